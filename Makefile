@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+#   make            build/maplescope
+#   make run        set up, boot a stock kernel and show its histograms
+#   make test       set up and test, on the kernels that differ most
+#   make test-all   the same on every supported kernel
+#   make lint       formatters, linters and type checkers
+
+B := build
+CLANG ?= clang
+BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin:/sbin" command -v bpftool)
+PYTHON ?= /usr/bin/python3
+JOBS := -j$(shell nproc)
+
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes \
+	-Wno-unused-parameter $(if $(WERROR),-Werror)
+CFLAGS ?= -O2 -g
+USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iuser -I. -isystem $(B)/bpf $(WARNINGS)
+BPF_FLAGS := -target bpf -mcpu=v3 -O2 -g -D__TARGET_ARCH_x86 -I. \
+	-idirafter /usr/include/$(shell $(CC) -dumpmachine) -Wall \
+	$(if $(WERROR),-Werror)
+LIBS := -lbpf -lelf -lz -ljansson -lm -pthread
+
+SOURCES := $(wildcard user/*.c user/*/*.c)
+OBJECTS := $(SOURCES:%.c=$(B)/%.o)
+SKELETONS := $(patsubst %.bpf.c,$(B)/%.skel.h,$(wildcard bpf/*.bpf.c))
+# What reads a recording needs neither libbpf nor privilege.
+PURE := $(filter $(foreach d,model stats util view,$(B)/user/$(d)/%),$(OBJECTS))
+UNITS := $(patsubst %.c,$(B)/%,$(wildcard tests/unit/test_*.c))
+TEST_TOOLS := $(patsubst %.c,$(B)/%,$(wildcard tests/tools/*.c))
+
+.PHONY: all setup run test test-all test-programs lint format clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(B)/maplescope
+
+$(B)/maplescope: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(B)/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(USER_FLAGS) $(CPPFLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
+
+$(filter $(B)/user/trace/%,$(OBJECTS)): | $(SKELETONS)
+
+# Linking drops DWARF and keeps BTF.
+$(B)/bpf/%.bpf.o: bpf/%.bpf.c $(wildcard bpf/*.h)
+	@mkdir -p $(@D)
+	$(CLANG) $(BPF_FLAGS) -c -o $@.full $<
+	$(BPFTOOL) gen object $@ $@.full
+
+$(B)/bpf/%.skel.h: $(B)/bpf/%.bpf.o
+	$(BPFTOOL) gen skeleton $< name $*_bpf >$@
+
+$(B)/tests/unit/%: $(B)/tests/unit/%.o $(PURE)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka -ljansson -lm
+
+$(B)/tests/tools/%: $(B)/tests/tools/%.o
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -pthread
+
+test-programs: all $(UNITS) $(TEST_TOOLS)
+
+setup:
+	@scripts/setup build run
+
+run: setup
+	@$(MAKE) -s $(JOBS) all
+	@scripts/demo
+
+test test-all:
+	@scripts/setup build run test
+	@$(MAKE) -s $(JOBS) test-programs
+	@set -e; for unit in $(UNITS); do $$unit; done
+	$(PYTHON) -m pytest tests $(if $(filter test-all,$@),--all-kernels)
+
+lint:
+	@scripts/setup build lint
+	@$(MAKE) -s $(JOBS) B=$(B)/strict WERROR=1 all
+	@USER_FLAGS='$(USER_FLAGS) -isystem $(B)/strict/bpf' \
+		BPF_FLAGS='$(BPF_FLAGS)' scripts/lint
+
+format:
+	git ls-files -z '*.c' '*.h' | xargs -0 clang-format -i
+
+clean:
+	rm -rf $(B)
+
+-include $(wildcard $(B)/user/*.d $(B)/user/*/*.d $(B)/tests/*/*.d)

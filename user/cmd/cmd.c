@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cmd/cmd.h"
+
+int next_option(int argc, char **argv, const char *shorts,
+		const struct option *longs)
+{
+	int option = getopt_long(argc, argv, shorts, longs, NULL);
+	const char *word = argv[optind - 1];
+
+	if (option == ':')
+		usage_error(argv[0], "%s needs a value", word);
+	else if (option != '?')
+		return option;
+	else if (optopt && strncmp(word, "--", 2) != 0)
+		usage_error(argv[0], "there is no option -%c", optopt);
+	else
+		usage_error(argv[0], "there is no option %s", word);
+	return '?';
+}
+
+int usage_error(const char *command, const char *fmt, ...)
+{
+	char message[512];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(message, sizeof(message), fmt, args);
+	va_end(args);
+	notice("%s; see 'maplescope %s --help'", message, command);
+	return EXIT_USAGE;
+}
+
+int bad_value(const struct error *err)
+{
+	error_print(err);
+	return EXIT_USAGE;
+}

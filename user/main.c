@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/cmd.h"
+
+static const struct command commands[] = {
+	{ "doctor", "what this kernel allows, and how to get more",
+	  cmd_doctor },
+	{ "record", "trace a workload and print its histograms", cmd_record },
+	{ "report", "print saved recordings", cmd_report },
+	{ "export", "convert a recording to another format", cmd_export },
+	{ "bench", "run a built-in workload", cmd_bench },
+	{ "vm", "run a command on another kernel, in QEMU", cmd_vm },
+};
+
+static void usage(FILE *out)
+{
+	fputs("Usage: maplescope COMMAND [OPTIONS]\n\n"
+	      "Shows which path each maple tree store took and how long it took, and the\n"
+	      "same for the IOVA allocator.\n\n",
+	      out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-9s %s\n", commands[i].name,
+			commands[i].summary);
+	fputs("\n'maplescope COMMAND --help' has the options and an example.\n",
+	      out);
+}
+
+static int dispatch(int argc, char **argv)
+{
+	if (!argc) {
+		usage(stderr);
+		return EXIT_USAGE;
+	}
+	if (!strcmp(*argv, "--help") || !strcmp(*argv, "-h") ||
+	    !strcmp(*argv, "help")) {
+		usage(stdout);
+		return EXIT_SUCCESS;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(*argv, commands[i].name))
+			return commands[i].run(argc, argv);
+	notice("there is no command '%s'; see 'maplescope --help'", *argv);
+	return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+	int status = dispatch(argc - 1, argv + 1);
+
+	if (fflush(stdout) || ferror(stdout)) {
+		notice("cannot write to standard output (%s); send it elsewhere",
+		       strerror(errno));
+		return status ? status : EXIT_FAILURE;
+	}
+	return status;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef MODEL_HIST_H
+#define MODEL_HIST_H
+
+#include "bpf/buckets.h"
+#include "util/base.h"
+
+/* Raw durations in nanoseconds. All zeros is the empty histogram. */
+struct hist {
+	uint64_t timed; /* the sum of the buckets */
+	uint64_t sum, min, max;
+	uint64_t buckets[NR_BUCKETS];
+};
+
+/* A bucket holds the durations from its low to its high edge, inclusive. */
+uint64_t bucket_low(unsigned int bucket);
+uint64_t bucket_high(unsigned int bucket);
+
+void hist_add(struct hist *hist, uint64_t ns);
+void hist_merge(struct hist *into, const struct hist *from);
+
+/*
+ * The nearest-rank percentile (0 to 100) of a histogram that is not empty: the
+ * middle of its bucket, kept within the exact minimum and maximum.
+ */
+uint64_t hist_percentile(const struct hist *hist, double percent);
+
+#endif

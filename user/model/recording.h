@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef MODEL_RECORDING_H
+#define MODEL_RECORDING_H
+
+#include "model/series.h"
+
+enum clock_kind {
+	CLOCK_KIND_NATIVE,
+	CLOCK_KIND_EMULATED, /* QEMU TCG */
+	CLOCK_KIND_INSTRUCTIONS, /* QEMU icount: a nanosecond is an instruction */
+	NR_CLOCK_KINDS,
+};
+
+extern const char *const clock_names[NR_CLOCK_KINDS];
+
+/* A kernel build option: CONFIG_PREEMPT and "y". */
+struct kernel_option {
+	char *name, *value;
+};
+
+/* Events that were not counted or not timed, by cause. */
+struct loss {
+	char *name; /* stable, such as "recursion_misses" */
+	char *meaning; /* a phrase that follows the number */
+	uint64_t count;
+};
+
+struct timeline;
+
+/*
+ * Everything that tracing found. It owns its strings, which have all been
+ * through text_escape(). Those marked optional may be NULL.
+ */
+struct recording {
+	struct {
+		char *release;
+		char *build_id; /* optional */
+		struct kernel_option *options;
+		size_t nr_options;
+	} kernel;
+	struct {
+		char *arch, *cpu;
+		unsigned int cpus;
+	} machine;
+	enum clock_kind clock;
+
+	char *target; /* "command", "pid 12", "cgroup /a", "comm b" or "all" */
+	char *command; /* optional */
+	int exit_status; /* of the command, as a shell reports it; else -1 */
+	int64_t started; /* seconds since the epoch */
+	uint64_t duration_ns;
+
+	struct series **series;
+	size_t nr_series;
+	struct loss *losses;
+	size_t nr_losses;
+	/* Sentences on how it was measured that belong to no one series. */
+	char **notes;
+	size_t nr_notes;
+	struct timeline *timeline; /* optional */
+};
+
+#define recording_for_each_series(rec, each)                              \
+	for (struct series **each##_at = (rec)->series, *each;            \
+	     each##_at && each##_at < (rec)->series + (rec)->nr_series && \
+	     (each = *each##_at);                                         \
+	     each##_at++)
+
+struct recording *recording_create(void);
+void recording_destroy(struct recording *rec);
+
+struct series *recording_find(const struct recording *rec,
+			      const struct series_key *key);
+/* Finds the series or appends an empty one. The pointer stays valid. */
+struct series *recording_series(struct recording *rec,
+				const struct series_key *key);
+
+/* These copy and escape their strings. Losses of one name add up. */
+void recording_add_option(struct recording *rec, const char *name,
+			  const char *value);
+void recording_add_loss(struct recording *rec, const char *name,
+			const char *meaning, uint64_t count);
+void recording_add_note(struct recording *rec, const char *fmt, ...)
+	PRINTF_LIKE(2, 3);
+
+#endif

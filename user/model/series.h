@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef MODEL_SERIES_H
+#define MODEL_SERIES_H
+
+#include "bpf/keys.h"
+#include "model/hist.h"
+
+#define ENGINE_NAME_SIZE 32
+#define KERNEL_ENGINE "kernel"
+
+/* Where a series' events came from. */
+enum source {
+	SOURCE_NONE,
+	SOURCE_TRACEPOINT,
+	SOURCE_BREAKPOINT,
+	SOURCE_MODULE,
+	SOURCE_FENTRY,
+	SOURCE_KPROBE,
+	NR_SOURCES,
+};
+
+enum coverage {
+	COVERAGE_COMPLETE,
+	/* The source sees only some such events: the count is a lower bound. */
+	COVERAGE_PARTIAL,
+	/* Unobservable: there is no count, which is not a count of zero. */
+	COVERAGE_NONE,
+	NR_COVERAGES,
+};
+
+extern const char *const op_names[NR_OPS];
+extern const char *const tree_names[NR_TREES];
+extern const char *const path_names[NR_PATHS];
+extern const char *const source_names[NR_SOURCES];
+extern const char *const coverage_names[NR_COVERAGES];
+
+struct series_key {
+	char engine[ENGINE_NAME_SIZE];
+	enum op op;
+	enum tree tree;
+	enum path path;
+};
+
+struct series {
+	struct series_key key;
+	char *function; /* the kernel function behind the path */
+	enum source source;
+	enum coverage coverage;
+	/* Counted on the whole machine, whatever the recording's target. */
+	bool machine_wide;
+	uint64_t count;
+	struct hist hist;
+
+	bool calibrated;
+	/* What the probe reads for no work: part of every raw duration. */
+	uint64_t probe_ns;
+
+	/* Why the count or the durations fall short, and the remedy; or NULL. */
+	char *limit, *remedy;
+};
+
+bool series_key_equal(const struct series_key *a, const struct series_key *b);
+
+/* @raw_ns less the probe's cost, and never below zero. */
+uint64_t series_corrected(const struct series *series, uint64_t raw_ns);
+
+/* Replaces the series' limit and remedy with copies of these. */
+void series_set_limit(struct series *series, const char *limit,
+		      const char *remedy);
+
+#endif

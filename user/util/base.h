@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef UTIL_BASE_H
+#define UTIL_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(fmt, args) __attribute__((format(printf, fmt, args)))
+
+#define NSEC_PER_SEC 1000000000ULL
+
+/* These end the program when memory runs out, so callers need not check. */
+void *xcalloc(size_t count, size_t size);
+void *xreallocarray(void *old, size_t count, size_t size);
+char *xstrdup(const char *text);
+char *xasprintf(const char *fmt, ...) PRINTF_LIKE(1, 2);
+
+/* CLOCK_MONOTONIC, the clock that the BPF programs read. */
+uint64_t now_ns(void);
+
+#endif

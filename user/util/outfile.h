@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef UTIL_OUTFILE_H
+#define UTIL_OUTFILE_H
+
+#include <stdio.h>
+
+#include "util/error.h"
+
+/* A file that appears whole or not at all. */
+struct outfile;
+
+/* Fails now if @path could not be written later. Changes nothing at @path. */
+struct outfile *outfile_open(const char *path, struct error *err);
+FILE *outfile_stream(struct outfile *file);
+
+/* Both free @file. After a failure, an earlier file at the path is intact. */
+int outfile_commit(struct outfile *file, struct error *err);
+void outfile_discard(struct outfile *file);
+
+#endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef UTIL_PARSE_H
+#define UTIL_PARSE_H
+
+#include "util/error.h"
+
+/* Values that users type. @what names the option in the error. */
+
+/* A decimal number from @min to @max. */
+int parse_number(const char *what, const char *text, uint64_t min, uint64_t max,
+		 uint64_t *value, struct error *err);
+
+/* Above zero: 10s, 1.5m, 100us, 2h. A bare number is seconds. */
+int parse_duration(const char *what, const char *text, uint64_t *ns,
+		   struct error *err);
+
+/* Above zero: 4096, 132k, 132K, 132KiB, 1M. Multiples are binary. */
+int parse_size(const char *what, const char *text, uint64_t *bytes,
+	       struct error *err);
+
+/* One of @count @names, of which NULL ones are skipped; returns its index. */
+int parse_choice(const char *what, const char *text, const char *const names[],
+		 size_t count, struct error *err);
+
+#endif
