@@ -3,15 +3,7 @@
 #define MODEL_RECORDING_H
 
 #include "model/series.h"
-
-enum clock_kind {
-	CLOCK_KIND_NATIVE,
-	CLOCK_KIND_EMULATED, /* QEMU TCG */
-	CLOCK_KIND_INSTRUCTIONS, /* QEMU icount: a nanosecond is an instruction */
-	NR_CLOCK_KINDS,
-};
-
-extern const char *const clock_names[NR_CLOCK_KINDS];
+#include "util/clock.h"
 
 /* A kernel build option: CONFIG_PREEMPT and "y". */
 struct kernel_option {
