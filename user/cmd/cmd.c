@@ -22,6 +22,14 @@ int next_option(int argc, char **argv, const char *shorts,
 	return '?';
 }
 
+int help_or_usage(int option, const char *help)
+{
+	if (option != 'h')
+		return EXIT_USAGE;
+	fputs(help, stdout);
+	return 0;
+}
+
 int usage_error(const char *command, const char *fmt, ...)
 {
 	char message[512];

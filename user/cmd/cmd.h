@@ -22,6 +22,9 @@ struct command {
 int next_option(int argc, char **argv, const char *shorts,
 		const struct option *longs);
 
+/* The exit status for the option 'h', whose @help it prints, or for '?'. */
+int help_or_usage(int option, const char *help);
+
 /* Both say what is wrong with the command line and return EXIT_USAGE. */
 int usage_error(const char *command, const char *fmt, ...) PRINTF_LIKE(2, 3);
 int bad_value(const struct error *err);

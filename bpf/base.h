@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BPF_BASE_H
+#define BPF_BASE_H
+
+#include <stdbool.h>
+#include <linux/bpf.h>
+#include <linux/bpf_perf_event.h>
+
+/* libbpf declares the kernel's struct path, whose tag our enum needs. */
+#define path kernel_path
+#include <bpf/bpf_helpers.h>
+#undef path
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_tracing.h>
+
+#include "bpf/kernel.h"
+#include "bpf/shared.h"
+
+char LICENSE[] SEC("license") = "GPL";
+
+const volatile struct config config SEC(".rodata.config");
+
+/* Nothing else may live in .bss: the loader replaces that map. */
+struct shared shared;
+
+/*
+ * A pointer as a plain number. The verifier allows no hashing of pointers, but
+ * lets CAP_PERFMON convert their byte order, which on x86 compiles to nothing.
+ */
+static __always_inline __u64 address_of(const void *pointer)
+{
+	__u64 address = (__u64)pointer;
+
+	asm volatile("%0 = le64 %0" : "+r"(address));
+	return address;
+}
+
+static __always_inline __u64 clock_ns(void)
+{
+	return config.timing ? bpf_ktime_get_ns() : 0;
+}
+
+#endif

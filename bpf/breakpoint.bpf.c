@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Times stores between hardware breakpoints: one on mas_wr_store_entry(),
+ * through which every store goes, and one where each chosen caller resumes.
+ */
+
+#include "bpf/filter.h"
+#include "bpf/frames.h"
+#include "bpf/store.h"
+#include "bpf/tally.h"
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, NR_BREAKPOINT_COUNTERS);
+	__type(key, __u32);
+	__type(value, __u64);
+} counters SEC(".maps");
+
+/* Return address to weight, for the loader to choose from. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, 32);
+	__type(key, __u64);
+	__type(value, __u64);
+} callers SEC(".maps");
+
+static __always_inline void bump(__u32 index)
+{
+	__u64 *counter = bpf_map_lookup_elem(&counters, &index);
+
+	if (counter)
+		++*counter;
+}
+
+static __always_inline __u64 return_address(struct bpf_perf_event_data *ctx)
+{
+	__u64 address;
+
+	bpf_probe_read_kernel(&address, sizeof(address),
+			      (void *)PT_REGS_SP(&ctx->regs));
+	return address;
+}
+
+static __always_inline struct ma_state *
+state_of(struct bpf_perf_event_data *ctx)
+{
+	struct ma_wr_state *wr_mas = (void *)PT_REGS_PARM1(&ctx->regs);
+
+	return BPF_CORE_READ(wr_mas, mas);
+}
+
+static __always_inline enum tree tree_behind(struct ma_state *mas)
+{
+	struct maple_tree *tree = BPF_CORE_READ(mas, tree);
+
+	return tree_of((__u64)tree, BPF_CORE_READ(tree, ma_flags));
+}
+
+static __always_inline bool is_watched(__u64 address)
+{
+	for (int i = 0; i < MAX_RETURN_SITES; i++)
+		if (shared.return_sites[i] == address)
+			return true;
+	return false;
+}
+
+/* @sp is where the return address is. */
+static __always_inline void start_timing(__u64 sp, __u32 index)
+{
+	struct frame *frame = frame_open(sp, LEVEL_STORE);
+
+	if (frame) {
+		frame->tag = index;
+		frame->start = bpf_ktime_get_ns();
+	}
+}
+
+static __always_inline void stop_timing(__u64 now, __u64 sp)
+{
+	struct frame *frame = frame_find(sp, LEVEL_STORE);
+	struct tally *tally;
+	__u64 start;
+
+	if (!frame)
+		return;
+	start = frame->start;
+	tally = tally_at(frame->tag);
+	if (frame_close(frame, sp, LEVEL_STORE) && tally)
+		tally_time(tally, now - start);
+}
+
+SEC("perf_event")
+int on_entry(struct bpf_perf_event_data *ctx)
+{
+	struct ma_state *mas;
+	struct tally *tally;
+	__u32 index;
+
+	bump(BREAKPOINT_HITS);
+	if (!shared.running || !current_is_wanted())
+		return 0;
+	mas = state_of(ctx);
+	index = STORE_TALLY(tree_behind(mas),
+			    path_of(BPF_CORE_READ(mas, store_type)));
+	tally = tally_at(index);
+	if (tally)
+		tally->count++;
+	if (is_watched(return_address(ctx)))
+		start_timing(PT_REGS_SP(&ctx->regs), index);
+	else
+		bump(BREAKPOINT_UNWATCHED);
+	return 0;
+}
+
+SEC("perf_event")
+int on_return(struct bpf_perf_event_data *ctx)
+{
+	__u64 now = bpf_ktime_get_ns();
+
+	stop_timing(now, PT_REGS_SP(&ctx->regs) - sizeof(long));
+	return 0;
+}
+
+SEC("perf_event")
+int find_callers(struct bpf_perf_event_data *ctx)
+{
+	__u64 address = return_address(ctx), none = 0, *weight;
+
+	bpf_map_update_elem(&callers, &address, &none, BPF_NOEXIST);
+	weight = bpf_map_lookup_elem(&callers, &address);
+	/* Any caller that stores to an address space outweighs all others. */
+	if (weight)
+		*weight += tree_behind(state_of(ctx)) == TREE_VMA ? 1ULL << 32 :
+								    1;
+	return 0;
+}
+
+/* These two go on a call instruction and on its target. */
+SEC("perf_event")
+int idle_begin(struct bpf_perf_event_data *ctx)
+{
+	start_timing(PT_REGS_SP(&ctx->regs) - sizeof(long), TALLY_CALIBRATION);
+	return 0;
+}
+
+SEC("perf_event")
+int idle_end(struct bpf_perf_event_data *ctx)
+{
+	__u64 now = bpf_ktime_get_ns();
+
+	stop_timing(now, PT_REGS_SP(&ctx->regs));
+	return 0;
+}

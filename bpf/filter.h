@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BPF_FILTER_H
+#define BPF_FILTER_H
+
+/* Whether the current task is one that the user asked about. */
+
+#include "bpf/base.h"
+
+/* MAX_PID_NS_LEVEL */
+#define MAX_PID_LEVELS 32
+
+struct {
+	__uint(type, BPF_MAP_TYPE_CGROUP_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, __u32);
+} cgroup SEC(".maps");
+
+static __always_inline __u64 *followed_word(__u32 tgid)
+{
+	return &shared.followed[tgid / 64 % (MAX_PIDS / 64)];
+}
+
+static __always_inline bool is_followed(__u32 tgid)
+{
+	return *followed_word(tgid) >> (tgid % 64) & 1;
+}
+
+static __always_inline void set_followed(__u32 tgid, bool followed)
+{
+	if (followed)
+		__sync_fetch_and_or(followed_word(tgid), 1ULL << (tgid % 64));
+	else
+		__sync_fetch_and_and(followed_word(tgid),
+				     ~(1ULL << (tgid % 64)));
+}
+
+/*
+ * Follows the current process if it is the first one. The loader knows that
+ * one only by its number in the loader's own PID namespace. Global, so that it
+ * is verified once rather than once for each path that leads here.
+ */
+__noinline int seek_first_process(void)
+{
+	struct task_struct *task = (void *)bpf_get_current_task();
+	struct pid *pid = BPF_CORE_READ(task, group_leader, thread_pid);
+	__u32 deepest = BPF_CORE_READ(pid, level);
+	char *numbers =
+		(char *)pid + bpf_core_field_offset(struct pid, numbers);
+
+	for (__u64 level = 0; level <= MAX_PID_LEVELS && level <= deepest;
+	     level++) {
+		struct upid *upid =
+			(void *)(numbers +
+				 level * bpf_core_type_size(struct upid));
+
+		if (BPF_CORE_READ(upid, nr) == config.pid &&
+		    BPF_CORE_READ(upid, ns, ns.inum) == config.pid_ns) {
+			set_followed(bpf_get_current_pid_tgid() >> 32, true);
+			shared.seeking = false;
+			break;
+		}
+	}
+	return 0;
+}
+
+static __always_inline bool current_is_followed(void)
+{
+	if (config.target == TARGET_PID && shared.seeking)
+		seek_first_process();
+	return is_followed(bpf_get_current_pid_tgid() >> 32);
+}
+
+static __always_inline bool current_has_comm(void)
+{
+	__u64 comm[COMM_SIZE / 8] = {};
+
+	bpf_get_current_comm(comm, sizeof(comm));
+	return comm[0] == config.comm[0] && comm[1] == config.comm[1];
+}
+
+static __always_inline bool current_is_wanted(void)
+{
+	if (config.target == TARGET_ALL)
+		return true;
+	if (config.target == TARGET_COMM)
+		return current_has_comm();
+	if (config.target == TARGET_CGROUP)
+		return bpf_current_task_under_cgroup(&cgroup, 0) == 1;
+	return current_is_followed();
+}
+
+#endif

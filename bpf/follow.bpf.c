@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Keeps the set of followed processes: the first one and its descendants. */
+
+#include "bpf/filter.h"
+
+/*
+ * Every new process gets its bit written, set or clear, before it runs. So a
+ * recycled process id inherits nothing, and exits need no probe.
+ */
+SEC("raw_tp/sched_process_fork")
+int BPF_PROG(inherit, struct task_struct *parent, struct task_struct *child)
+{
+	__u32 tgid = BPF_CORE_READ(child, tgid);
+	bool followed;
+
+	if (tgid != BPF_CORE_READ(child, pid))
+		return 0;
+	followed = current_is_followed();
+	if (followed != is_followed(tgid))
+		set_followed(tgid, followed);
+	return 0;
+}
+
+/* This fires when exec is done, just before the first instruction. */
+SEC("raw_tp/sched_process_exec")
+int begin(void *ctx)
+{
+	if (shared.seeking)
+		seek_first_process();
+	return 0;
+}

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BPF_SHARED_H
+#define BPF_SHARED_H
+
+/* What the BPF programs and their loader both see. */
+
+#include <linux/types.h>
+
+#include "bpf/buckets.h"
+#include "bpf/keys.h"
+
+enum target_kind {
+	TARGET_ALL,
+	TARGET_COMMAND,
+	TARGET_PID,
+	TARGET_CGROUP,
+	TARGET_COMM,
+};
+
+#define COMM_SIZE 16
+
+/* Fixed at load time, so the verifier removes the code that is not needed. */
+struct config {
+	__u64 comm[COMM_SIZE / 8];
+	__u32 target;
+	/* The first process, as numbered in the PID namespace with this inode. */
+	__u32 pid, pid_ns;
+	__u32 timing;
+};
+
+/* One series on one CPU. It only grows: nothing is read and then cleared. */
+struct tally {
+	__u64 count, sum, max;
+	__u64 not_min; /* ~minimum, so that zero means none */
+	__u64 buckets[NR_BUCKETS];
+};
+
+/* Each object numbers its own tallies, after this one. */
+#define TALLY_CALIBRATION 0
+
+#define STORE_TALLY(tree, path) (1 + (tree)*NR_STORE_PATHS + (path))
+#define NR_STORE_TALLIES STORE_TALLY(TREE_OTHER + 1, 0)
+
+/* What can run inside what, outermost first. */
+enum level {
+	LEVEL_IOVA_CACHE,
+	LEVEL_IOVA_TREE,
+	LEVEL_STORE,
+	/* Tracepoints open frames that no event will close. */
+	LEVEL_TRACEPOINT,
+};
+
+#define LEVEL_MASK 7ULL
+
+/* A call in progress; see frames.h. */
+struct frame {
+	__u64 owner; /* stack address | level; 0 when free */
+	__u64 start;
+	__u64 inner_ns; /* what probes on inner calls have added */
+	__u32 inner_calls;
+	__u32 tag; /* the probe's own, from entry to return */
+	__u64 tree, index;
+} __attribute__((aligned(64)));
+
+#define FRAME_SET_BITS 11
+#define FRAME_WAYS 2
+
+/* x86 has four debug registers, and the entry takes one. */
+#define MAX_RETURN_SITES 3
+
+/* PID_MAX_LIMIT */
+#define MAX_PIDS (1 << 22)
+
+/* The .bss of every BPF object is this one map, which the loader maps too. */
+struct shared {
+	__u32 running;
+	/* The first process has yet to be found in its PID namespace. */
+	__u32 seeking;
+	/* What one pair of call probes adds to the call around it. */
+	__u64 call_cost_ns;
+	__u64 return_sites[MAX_RETURN_SITES];
+
+	/* Rare events, so sharing their cache line costs nothing. */
+	__u64 missed_returns __attribute__((aligned(64)));
+	__u64 unseen_allocs;
+	__u64 strange_events;
+
+	struct frame frames[1 << FRAME_SET_BITS][FRAME_WAYS];
+	/* A bit per process id, as the kernel numbers them. */
+	__u64 followed[MAX_PIDS / 64];
+};
+
+enum breakpoint_counter {
+	BREAKPOINT_HITS,
+	BREAKPOINT_UNWATCHED,
+	NR_BREAKPOINT_COUNTERS,
+};
+
+enum iova_tally {
+	TALLY_ALLOC_OK = 1,
+	TALLY_ALLOC_FAILED,
+	TALLY_FAST_HIT,
+	TALLY_FAST_MISS,
+	TALLY_FAST_OVERSIZE,
+	TALLY_FAST_FAILED,
+	TALLY_FAST_UNKNOWN,
+	TALLY_FREE_OK,
+	NR_IOVA_TALLIES,
+};
+
+#endif

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Counts stores from the ma_write and ma_op tracepoints.
+ *
+ * Most paths have an event of their own. Exact fits and root stores have none,
+ * so an entry event counts its store under the path that it will have taken if
+ * nothing more is heard, and a path event takes that guess back.
+ */
+
+#include "bpf/events.h"
+#include "bpf/filter.h"
+#include "bpf/frames.h"
+#include "bpf/store.h"
+#include "bpf/tally.h"
+
+/* In a frame's tag, where a guess would be. */
+#define NO_GUESS TALLY_CALIBRATION
+
+static __always_inline bool has_store_type(void)
+{
+	return bpf_core_field_exists(struct ma_state, store_type);
+}
+
+/* The paths whose event comes after the work. */
+static __always_inline bool has_closing_event(int path)
+{
+	return path == PATH_APPEND || path == PATH_SLOT_STORE ||
+	       path == PATH_NODE_STORE;
+}
+
+static __always_inline __u32 tally_for(struct ma_state *mas, enum path path)
+{
+	struct maple_tree *tree = mas->tree;
+
+	return STORE_TALLY(tree_of(address_of(tree), tree->ma_flags), path);
+}
+
+/* Both programs change the counts that guesses touch. */
+static __always_inline void add_count(__u32 index, __s64 change)
+{
+	struct tally *tally = tally_at(index);
+
+	if (tally)
+		__sync_fetch_and_add(&tally->count, change);
+}
+
+static __always_inline void begin_store(struct ma_state *mas, __u32 guess)
+{
+	struct frame *frame = frame_open(address_of(mas), LEVEL_TRACEPOINT);
+
+	if (!frame)
+		return;
+	if (guess != NO_GUESS)
+		add_count(guess, 1);
+	frame->tag = guess;
+	frame->tree = address_of(mas->tree);
+	frame->index = mas->index;
+	/* Read even when not timing: it says which frame is the older. */
+	frame->start = bpf_ktime_get_ns();
+}
+
+/*
+ * Takes back this store's guess and returns its start, or 0 if it had no entry
+ * event. The frame may be left over from an exact fit at the same stack
+ * address. A NULL store widens its range on the way, but never narrows it.
+ */
+static __always_inline __u64 end_store(struct ma_state *mas)
+{
+	struct frame *frame = frame_find(address_of(mas), LEVEL_TRACEPOINT);
+	__u64 start;
+	__u32 guess;
+	bool same;
+
+	if (!frame)
+		return 0;
+	start = frame->start;
+	guess = frame->tag;
+	same = frame->tree == address_of(mas->tree) &&
+	       frame->index >= mas->index && frame->index <= mas->last;
+	if (!frame_close(frame, address_of(mas), LEVEL_TRACEPOINT) || !same)
+		return 0;
+	if (guess != NO_GUESS)
+		add_count(guess, -1);
+	return start;
+}
+
+/* What a store will have been if no event follows; mas_wr_store_type(). */
+static __always_inline enum path silent_path(struct ma_state *mas, __u64 entry)
+{
+	__u64 root = address_of(mas->tree->ma_root);
+
+	/* Appends are silent too on these kernels. */
+	if (!has_store_type())
+		return PATH_UNKNOWN;
+	/* xa_is_node() */
+	if ((root & 3) != 2 || root <= 4096)
+		return PATH_STORE_ROOT;
+	/* NULL merges with its neighbours, and may come to cover everything. */
+	if (!entry || (!mas->index && mas->last == ~0UL))
+		return PATH_UNKNOWN;
+	return PATH_EXACT_FIT;
+}
+
+static __always_inline void on_prealloc(struct ma_state *mas)
+{
+	enum path path = path_of(mas->store_type);
+	struct frame *leftover;
+
+	if (config.timing && has_closing_event(path)) {
+		begin_store(mas, NO_GUESS);
+		return;
+	}
+	leftover = frame_find(address_of(mas), LEVEL_TRACEPOINT);
+	if (leftover)
+		frame_close(leftover, address_of(mas), LEVEL_TRACEPOINT);
+	if (path == PATH_EXACT_FIT || path == PATH_STORE_ROOT ||
+	    path == PATH_NEW_ROOT)
+		add_count(tally_for(mas, path), 1);
+}
+
+static __always_inline void on_path(struct ma_state *mas, enum path path)
+{
+	__u64 now = has_closing_event(path) ? clock_ns() : 0;
+	__u64 start = end_store(mas);
+	struct tally *tally = tally_at(tally_for(mas, path));
+
+	if (!tally)
+		return;
+	__sync_fetch_and_add(&tally->count, 1);
+	if (now && start)
+		tally_time(tally, now - start);
+}
+
+static __always_inline void on_event(int event, struct ma_state *mas,
+				     __u64 entry)
+{
+	if (event < 0) {
+		__sync_fetch_and_add(&shared.strange_events, 1);
+	} else if (event < NR_STORE_PATHS) {
+		on_path(mas, event);
+	} else if (event == EVENT_ENTRY_PREALLOC && has_store_type()) {
+		on_prealloc(mas);
+	} else if (event == EVENT_ENTRY_PREALLOC || event == EVENT_ENTRY) {
+		if (mas->index <= mas->last)
+			begin_store(mas,
+				    tally_for(mas, silent_path(mas, entry)));
+	} else if (event == EVENT_BIG_NODE && !has_store_type()) {
+		/* It rewrites one node, unless a split or a rebalance follows. */
+		end_store(mas);
+		begin_store(mas, tally_for(mas, PATH_NODE_STORE));
+	} else if (event == EVENT_NODE_STORE_START && config.timing) {
+		/* Start afresh, or this probe would be part of the duration. */
+		end_store(mas);
+		begin_store(mas, NO_GUESS);
+	}
+}
+
+SEC("tp_btf/ma_write")
+int BPF_PROG(on_write, const char *name, struct ma_state *mas,
+	     unsigned long pivot, void *entry)
+{
+	if (shared.running && current_is_wanted())
+		on_event(event_of(MA_WRITE, address_of(name)), mas,
+			 address_of(entry));
+	return 0;
+}
+
+SEC("tp_btf/ma_op")
+int BPF_PROG(on_op, const char *name, struct ma_state *mas)
+{
+	if (shared.running && current_is_wanted())
+		on_event(event_of(MA_OP, address_of(name)), mas, 0);
+	return 0;
+}
+
+/* These two run back to back on one event, and so time nothing but themselves. */
+SEC("tp_btf/ma_write")
+int BPF_PROG(idle_begin, const char *name, struct ma_state *mas)
+{
+	begin_store(mas, NO_GUESS);
+	return 0;
+}
+
+SEC("tp_btf/ma_write")
+int BPF_PROG(idle_end, const char *name, struct ma_state *mas)
+{
+	/* What on_write() does before it reads the clock. */
+	volatile bool wanted __attribute__((unused)) = current_is_wanted();
+	volatile int event
+		__attribute__((unused)) = event_of(MA_WRITE, address_of(name));
+	__u64 now = clock_ns();
+	__u64 start = end_store(mas);
+	struct tally *tally = tally_at(TALLY_CALIBRATION);
+
+	if (tally && start)
+		tally_time(tally, now - start);
+	return 0;
+}

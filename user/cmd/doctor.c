@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "cmd/cmd.h"
+#include "trace/machine.h"
+#include "trace/tracer.h"
+#include "util/text.h"
+
+static const char help[] =
+	"Usage: maplescope doctor\n"
+	"\n"
+	"Tries every way of tracing on the running kernel, and says what works, what\n"
+	"each probe costs, and how to get more. The status is 1 if nothing works.\n"
+	"\n"
+	"Example:\n"
+	"  sudo maplescope doctor\n";
+
+static const char *const gives[NR_SOURCES] = {
+	[SOURCE_BREAKPOINT] = "counts and times every path",
+	[SOURCE_TRACEPOINT] =
+		"counts stores, but not every exact fit or root store; times only appends, slot stores and node stores",
+	[SOURCE_FENTRY] = "counts and times every call",
+	[SOURCE_KPROBE] = "counts and times every call",
+};
+
+static const char *const clock_meanings[NR_CLOCK_KINDS] = {
+	[CLOCK_KIND_NATIVE] = "durations are hardware time",
+	[CLOCK_KIND_EMULATED] = "durations are QEMU's, not hardware time",
+	[CLOCK_KIND_INSTRUCTIONS] =
+		"durations are instruction counts, not time",
+};
+
+static void print_refusal(const char *lead, const struct error *why)
+{
+	char *text = xasprintf("no: %s; %s", why->cause, why->remedy);
+
+	text_wrap(stdout, lead, text);
+	free(text);
+}
+
+static void print_trial(const struct trial *trial, bool chosen,
+			enum clock_kind clock)
+{
+	char lead[32], cost[64] = "", *text;
+
+	snprintf(lead, sizeof(lead), "  %-12s", source_names[trial->source]);
+	if (!trial->works) {
+		print_refusal(lead, &trial->why_not);
+		return;
+	}
+	if (trial->calibrated)
+		snprintf(cost, sizeof(cost), "; probe cost %" PRIu64 " %s",
+			 trial->probe_ns,
+			 clock == CLOCK_KIND_INSTRUCTIONS ? "instructions" :
+							    "ns");
+	text = xasprintf("yes%s: %s%s", chosen ? " (the default here)" : "",
+			 gives[trial->source], cost);
+	text_wrap(stdout, lead, text);
+	free(text);
+}
+
+/* Returns whether any works. */
+static bool print_trials(const struct trial *trials, size_t count,
+			 enum clock_kind clock)
+{
+	const char *subject = NULL, *served = NULL;
+
+	for (const struct trial *trial = trials; trial < trials + count;
+	     trial++) {
+		if (trial->subject != subject)
+			printf("\n%s\n", trial->subject);
+		subject = trial->subject;
+		print_trial(trial, served != subject, clock);
+		if (trial->works)
+			served = subject;
+	}
+	return served;
+}
+
+static bool has_iommu(void)
+{
+	DIR *folder = opendir("/sys/class/iommu");
+	struct dirent *entry;
+	bool found = false;
+
+	if (!folder)
+		return false;
+	while ((entry = readdir(folder)))
+		found |= entry->d_name[0] != '.';
+	closedir(folder);
+	return found;
+}
+
+static int examine(const struct recording *host)
+{
+	struct trial *trials;
+	struct error err;
+	size_t count;
+	bool works;
+
+	printf("kernel        %s\n", host->kernel.release);
+	printf("clock         %s: %s\n", clock_names[host->clock],
+	       clock_meanings[host->clock]);
+	text_wrap(
+		stdout, "IOMMU         ",
+		has_iommu() ?
+			"present" :
+			"none, so no device allocates IOVAs; enable one (intel_iommu=on), or emulate one with 'maplescope vm --iommu strict'");
+	fflush(stdout);
+	trials = tracer_survey(&count, &err);
+	if (!trials)
+		return error_print(&err);
+	works = print_trials(trials, count, host->clock);
+	free(trials);
+	return works ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int cmd_doctor(int argc, char **argv)
+{
+	static const struct option longs[] = {
+		{ "help", no_argument, NULL, 'h' }, {}
+	};
+	int option = next_option(argc, argv, ":h", longs), status;
+	struct recording *host;
+
+	if (option != -1)
+		return help_or_usage(option, help);
+	if (optind < argc)
+		return usage_error(argv[0], "unexpected argument '%s'",
+				   argv[optind]);
+	host = recording_create();
+	machine_describe(host);
+	status = examine(host);
+	recording_destroy(host);
+	return status;
+}

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cmd/cmd.h"
+#include "cmd/record_options.h"
+#include "model/recording_file.h"
+#include "model/timeline.h"
+#include "trace/machine.h"
+#include "util/child.h"
+#include "util/outfile.h"
+#include "util/text.h"
+#include "view/interval.h"
+#include "view/report.h"
+
+#define NEVER UINT64_MAX
+
+struct run {
+	struct record_options options;
+	struct outfile *output;
+	struct child child;
+	struct tracer *tracer;
+	struct recording *rec, *previous;
+	int signals, target_exit;
+	/* What to send the command if it is still running at the end. */
+	int farewell;
+	bool timed_out;
+};
+
+/* After the fork, so that the command starts with the mask that we were given. */
+static int catch_signals(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGTERM);
+	sigaddset(&set, SIGCHLD);
+	/* Under nohup a hangup is to be ignored, and blocking would queue it. */
+	if (signal(SIGHUP, SIG_IGN) != SIG_IGN) {
+		signal(SIGHUP, SIG_DFL);
+		sigaddset(&set, SIGHUP);
+	}
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	/* A reader that leaves must not cost the recording. */
+	signal(SIGPIPE, SIG_IGN);
+	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+/* Everything that can fail does so here, before the workload starts. */
+static int prepare(struct run *run, struct error *err)
+{
+	struct record_options *options = &run->options;
+	struct target *target = &options->trace.target;
+
+	if (target->kind == TARGET_PID) {
+		run->target_exit = target_open_pid(target->pid, err);
+		if (run->target_exit < 0)
+			return -1;
+	}
+	if (options->output) {
+		run->output = outfile_open(options->output, err);
+		if (!run->output)
+			return -1;
+	}
+	if (options->command && child_fork(&run->child, options->command, err))
+		return -1;
+	if (target->kind == TARGET_COMMAND)
+		target->pid = run->child.pid;
+	run->signals = catch_signals();
+	if (run->signals < 0)
+		return fail(err, "raise the limit (ulimit -n)",
+			    "too many open files");
+	run->tracer = tracer_create(&options->trace, err);
+	if (!run->tracer)
+		return -1;
+
+	run->rec = recording_create();
+	machine_describe(run->rec);
+	run->rec->target = target_describe(target);
+	run->rec->command =
+		options->command ? text_command_line(options->command) : NULL;
+	run->rec->exit_status = -1;
+	return 0;
+}
+
+static void end_interval(struct run *run)
+{
+	struct recording *rec = run->rec;
+
+	timeline_add(rec, rec->duration_ns);
+	interval_print(stdout, rec, run->previous);
+	fflush(stdout);
+
+	if (!run->previous)
+		run->previous = recording_create();
+	run->previous->duration_ns = rec->duration_ns;
+	recording_for_each_series(rec, series) {
+		struct series *copy =
+			recording_series(run->previous, &series->key);
+
+		copy->count = series->count;
+		copy->hist = series->hist;
+	}
+}
+
+static bool signal_ends_it(struct run *run)
+{
+	struct signalfd_siginfo info;
+
+	if (read(run->signals, &info, sizeof(info)) != sizeof(info))
+		return false;
+	if (info.ssi_signo == SIGCHLD)
+		return run->options.command && child_ended(&run->child);
+	/* The terminal has sent the command its own Ctrl-C. */
+	run->farewell = info.ssi_code == SI_KERNEL && info.ssi_signo == SIGINT ?
+				0 :
+				(int)info.ssi_signo;
+	return true;
+}
+
+/* Returns whether the recording should end. */
+static bool sleep_for(struct run *run, uint64_t ns)
+{
+	struct timespec timeout = { (time_t)(ns / NSEC_PER_SEC),
+				    (long)(ns % NSEC_PER_SEC) };
+	struct pollfd fds[] = { { run->signals, POLLIN, 0 },
+				{ run->target_exit, POLLIN, 0 } };
+
+	if (ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) <= 0)
+		return false;
+	return fds[1].revents || signal_ends_it(run);
+}
+
+static void wait_for_end(struct run *run, uint64_t start)
+{
+	uint64_t interval = run->options.interval_ns;
+	uint64_t end = run->options.duration_ns ? run->options.duration_ns :
+						  NEVER;
+	uint64_t tick = interval ? interval : NEVER;
+
+	for (;;) {
+		uint64_t now = now_ns() - start, next;
+
+		run->timed_out = now >= end;
+		if (run->timed_out)
+			return;
+		if (interval && now >= tick) {
+			tracer_read(run->tracer, run->rec);
+			end_interval(run);
+			tick = (now / interval + 1) * interval;
+		}
+		next = tick < end ? tick : end;
+		now = now_ns() - start;
+		if (sleep_for(run, next > now ? next - now : 0))
+			return;
+	}
+}
+
+static int trace(struct run *run, struct error *err)
+{
+	uint64_t start;
+
+	run->rec->started = time(NULL);
+	tracer_start(run->tracer);
+	start = now_ns();
+	if (!run->options.command)
+		notice("recording (%s)%s", run->rec->target,
+		       run->options.duration_ns ? "" : "; Ctrl-C ends it");
+	else if (child_release(&run->child, err))
+		return -1;
+	wait_for_end(run, start);
+	tracer_stop(run->tracer);
+
+	child_end(&run->child, run->farewell);
+	if (run->options.command)
+		run->rec->exit_status = run->child.status;
+	tracer_finish(run->tracer, run->rec);
+	if (run->options.interval_ns)
+		end_interval(run);
+	return 0;
+}
+
+/* Saves first, and prints the report even if that failed. */
+static int deliver(struct run *run)
+{
+	/* A command that we ended ourselves has not failed. */
+	int status = run->timed_out ? EXIT_SUCCESS : run->child.status;
+	struct error err;
+
+	if (run->output) {
+		recording_write(run->rec, outfile_stream(run->output));
+		if (outfile_commit(run->output, &err))
+			status = error_print(&err);
+		run->output = NULL;
+	}
+	if (run->options.command || run->options.interval_ns)
+		putchar('\n');
+	report_print(stdout, run->rec);
+	return status;
+}
+
+int cmd_record(int argc, char **argv)
+{
+	struct run run = { .signals = -1,
+			   .target_exit = -1,
+			   .farewell = SIGTERM };
+	int status = record_options_parse(argc, argv, &run.options);
+	struct error err;
+
+	if (status >= 0)
+		return status;
+	if (prepare(&run, &err)) {
+		status = error_print(&err);
+		child_end(&run.child, SIGKILL);
+	} else if (trace(&run, &err)) {
+		error_print(&err);
+		status = run.child.status;
+	} else {
+		status = deliver(&run);
+	}
+
+	tracer_destroy(run.tracer);
+	if (run.output)
+		outfile_discard(run.output);
+	recording_destroy(run.previous);
+	recording_destroy(run.rec);
+	return status;
+}

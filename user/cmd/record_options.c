@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cmd/cmd.h"
+#include "cmd/record_options.h"
+#include "util/parse.h"
+
+#define MIN_INTERVAL_NS 10000000
+
+static const char help[] =
+	"Usage: maplescope record [OPTIONS] [-- COMMAND...]\n"
+	"\n"
+	"Counts and times maple tree stores and IOVA allocations, then prints the report.\n"
+	"It ends with the command or process, after -d, or on Ctrl-C or SIGTERM.\n"
+	"\n"
+	"Whose stores (IOVA calls are always recorded machine-wide):\n"
+	"  -- COMMAND...         the command and its descendants; with one of the options\n"
+	"                        below, it only decides how long to record\n"
+	"  -p, --pid PID         a process, and the children that it starts from now on\n"
+	"      --cgroup PATH     a version 2 cgroup and those below it\n"
+	"      --comm NAME       every thread of that name\n"
+	"  -a, --all             the whole machine (the default without a command)\n"
+	"\n"
+	"When and where:\n"
+	"  -d, --duration TIME   stop after this long, such as 10s, and end the command\n"
+	"  -i, --interval TIME   also print and keep what happened in each interval\n"
+	"  -o, --output FILE     also save the recording\n"
+	"\n"
+	"How ('maplescope doctor' says what works here):\n"
+	"      --timing SOURCE   for stores: auto, breakpoint or tracepoint; off only counts\n"
+	"      --probe KIND      for named functions: auto, fentry or kprobe\n"
+	"\n"
+	"Example:\n"
+	"  sudo maplescope record -o mmap.json -- maplescope bench mmap\n";
+
+enum {
+	OPT_CGROUP = 256,
+	OPT_COMM,
+	OPT_TIMING,
+	OPT_PROBE
+};
+
+static const struct option longs[] = {
+	{ "pid", required_argument, NULL, 'p' },
+	{ "cgroup", required_argument, NULL, OPT_CGROUP },
+	{ "comm", required_argument, NULL, OPT_COMM },
+	{ "all", no_argument, NULL, 'a' },
+	{ "duration", required_argument, NULL, 'd' },
+	{ "interval", required_argument, NULL, 'i' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "timing", required_argument, NULL, OPT_TIMING },
+	{ "probe", required_argument, NULL, OPT_PROBE },
+	{ "help", no_argument, NULL, 'h' },
+	{},
+};
+
+static int set_target(struct target *target, enum target_kind kind,
+		      const char *value, struct error *err)
+{
+	uint64_t pid = 0;
+
+	if (target->kind != TARGET_COMMAND)
+		return fail(err, "give only one of -p, --cgroup, --comm and -a",
+			    "there is more than one target");
+	if (kind == TARGET_PID &&
+	    parse_number("the PID", value, 1, INT32_MAX, &pid, err))
+		return -1;
+	if (kind == TARGET_COMM && !*value)
+		return fail(err, "give a name as in /proc/PID/comm",
+			    "--comm cannot be empty");
+	*target = (struct target){ kind, (pid_t)pid, value };
+	return 0;
+}
+
+static int set_timing(struct trace_options *trace, const char *value,
+		      struct error *err)
+{
+	static const char *const names[] = {
+		[SOURCE_NONE] = "auto",
+		[SOURCE_BREAKPOINT] = "breakpoint",
+		[SOURCE_TRACEPOINT] = "tracepoint",
+		[NR_SOURCES] = "off",
+	};
+	int choice =
+		parse_choice("--timing", value, names, ARRAY_SIZE(names), err);
+
+	trace->counts_only = choice == NR_SOURCES;
+	trace->store_source = trace->counts_only ? SOURCE_NONE : choice;
+	return choice < 0 ? -1 : 0;
+}
+
+static int set_probe(struct trace_options *trace, const char *value,
+		     struct error *err)
+{
+	static const char *const names[] = {
+		[SOURCE_NONE] = "auto",
+		[SOURCE_FENTRY] = "fentry",
+		[SOURCE_KPROBE] = "kprobe",
+	};
+	int choice =
+		parse_choice("--probe", value, names, ARRAY_SIZE(names), err);
+
+	trace->call_source = choice;
+	return choice < 0 ? -1 : 0;
+}
+
+static int set_interval(uint64_t *ns, const char *value, struct error *err)
+{
+	if (parse_duration("the interval (-i)", value, ns, err))
+		return -1;
+	if (*ns < MIN_INTERVAL_NS)
+		return fail(err, "give 10ms or more",
+			    "an interval (-i) of %s is too short", value);
+	return 0;
+}
+
+static int set_option(struct record_options *options, int option,
+		      const char *value, struct error *err)
+{
+	struct target *target = &options->trace.target;
+
+	switch (option) {
+	case 'p':
+		return set_target(target, TARGET_PID, value, err);
+	case OPT_CGROUP:
+		return set_target(target, TARGET_CGROUP, value, err);
+	case OPT_COMM:
+		return set_target(target, TARGET_COMM, value, err);
+	case 'a':
+		return set_target(target, TARGET_ALL, NULL, err);
+	case 'd':
+		return parse_duration("the duration (-d)", value,
+				      &options->duration_ns, err);
+	case 'i':
+		return set_interval(&options->interval_ns, value, err);
+	case OPT_TIMING:
+		return set_timing(&options->trace, value, err);
+	case OPT_PROBE:
+		return set_probe(&options->trace, value, err);
+	default:
+		options->output = value;
+		return 0;
+	}
+}
+
+int record_options_parse(int argc, char **argv, struct record_options *options)
+{
+	struct error err;
+	int option;
+
+	*options =
+		(struct record_options){ .trace.target.kind = TARGET_COMMAND };
+	while ((option = next_option(argc, argv, "+:p:ad:i:o:h", longs)) !=
+	       -1) {
+		if (option == '?' || option == 'h')
+			return help_or_usage(option, help);
+		if (set_option(options, option, optarg, &err))
+			return bad_value(&err);
+	}
+	if (optind < argc)
+		options->command = argv + optind;
+	else if (options->trace.target.kind == TARGET_COMMAND)
+		options->trace.target.kind = TARGET_ALL;
+	return -1;
+}

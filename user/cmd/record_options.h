@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef CMD_RECORD_OPTIONS_H
+#define CMD_RECORD_OPTIONS_H
+
+#include "trace/tracer.h"
+
+struct record_options {
+	struct trace_options trace;
+	uint64_t duration_ns, interval_ns; /* 0 for none */
+	const char *output; /* or NULL */
+	char **command; /* or NULL */
+};
+
+/* Returns -1 to go on and record, else the exit status. */
+int record_options_parse(int argc, char **argv, struct record_options *options);
+
+#endif

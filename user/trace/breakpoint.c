@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <bpf/bpf.h>
+
+#include "trace/debugreg.h"
+#include "trace/kallsyms.h"
+#include "trace/machine.h"
+#include "trace/stores.h"
+
+#include "breakpoint.skel.h"
+
+#define STORE_FUNCTION "mas_wr_store_entry"
+#define CALL_INSTRUCTION_SIZE 5
+
+struct breakpoints {
+	struct probe probe;
+	uint64_t function;
+	/* Where the function returns to, the most needed first. */
+	uint64_t callers[MAX_RETURN_SITES];
+	unsigned int nr_callers, nr_watched;
+	bool *online;
+	struct debugregs entries, returns;
+};
+
+static int program_fd(struct breakpoints *self, const char *name)
+{
+	return bpf_program__fd(object_use(&self->probe.object, name));
+}
+
+static int refused(struct error *err)
+{
+	if (errno == ENOSPC)
+		return fail(
+			err,
+			"stop the debugger, perf or other maplescope that holds them, or use --timing tracepoint",
+			"the CPU's debug registers are busy");
+	if (errno == EPERM || errno == EACCES)
+		return fail(err, "run it as root",
+			    "kernel breakpoints need CAP_SYS_ADMIN");
+	if (errno == EMFILE)
+		return fail(err, "raise the limit (ulimit -n)",
+			    "breakpoints need four open files per CPU");
+	return fail(
+		err,
+		"use a kernel built with CONFIG_KPROBES, or try one with 'maplescope vm'",
+		"the kernel refuses breakpoints on its own code (%s)",
+		strerror(errno));
+}
+
+static void exercise(struct debugregs *regs)
+{
+	debugregs_enable(regs, true);
+	stores_exercise();
+	debugregs_trim(regs, 0);
+}
+
+/* Removes the weightiest caller from the map; 0 when none is left. */
+static uint64_t take_caller(int map)
+{
+	uint64_t address, weight, best = 0, best_weight = 0;
+
+	for (void *last = NULL; !bpf_map_get_next_key(map, last, &address);
+	     last = &address) {
+		if (!bpf_map_lookup_elem(map, &address, &weight) &&
+		    weight > best_weight) {
+			best = address;
+			best_weight = weight;
+		}
+	}
+	bpf_map_delete_elem(map, &best);
+	return best;
+}
+
+/* There are more call sites than registers: see which ones processes use. */
+static int find_callers(struct breakpoints *self, struct error *err)
+{
+	int map = object_map_fd(&self->probe.object, "callers");
+	struct debugregs regs = {};
+
+	if (debugregs_add(&regs, self->function, THIS_THREAD,
+			  program_fd(self, "find_callers")))
+		return refused(err);
+	exercise(&regs);
+	while (self->nr_callers < MAX_RETURN_SITES &&
+	       (self->callers[self->nr_callers] = take_caller(map)))
+		self->nr_callers++;
+	if (!self->nr_callers)
+		return fail(
+			err,
+			"this hypervisor may not provide debug registers; use --timing tracepoint",
+			"a breakpoint on " STORE_FUNCTION
+			" is accepted but never hit");
+	return 0;
+}
+
+static int calibrate(struct breakpoints *self, struct error *err)
+{
+	struct debugregs regs = {};
+
+	if (debugregs_add(&regs, self->callers[0] - CALL_INSTRUCTION_SIZE,
+			  THIS_THREAD, program_fd(self, "idle_begin")) ||
+	    debugregs_add(&regs, self->function, THIS_THREAD,
+			  program_fd(self, "idle_end"))) {
+		debugregs_trim(&regs, 0);
+		return refused(err);
+	}
+	exercise(&regs);
+	probe_calibrate(&self->probe);
+	return 0;
+}
+
+/* On every online CPU, or on none. */
+static int watch(struct breakpoints *self, struct debugregs *regs,
+		 uint64_t address, const char *program)
+{
+	size_t before = regs->count;
+
+	for (int cpu = 0; cpu < self->probe.object.session->nr_cpus; cpu++) {
+		if (self->online[cpu] &&
+		    debugregs_add(regs, address, cpu,
+				  program_fd(self, program))) {
+			debugregs_trim(regs, before);
+			return -1;
+		}
+	}
+	return 0;
+}
+
+/* Makes do with fewer return sites when somebody else holds a register. */
+static int watch_all(struct breakpoints *self, struct error *err)
+{
+	const struct session *session = self->probe.object.session;
+
+	self->online = machine_online_cpus(session->nr_cpus);
+	if (watch(self, &self->entries, self->function, "on_entry"))
+		return refused(err);
+	for (unsigned int i = 0; i < self->nr_callers; i++) {
+		if (watch(self, &self->returns, self->callers[i], "on_return"))
+			return i && errno == ENOSPC ? 0 : refused(err);
+		session->shared->return_sites[self->nr_watched++] =
+			self->callers[i];
+	}
+	return 0;
+}
+
+static int attach(struct probe *probe, const struct session *session,
+		  struct error *err)
+{
+	static const char *const programs[] = {
+		"on_entry",   "on_return", "find_callers",
+		"idle_begin", "idle_end",
+	};
+	struct breakpoints *self = (struct breakpoints *)probe;
+
+	if (!session->kernel.store_type)
+		return fail(
+			err, "use Linux 6.12 or later",
+			"this kernel does not choose a store's path before the store starts");
+	if (kallsyms_function(STORE_FUNCTION, &self->function, err) ||
+	    object_open(&probe->object, session, breakpoint, NR_STORE_TALLIES,
+			err))
+		return -1;
+	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
+		object_use(&probe->object, programs[i]);
+	if (object_load(&probe->object))
+		return fail(err, SEE_DEBUG,
+			    "the kernel refuses the breakpoint programs (%s)",
+			    strerror(errno));
+	if (find_callers(self, err) || calibrate(self, err))
+		return -1;
+	return watch_all(self, err);
+}
+
+static void start(struct probe *probe)
+{
+	struct breakpoints *self = (struct breakpoints *)probe;
+
+	debugregs_enable(&self->returns, true);
+	debugregs_enable(&self->entries, true);
+}
+
+static void stop(struct probe *probe)
+{
+	struct breakpoints *self = (struct breakpoints *)probe;
+
+	debugregs_enable(&self->entries, false);
+	debugregs_enable(&self->returns, false);
+}
+
+static void limit_all(struct breakpoints *self, struct recording *rec,
+		      const char *limit, const char *remedy)
+{
+	recording_for_each_series(rec, series) {
+		if (series->source == SOURCE_BREAKPOINT) {
+			series->coverage = COVERAGE_PARTIAL;
+			series_set_limit(series, limit, remedy);
+		}
+	}
+}
+
+static void check_cpus(struct breakpoints *self, struct recording *rec)
+{
+	int nr_cpus = self->probe.object.session->nr_cpus;
+	bool *online = machine_online_cpus(nr_cpus);
+
+	if (memcmp(online, self->online, nr_cpus * sizeof(*online)) != 0)
+		limit_all(
+			self, rec,
+			"CPUs went offline or came online, and breakpoints do not follow them",
+			"record again, or use --timing tracepoint");
+	free(online);
+}
+
+static void finish(struct probe *probe, struct recording *rec)
+{
+	struct breakpoints *self = (struct breakpoints *)probe;
+	uint64_t ran =
+		object_counter(&probe->object, "counters", BREAKPOINT_HITS);
+	uint64_t unwatched = object_counter(&probe->object, "counters",
+					    BREAKPOINT_UNWATCHED);
+	uint64_t hits = debugregs_hits(&self->entries);
+
+	recording_add_loss(
+		rec, "dropped_breakpoints",
+		"stores, of any task, not counted because another BPF program was active on that CPU",
+		hits > ran ? hits - ran : 0);
+	recording_add_loss(
+		rec, "unwatched_callers",
+		"stores counted but not timed, because no debug register was left for their caller",
+		unwatched);
+	probe_add_unmatched(rec, stores_untimed(probe, rec) - unwatched);
+	if (self->nr_watched < self->nr_callers)
+		recording_add_note(
+			rec,
+			"Debug registers were busy, so only %u of %u callers were timed. Stop the debugger or perf that holds them.",
+			self->nr_watched, self->nr_callers);
+	check_cpus(self, rec);
+}
+
+static void release(struct probe *probe)
+{
+	struct breakpoints *self = (struct breakpoints *)probe;
+
+	debugregs_trim(&self->entries, 0);
+	debugregs_trim(&self->returns, 0);
+	free(self->online);
+}
+
+const struct probe_ops breakpoint_ops = {
+	.source = SOURCE_BREAKPOINT,
+	.size = sizeof(struct breakpoints),
+	.attach = attach,
+	.read = stores_read,
+	.start = start,
+	.stop = stop,
+	.finish = finish,
+	.release = release,
+};

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef TRACE_CALLS_H
+#define TRACE_CALLS_H
+
+/* Attaches the programs of CALL_PROBES(), by fentry or by kprobe. */
+
+#include "trace/probe.h"
+
+struct call_site {
+	const char *programs; /* the name given to CALL_PROBES() */
+	const char *function;
+};
+
+/*
+ * Loads the probe's open object, calibrates it with its "idle" programs, and
+ * attaches it to @sites.
+ */
+int calls_attach(struct probe *probe, const struct call_site *sites,
+		 size_t count, struct error *err);
+
+#endif

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <linux/hw_breakpoint.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "trace/debugreg.h"
+
+int debugregs_add(struct debugregs *regs, uint64_t address, int cpu,
+		  int program)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_BREAKPOINT,
+		.size = sizeof(attr),
+		.bp_type = HW_BREAKPOINT_X,
+		.bp_addr = address,
+		.bp_len = sizeof(long),
+		.sample_period = 1,
+		.disabled = 1,
+		.pinned = 1,
+	};
+	int fd = (int)syscall(SYS_perf_event_open, &attr,
+			      cpu == THIS_THREAD ? 0 : -1, cpu, -1,
+			      PERF_FLAG_FD_CLOEXEC);
+
+	if (fd < 0)
+		return -1;
+	if (ioctl(fd, PERF_EVENT_IOC_SET_BPF, program)) {
+		int error = errno;
+
+		close(fd);
+		errno = error;
+		return -1;
+	}
+	regs->fds = xreallocarray(regs->fds, regs->count + 1, sizeof(fd));
+	regs->fds[regs->count++] = fd;
+	return 0;
+}
+
+void debugregs_enable(const struct debugregs *regs, bool enable)
+{
+	for (size_t i = 0; i < regs->count; i++)
+		ioctl(regs->fds[i],
+		      enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
+		      0);
+}
+
+uint64_t debugregs_hits(const struct debugregs *regs)
+{
+	uint64_t sum = 0, hits;
+
+	for (size_t i = 0; i < regs->count; i++)
+		if (read(regs->fds[i], &hits, sizeof(hits)) == sizeof(hits))
+			sum += hits;
+	return sum;
+}
+
+void debugregs_trim(struct debugregs *regs, size_t keep)
+{
+	int error = errno;
+
+	while (regs->count > keep)
+		close(regs->fds[--regs->count]);
+	if (!regs->count) {
+		free(regs->fds);
+		regs->fds = NULL;
+	}
+	errno = error;
+}

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <linux/capability.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <bpf/btf.h>
+#include <bpf/libbpf.h>
+
+#include "trace/kernel.h"
+
+#define KERNEL_BTF "/sys/kernel/btf/vmlinux"
+#define USE_A_GUEST "or trace a stock kernel with 'maplescope vm'"
+
+static bool has_capability(unsigned int capability)
+{
+	struct __user_cap_header_struct header = {
+		.version = _LINUX_CAPABILITY_VERSION_3
+	};
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
+
+	return !syscall(SYS_capget, &header, sets) &&
+	       sets[CAP_TO_INDEX(capability)].effective &
+		       CAP_TO_MASK(capability);
+}
+
+static bool has_helper(enum bpf_func_id helper)
+{
+	return libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT, helper,
+				       NULL) > 0;
+}
+
+static int check_access(struct error *err)
+{
+	if (!has_capability(CAP_SYS_ADMIN) &&
+	    !(has_capability(CAP_BPF) && has_capability(CAP_PERFMON)))
+		return fail(
+			err,
+			"run it as root (sudo), or with CAP_BPF and CAP_PERFMON",
+			"no privilege to trace the kernel");
+	if (libbpf_probe_bpf_prog_type(BPF_PROG_TYPE_RAW_TRACEPOINT, NULL) <= 0)
+		return fail(
+			err,
+			"run it as root outside any container or user namespace, on a kernel with CONFIG_BPF_EVENTS, " USE_A_GUEST,
+			"the kernel refuses BPF tracing programs, even with this privilege");
+	/* Lockdown withdraws this helper, and securityfs may not be mounted. */
+	if (!has_helper(BPF_FUNC_probe_read_kernel))
+		return fail(
+			err,
+			"boot with lockdown=integrity or none, " USE_A_GUEST,
+			"kernel lockdown (confidentiality mode) forbids reading kernel memory");
+	return 0;
+}
+
+static bool has_type(const struct btf *btf, const char *name, __u32 kind)
+{
+	return btf__find_by_name_kind(btf, name, kind) > 0;
+}
+
+int kernel_inspect(struct kernel_features *features, struct error *err)
+{
+	struct btf *btf;
+
+	/* Every failure is reported in our own words. */
+	if (!getenv("MAPLESCOPE_DEBUG"))
+		libbpf_set_print(NULL);
+	if (check_access(err))
+		return -1;
+	btf = btf__parse_raw(KERNEL_BTF);
+	if (!btf)
+		return fail(
+			err,
+			"use a kernel built with CONFIG_DEBUG_INFO_BTF=y and mount /sys, " USE_A_GUEST,
+			"the kernel has no usable BTF (%s: %s)", KERNEL_BTF,
+			strerror(errno));
+	*features = (struct kernel_features){
+		.maple_tree = has_type(btf, "ma_state", BTF_KIND_STRUCT),
+		.store_type = has_type(btf, "store_type", BTF_KIND_ENUM),
+		.big_node = has_type(btf, "maple_big_node", BTF_KIND_STRUCT),
+		.iova = has_type(btf, "alloc_iova", BTF_KIND_FUNC),
+	};
+	btf__free(btf);
+	return 0;
+}
+
+const char *store_function(enum path path, bool big_node)
+{
+	static const char *const functions[NR_STORE_PATHS] = {
+		[PATH_EXACT_FIT] = "mas_wr_store_entry",
+		[PATH_APPEND] = "mas_wr_append",
+		[PATH_SLOT_STORE] = "mas_wr_slot_store",
+		[PATH_NODE_STORE] = "mas_wr_node_store",
+		[PATH_SPLIT] = "mas_wr_split",
+		[PATH_REBALANCE] = "mas_wr_rebalance",
+		[PATH_SPANNING] = "mas_wr_spanning_store",
+		[PATH_STORE_ROOT] = "mas_store_root",
+		[PATH_NEW_ROOT] = "mas_new_root",
+		[PATH_UNKNOWN] = "mas_wr_store_entry",
+	};
+
+	if (big_node && (path == PATH_SPLIT || path == PATH_REBALANCE))
+		return "mas_wr_bnode";
+	return functions[path];
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef TRACE_KERNEL_H
+#define TRACE_KERNEL_H
+
+/* Whether the running kernel lets us trace, and what it has. */
+
+#include "bpf/keys.h"
+#include "util/error.h"
+
+/* Read from BTF, never guessed from the version. */
+struct kernel_features {
+	bool maple_tree;
+	bool store_type; /* the path is known when a store starts */
+	bool big_node; /* splits and rebalances go through mas_wr_bnode() */
+	bool iova;
+};
+
+/* Fails without privilege, under lockdown, or without BTF. */
+int kernel_inspect(struct kernel_features *features, struct error *err);
+
+/* The kernel function behind a store path. */
+const char *store_function(enum path path, bool big_node);
+
+#endif

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <elf.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "trace/machine.h"
+#include "util/text.h"
+
+/* The options that change what a store or a probe costs. */
+static const char *const relevant_options[] = {
+	"CONFIG_CC_IS_CLANG",
+	"CONFIG_DEBUG_MAPLE_TREE",
+	"CONFIG_DEBUG_VM",
+	"CONFIG_HZ",
+	"CONFIG_KASAN",
+	"CONFIG_KPROBES",
+	"CONFIG_LOCKDEP",
+	"CONFIG_PER_VMA_LOCK",
+	"CONFIG_PREEMPT",
+	"CONFIG_PREEMPT_DYNAMIC",
+	"CONFIG_PREEMPT_LAZY",
+	"CONFIG_PREEMPT_RT",
+	"CONFIG_PREEMPT_VOLUNTARY",
+	"CONFIG_SLUB_DEBUG_ON",
+};
+
+static void read_options(struct recording *rec, const char *release)
+{
+	char *path = xasprintf("/boot/config-%s", release);
+	gzFile file = gzopen("/proc/config.gz", "re");
+	char line[256];
+
+	if (!file)
+		file = gzopen(path, "re");
+	free(path);
+	if (!file)
+		return;
+	while (gzgets(file, line, sizeof(line))) {
+		char *value = line, *name = strsep(&value, "=");
+
+		for (size_t i = 0; value && i < ARRAY_SIZE(relevant_options);
+		     i++)
+			if (!strcmp(name, relevant_options[i]))
+				recording_add_option(rec, name,
+						     strsep(&value, "\n"));
+	}
+	gzclose(file);
+}
+
+static size_t note_padded(size_t size)
+{
+	return (size + 3) & ~3UL;
+}
+
+static char *read_build_id(void)
+{
+	FILE *file = fopen("/sys/kernel/notes", "re");
+	unsigned char body[4096];
+	char *id = NULL;
+	Elf64_Nhdr note;
+
+	while (file && !id && fread(&note, sizeof(note), 1, file) == 1) {
+		size_t name = note_padded(note.n_namesz);
+		size_t size = name + note_padded(note.n_descsz);
+
+		if (size > sizeof(body) || fread(body, 1, size, file) != size)
+			break;
+		if (note.n_type != NT_GNU_BUILD_ID || name != sizeof("GNU") ||
+		    memcmp(body, "GNU", name) != 0)
+			continue;
+		id = xcalloc(note.n_descsz + 1, 2);
+		for (size_t i = 0; i < note.n_descsz; i++)
+			snprintf(id + 2 * i, 3, "%02x", body[name + i]);
+	}
+	if (file)
+		fclose(file);
+	return id;
+}
+
+static char *read_cpu_model(void)
+{
+	FILE *file = fopen("/proc/cpuinfo", "re");
+	char line[256], model[128] = "unknown";
+
+	while (file && fgets(line, sizeof(line), file))
+		if (sscanf(line, "model name : %127[^\n]", model) == 1)
+			break;
+	if (file)
+		fclose(file);
+	return text_escape(model);
+}
+
+void machine_describe(struct recording *rec)
+{
+	struct utsname names = {};
+
+	uname(&names);
+	rec->kernel.release = text_escape(names.release);
+	rec->kernel.build_id = read_build_id();
+	read_options(rec, names.release);
+	rec->machine.arch = text_escape(names.machine);
+	rec->machine.cpu = read_cpu_model();
+	rec->machine.cpus = (unsigned int)sysconf(_SC_NPROCESSORS_ONLN);
+	rec->clock = clock_detect();
+}
+
+bool *machine_online_cpus(int possible)
+{
+	FILE *file = fopen("/sys/devices/system/cpu/online", "re");
+	bool *online = xcalloc(possible, sizeof(*online));
+	char list[4096] = "", *at = list;
+
+	if (file && !fgets(list, sizeof(list), file))
+		list[0] = '\0';
+	/* Such as "0-3,8" */
+	while (*at >= '0' && *at <= '9') {
+		long first = strtol(at, &at, 10);
+		long last = *at == '-' ? strtol(at + 1, &at, 10) : first;
+
+		for (long cpu = first; cpu <= last && cpu < possible; cpu++)
+			online[cpu] = true;
+		at += *at == ',';
+	}
+	if (file)
+		fclose(file);
+	return online;
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef TRACE_MACHINE_H
+#define TRACE_MACHINE_H
+
+#include "model/recording.h"
+
+/* Fills in the kernel, the machine and the clock. Needs no privilege. */
+void machine_describe(struct recording *rec);
+
+/* Which of the @possible CPUs are online. The caller frees the array. */
+bool *machine_online_cpus(int possible);
+
+#endif

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef TRACE_OBJECT_H
+#define TRACE_OBJECT_H
+
+/* What every BPF object needs: loading, attaching, and reading its tallies. */
+
+#include <bpf/libbpf.h>
+
+#include "bpf/shared.h"
+#include "model/recording.h"
+#include "trace/kernel.h"
+
+/* What the objects of one recording have in common. */
+struct session {
+	struct kernel_features kernel;
+	struct config config;
+	struct shared *shared;
+	int shared_fd;
+	int cgroup_fd; /* or -1 */
+	int nr_cpus; /* possible ones */
+};
+
+struct object {
+	const struct session *session;
+	struct bpf_object *bpf;
+	struct bpf_link **links;
+	size_t nr_links;
+	uint64_t misses_at_start;
+};
+
+/*
+ * Every object has one constant, struct config, so its skeleton is needed for
+ * the bytes alone. No program loads unless object_use() asks for it.
+ */
+#define object_open(object, session, name, nr_tallies, err)                   \
+	({                                                                    \
+		size_t size_;                                                 \
+		const void *bytes_ = name##_bpf__elf_bytes(&size_);           \
+		object_open_bytes(object, session, bytes_, size_, nr_tallies, \
+				  err);                                       \
+	})
+int object_open_bytes(struct object *object, const struct session *session,
+		      const void *bytes, size_t size, unsigned int nr_tallies,
+		      struct error *err);
+void object_close(struct object *object);
+
+struct bpf_program *object_use(struct object *object, const char *program);
+int object_map_fd(const struct object *object, const char *map);
+
+/* These return -1 and set errno; what it means depends on the probe. */
+int object_load(struct object *object);
+int object_attach(struct object *object, const char *program);
+/* Takes over the result of a bpf_program__attach_*(), NULL included. */
+int object_keep(struct object *object, struct bpf_link *link);
+
+void object_detach(struct object *object);
+
+/* Sums one tally over the CPUs. It may be read while it is being written. */
+void object_read(const struct object *object, unsigned int tally,
+		 uint64_t *count, struct hist *hist);
+/* Sums one element of a per-CPU array of counters. */
+uint64_t object_counter(const struct object *object, const char *map,
+			unsigned int index);
+
+/* Between these, counts the runs that the kernel skipped to avoid recursion. */
+void object_start(struct object *object);
+void object_add_misses(const struct object *object, struct recording *rec);
+
+#define SEE_DEBUG "MAPLESCOPE_DEBUG=1 shows the kernel's own log"
+
+#endif

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef TRACE_PROBE_H
+#define TRACE_PROBE_H
+
+/* A way of observing one subject. A new one is a file and a row in tracer.c. */
+
+#include "trace/object.h"
+
+/* Sources embed this as their first member. */
+struct probe {
+	const struct probe_ops *ops;
+	struct object object;
+	bool calibrated;
+	uint64_t probe_ns;
+};
+
+struct probe_ops {
+	enum source source;
+	size_t size; /* of the structure that embeds the probe */
+
+	/* Loads, calibrates and attaches. Nothing is counted yet. */
+	int (*attach)(struct probe *probe, const struct session *session,
+		      struct error *err);
+	/* Brings the series up to date, while running or after the stop. */
+	void (*read)(struct probe *probe, struct recording *rec);
+
+	/* The rest are optional. */
+	void (*start)(struct probe *probe);
+	void (*stop)(struct probe *probe);
+	/* After the last read: adds the losses and the limits. */
+	void (*finish)(struct probe *probe, struct recording *rec);
+	/* Frees what the object does not hold, also after a failed attach. */
+	void (*release)(struct probe *probe);
+};
+
+extern const struct probe_ops breakpoint_ops, tracepoint_ops;
+extern const struct probe_ops iova_fentry_ops, iova_kprobe_ops;
+
+struct probe *probe_create(const struct probe_ops *ops,
+			   const struct session *session, struct error *err);
+void probe_destroy(struct probe *probe);
+
+/* Takes the probe's cost from its calibration tally, if that has enough. */
+void probe_calibrate(struct probe *probe);
+
+/* Copies a tally, and what is known of the probe, into a series. */
+void probe_fill(const struct probe *probe, unsigned int tally,
+		struct series *series);
+
+/* Events that were counted, and should have been timed, but were not. */
+void probe_add_unmatched(struct recording *rec, uint64_t count);
+
+#endif

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <bpf/bpf.h>
+
+#include "trace/session.h"
+
+#include "follow.skel.h"
+
+/* PROC_PID_INIT_INO */
+#define ROOT_PID_NS 0xeffffffcU
+
+static int share(struct session *session, struct error *err)
+{
+	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_MMAPABLE);
+	void *memory = MAP_FAILED;
+
+	session->shared_fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, "mscope.bss",
+					    sizeof(int), sizeof(struct shared),
+					    1, &options);
+	if (session->shared_fd >= 0)
+		memory = mmap(NULL, sizeof(struct shared),
+			      PROT_READ | PROT_WRITE, MAP_SHARED,
+			      session->shared_fd, 0);
+	if (memory == MAP_FAILED)
+		return fail(err,
+			    "free some memory, or raise this cgroup's limit",
+			    "cannot make a BPF map (%s)", strerror(errno));
+	session->shared = memory;
+	return 0;
+}
+
+static int aim_at_process(struct session *session, pid_t pid, struct error *err)
+{
+	struct stat ns = { .st_ino = ROOT_PID_NS };
+
+	/* A kernel without PID namespaces has no such file. */
+	if (stat("/proc/self/ns/pid", &ns) && access("/proc/self", F_OK))
+		return fail(err, "mount /proc",
+			    "cannot tell which PID namespace this is");
+	session->config.pid = pid;
+	session->config.pid_ns = ns.st_ino;
+	if (session->config.target == TARGET_PID && ns.st_ino == ROOT_PID_NS)
+		session->shared->followed[pid / 64] = 1ULL << (pid % 64);
+	else
+		session->shared->seeking = true;
+	return 0;
+}
+
+static int aim(struct session *session, const struct target *target,
+	       struct error *err)
+{
+	session->config.target = target->kind;
+	switch (target->kind) {
+	case TARGET_COMM:
+		/* The kernel cuts names to this length too. */
+		memcpy(session->config.comm, target->name,
+		       strnlen(target->name, COMM_SIZE - 1));
+		return 0;
+	case TARGET_CGROUP:
+		session->cgroup_fd = target_open_cgroup(target->name, err);
+		return session->cgroup_fd < 0 ? -1 : 0;
+	case TARGET_COMMAND:
+	case TARGET_PID:
+		return aim_at_process(session, target->pid, err);
+	default:
+		return 0;
+	}
+}
+
+/* Breakpoints take four descriptors per CPU. */
+static void allow_many_files(void)
+{
+	struct rlimit files;
+
+	if (!getrlimit(RLIMIT_NOFILE, &files)) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+}
+
+int session_open(struct session *session, const struct target *target,
+		 bool timing, struct error *err)
+{
+	*session = (struct session){
+		.config.timing = timing,
+		.shared_fd = -1,
+		.cgroup_fd = -1,
+	};
+	if (kernel_inspect(&session->kernel, err))
+		return -1;
+	session->nr_cpus = libbpf_num_possible_cpus();
+	if (session->nr_cpus <= 0)
+		return fail(err, "mount /sys",
+			    "cannot tell how many CPUs there are");
+	allow_many_files();
+	return share(session, err) ? -1 : aim(session, target, err);
+}
+
+void session_close(struct session *session)
+{
+	if (session->shared)
+		munmap(session->shared, sizeof(struct shared));
+	if (session->shared_fd >= 0)
+		close(session->shared_fd);
+	if (session->cgroup_fd >= 0)
+		close(session->cgroup_fd);
+}
+
+int session_follow(const struct session *session, struct object *follower,
+		   struct error *err)
+{
+	bool command = session->config.target == TARGET_COMMAND;
+
+	if (!command && session->config.target != TARGET_PID)
+		return 0;
+	if (object_open(follower, session, follow, 0, err))
+		return -1;
+	object_use(follower, "inherit");
+	if (command)
+		object_use(follower, "begin");
+	if (object_load(follower) || object_attach(follower, "inherit") ||
+	    (command && object_attach(follower, "begin")))
+		return fail(
+			err,
+			"choose tasks with --comm, --cgroup or -a; " SEE_DEBUG,
+			"the kernel refuses programs on its fork and exec tracepoints (%s)",
+			strerror(errno));
+	return 0;
+}

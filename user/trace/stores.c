@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "trace/stores.h"
+
+#define EXERCISE_ROUNDS 200
+
+struct series *stores_series(struct recording *rec,
+			     const struct kernel_features *kernel,
+			     enum tree tree, enum path path)
+{
+	struct series_key key = { KERNEL_ENGINE, OP_STORE, tree, path };
+	struct series *series = recording_series(rec, &key);
+
+	if (!series->function)
+		series->function =
+			xstrdup(store_function(path, kernel->big_node));
+	return series;
+}
+
+static struct series *series_of(struct probe *probe, struct recording *rec,
+				unsigned int index)
+{
+	return stores_series(rec, &probe->object.session->kernel,
+			     index / NR_STORE_PATHS, index % NR_STORE_PATHS);
+}
+
+void stores_read(struct probe *probe, struct recording *rec)
+{
+	for (unsigned int i = 0; i < 2 * NR_STORE_PATHS; i++) {
+		struct series *series = series_of(probe, rec, i);
+
+		probe_fill(probe,
+			   STORE_TALLY(series->key.tree, series->key.path),
+			   series);
+	}
+}
+
+uint64_t stores_untimed(struct probe *probe, struct recording *rec)
+{
+	uint64_t untimed = 0;
+
+	for (unsigned int i = 0; i < 2 * NR_STORE_PATHS; i++) {
+		const struct series *series = series_of(probe, rec, i);
+
+		untimed += series->count - series->hist.timed;
+	}
+	return untimed;
+}
+
+void stores_unobservable(struct recording *rec,
+			 const struct kernel_features *kernel,
+			 const struct error *why)
+{
+	for (enum tree tree = TREE_VMA; tree <= TREE_OTHER; tree++) {
+		for (enum path path = 0; path < NR_STORE_PATHS; path++) {
+			struct series *series =
+				stores_series(rec, kernel, tree, path);
+
+			series->coverage = COVERAGE_NONE;
+			series_set_limit(series, why->cause, why->remedy);
+		}
+	}
+}
+
+/* A failure here only leaves the probe uncalibrated, which the report shows. */
+void stores_exercise(void)
+{
+	size_t page = getpagesize();
+	pid_t child;
+
+	for (int i = 0; i < EXERCISE_ROUNDS; i++) {
+		void *area = mmap(NULL, page, PROT_NONE,
+				  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+		if (area != MAP_FAILED)
+			munmap(area, page);
+	}
+	child = fork();
+	if (!child)
+		_exit(0);
+	if (child > 0)
+		waitpid(child, NULL, 0);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef TRACE_STORES_H
+#define TRACE_STORES_H
+
+/* What the sources for the running kernel's maple tree have in common. */
+
+#include "trace/probe.h"
+
+/* The series for a path, made if need be. */
+struct series *stores_series(struct recording *rec,
+			     const struct kernel_features *kernel,
+			     enum tree tree, enum path path);
+
+void stores_read(struct probe *probe, struct recording *rec);
+
+/* How many counted stores have no duration. */
+uint64_t stores_untimed(struct probe *probe, struct recording *rec);
+
+void stores_unobservable(struct recording *rec,
+			 const struct kernel_features *kernel,
+			 const struct error *why);
+
+/* Makes a few hundred stores, through each caller that address spaces use. */
+void stores_exercise(void);
+
+#endif

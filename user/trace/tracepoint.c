@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <string.h>
+
+#include "trace/stores.h"
+
+#include "tracepoint.skel.h"
+
+#define USE_BREAKPOINTS \
+	"the breakpoint source can, on 6.12 or later with CONFIG_KPROBES (see 'maplescope doctor')"
+
+static int calibrate(struct probe *probe)
+{
+	/* A tracepoint runs its programs in the order of attaching. */
+	if (object_attach(&probe->object, "idle_begin") ||
+	    object_attach(&probe->object, "idle_end"))
+		return -1;
+	stores_exercise();
+	object_detach(&probe->object);
+	probe_calibrate(probe);
+	return 0;
+}
+
+static int attach(struct probe *probe, const struct session *session,
+		  struct error *err)
+{
+	struct object *object = &probe->object;
+	bool timing = session->config.timing;
+
+	if (!session->kernel.maple_tree)
+		return fail(err, "use Linux 6.1 or later",
+			    "this kernel has no maple tree");
+	if (object_open(object, session, tracepoint, NR_STORE_TALLIES, err))
+		return -1;
+	object_use(object, "on_write");
+	object_use(object, "on_op");
+	if (timing) {
+		object_use(object, "idle_begin");
+		object_use(object, "idle_end");
+	}
+	if (object_load(object) || (timing && calibrate(probe)) ||
+	    object_attach(object, "on_write") || object_attach(object, "on_op"))
+		return fail(
+			err, "use a kernel with CONFIG_BPF_EVENTS; " SEE_DEBUG,
+			"the kernel refuses programs on the maple tree's tracepoints (%s)",
+			strerror(errno));
+	return 0;
+}
+
+static bool is_silent(enum path path)
+{
+	return path == PATH_EXACT_FIT || path == PATH_STORE_ROOT ||
+	       path == PATH_NEW_ROOT || path == PATH_UNKNOWN;
+}
+
+/* Before 6.12 nothing says which of the paths without an event a store took. */
+static void limit_without_store_type(struct series *series)
+{
+	if (series->key.path == PATH_UNKNOWN) {
+		/* mas_erase() has no entry event. Address spaces do not use it. */
+		if (series->key.tree == TREE_OTHER)
+			series->coverage = COVERAGE_PARTIAL;
+		series_set_limit(
+			series,
+			"these are the exact fits, appends and root stores that had an entry event; they have no durations",
+			"6.12 and later tell them apart");
+	} else {
+		series->coverage = COVERAGE_NONE;
+		series_set_limit(
+			series,
+			"this kernel has no event for these paths, so their stores are counted as unknown",
+			"6.12 and later tell them apart");
+	}
+}
+
+static void set_limit(struct series *series, const struct session *session)
+{
+	enum path path = series->key.path;
+
+	/* Appends gained their event some releases before store_type came. */
+	if (!session->kernel.store_type &&
+	    (is_silent(path) || (path == PATH_APPEND && !series->count))) {
+		limit_without_store_type(series);
+	} else if (path == PATH_UNKNOWN && !series->count) {
+		return;
+	} else if (is_silent(path)) {
+		series->coverage = COVERAGE_PARTIAL;
+		series_set_limit(
+			series,
+			"tracepoints cannot time these paths, or see them at all when taken by mas_store_gfp, mas_insert or mas_erase",
+			USE_BREAKPOINTS);
+	} else if (!session->config.timing) {
+		return;
+	} else if (path == PATH_SPLIT || path == PATH_REBALANCE ||
+		   path == PATH_SPANNING) {
+		series_set_limit(
+			series,
+			"tracepoints cannot time these paths, which have no closing event",
+			USE_BREAKPOINTS);
+	} else if (series->hist.timed < series->count) {
+		series_set_limit(
+			series,
+			"tracepoints cannot time those of these stores that have no opening event",
+			USE_BREAKPOINTS);
+	}
+}
+
+static void finish(struct probe *probe, struct recording *rec)
+{
+	const struct session *session = probe->object.session;
+
+	for (enum tree tree = TREE_VMA; tree <= TREE_OTHER; tree++)
+		for (enum path path = 0; path < NR_STORE_PATHS; path++)
+			set_limit(stores_series(rec, &session->kernel, tree,
+						path),
+				  session);
+	recording_add_loss(
+		rec, "unrecognised_events",
+		"tracepoint events from functions that this maplescope does not know, so counts may be wrong",
+		session->shared->strange_events);
+}
+
+const struct probe_ops tracepoint_ops = {
+	.source = SOURCE_TRACEPOINT,
+	.size = sizeof(struct probe),
+	.attach = attach,
+	.read = stores_read,
+	.finish = finish,
+};

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "util/child.h"
+
+#define GRACE_NS (3 * NSEC_PER_SEC)
+
+/* If the parent dies first, the socket closes and the command never runs. */
+static _Noreturn void await_and_exec(int socket, char *const argv[])
+{
+	char go;
+
+	if (read(socket, &go, 1) == 1) {
+		int error;
+
+		execvp(argv[0], argv);
+		error = errno;
+		send(socket, &error, sizeof(error), MSG_NOSIGNAL);
+		_exit(error == ENOENT ? 127 : 126);
+	}
+	_exit(1);
+}
+
+int child_fork(struct child *child, char *const argv[], struct error *err)
+{
+	int ends[2];
+	pid_t pid = -1;
+
+	/* Inherited as ignored, it would throw the exit status away. */
+	signal(SIGCHLD, SIG_DFL);
+	if (!socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		pid = fork();
+	if (pid < 0)
+		return fail(err, "raise the limits on processes and open files",
+			    "cannot start '%s' (%s)", argv[0], strerror(errno));
+	close(ends[pid ? 1 : 0]);
+	if (!pid)
+		await_and_exec(ends[1], argv);
+	*child = (struct child){ .pid = pid,
+				 .socket = ends[0],
+				 .program = argv[0] };
+	return 0;
+}
+
+static bool reap(struct child *child, int flags)
+{
+	int status;
+
+	if (child->pid && waitpid(child->pid, &status, flags) == child->pid) {
+		child->status = WIFEXITED(status) ? WEXITSTATUS(status) :
+						    128 + WTERMSIG(status);
+		child->pid = 0;
+		close(child->socket);
+	}
+	return !child->pid;
+}
+
+int child_release(struct child *child, struct error *err)
+{
+	int error;
+
+	send(child->socket, "", 1, MSG_NOSIGNAL);
+	if (read(child->socket, &error, sizeof(error)) != sizeof(error))
+		return 0;
+	reap(child, 0);
+	return fail(err, "check its name, its permissions and PATH",
+		    "cannot run '%s' (%s)", child->program, strerror(error));
+}
+
+bool child_ended(struct child *child)
+{
+	return reap(child, WNOHANG);
+}
+
+void child_end(struct child *child, int signal)
+{
+	uint64_t deadline = now_ns() + GRACE_NS;
+
+	if (child_ended(child))
+		return;
+	kill(child->pid, signal);
+	while (!child_ended(child) && now_ns() < deadline)
+		usleep(10000);
+	if (child->pid) {
+		kill(child->pid, SIGKILL);
+		reap(child, 0);
+	}
+}

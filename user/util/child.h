@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef UTIL_CHILD_H
+#define UTIL_CHILD_H
+
+/* A command that is forked now and runs later, so that probes can await it. */
+
+#include <sys/types.h>
+
+#include "util/error.h"
+
+struct child {
+	pid_t pid; /* 0 once reaped */
+	int socket;
+	const char *program;
+	int status; /* as a shell reports it, once reaped */
+};
+
+int child_fork(struct child *child, char *const argv[], struct error *err);
+
+/* Lets it exec. If that fails it is reaped, with status 126 or 127. */
+int child_release(struct child *child, struct error *err);
+
+/* Whether it has ended, in which case it is reaped. */
+bool child_ended(struct child *child);
+
+/* Sends @signal unless it is 0, allows a short while, then kills and reaps. */
+void child_end(struct child *child, int signal);
+
+#endif
