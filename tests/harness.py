@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Runs the program under test."""
+import csv
+import json
 import subprocess
 from pathlib import Path
 
@@ -13,3 +15,33 @@ def run(*args, **kwargs):
         kwargs.setdefault("capture_output", True)
     kwargs.setdefault("text", True)
     return subprocess.run([MAPLESCOPE, *map(str, args)], **kwargs)
+
+
+class Recording:
+    """A saved recording, as `export --format csv` shows it."""
+
+    def __init__(self, path):
+        exported = run("export", "--format", "csv", path)
+        assert exported.returncode == 0, exported.stderr
+        self.rows = list(csv.DictReader(exported.stdout.splitlines()))
+        self.json = json.loads(path.read_text())
+        self.losses = {loss["name"]: loss["count"]
+                       for loss in self.json["losses"] if loss["count"]}
+
+    def select(self, **key):
+        key = {"engine": "kernel", "op": "store", **key}
+        rows = [row for row in self.rows
+                if all(row[name] == value for name, value in key.items())]
+        assert rows, f"no series {key}"
+        return rows
+
+    def row(self, **key):
+        row, = self.select(**key)
+        return row
+
+    def total(self, column="count", **key):
+        return sum(int(row[column] or 0) for row in self.select(**key))
+
+    def corrected_median(self, **key):
+        row = self.row(**key)
+        return int(row["p50_ns"]) - int(row["probe_ns"])

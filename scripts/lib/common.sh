@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# What every script needs. Source it first.
+
+set -euo pipefail
+shopt -s inherit_errexit nullglob
+
+ROOT=$(realpath "${BASH_SOURCE[0]%/*}/../..")
+CACHE=$(realpath -m "${MAPLESCOPE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/maplescope}")
+MAPLESCOPE=${MAPLESCOPE:-$ROOT/build/maplescope}
+PATH=$PATH:/usr/sbin:/sbin
+
+# Copies its input with control characters, other than tab and newline, as "?".
+inert() {
+	tr -d '\r' | LC_ALL=C tr '\000-\010\013-\037\177' '?'
+}
+
+note() {
+	printf 'maplescope: %s\n' "$*" | inert >&2
+}
+
+# die CAUSE REMEDY
+die() {
+	note "$1; $2"
+	exit 1
+}
+
+# need PROGRAM PACKAGE
+need() {
+	command -v "$1" >/dev/null ||
+		die "$1 is not installed" "install $2, or run 'make setup' in the source tree"
+}
+
+# quietly LOG CAUSE REMEDY COMMAND...: shows COMMAND's output only if it fails.
+quietly() {
+	local log=$1 cause=$2 remedy=$3
+	shift 3
+	"$@" >"$log" 2>&1 </dev/null && return
+	tail -n 25 "$log" | inert >&2
+	die "$cause" "$remedy"
+}
+
+# A short digest of standard input, for naming what is made from it.
+digest() {
+	sha256sum | cut -c-16
+}
+
+# cached ENTRY MAKER [ARG...]
+#
+# Sets REPLY to a folder of the cache. If that is missing, MAKER fills it: it
+# runs in an empty folder, which takes the entry's name only once it is whole.
+cached() {
+	local entry=$CACHE/$1
+	shift
+	REPLY=$entry
+	[[ ! -d $entry ]] || return 0
+	mkdir -p "${entry%/*}" 2>/dev/null && [[ -w ${entry%/*} ]] ||
+		die "cannot write to the cache, $CACHE" "set MAPLESCOPE_CACHE to a writable folder"
+	(
+		flock 9
+		[[ ! -d $entry ]] || exit 0
+		trap 'rm -rf "$entry.part"' EXIT
+		rm -rf "$entry.part"
+		mkdir "$entry.part"
+		cd "$entry.part" || exit
+		"$@"
+		mv "$entry.part" "$entry"
+	) 9>"$entry.lock"
+}

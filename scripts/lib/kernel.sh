@@ -1,0 +1,145 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# Turns what the user calls a kernel into a folder of the cache, which holds
+# vmlinuz, release, and where they can be had config, modules/ (numbered in the
+# order to load them) and build (a link to the build folder).
+
+GUEST_DRIVERS=(virtio_pci virtiofs virtio_blk nvme)
+IMAGE_PACKAGE='^linux-(image|binary|binary-unsigned)-'
+AMD64_RELEASE='\.[0-9]+(-[0-9]+|\+deb[0-9.]+|\+bpo)?-amd64$'
+
+# The x86 boot protocol points to a version string.
+image_release() {
+	local offset
+
+	[[ $(dd if="$1" bs=1 skip=514 count=4 status=none | tr -d '\0') == HdrS ]] ||
+		die "$1 is not an x86 kernel image" "give a bzImage, a .deb, a build folder or a series such as 7.1"
+	offset=$(od -An -tu2 -j526 -N2 "$1")
+	dd if="$1" bs=1 skip=$((offset + 512)) count=64 status=none |
+		tr '\0' ' ' | cut -d' ' -f1 | tr -cd '[:alnum:]._+~\n-'
+}
+
+take_image() {
+	image_release "$1" >release
+	cp "$1" vmlinuz
+}
+
+# take_drivers FOLDER: from the modules below it, those that a guest needs.
+take_drivers() {
+	local release module name number=10 index
+
+	release=$(<release)
+	index=index/lib/modules/$release
+	mkdir -p modules "$index"
+	find "$1" -regextype posix-extended -type f -regex \
+		'.*/(virtio[^/]*|fuse|nvme[^/]*|t10-pi|crc[^/]*|hkdf)\.ko(\.xz|\.zst|\.gz)?' \
+		-exec cp -t "$index" {} +
+	depmod -b index "$release" 2>/dev/null
+	for module in $(modprobe -C /dev/null -d index -S "$release" -a --show-depends \
+		"${GUEST_DRIVERS[@]}" 2>/dev/null | awk '$1 == "insmod" && !seen[$2]++ { sub(/.*\//, "", $2); print $2 }'); do
+		name=modules/$((number++))-${module%.ko*}.ko
+		case $module in
+		*.xz) xz -dc ;;
+		*.zst) zstd -dc ;;
+		*.gz) gzip -dc ;;
+		*) cat ;;
+		esac <"$index/$module" >"$name"
+	done
+	rm -r index
+}
+
+take_packages() {
+	local deb image config
+
+	mkdir root
+	for deb; do
+		dpkg-deb -x "$deb" root 2>/dev/null ||
+			die "cannot unpack $deb" "check that it is a whole Debian package, and that the disk is not full"
+	done
+	image=$(find root -type f -name 'vmlinuz*' -print -quit)
+	[[ -n $image ]] ||
+		die "$1 holds no kernel image" "give a linux-image or linux-binary package"
+	take_image "$image"
+	config=$(find root -type f \( -name 'config-*' -o -name config \) -print -quit)
+	[[ -z $config ]] || cp "$config" config
+	take_drivers root
+	rm -r root
+}
+
+take_build() {
+	take_image "$1/arch/x86/boot/bzImage"
+	[[ ! -f $1/.config ]] || cp "$1/.config" config
+	take_drivers "$1/"
+	ln -s "$1" build
+}
+
+take_lone_image() {
+	take_image "$1"
+	[[ ! -d /lib/modules/$(<release) ]] || take_drivers "/lib/modules/$(<release)/"
+}
+
+# The point releases of a series, or of all, oldest first.
+debian_releases() {
+	debian_names linux- | sed -nE "s/$IMAGE_PACKAGE($1$AMD64_RELEASE)/\2/p" | sort -uV
+}
+
+take_series() {
+	local series=$1 release name known wanted=()
+
+	debian_open
+	release=$(debian_releases "${series/./\\.}" | tail -n 1)
+	if [[ -z $release ]]; then
+		known=$(debian_releases '[0-9]+\.[0-9]+' | cut -d. -f1,2 | uniq | xargs)
+		die "Debian has no kernel of series $series" "choose one of $known, or give a file"
+	fi
+	known=$(debian_names linux-)
+	for name in binary binary-unsigned image; do
+		((${#wanted[@]})) || ! grep -qFx "linux-$name-$release" <<<"$known" ||
+			wanted+=("linux-$name-$release")
+	done
+	for name in modules base; do
+		! grep -qFx "linux-$name-$release" <<<"$known" || wanted+=("linux-$name-$release")
+	done
+	debian_download "${wanted[@]}"
+	take_packages ./*.deb
+	rm ./*.deb
+}
+
+find_latest() {
+	debian_open
+	debian_releases '[0-9]+\.[0-9]+' | tail -n 1 | cut -d. -f1,2 >series
+}
+
+# Sets REPLY to the series that "latest" stands for.
+latest_series() {
+	cached kernels/latest find_latest
+	REPLY=$(<"$REPLY/series")
+}
+
+# kernel_get KERNEL: sets REPLY to its folder.
+kernel_get() {
+	local kernel=$1 image
+
+	need depmod kmod
+	if [[ $kernel == latest ]]; then
+		latest_series
+		kernel=$REPLY
+	fi
+	if [[ $kernel =~ ^[0-9]+\.[0-9]+$ ]]; then
+		cached "kernels/$kernel" take_series "$kernel"
+		return
+	fi
+	[[ -r $kernel ]] ||
+		die "there is no kernel '$kernel'" "give a series such as 7.1, latest, a .deb, a bzImage or a build folder"
+	kernel=$(realpath -- "$kernel")
+	if [[ -d $kernel ]]; then
+		image=$kernel/arch/x86/boot/bzImage
+		[[ -f $image ]] || die "$kernel has no arch/x86/boot/bzImage" "build the kernel first"
+		cached "kernels/own-$(cat "$image" - <<<"$kernel" | digest)" take_build "$kernel"
+	elif [[ $kernel == *.deb ]]; then
+		cached "kernels/own-$(digest <"$kernel")" take_packages "$kernel"
+	else
+		cached "kernels/own-$(digest <"$kernel")" take_lone_image "$kernel"
+	fi
+}

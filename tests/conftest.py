@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: GPL-2.0-only
+from string import Template
+
+import pytest
+
+from guests import ALL_KERNELS, USUAL_KERNELS, Guests
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all-kernels", action="store_true",
+                     help="test on every supported kernel series")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "guest: set by guests.in_guest()")
+
+
+def pytest_generate_tests(metafunc):
+    marker = metafunc.definition.get_closest_marker("guest")
+    if not marker:
+        return
+    kernels = marker.kwargs["kernels"] or USUAL_KERNELS
+    if metafunc.config.getoption("all_kernels"):
+        kernels = ALL_KERNELS
+    metafunc.parametrize("kernel", [kernel for kernel in kernels
+                                    if kernel not in marker.kwargs["without"]])
+
+
+@pytest.fixture(scope="session")
+def guests(request, tmp_path_factory):
+    guests = Guests(tmp_path_factory.mktemp("guests"))
+    for test in request.session.items:
+        marker = test.get_closest_marker("guest")
+        if marker:
+            params = test.callspec.params
+            script = Template(marker.kwargs["script"]).safe_substitute(params)
+            guests.add(test.nodeid, params["kernel"], marker.kwargs["boot"],
+                       script)
+    guests.start()
+    yield guests
+    guests.pool.shutdown(cancel_futures=True)
+
+
+@pytest.fixture
+def job(request, guests, kernel):
+    return guests.result(request.node.nodeid)

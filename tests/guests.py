@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Runs every selected test's script for one kernel in a single boot."""
+import subprocess
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from harness import ROOT, Recording, run
+
+# Between them these have every arrangement of the tracepoints.
+USUAL_KERNELS = ["6.1", "6.12", "7.0", "7.1", "latest"]
+ALL_KERNELS = ["6.1", "6.12", "6.18", "7.0", "7.1", "7.2", "latest"]
+
+BOOTS = {
+    "plain": ["--append", "preempt=full"],
+    "strict": ["--iommu", "strict", "--append", "preempt=full"],
+    "lazy": ["--iommu", "lazy"],
+    "icount": ["--icount", "--iommu", "strict"],
+    "lockdown": ["--append", "lockdown=confidentiality"],
+}
+
+# Debian has only the image of these, so no disk drivers.
+WITHOUT_MODULES = ["7.0", "7.1"]
+
+JOB_SECONDS = 300
+
+RUNNER = f"""
+export PATH="$PATH:{ROOT}/build/tests/tools:{ROOT}/tests/tools"
+for job in job*; do
+    dmesg --clear
+    (cd "$job" && timeout {JOB_SECONDS} bash -euo pipefail script \\
+        >stdout 2>stderr; echo $? >status)
+    dmesg >"$job/dmesg"
+done
+"""
+
+
+def in_guest(script, kernels=None, without=(), boot="usual"):
+    """Gives the test a `job`: what `script` left behind, on each kernel.
+
+    `script` is bash, in which $name stands for the test's parameter `name`.
+    `kernels` narrows `make test`; `without` names those where it cannot hold.
+    """
+    return pytest.mark.guest(script=script, kernels=kernels, without=without,
+                             boot=boot)
+
+
+def boot_for(kernel, boot):
+    if boot != "usual":
+        return boot
+    return "plain" if kernel in WITHOUT_MODULES else "strict"
+
+
+class Job:
+    def __init__(self, kernel, folder):
+        self.kernel = kernel
+        self.folder = folder
+
+    def text(self, name):
+        return (self.folder / name).read_text()
+
+    def recording(self, name):
+        return Recording(self.folder / name)
+
+    def check(self, console):
+        assert (self.folder / "status").exists(), f"never ran:\n{console}"
+        assert self.text("status") == "0\n", self.text("stderr")
+        for sign in ("WARNING:", "BUG:", "Oops", "Call Trace:"):
+            assert sign not in self.text("dmesg")
+
+
+class Guests:
+    """Boots two guests at a time, ahead of the tests that read them."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.batches = defaultdict(list)
+        self.jobs = {}
+        self.boots = {}
+        self.pool = ThreadPoolExecutor(2)
+
+    def add(self, test, kernel, boot, script):
+        key = (kernel, boot_for(kernel, boot))
+        batch = self.batches[key]
+        if script not in batch:
+            batch.append(script)
+        folder = self.folder / "-".join(key) / f"job{batch.index(script):03}"
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "script").write_text(script)
+        self.jobs[test] = (key, Job(kernel, folder))
+
+    def boot(self, kernel, boot):
+        return run("vm", "--kernel", kernel, *BOOTS[boot], "--timeout", "20m",
+                   "--", "bash", "-c", RUNNER, timeout=1800,
+                   cwd=self.folder / f"{kernel}-{boot}",
+                   stdin=subprocess.DEVNULL)
+
+    def start(self):
+        for key in sorted(self.batches, key=lambda k: -len(self.batches[k])):
+            self.boots[key] = self.pool.submit(self.boot, *key)
+
+    def result(self, test):
+        key, job = self.jobs[test]
+        job.check(self.boots[key].result().stderr)
+        return job

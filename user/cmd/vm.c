@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cmd/cmd.h"
+#include "util/parse.h"
+#include "util/script.h"
+
+#define MIN_MEMORY (256ULL << 20)
+
+static const char help[] =
+	"Usage: maplescope vm --kernel KERNEL [OPTIONS] -- COMMAND...\n"
+	"\n"
+	"Runs a command as root in a QEMU guest with no network. The guest sees this\n"
+	"machine's files read-only, and can write to the current folder.\n"
+	"\n"
+	"  --kernel KERNEL       a Debian series (7.1, or latest), a .deb, a bzImage or a\n"
+	"                        kernel build folder\n"
+	"  --icount              count instructions instead of time, on one CPU\n"
+	"  --iommu strict|lazy   add an IOMMU, with /dev/vda and /dev/nvme0n1 behind it\n"
+	"  --cpus N              default 2\n"
+	"  --memory SIZE         default 2G\n"
+	"  --append TEXT         more kernel parameters\n"
+	"  --timeout TIME        default 30m\n"
+	"\n"
+	"The status is the command's, 124 at the time limit, or 125 if the guest failed.\n"
+	"\n"
+	"Example:\n"
+	"  maplescope vm --kernel 7.1 -- maplescope record -- maplescope bench mmap\n";
+
+static const struct option longs[] = {
+	{ "kernel", required_argument, NULL, 'k' },
+	{ "icount", no_argument, NULL, 'i' },
+	{ "iommu", required_argument, NULL, 'u' },
+	{ "cpus", required_argument, NULL, 'c' },
+	{ "memory", required_argument, NULL, 'm' },
+	{ "append", required_argument, NULL, 'a' },
+	{ "timeout", required_argument, NULL, 't' },
+	{ "help", no_argument, NULL, 'h' },
+	{},
+};
+
+struct guest {
+	const char *kernel, *iommu, *append;
+	bool icount;
+	uint64_t cpus, memory, timeout_ns;
+};
+
+static int set_option(struct guest *guest, int option, const char *value,
+		      struct error *err)
+{
+	static const char *const modes[] = { "strict", "lazy" };
+
+	switch (option) {
+	case 'k':
+		guest->kernel = value;
+		return 0;
+	case 'i':
+		guest->icount = true;
+		return 0;
+	case 'u':
+		guest->iommu = value;
+		return parse_choice("--iommu", value, modes, ARRAY_SIZE(modes), err);
+	case 'c':
+		return parse_number("--cpus", value, 1, 255, &guest->cpus, err);
+	case 'm':
+		if (parse_size("--memory", value, &guest->memory, err))
+			return -1;
+		if (guest->memory < MIN_MEMORY)
+			return fail(err, "give 256M or more", "a guest cannot boot with --memory %s", value);
+		return 0;
+	case 'a':
+		guest->append = value;
+		return 0;
+	default:
+		return parse_duration("--timeout", value, &guest->timeout_ns, err);
+	}
+}
+
+static void describe_to_script(const struct guest *guest)
+{
+	uint64_t usual_cpus = guest->icount ? 1 : 2;
+
+	script_set("VM_KERNEL", guest->kernel);
+	script_set("VM_ICOUNT", guest->icount ? "yes" : NULL);
+	script_set("VM_IOMMU", guest->iommu);
+	script_set("VM_APPEND", guest->append);
+	script_set_number("VM_CPUS", guest->cpus ? guest->cpus : usual_cpus);
+	script_set_number("VM_MEMORY", guest->memory >> 20 << 20);
+	script_set_number("VM_TIMEOUT", (guest->timeout_ns + NSEC_PER_SEC - 1) / NSEC_PER_SEC);
+}
+
+int cmd_vm(int argc, char **argv)
+{
+	struct guest guest = { .memory = 2ULL << 30, .timeout_ns = 1800 * NSEC_PER_SEC };
+	struct error err;
+	int option;
+
+	while ((option = next_option(argc, argv, "+:h", longs)) != -1) {
+		if (option == '?' || option == 'h')
+			return help_or_usage(option, help);
+		if (set_option(&guest, option, optarg, &err) < 0)
+			return bad_value(&err);
+	}
+	if (!guest.kernel)
+		return usage_error(argv[0], "--kernel is missing");
+	if (optind == argc)
+		return usage_error(argv[0], "the command to run is missing");
+	if (guest.icount && guest.cpus > 1)
+		return usage_error(argv[0], "--icount counts the instructions of one CPU, so leave --cpus out");
+	describe_to_script(&guest);
+	script_exec("vm", argv + optind, &err);
+	return error_print(&err);
+}

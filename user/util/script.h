@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef UTIL_SCRIPT_H
+#define UTIL_SCRIPT_H
+
+/* The shell scripts that fetch kernels, build modules and run guests. */
+
+#include "util/error.h"
+
+/* This program's own file. The caller frees the path. */
+char *own_path(void);
+
+/* Sets a variable for the script; NULL sets it to nothing. */
+void script_set(const char *name, const char *value);
+void script_set_number(const char *name, uint64_t value);
+
+/* Becomes scripts/@name, with @args after its name. Returns only on failure. */
+int script_exec(const char *name, char *const args[], struct error *err);
+
+#endif
