@@ -5,6 +5,8 @@
 
 #include "cmd/cmd.h"
 
+const struct option only_help[] = { { "help", no_argument, NULL, 'h' }, {} };
+
 int next_option(int argc, char **argv, const char *shorts,
 		const struct option *longs)
 {

@@ -22,6 +22,8 @@ struct command {
 int next_option(int argc, char **argv, const char *shorts,
 		const struct option *longs);
 
+extern const struct option only_help[];
+
 /* The exit status for the option 'h', whose @help it prints, or for '?'. */
 int help_or_usage(int option, const char *help);
 

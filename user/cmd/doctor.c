@@ -7,6 +7,7 @@
 #include "trace/machine.h"
 #include "trace/tracer.h"
 #include "util/text.h"
+#include "view/words.h"
 
 static const char help[] =
 	"Usage: maplescope doctor\n"
@@ -25,40 +26,23 @@ static const char *const gives[NR_SOURCES] = {
 	[SOURCE_KPROBE] = "counts and times every call",
 };
 
-static const char *const clock_meanings[NR_CLOCK_KINDS] = {
-	[CLOCK_KIND_NATIVE] = "durations are hardware time",
-	[CLOCK_KIND_EMULATED] = "durations are QEMU's, not hardware time",
-	[CLOCK_KIND_INSTRUCTIONS] =
-		"durations are instruction counts, not time",
-};
-
-static void print_refusal(const char *lead, const struct error *why)
-{
-	char *text = xasprintf("no: %s; %s", why->cause, why->remedy);
-
-	text_wrap(stdout, lead, text);
-	free(text);
-}
-
 static void print_trial(const struct trial *trial, bool chosen,
 			enum clock_kind clock)
 {
-	char lead[32], cost[64] = "", *text;
+	char lead[32], cost[64] = "";
 
 	snprintf(lead, sizeof(lead), "  %-12s", source_names[trial->source]);
 	if (!trial->works) {
-		print_refusal(lead, &trial->why_not);
+		text_wrap(stdout, lead, "no: %s; %s", trial->why_not.cause,
+			  trial->why_not.remedy);
 		return;
 	}
 	if (trial->calibrated)
 		snprintf(cost, sizeof(cost), "; probe cost %" PRIu64 " %s",
-			 trial->probe_ns,
-			 clock == CLOCK_KIND_INSTRUCTIONS ? "instructions" :
-							    "ns");
-	text = xasprintf("yes%s: %s%s", chosen ? " (the default here)" : "",
-			 gives[trial->source], cost);
-	text_wrap(stdout, lead, text);
-	free(text);
+			 trial->probe_ns, clock_unit(clock));
+	text_wrap(stdout, lead, "yes%s: %s%s",
+		  chosen ? " (the default here)" : "", gives[trial->source],
+		  cost);
 }
 
 /* Returns whether any works. */
@@ -104,7 +88,7 @@ static int examine(const struct recording *host)
 	printf("clock         %s: %s\n", clock_names[host->clock],
 	       clock_meanings[host->clock]);
 	text_wrap(
-		stdout, "IOMMU         ",
+		stdout, "IOMMU         ", "%s",
 		has_iommu() ?
 			"present" :
 			"none, so no device allocates IOVAs; enable one (intel_iommu=on), or emulate one with 'maplescope vm --iommu strict'");
@@ -119,10 +103,7 @@ static int examine(const struct recording *host)
 
 int cmd_doctor(int argc, char **argv)
 {
-	static const struct option longs[] = {
-		{ "help", no_argument, NULL, 'h' }, {}
-	};
-	int option = next_option(argc, argv, ":h", longs), status;
+	int option = next_option(argc, argv, ":h", only_help), status;
 	struct recording *host;
 
 	if (option != -1)

@@ -84,7 +84,6 @@ static int prepare(struct run *run, struct error *err)
 	run->rec->target = target_describe(target);
 	run->rec->command =
 		options->command ? text_command_line(options->command) : NULL;
-	run->rec->exit_status = -1;
 	return 0;
 }
 
@@ -193,7 +192,7 @@ static int deliver(struct run *run)
 	struct error err;
 
 	if (run->output) {
-		recording_write(run->rec, outfile_stream(run->output));
+		recording_write(outfile_stream(run->output), run->rec);
 		if (outfile_commit(run->output, &err))
 			status = error_print(&err);
 		run->output = NULL;

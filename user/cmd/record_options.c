@@ -82,8 +82,7 @@ static int set_timing(struct trace_options *trace, const char *value,
 		[SOURCE_TRACEPOINT] = "tracepoint",
 		[NR_SOURCES] = "off",
 	};
-	int choice =
-		parse_choice("--timing", value, names, ARRAY_SIZE(names), err);
+	int choice = parse_row("--timing", value, names, err);
 
 	trace->counts_only = choice == NR_SOURCES;
 	trace->store_source = trace->counts_only ? SOURCE_NONE : choice;
@@ -98,8 +97,7 @@ static int set_probe(struct trace_options *trace, const char *value,
 		[SOURCE_FENTRY] = "fentry",
 		[SOURCE_KPROBE] = "kprobe",
 	};
-	int choice =
-		parse_choice("--probe", value, names, ARRAY_SIZE(names), err);
+	int choice = parse_row("--probe", value, names, err);
 
 	trace->call_source = choice;
 	return choice < 0 ? -1 : 0;

@@ -1,5 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
 #include "cmd/cmd.h"
+#include "model/recording_file.h"
+#include "util/text.h"
+#include "view/report.h"
+
+static const char help[] =
+	"Usage: maplescope report FILE...\n"
+	"\n"
+	"Prints recordings that 'maplescope record -o' saved. It needs no privilege.\n"
+	"\n"
+	"Example:\n"
+	"  maplescope report mmap.json\n";
+
 int cmd_report(int argc, char **argv)
 {
-	return 1;
+	int option = next_option(argc, argv, ":h", only_help),
+	    status = EXIT_SUCCESS;
+
+	if (option != -1)
+		return help_or_usage(option, help);
+	if (optind == argc)
+		return usage_error(argv[0], "the recording is missing");
+	for (int i = optind; i < argc; i++) {
+		struct error err;
+		struct recording *rec = recording_load(argv[i], &err);
+
+		if (!rec) {
+			status = error_print(&err);
+			continue;
+		}
+		if (i > optind)
+			putchar('\n');
+		if (argc - optind > 1)
+			text_wrap(stdout, "file     ", "%s", argv[i]);
+		report_print(stdout, rec);
+		recording_destroy(rec);
+	}
+	return status;
 }

@@ -60,20 +60,23 @@ static int set_option(struct guest *guest, int option, const char *value,
 		return 0;
 	case 'u':
 		guest->iommu = value;
-		return parse_choice("--iommu", value, modes, ARRAY_SIZE(modes), err);
+		return parse_row("--iommu", value, modes, err);
 	case 'c':
 		return parse_number("--cpus", value, 1, 255, &guest->cpus, err);
 	case 'm':
 		if (parse_size("--memory", value, &guest->memory, err))
 			return -1;
 		if (guest->memory < MIN_MEMORY)
-			return fail(err, "give 256M or more", "a guest cannot boot with --memory %s", value);
+			return fail(err, "give 256M or more",
+				    "a guest cannot boot with --memory %s",
+				    value);
 		return 0;
 	case 'a':
 		guest->append = value;
 		return 0;
 	default:
-		return parse_duration("--timeout", value, &guest->timeout_ns, err);
+		return parse_duration("--timeout", value, &guest->timeout_ns,
+				      err);
 	}
 }
 
@@ -87,12 +90,14 @@ static void describe_to_script(const struct guest *guest)
 	script_set("VM_APPEND", guest->append);
 	script_set_number("VM_CPUS", guest->cpus ? guest->cpus : usual_cpus);
 	script_set_number("VM_MEMORY", guest->memory >> 20 << 20);
-	script_set_number("VM_TIMEOUT", (guest->timeout_ns + NSEC_PER_SEC - 1) / NSEC_PER_SEC);
+	script_set_number("VM_TIMEOUT", (guest->timeout_ns + NSEC_PER_SEC - 1) /
+						NSEC_PER_SEC);
 }
 
 int cmd_vm(int argc, char **argv)
 {
-	struct guest guest = { .memory = 2ULL << 30, .timeout_ns = 1800 * NSEC_PER_SEC };
+	struct guest guest = { .memory = 2ULL << 30,
+			       .timeout_ns = 1800 * NSEC_PER_SEC };
 	struct error err;
 	int option;
 
@@ -107,7 +112,9 @@ int cmd_vm(int argc, char **argv)
 	if (optind == argc)
 		return usage_error(argv[0], "the command to run is missing");
 	if (guest.icount && guest.cpus > 1)
-		return usage_error(argv[0], "--icount counts the instructions of one CPU, so leave --cpus out");
+		return usage_error(
+			argv[0],
+			"--icount counts the instructions of one CPU, so leave --cpus out");
 	describe_to_script(&guest);
 	script_exec("vm", argv + optind, &err);
 	return error_print(&err);

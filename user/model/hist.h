@@ -18,11 +18,15 @@ uint64_t bucket_high(unsigned int bucket);
 
 void hist_add(struct hist *hist, uint64_t ns);
 void hist_merge(struct hist *into, const struct hist *from);
+/* What was added after @before. Its minimum and maximum are bucket edges. */
+void hist_since(struct hist *change, const struct hist *now,
+		const struct hist *before);
 
 /*
  * The nearest-rank percentile (0 to 100) of a histogram that is not empty: the
  * middle of its bucket, kept within the exact minimum and maximum.
  */
 uint64_t hist_percentile(const struct hist *hist, double percent);
+double hist_mean(const struct hist *hist);
 
 #endif

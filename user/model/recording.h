@@ -3,6 +3,7 @@
 #define MODEL_RECORDING_H
 
 #include "model/series.h"
+#include "model/timeline.h"
 #include "util/clock.h"
 
 /* A kernel build option: CONFIG_PREEMPT and "y". */
@@ -16,8 +17,6 @@ struct loss {
 	char *meaning; /* a phrase that follows the number */
 	uint64_t count;
 };
-
-struct timeline;
 
 /*
  * Everything that tracing found. It owns its strings, which have all been
@@ -49,7 +48,7 @@ struct recording {
 	/* Sentences on how it was measured that belong to no one series. */
 	char **notes;
 	size_t nr_notes;
-	struct timeline *timeline; /* optional */
+	struct timeline timeline;
 };
 
 #define recording_for_each_series(rec, each)                              \
@@ -66,6 +65,12 @@ struct series *recording_find(const struct recording *rec,
 /* Finds the series or appends an empty one. The pointer stays valid. */
 struct series *recording_series(struct recording *rec,
 				const struct series_key *key);
+
+/* Whether @series is the first of its group; see series_same_group(). */
+bool recording_leads_group(const struct recording *rec,
+			   const struct series *series);
+uint64_t recording_group_count(const struct recording *rec,
+			       const struct series_key *key);
 
 /* These copy and escape their strings. Losses of one name add up. */
 void recording_add_option(struct recording *rec, const char *name,

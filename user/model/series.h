@@ -57,7 +57,14 @@ struct series {
 
 	/* Why the count or the durations fall short, and the remedy; or NULL. */
 	char *limit, *remedy;
+
+	struct moment *moments; /* see timeline.h; NULL if all are zero */
 };
+
+void series_destroy(struct series *series);
+
+/* A group is the paths of one operation, on one tree of one engine. */
+bool series_same_group(const struct series_key *a, const struct series_key *b);
 
 bool series_key_equal(const struct series_key *a, const struct series_key *b);
 

@@ -7,7 +7,7 @@
 
 #include "util/base.h"
 
-static void *must(void *memory)
+void *must(void *memory)
 {
 	if (!memory) {
 		fputs("maplescope: out of memory; free some, or raise the limit (ulimit -v)\n",
@@ -50,4 +50,13 @@ uint64_t now_ns(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+uint64_t random_next(uint64_t *state)
+{
+	uint64_t mixed = *state += 0x9e3779b97f4a7c15;
+
+	mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
+	mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
+	return mixed ^ mixed >> 31;
 }

@@ -9,12 +9,17 @@
 /* A file that appears whole or not at all. */
 struct outfile;
 
-/* Fails now if @path could not be written later. Changes nothing at @path. */
+/*
+ * Fails now if @path could not be written later. Changes nothing at @path.
+ * NULL and "-" stand for standard output.
+ */
 struct outfile *outfile_open(const char *path, struct error *err);
 FILE *outfile_stream(struct outfile *file);
 
 /* Both free @file. After a failure, an earlier file at the path is intact. */
 int outfile_commit(struct outfile *file, struct error *err);
 void outfile_discard(struct outfile *file);
+
+bool is_same_file(const char *a, const char *b);
 
 #endif

@@ -79,21 +79,22 @@ int parse_size(const char *what, const char *text, uint64_t *bytes,
 		    "%s cannot be '%s'", what, text);
 }
 
-int parse_choice(const char *what, const char *text, const char *const names[],
-		 size_t count, struct error *err)
+int parse_choice(const char *what, const char *text, const void *table,
+		 size_t count, size_t row_size, struct error *err)
 {
 	char remedy[sizeof(err->remedy)] = "choose one of";
 	const char *separator = " ";
 
 	for (size_t i = 0; i < count; i++) {
+		const char *name = *(const char *const *)(table + i * row_size);
 		size_t used = strlen(remedy);
 
-		if (!names[i])
+		if (!name)
 			continue;
-		if (!strcmp(names[i], text))
+		if (!strcmp(name, text))
 			return (int)i;
 		snprintf(remedy + used, sizeof(remedy) - used, "%s%s",
-			 separator, names[i]);
+			 separator, name);
 		separator = ", ";
 	}
 	return fail(err, remedy, "%s cannot be '%s'", what, text);

@@ -18,8 +18,14 @@ int parse_duration(const char *what, const char *text, uint64_t *ns,
 int parse_size(const char *what, const char *text, uint64_t *bytes,
 	       struct error *err);
 
-/* One of @count @names, of which NULL ones are skipped; returns its index. */
-int parse_choice(const char *what, const char *text, const char *const names[],
-		 size_t count, struct error *err);
+/*
+ * The index of a row of @table: an array of names, or of structures that start
+ * with one. NULL names are skipped.
+ */
+#define parse_row(what, text, table, err)                                      \
+	parse_choice(what, text, table, ARRAY_SIZE(table), sizeof((table)[0]), \
+		     err)
+int parse_choice(const char *what, const char *text, const void *table,
+		 size_t count, size_t row_size, struct error *err);
 
 #endif

@@ -59,7 +59,8 @@ int script_exec(const char *name, char *const args[], struct error *err)
 	script_set("MAPLESCOPE", program);
 	if (argv[0])
 		execv(argv[0], argv);
-	fail(err, "run an installed maplescope, or build/maplescope in its source tree",
+	fail(err,
+	     "run an installed maplescope, or build/maplescope in its source tree",
 	     "cannot run the script '%s' that goes with %s (%s)", name, program,
 	     strerror(errno));
 	free(argv[0]);

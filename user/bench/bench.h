@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
+
+/* Built-in workloads. A new one is a function and a row in its family's table. */
+
+#include "util/error.h"
+
+/* Each is an option of "maplescope bench"; see params.c. */
+enum param {
+	PARAM_OPS,
+	PARAM_SEED,
+	PARAM_MODE,
+	PARAM_TASKS,
+	PARAM_PADDING,
+	PARAM_ORDER,
+	PARAM_MAPPINGS,
+	PARAM_VMAS,
+	PARAM_DEVICE,
+	PARAM_SIZE,
+	NR_PARAMS,
+};
+
+enum {
+	MODE_PROCESS,
+	MODE_THREAD
+};
+enum {
+	ORDER_ASCENDING,
+	ORDER_DESCENDING,
+	ORDER_RANDOM
+};
+
+struct bench {
+	const struct workload *workload;
+	const char *text[NR_PARAMS];
+	uint64_t value[NR_PARAMS]; /* a number, or the index of a choice */
+};
+
+struct workload {
+	const char *name;
+	const char *summary; /* says what one operation is */
+	/* It takes the options that have a default here. "" is for none. */
+	const char *defaults[NR_PARAMS];
+	int (*run)(const struct bench *bench, struct error *err);
+};
+
+/* Each ends with an empty row. */
+extern const struct workload vma_workloads[], brk_workloads[],
+	block_workloads[];
+
+const char *param_name(enum param param);
+int param_set(struct bench *bench, enum param param, const char *text,
+	      struct error *err);
+
+/* Prints the result line. @detail, if not NULL, follows the workload's name. */
+void bench_result(const struct bench *bench, const char *detail, uint64_t ops,
+		  uint64_t ns);
+
+/* Fails with errno, for a system call that ran into a limit. */
+int bench_call_failed(const char *call, struct error *err);
+
+/* Adds @count single-page VMAs that cannot merge, going up from @base. */
+int bench_add_vmas(char *base, uint64_t count, struct error *err);
+
+#define PAGE 4096UL
+/* Far from anything that the loader or the C library maps. */
+#define ARENA ((char *)0x100000000000)
+
+#endif

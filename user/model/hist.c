@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+
+#include "model/hist.h"
+
+uint64_t bucket_low(unsigned int bucket)
+{
+	unsigned int shift = bucket >> BUCKET_SUB_BITS;
+
+	if (!shift--)
+		return bucket;
+	return (uint64_t)(bucket - (shift << BUCKET_SUB_BITS)) << shift;
+}
+
+uint64_t bucket_high(unsigned int bucket)
+{
+	return bucket + 1 < NR_BUCKETS ? bucket_low(bucket + 1) - 1 :
+					 UINT64_MAX;
+}
+
+void hist_add(struct hist *hist, uint64_t ns)
+{
+	if (!hist->timed++ || ns < hist->min)
+		hist->min = ns;
+	hist->max = MAX(hist->max, ns);
+	hist->sum += ns;
+	hist->buckets[bucket_of(ns)]++;
+}
+
+void hist_merge(struct hist *into, const struct hist *from)
+{
+	if (!from->timed)
+		return;
+	into->min = into->timed ? MIN(into->min, from->min) : from->min;
+	into->max = MAX(into->max, from->max);
+	into->timed += from->timed;
+	into->sum += from->sum;
+	for (int i = 0; i < NR_BUCKETS; i++)
+		into->buckets[i] += from->buckets[i];
+}
+
+void hist_since(struct hist *change, const struct hist *now,
+		const struct hist *before)
+{
+	*change = (struct hist){ .sum = now->sum - before->sum };
+	for (int i = 0; i < NR_BUCKETS; i++) {
+		change->buckets[i] = now->buckets[i] - before->buckets[i];
+		if (!change->buckets[i])
+			continue;
+		if (!change->timed)
+			change->min = MAX(bucket_low(i), now->min);
+		change->max = MIN(bucket_high(i), now->max);
+		change->timed += change->buckets[i];
+	}
+}
+
+uint64_t hist_percentile(const struct hist *hist, double percent)
+{
+	/* In millionths, so that 99.9% of 1,000 is 999 and not a hair more. */
+	unsigned __int128 scaled =
+		(unsigned __int128)hist->timed * llround(percent * 1e4);
+	uint64_t rank = (scaled + 999999) / 1000000, seen = 0, middle;
+	unsigned int bucket = 0;
+
+	if (rank >= hist->timed)
+		return hist->max;
+	if (rank <= 1)
+		return hist->min;
+	while (bucket < NR_BUCKETS - 1 &&
+	       (seen += hist->buckets[bucket]) < rank)
+		bucket++;
+	middle = bucket_low(bucket) +
+		 (bucket_high(bucket) - bucket_low(bucket)) / 2;
+	return MIN(MAX(middle, hist->min), hist->max);
+}
+
+double hist_mean(const struct hist *hist)
+{
+	return (double)hist->sum / (double)hist->timed;
+}

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/recording.h"
+#include "util/text.h"
+
+struct recording *recording_create(void)
+{
+	struct recording *rec = xcalloc(1, sizeof(*rec));
+
+	rec->exit_status = -1;
+	return rec;
+}
+
+void recording_destroy(struct recording *rec)
+{
+	if (!rec)
+		return;
+	for (size_t i = 0; i < rec->kernel.nr_options; i++) {
+		free(rec->kernel.options[i].name);
+		free(rec->kernel.options[i].value);
+	}
+	for (size_t i = 0; i < rec->nr_losses; i++) {
+		free(rec->losses[i].name);
+		free(rec->losses[i].meaning);
+	}
+	for (size_t i = 0; i < rec->nr_notes; i++)
+		free(rec->notes[i]);
+	recording_for_each_series(rec, series)
+		series_destroy(series);
+	free(rec->kernel.release);
+	free(rec->kernel.build_id);
+	free(rec->kernel.options);
+	free(rec->machine.arch);
+	free(rec->machine.cpu);
+	free(rec->target);
+	free(rec->command);
+	free(rec->series);
+	free(rec->losses);
+	free(rec->notes);
+	free(rec);
+}
+
+struct series *recording_find(const struct recording *rec,
+			      const struct series_key *key)
+{
+	recording_for_each_series(rec, series)
+		if (series_key_equal(&series->key, key))
+			return series;
+	return NULL;
+}
+
+struct series *recording_series(struct recording *rec,
+				const struct series_key *key)
+{
+	struct series *series = recording_find(rec, key);
+
+	if (!series) {
+		series = xcalloc(1, sizeof(*series));
+		series->key = *key;
+		*APPEND(rec->series, rec->nr_series) = series;
+	}
+	return series;
+}
+
+bool recording_leads_group(const struct recording *rec,
+			   const struct series *series)
+{
+	recording_for_each_series(rec, other)
+		if (series_same_group(&other->key, &series->key))
+			return other == series;
+	return false;
+}
+
+uint64_t recording_group_count(const struct recording *rec,
+			       const struct series_key *key)
+{
+	uint64_t count = 0;
+
+	recording_for_each_series(rec, series)
+		if (series_same_group(&series->key, key))
+			count += series->count;
+	return count;
+}
+
+void recording_add_option(struct recording *rec, const char *name,
+			  const char *value)
+{
+	*APPEND(rec->kernel.options, rec->kernel.nr_options) =
+		(struct kernel_option){ text_escape(name), text_escape(value) };
+}
+
+void recording_add_loss(struct recording *rec, const char *name,
+			const char *meaning, uint64_t count)
+{
+	for (size_t i = 0; i < rec->nr_losses; i++) {
+		if (!strcmp(rec->losses[i].name, name)) {
+			rec->losses[i].count += count;
+			return;
+		}
+	}
+	*APPEND(rec->losses, rec->nr_losses) =
+		(struct loss){ text_escape(name), text_escape(meaning), count };
+}
+
+void recording_add_note(struct recording *rec, const char *fmt, ...)
+{
+	char note[2048];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(note, sizeof(note), fmt, args);
+	va_end(args);
+	for (size_t i = 0; i < rec->nr_notes; i++)
+		if (!strcmp(rec->notes[i], note))
+			return;
+	*APPEND(rec->notes, rec->nr_notes) = text_escape(note);
+}

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
+#include "model/recording_file.h"
+#include "model/series_json.h"
+
+#define FORMAT_NAME "maplescope"
+#define FORMAT_VERSION 1
+#define MAX_ENTRIES 4096
+
+static json_t *kernel_to_json(const struct recording *rec)
+{
+	json_t *kernel = json_object(), *options = json_object();
+
+	set_text(kernel, "release", rec->kernel.release);
+	set_text(kernel, "build_id", rec->kernel.build_id);
+	for (size_t i = 0; i < rec->kernel.nr_options; i++)
+		set_text(options, rec->kernel.options[i].name,
+			 rec->kernel.options[i].value);
+	json_object_set_new(kernel, "options", options);
+	return kernel;
+}
+
+static void run_to_json(json_t *root, const struct recording *rec)
+{
+	json_object_set_new(root, "kernel", kernel_to_json(rec));
+	json_object_set_new(root, "machine",
+			    json_pack("{sssssI}", "arch", rec->machine.arch,
+				      "cpu", rec->machine.cpu, "cpus",
+				      (json_int_t)rec->machine.cpus));
+	set_text(root, "clock", clock_names[rec->clock]);
+	set_text(root, "target", rec->target);
+	set_text(root, "command", rec->command);
+	if (rec->exit_status >= 0)
+		set_number(root, "exit_status", rec->exit_status);
+	set_number(root, "started", rec->started);
+	set_number(root, "duration_ns", rec->duration_ns);
+}
+
+static void run_from_json(struct reader *reader, const json_t *root,
+			  struct recording *rec)
+{
+	json_t *kernel = json_object_get(root, "kernel");
+	json_t *machine = json_object_get(root, "machine");
+	json_t *options = json_object_get(kernel, "options"), *value;
+	const char *name;
+
+	rec->kernel.release = get_text(reader, kernel, "release");
+	rec->kernel.build_id = get_optional_text(reader, kernel, "build_id");
+	json_object_foreach(options, name, value)
+		recording_add_option(rec, name,
+				     get_string(reader, options, name));
+	rec->machine.arch = get_text(reader, machine, "arch");
+	rec->machine.cpu = get_text(reader, machine, "cpu");
+	rec->machine.cpus = get_number(reader, machine, "cpus");
+	rec->clock =
+		get_choice(reader, root, "clock", clock_names, NR_CLOCK_KINDS);
+	rec->target = get_text(reader, root, "target");
+	rec->command = get_optional_text(reader, root, "command");
+	if (json_has(root, "exit_status"))
+		rec->exit_status =
+			(int)(get_number(reader, root, "exit_status") & 0xff);
+	rec->started = (int64_t)get_number(reader, root, "started");
+	rec->duration_ns = get_number(reader, root, "duration_ns");
+}
+
+static void caveats_to_json(json_t *root, const struct recording *rec)
+{
+	json_t *losses = json_array(), *notes = json_array();
+
+	for (const struct loss *loss = rec->losses;
+	     loss && loss < rec->losses + rec->nr_losses; loss++)
+		json_array_append_new(
+			losses, json_pack("{sssIss}", "name", loss->name,
+					  "count", (json_int_t)loss->count,
+					  "meaning", loss->meaning));
+	json_object_set_new(root, "losses", losses);
+	for (size_t i = 0; i < rec->nr_notes; i++)
+		json_array_append_new(notes, json_string(rec->notes[i]));
+	set_array(root, "notes", notes);
+}
+
+static void caveats_from_json(struct reader *reader, const json_t *root,
+			      struct recording *rec)
+{
+	json_t *losses = get_array(reader, root, "losses", MAX_ENTRIES);
+	json_t *notes = get_array(reader, root, "notes", MAX_ENTRIES), *item;
+	size_t i;
+
+	if (!json_has(root, "losses"))
+		reader_fault(reader, "'losses' is missing");
+	json_array_foreach(losses, i, item)
+		recording_add_loss(rec, get_string(reader, item, "name"),
+				   get_string(reader, item, "meaning"),
+				   get_number(reader, item, "count"));
+	json_array_foreach(notes, i, item) {
+		if (json_is_string(item))
+			recording_add_note(rec, "%s", json_string_value(item));
+		else
+			reader_fault(reader, "a note is not a string");
+	}
+}
+
+static void timeline_from_json(struct reader *reader, const json_t *root,
+			       struct timeline *timeline)
+{
+	json_t *ends = get_array(reader, root, "interval_ends_ns",
+				 MAX_INTERVALS),
+	       *end;
+	size_t i;
+
+	json_array_foreach(ends, i, end) {
+		timeline->ends_ns[i] =
+			as_number(reader, end, "interval_ends_ns");
+		if (i && timeline->ends_ns[i] < timeline->ends_ns[i - 1])
+			reader_fault(reader,
+				     "'interval_ends_ns' is out of order");
+	}
+	timeline->nr_intervals = i;
+}
+
+static json_t *recording_to_json(const struct recording *rec)
+{
+	json_t *root = json_object(), *ends = json_array(), *all = json_array();
+
+	set_text(root, "format", FORMAT_NAME);
+	set_number(root, "version", FORMAT_VERSION);
+	run_to_json(root, rec);
+	caveats_to_json(root, rec);
+	for (size_t i = 0; i < rec->timeline.nr_intervals; i++)
+		json_array_append_new(
+			ends,
+			json_integer((json_int_t)rec->timeline.ends_ns[i]));
+	set_array(root, "interval_ends_ns", ends);
+	recording_for_each_series(rec, series)
+		json_array_append_new(all, series_to_json(rec, series));
+	json_object_set_new(root, "series", all);
+	return root;
+}
+
+static void recording_from_json(struct reader *reader, const json_t *root,
+				struct recording *rec)
+{
+	json_t *all = get_array(reader, root, "series", MAX_ENTRIES), *series;
+	size_t i;
+
+	run_from_json(reader, root, rec);
+	caveats_from_json(reader, root, rec);
+	timeline_from_json(reader, root, &rec->timeline);
+	if (!json_array_size(all))
+		reader_fault(reader, "it has no series");
+	json_array_foreach(all, i, series) {
+		snprintf(reader->place, sizeof(reader->place),
+			 "series %zu: ", i + 1);
+		series_from_json(reader, series, rec);
+	}
+}
+
+/* A line for each member, and for each object in a list, so that diffs read well. */
+static void write_member(FILE *out, const json_t *value)
+{
+	json_t *item;
+	size_t i;
+
+	if (!json_is_object(json_array_get(value, 0))) {
+		json_dumpf(value, out, JSON_COMPACT | JSON_ENCODE_ANY);
+		return;
+	}
+	json_array_foreach(value, i, item) {
+		fputs(i ? ",\n  " : "[\n  ", out);
+		json_dumpf(item, out, JSON_COMPACT);
+	}
+	fputs("\n ]", out);
+}
+
+void recording_write(FILE *out, const struct recording *rec)
+{
+	json_t *root = recording_to_json(rec), *value;
+	const char *key, *before = "{";
+
+	json_object_foreach(root, key, value) {
+		fprintf(out, "%s\n \"%s\": ", before, key);
+		write_member(out, value);
+		before = ",";
+	}
+	fputs("\n}\n", out);
+	json_decref(root);
+}
+
+static int read_root(const json_t *root, const char *path,
+		     struct recording *rec, struct error *err)
+{
+	struct reader reader = {};
+	uint64_t version;
+
+	if (strcmp(get_string(&reader, root, "format"), FORMAT_NAME) != 0)
+		return fail(err,
+			    "give a file that 'maplescope record -o' wrote",
+			    "%s is JSON, but not a recording", path);
+	version = get_number(&reader, root, "version");
+	if (version > FORMAT_VERSION)
+		return fail(
+			err, "use a newer maplescope",
+			"%s has format version %llu, and this maplescope reads up to %d",
+			path, (unsigned long long)version, FORMAT_VERSION);
+	if (!version)
+		reader_fault(&reader, "'version' cannot be 0");
+	recording_from_json(&reader, root, rec);
+	if (*reader.fault)
+		return fail(err, "use an unedited copy, or record it again",
+			    "%s is damaged (%s)", path, reader.fault);
+	return 0;
+}
+
+struct recording *recording_load(const char *path, struct error *err)
+{
+	json_t *root = json_load_bounded(path, err);
+	struct recording *rec;
+
+	if (!root)
+		return NULL;
+	rec = recording_create();
+	if (read_root(root, path, rec, err)) {
+		recording_destroy(rec);
+		rec = NULL;
+	}
+	json_decref(root);
+	return rec;
+}

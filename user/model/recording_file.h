@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef MODEL_RECORDING_FILE_H
+#define MODEL_RECORDING_FILE_H
+
+/* The file format; see docs/format.md. */
+
+#include <stdio.h>
+
+#include "model/recording.h"
+#include "util/error.h"
+
+/* A failure shows as an error on @out. */
+void recording_write(FILE *out, const struct recording *rec);
+
+/* "-" is standard input. */
+struct recording *recording_load(const char *path, struct error *err);
+
+#endif

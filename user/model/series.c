@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/series.h"
+#include "util/text.h"
+
+const char *const op_names[NR_OPS] = {
+	[OP_STORE] = "store",
+	[OP_ALLOC_IOVA] = "alloc_iova",
+	[OP_ALLOC_IOVA_FAST] = "alloc_iova_fast",
+	[OP_FREE_IOVA] = "free_iova",
+};
+
+const char *const tree_names[NR_TREES] = {
+	[TREE_VMA] = "vma",
+	[TREE_OTHER] = "other",
+	[TREE_RBTREE] = "rbtree",
+	[TREE_MAPLE] = "maple",
+};
+
+const char *const path_names[NR_PATHS] = {
+	[PATH_EXACT_FIT] = "exact_fit",
+	[PATH_APPEND] = "append",
+	[PATH_SLOT_STORE] = "slot_store",
+	[PATH_NODE_STORE] = "node_store",
+	[PATH_SPLIT] = "split",
+	[PATH_REBALANCE] = "rebalance",
+	[PATH_SPANNING] = "spanning",
+	[PATH_STORE_ROOT] = "store_root",
+	[PATH_NEW_ROOT] = "new_root",
+	[PATH_UNKNOWN] = "unknown",
+	[PATH_OK] = "ok",
+	[PATH_CACHE_HIT] = "cache_hit",
+	[PATH_CACHE_MISS] = "cache_miss",
+	[PATH_OVERSIZE] = "oversize",
+	[PATH_FAILED] = "failed",
+	[PATH_DEFERRED] = "deferred",
+};
+
+const char *const source_names[NR_SOURCES] = {
+	[SOURCE_NONE] = "none",
+	[SOURCE_TRACEPOINT] = "tracepoint",
+	[SOURCE_BREAKPOINT] = "breakpoint",
+	[SOURCE_MODULE] = "module",
+	[SOURCE_FENTRY] = "fentry",
+	[SOURCE_KPROBE] = "kprobe",
+};
+
+const char *const coverage_names[NR_COVERAGES] = {
+	[COVERAGE_COMPLETE] = "complete",
+	[COVERAGE_PARTIAL] = "partial",
+	[COVERAGE_NONE] = "unobservable",
+};
+
+void series_destroy(struct series *series)
+{
+	free(series->function);
+	free(series->limit);
+	free(series->remedy);
+	free(series->moments);
+	free(series);
+}
+
+bool series_same_group(const struct series_key *a, const struct series_key *b)
+{
+	return a->op == b->op && a->tree == b->tree &&
+	       !strcmp(a->engine, b->engine);
+}
+
+bool series_key_equal(const struct series_key *a, const struct series_key *b)
+{
+	return a->path == b->path && series_same_group(a, b);
+}
+
+uint64_t series_corrected(const struct series *series, uint64_t raw_ns)
+{
+	return raw_ns > series->probe_ns ? raw_ns - series->probe_ns : 0;
+}
+
+void series_set_limit(struct series *series, const char *limit,
+		      const char *remedy)
+{
+	text_replace(&series->limit, limit);
+	text_replace(&series->remedy, remedy);
+}

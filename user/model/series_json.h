@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef MODEL_SERIES_JSON_H
+#define MODEL_SERIES_JSON_H
+
+#include "model/json.h"
+#include "model/recording.h"
+
+json_t *series_to_json(const struct recording *rec,
+		       const struct series *series);
+/* Adds the series to @rec, whose timeline has been read. */
+void series_from_json(struct reader *reader, const json_t *object,
+		      struct recording *rec);
+
+void key_to_json(json_t *object, const struct series_key *key);
+void key_from_json(struct reader *reader, const json_t *object,
+		   struct series_key *key);
+
+#endif

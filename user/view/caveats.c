@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/text.h"
+#include "view/caveats.h"
+#include "view/words.h"
+
+static bool same_limit(const struct series *a, const struct series *b)
+{
+	return a->limit && b->limit && !strcmp(a->limit, b->limit) &&
+	       a->coverage == b->coverage;
+}
+
+static bool is_first_with_limit(const struct recording *rec,
+				const struct series *series)
+{
+	recording_for_each_series(rec, other)
+		if (same_limit(other, series))
+			return other == series;
+	return false;
+}
+
+/* Names the paths that share a limit, or the operations if it is all of theirs. */
+static void name_subjects(FILE *out, const struct recording *rec,
+			  const struct series *limited)
+{
+	unsigned int paths = 0, ops = 0, spared_ops = 0;
+	const char *separator = "";
+
+	recording_for_each_series(rec, series) {
+		if (same_limit(series, limited)) {
+			ops |= 1U << series->key.op;
+			paths |= 1U << series->key.path;
+		} else if (!strcmp(series->key.engine, limited->key.engine)) {
+			spared_ops |= 1U << series->key.op;
+		}
+	}
+	for (int i = 0; i < NR_PATHS; i++) {
+		bool by_path = ops & spared_ops;
+
+		if ((by_path ? paths : ops) >> i & 1) {
+			fprintf(out, "%s%s", separator,
+				by_path ? path_names[i] : op_names[i]);
+			separator = ", ";
+		}
+	}
+}
+
+static char *limit_sentence(const struct recording *rec,
+			    const struct series *series)
+{
+	static const char *const verdicts[NR_COVERAGES] = {
+		[COVERAGE_COMPLETE] = "",
+		[COVERAGE_PARTIAL] = " (counts are lower bounds)",
+		[COVERAGE_NONE] = " (unobservable)",
+	};
+	char *sentence;
+	FILE *out = text_stream(&sentence);
+
+	name_subjects(out, rec, series);
+	fprintf(out, "%s: %s; %s.", verdicts[series->coverage], series->limit,
+		series->remedy);
+	fclose(out);
+	return sentence;
+}
+
+void caveats_tell(const struct recording *rec,
+		  void (*say)(void *context, const char *sentence),
+		  void *context)
+{
+	bool lost = false;
+	char *sentence;
+
+	recording_for_each_series(rec, series) {
+		if (!is_first_with_limit(rec, series))
+			continue;
+		sentence = limit_sentence(rec, series);
+		say(context, sentence);
+		free(sentence);
+	}
+	for (size_t i = 0; i < rec->nr_notes; i++)
+		say(context, rec->notes[i]);
+	for (size_t i = 0; i < rec->nr_losses; i++) {
+		const struct loss *loss = &rec->losses[i];
+
+		if (!loss->count)
+			continue;
+		sentence = xasprintf("Lost: %s %s (%s).",
+				     word_count(loss->count, 0).text,
+				     loss->meaning, loss->name);
+		say(context, sentence);
+		free(sentence);
+		lost = true;
+	}
+	if (!lost)
+		say(context, "No events were lost.");
+}

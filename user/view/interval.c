@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "view/interval.h"
+#include "view/words.h"
+
+#define ROW "%9s %-45s %10s %6s %6s\n"
+
+void interval_print(FILE *out, const struct recording *now,
+		    const struct recording *before)
+{
+	static const struct series none;
+	struct word time = word_format("%.2fs", (double)now->duration_ns / 1e9);
+	bool quiet = true;
+
+	if (!before)
+		fprintf(out, ROW, "until",
+			word_format("series (raw, %s clock)",
+				    clock_names[now->clock])
+				.text,
+			"count", "p50", "p99");
+	recording_for_each_series(now, series) {
+		const struct series *old =
+			before ? recording_find(before, &series->key) : NULL;
+		struct hist gain;
+
+		if (!old)
+			old = &none;
+		if (series->count <= old->count)
+			continue;
+		hist_since(&gain, &series->hist, &old->hist);
+		fprintf(out, ROW, time.text, word_series(&series->key).text,
+			word_count(series->count - old->count, 10).text,
+			word_percentile(now->clock, &gain, 50).text,
+			word_percentile(now->clock, &gain, 99).text);
+		quiet = false;
+	}
+	if (quiet)
+		fprintf(out, "%9s no events\n", time.text);
+}

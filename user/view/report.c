@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
+#include "util/text.h"
+#include "view/caveats.h"
+#include "view/histogram.h"
+#include "view/report.h"
+#include "view/words.h"
+
+#define ROW "%-10s %-21.21s %10s %6s %6s %6s %6s %8s\n"
+
+static void print_heading(FILE *out, const struct recording *rec)
+{
+	text_wrap(out, "kernel   ", "%s, %u CPU%s (%s)", rec->kernel.release,
+		  rec->machine.cpus, rec->machine.cpus == 1 ? "" : "s",
+		  rec->machine.cpu);
+	if (rec->command)
+		text_wrap(out, "command  ", "%s%s", rec->command,
+			  rec->exit_status > 0 ?
+				  word_format(" (exit status %d)",
+					      rec->exit_status)
+					  .text :
+				  "");
+	text_wrap(out, "target   ", "%s, for %s%s", rec->target,
+		  word_duration(rec->clock, (double)rec->duration_ns).text,
+		  rec->clock == CLOCK_KIND_INSTRUCTIONS ?
+			  " on the instruction clock" :
+			  "");
+	text_wrap(out, "clock    ", "%s: %s", clock_names[rec->clock],
+		  clock_meanings[rec->clock]);
+}
+
+static struct word corrected(const struct recording *rec,
+			     const struct series *series, uint64_t raw)
+{
+	return word_duration(rec->clock, (double)series_corrected(series, raw));
+}
+
+static void print_row(FILE *out, const struct recording *rec,
+		      const struct series *series, uint64_t total)
+{
+	const struct hist *hist = &series->hist;
+
+	if (series->coverage == COVERAGE_NONE) {
+		fprintf(out, "%-10s %-21.21s unobservable\n",
+			path_names[series->key.path], series->function);
+		return;
+	}
+	fprintf(out, ROW, path_names[series->key.path], series->function,
+		word_format("%s%s",
+			    series->coverage == COVERAGE_PARTIAL ? ">=" : "",
+			    word_count(series->count,
+				       series->coverage == COVERAGE_PARTIAL ?
+					       8 :
+					       10)
+				    .text)
+			.text,
+		word_share(series->count, total).text,
+		word_percentile(rec->clock, hist, 50).text,
+		word_percentile(rec->clock, hist, 99).text,
+		word_percentile(rec->clock, hist, 100).text,
+		hist->timed && series->calibrated ?
+			corrected(rec, series, hist_percentile(hist, 50)).text :
+			"-");
+}
+
+/* A member of the group that could be observed, if there is one. */
+static const struct series *observed_in(const struct recording *rec,
+					const struct series_key *group)
+{
+	recording_for_each_series(rec, series)
+		if (series_same_group(&series->key, group) &&
+		    series->coverage != COVERAGE_NONE)
+			return series;
+	return NULL;
+}
+
+static void print_group(FILE *out, const struct recording *rec,
+			const struct series_key *group)
+{
+	const struct series *any = observed_in(rec, group);
+	uint64_t total = recording_group_count(rec, group);
+	const char *scope = any && any->machine_wide ? ", machine-wide" : "";
+
+	if (!total) {
+		text_wrap(out, "", "%s%s: %s", word_group(group).text, scope,
+			  any ? "none seen" : "unobservable");
+		return;
+	}
+	text_wrap(out, "", "%s%s: %s by %s%s", word_group(group).text, scope,
+		  word_count(total, 0).text, source_names[any->source],
+		  any->calibrated ?
+			  word_format(", probe cost %s",
+				      word_duration(rec->clock,
+						    (double)any->probe_ns)
+					      .text)
+				  .text :
+			  "");
+	fprintf(out, ROW, "path", "function", "count", "share", "p50", "p99",
+		"max", "net p50");
+	recording_for_each_series(rec, series)
+		if (series_same_group(&series->key, group) &&
+		    (series->count || series->key.path != PATH_UNKNOWN))
+			print_row(out, rec, series, total);
+}
+
+static void print_tables(FILE *out, const struct recording *rec)
+{
+	bool after_table = true, corrections = false;
+
+	recording_for_each_series(rec, series) {
+		bool table;
+
+		corrections |= series->calibrated && series->hist.timed;
+		if (!recording_leads_group(rec, series))
+			continue;
+		table = recording_group_count(rec, &series->key);
+		if (table || after_table)
+			fputc('\n', out);
+		after_table = table;
+		print_group(out, rec, &series->key);
+	}
+	fputc('\n', out);
+	if (corrections)
+		fputs("* p50, p99 and max are raw. Net figures have the probe's cost taken off.\n",
+		      out);
+}
+
+static void print_caveat(void *out, const char *sentence)
+{
+	text_wrap(out, "* ", "%s", sentence);
+}
+
+static void print_histogram(FILE *out, const struct recording *rec,
+			    const struct series *series)
+{
+	const struct hist *hist = &series->hist;
+
+	fputc('\n', out);
+	text_wrap(out, "", "%s: %s", series->function,
+		  word_series(&series->key).text);
+	fprintf(out, "  %s of %s timed", word_count(hist->timed, 10).text,
+		word_count(series->count, 10).text);
+	if (series->calibrated)
+		fprintf(out, "; net mean %s, p50 %s, p99 %s",
+			corrected(rec, series, hist->sum / hist->timed).text,
+			corrected(rec, series, hist_percentile(hist, 50)).text,
+			corrected(rec, series, hist_percentile(hist, 99)).text);
+	fputc('\n', out);
+	histogram_print(out, hist, clock_unit(rec->clock));
+}
+
+void report_print(FILE *out, const struct recording *rec)
+{
+	print_heading(out, rec);
+	print_tables(out, rec);
+	caveats_tell(rec, print_caveat, out);
+	recording_for_each_series(rec, series)
+		if (series->hist.timed)
+			print_histogram(out, rec, series);
+}
