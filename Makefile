@@ -57,7 +57,7 @@ $(B)/tests/unit/%: $(B)/tests/unit/%.o $(PURE)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka -ljansson -lm
 
 $(B)/tests/tools/%: $(B)/tests/tools/%.o
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -pthread
+	$(CC) $(CFLAGS) -static -o $@ $^ -pthread
 
 test-programs: all $(UNITS) $(TEST_TOOLS)
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 MAPLESCOPE = ROOT / "build" / "maplescope"
+TOOLS = ROOT / "build" / "tests" / "tools"
+FIXTURE = ROOT / "tests" / "fixtures" / "version-1.json"
 
 
 def run(*args, **kwargs):
@@ -15,6 +17,19 @@ def run(*args, **kwargs):
         kwargs.setdefault("capture_output", True)
     kwargs.setdefault("text", True)
     return subprocess.run([MAPLESCOPE, *map(str, args)], **kwargs)
+
+
+def assert_refused(result, status, *phrases):
+    """One line on standard error, with a cause and a remedy."""
+    assert result.returncode == status, result.stderr
+    assert_one_message(result.stderr, *phrases)
+
+
+def assert_one_message(text, *phrases):
+    line, = text.splitlines()
+    assert line.startswith("maplescope: ") and "; " in line
+    for phrase in phrases:
+        assert phrase in line
 
 
 class Recording:

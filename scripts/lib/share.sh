@@ -27,7 +27,9 @@ share_start() {
 	daemon=$(find_virtiofsd)
 	((EUID == 0)) || user=(--unshare-user --uid 0 --gid 0 --seccomp 8)
 	mkdir -p "$RUN/shares/$tag"
+	# virtiofsd locks a file in /var/run, which must not be another guest's.
 	bwrap --die-with-parent "${user[@]}" --cap-add ALL --dev-bind / / \
+		--tmpfs /var --bind "$RUN" "$RUN" \
 		"$bind" "$folder" "$RUN/shares/$tag" --chdir "$RUN" \
 		"$daemon" --socket-path="$tag.socket" -o source="$RUN/shares/$tag" -o cache="$caching" \
 		-o sandbox=chroot -o announce_submounts \

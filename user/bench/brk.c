@@ -29,6 +29,8 @@ static void *grow_and_shrink(void *argument)
 {
 	struct race *race = argument;
 
+	/* A forked heap cannot be extended, so first make a VMA that can. */
+	syscall(SYS_brk, race->top);
 	pthread_barrier_wait(&race->start);
 	for (uint64_t op = 0; op < race->ops; op++) {
 		if ((unsigned long)syscall(SYS_brk, race->top + PAGE) !=
@@ -85,7 +87,7 @@ static int run_race(const struct bench *bench, struct race *race,
 	mallopt(M_MMAP_MAX, 0);
 	mallopt(M_TRIM_THRESHOLD, INT_MAX);
 	free(xcalloc(tasks + 1, PAGE));
-	race->top = roundup((unsigned long)syscall(SYS_brk, 0), PAGE);
+	race->top = roundup((unsigned long)syscall(SYS_brk, 0), PAGE) + PAGE;
 	for (uint64_t i = 0; i < tasks; i++)
 		if (start_task(race, threads, &ids[i]))
 			return bench_call_failed("starting a task", err);

@@ -10,12 +10,17 @@
 #define CALIBRATION_BATCHES 15
 #define CALIBRATION_BATCH 64
 
-/* A traceable function that only returns, and that we can call at will. */
-static const struct call_site idle_site = { "idle", "__x64_sys_ni_syscall" };
+/*
+ * A traceable function of a handful of instructions, that we can call at will
+ * and that little else does.
+ */
+static const struct call_site idle_site = {
+	"idle", "__x64_sys_sched_get_priority_min"
+};
 
 static void call_idle(void)
 {
-	syscall(SYS_afs_syscall);
+	syscall(SYS_sched_get_priority_min, 0);
 }
 
 static bool by_kprobe(const struct probe *probe)

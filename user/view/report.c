@@ -64,6 +64,21 @@ static void print_row(FILE *out, const struct recording *rec,
 			"-");
 }
 
+static const char *why_empty(const struct recording *rec,
+			     const struct series_key *group)
+{
+	unsigned int coverages = 0;
+
+	recording_for_each_series(rec, series)
+		if (series_same_group(&series->key, group))
+			coverages |= 1U << series->coverage;
+	if (coverages == 1U << COVERAGE_NONE)
+		return "unobservable";
+	return coverages == 1U << COVERAGE_COMPLETE ?
+		       "none" :
+		       "none seen, but not every one can be";
+}
+
 /* A member of the group that could be observed, if there is one. */
 static const struct series *observed_in(const struct recording *rec,
 					const struct series_key *group)
@@ -82,9 +97,9 @@ static void print_group(FILE *out, const struct recording *rec,
 	uint64_t total = recording_group_count(rec, group);
 	const char *scope = any && any->machine_wide ? ", machine-wide" : "";
 
-	if (!total) {
+	if (!total || !any) {
 		text_wrap(out, "", "%s%s: %s", word_group(group).text, scope,
-			  any ? "none seen" : "unobservable");
+			  why_empty(rec, group));
 		return;
 	}
 	text_wrap(out, "", "%s%s: %s by %s%s", word_group(group).text, scope,

@@ -1,0 +1,79 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The running kernel's IOVA allocator, behind an emulated IOMMU."""
+import pytest
+
+from guests import WITHOUT_MODULES, in_guest
+
+READS = """
+record="maplescope record --probe $probe"
+$record -o big.json -- maplescope bench dio --size 132K --ops 1000
+maplescope bench dio --size 4K --ops 2000
+$record -o small.json -- maplescope bench dio --size 4K --ops 1000
+"""
+
+
+def check_reads(job, probe):
+    big, small = job.recording("big.json"), job.recording("small.json")
+    oversize = big.row(op="alloc_iova_fast", path="oversize")
+    assert 1000 <= int(oversize["count"]) <= 1005
+    assert oversize["timed"] == oversize["count"]
+    assert (oversize["source"], oversize["scope"]) == (probe, "machine")
+    assert oversize["probe_ns"]
+    assert big.total(op="alloc_iova") == (
+        int(oversize["count"])
+        + big.total(op="alloc_iova_fast", path="cache_miss"))
+    assert big.total(op="free_iova") > 500
+    assert small.total(op="alloc_iova_fast", path="cache_hit") >= 1000
+    assert small.total(op="alloc_iova_fast", path="oversize") == 0
+    assert not big.losses
+    return small.total(op="alloc_iova")
+
+
+@pytest.mark.parametrize("probe", ["fentry", "kprobe"])
+@in_guest(READS, without=WITHOUT_MODULES, boot="strict")
+def test_only_oversize_reads_reach_the_allocator(job, probe):
+    assert check_reads(job, probe) <= 50
+
+
+@pytest.mark.parametrize("probe", ["fentry"])
+@in_guest(READS, kernels=["6.12"], without=WITHOUT_MODULES, boot="lazy")
+def test_the_same_in_lazy_mode(job, probe):
+    # Freed ranges wait for a flush, so a burst can outrun the cache.
+    assert check_reads(job, probe) <= 100
+
+
+@in_guest("""
+maplescope record -o r.json -- bash -c '
+    for seed in 1 2 3 4; do maplescope bench dio --ops 250 --seed $seed & done
+    maplescope bench brk --tasks 3 --ops 300
+    wait'
+""", without=WITHOUT_MODULES, boot="strict")
+def test_frees_in_interrupts_and_idle_tasks_are_all_timed(job):
+    recording = job.recording("r.json")
+    assert recording.total("timed", op="free_iova") == 1000
+    assert recording.total("timed", op="alloc_iova_fast",
+                           path="oversize") == 1000
+    assert not recording.losses
+
+
+@in_guest("""
+for probe in fentry kprobe; do
+    maplescope record --probe $probe -o $probe.json -- maplescope bench dio
+done
+for source in breakpoint tracepoint; do
+    maplescope record --timing $source -o $source.json -- maplescope bench brk
+done
+""", kernels=["6.12"], without=[*WITHOUT_MODULES, "6.1"], boot="icount")
+def test_sources_agree_once_their_cost_is_taken_off(job):
+    def medians(sources, **key):
+        return [job.recording(f"{source}.json").corrected_median(**key)
+                for source in sources]
+
+    assert job.recording("fentry.json").json["clock"] == "instructions"
+    for key in ({"op": "alloc_iova", "path": "ok"},
+                {"op": "alloc_iova_fast", "path": "oversize"}):
+        fentry, kprobe = medians(["fentry", "kprobe"], **key)
+        assert kprobe == pytest.approx(fentry, rel=0.1)
+    exact, events = medians(["breakpoint", "tracepoint"], tree="vma",
+                            path="node_store")
+    assert events == pytest.approx(exact, rel=0.25)

@@ -1,0 +1,173 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""`record` on the machine's own kernel, which need only have tracepoints."""
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+
+from harness import MAPLESCOPE, TOOLS, Recording, assert_refused, run
+
+KNOWN = TOOLS / "known_stores"
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "r.json"
+
+
+def start(*args):
+    """Returns once it is recording."""
+    recorder = subprocess.Popen(
+        [MAPLESCOPE, "record", *map(str, args)], text=True,
+        stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    assert "recording" in recorder.stderr.readline()
+    return recorder
+
+
+def stores_of(out, *command):
+    result = run("record", "-o", out, "--", *command)
+    assert result.returncode == 0, result.stderr
+    return Recording(out).total(tree="vma")
+
+
+def test_a_command_is_counted_and_its_neighbours_are_not(out):
+    noise = subprocess.Popen([KNOWN, "1000000000"])
+    try:
+        assert stores_of(out, KNOWN, 500) - stores_of(out, KNOWN, 0) == 1000
+    finally:
+        noise.kill()
+        noise.wait()
+
+
+def test_descendants_are_counted(out):
+    def nested(count):
+        return stores_of(out, "setarch", "-R", "sh", "-c",
+                         f"({KNOWN} {count}; true) & {KNOWN} {count}; wait")
+
+    assert nested(600) - nested(100) == 2000
+
+
+def test_the_report_fits_80_columns_and_is_the_saved_one(out):
+    live = run("record", "-o", out, "--", MAPLESCOPE, "bench", "mmap").stdout
+    saved = run("report", out).stdout
+    assert live.endswith(saved)
+    assert max(map(len, saved.splitlines())) <= 80
+    assert re.search(r"^path +function +count +share +p50 +p99 +max", saved,
+                     re.M)
+    assert "|####" in saved
+
+
+def test_no_series_is_silently_short(out):
+    stores_of(out, MAPLESCOPE, "bench", "mmap")
+    for row in Recording(out).rows:
+        if row["coverage"] == "unobservable":
+            assert row["count"] == "" and row["limit"]
+        elif row["source"] == "tracepoint" and row["timed"] != row["count"]:
+            assert row["limit"]
+
+
+def test_timing_off_only_counts(out):
+    run("record", "--timing", "off", "-o", out, "--", KNOWN, 100)
+    assert Recording(out).total() >= 200
+    assert Recording(out).total("timed") == 0
+
+
+def test_intervals_add_up(out):
+    result = run("record", "-i", "50ms", "-o", out, "--", "sh", "-c",
+                 f"{KNOWN} 700; sleep 0.3; {KNOWN} 900")
+    assert "no events" in result.stdout
+    recording = Recording(out)
+    assert len(recording.json["interval_ends_ns"]) >= 3
+    assert recording.total() == sum(
+        interval["count"] for series in recording.json["series"]
+        if series["op"] == "store" for interval in series.get("intervals", []))
+
+
+@pytest.mark.parametrize("script, status", [
+    ("exit 7", 7), ("kill -SEGV $$", 139)])
+def test_the_commands_status_is_passed_on(out, script, status):
+    result = run("record", "-o", out, "--", "sh", "-c", script)
+    assert result.returncode == status
+    assert Recording(out).json["exit_status"] == status
+
+
+def test_a_duration_ends_the_command():
+    assert run("record", "-d", "100ms", "--", "sleep", 500,
+               timeout=60).returncode == 0
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_saves_the_recording(out, how):
+    recorder = start("-a", "-o", out)
+    subprocess.run([KNOWN, "300"])
+    recorder.send_signal(how)
+    assert "node_store" in recorder.communicate()[0]
+    assert recorder.returncode == 0
+    assert Recording(out).total(tree="vma") >= 600
+
+
+def test_memory_does_not_grow():
+    recorder = start("-a", "-i", "10ms", "-o", os.devnull)
+
+    def resident_after(ticks):
+        for _ in range(ticks):
+            subprocess.run([KNOWN, "100"])
+            time.sleep(0.01)
+            recorder.stdout.readline()
+        with open(f"/proc/{recorder.pid}/status") as status:
+            return int(re.search(r"VmRSS:\s+(\d+)", status.read())[1])
+
+    early, late = resident_after(150), resident_after(150)
+    recorder.terminate()
+    recorder.communicate()
+    assert late - early < 256
+
+
+@pytest.mark.parametrize("args, status, phrase", [
+    (["-p", "4194305"], 1, "PID 4194305"),
+    (["-p", "abc"], 2, "'abc'"),
+    (["--cgroup", "/no/such"], 1, "/no/such"),
+    (["-d", "soon"], 2, "'soon'"),
+    (["-d", "0"], 2, "above zero"),
+    (["-i", "1ms"], 2, "too short"),
+    (["-a", "-p", "1"], 2, "more than one target"),
+    (["--timing", "magic"], 2, "tracepoint"),
+    (["--frobnicate"], 2, "--frobnicate"),
+    (["-o", "/no/such/r.json"], 1, "/no/such/r.json"),
+    (["-o", "/proc"], 1, "directory"),
+])
+def test_bad_input_stops_it_before_the_workload(tmp_path, args, status,
+                                                phrase):
+    witness = tmp_path / "ran"
+    assert_refused(run("record", *args, "--", "touch", witness), status,
+                   phrase)
+    assert not witness.exists()
+
+
+def test_a_missing_command_leaves_the_earlier_file(out):
+    out.write_text("earlier")
+    assert_refused(run("record", "-o", out, "--", "no-such-program"), 127,
+                   "no-such-program")
+    assert out.read_text() == "earlier"
+    assert os.listdir(out.parent) == [out.name]
+
+
+def test_without_privilege():
+    result = subprocess.run(
+        [shutil.which("setpriv"), "--bounding-set=-all", MAPLESCOPE, "record",
+         "--", "true"], capture_output=True, text=True)
+    assert_refused(result, 1, "no privilege", "sudo")
+
+
+@pytest.mark.parametrize("args, phrase", [
+    (["nothing"], "no workload"),
+    (["brk", "--vmas", "3"], "no option --vmas"),
+    (["mmap", "--order", "up"], "ascending"),
+    (["fork", "--ops", "0"], "--ops"),
+])
+def test_bench_refuses_wrong_options(args, phrase):
+    assert_refused(run("bench", *args), 2, phrase)

@@ -1,0 +1,104 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Targets, and kernels that withhold something."""
+import pytest
+
+from guests import in_guest
+from harness import assert_one_message
+
+# The target makes its 600 stores while the recorder's command waits for them.
+TARGET = """
+cd /run && mkdir -p target && cd target && rm -f go done && mkfifo go done
+cp "$(command -v known_stores)" chosen
+mkdir -p /sys/fs/cgroup/outer/inner
+sh -c 'echo 0 >/sys/fs/cgroup/outer/inner/cgroup.procs
+       exec ./chosen 300 go done' &
+until [ "$(cat /proc/$!/comm /proc/$!/wchan)" = "chosen
+wait_for_partner" ]; do sleep 0.1; done
+maplescope record $target -o r.json -- \\
+    sh -c 'known_stores 50; echo >go; cat done'
+"""
+
+
+@pytest.mark.parametrize("target", [
+    "-p $!", "--comm chosen", "--cgroup /sys/fs/cgroup/outer",
+    "--cgroup /outer/inner"])
+@in_guest('here=$PWD\n' + TARGET + 'cp r.json "$here"',
+          kernels=["6.1", "latest"])
+def test_a_target_gets_exactly_its_own_stores(job, target):
+    assert job.recording("r.json").total(tree="vma") == 600
+
+
+@pytest.mark.parametrize("target", ["-p $!"])
+@in_guest(f"""
+cat >inside <<'END'
+{TARGET}
+maplescope record -o 0.json -- known_stores 0
+maplescope record -o 300.json -- known_stores 300
+END
+unshare --pid --fork --mount-proc bash -e inside
+cp /run/target/*.json .
+""", kernels=["6.12"])
+def test_pids_inside_a_namespace(job, target):
+    def stores(name):
+        return job.recording(name).total(tree="vma")
+
+    assert stores("r.json") == 600
+    assert stores("300.json") - stores("0.json") == 600
+
+
+def with_obstacle(wrapper):
+    return in_guest(f"""
+        ! {wrapper} maplescope record --timing breakpoint -- true 2>refusal
+        {wrapper} maplescope record -o r.json -- known_stores 100 >report
+        """, kernels=["6.12"], without=["6.1"])
+
+
+def check_fallback(job, cause, remedy):
+    assert_one_message(job.text("refusal"), cause, remedy)
+    assert cause in " ".join(job.text("report").split())
+    row = job.recording("r.json").row(tree="vma", path="node_store")
+    assert row["source"] == "tracepoint" and int(row["count"]) > 0
+
+
+@with_obstacle("hold_debugregs 4")
+def test_busy_debug_registers(job):
+    check_fallback(job, "debug registers are busy", "--timing tracepoint")
+
+
+@with_obstacle("""sh -c 'echo 2 >/proc/sys/kernel/kptr_restrict; "$@"; s=$?
+    echo 0 >/proc/sys/kernel/kptr_restrict; exit $s' -""")
+def test_hidden_kallsyms(job):
+    check_fallback(job, "hides its addresses", "kptr_restrict")
+
+
+@in_guest("""
+hold_debugregs 2 maplescope record -o r.json -- maplescope bench brk --ops 200
+""", kernels=["6.12"], without=["6.1"])
+def test_stores_that_lack_a_register_are_accounted_for(job):
+    recording = job.recording("r.json")
+    untimed = recording.total() - recording.total("timed")
+    assert recording.losses == {"unwatched_callers": untimed}
+
+
+@in_guest("""
+! unshare -m sh -c 'mount -t tmpfs none /sys/kernel/btf
+                    maplescope record -- true' 2>refusal
+""", kernels=["6.12"])
+def test_no_btf(job):
+    assert_one_message(job.text("refusal"), "BTF", "CONFIG_DEBUG_INFO_BTF")
+
+
+@in_guest("! maplescope record -- true 2>refusal", kernels=["6.12"],
+          boot="lockdown")
+def test_lockdown(job):
+    assert_one_message(job.text("refusal"), "lockdown", "lockdown=integrity")
+
+
+@in_guest("maplescope doctor >doctor")
+def test_doctor_finds_what_each_kernel_has(job):
+    answers = {line.split()[0]: line.split()[1].strip(":")
+               for line in job.text("doctor").splitlines()
+               if line.startswith("  ") and line[2] != " "}
+    assert answers["breakpoint"] == ("no" if job.kernel == "6.1" else "yes")
+    for source in ("tracepoint", "fentry", "kprobe"):
+        assert answers[source] == "yes"

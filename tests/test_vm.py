@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The guest runner. Each test here has a boot of its own."""
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from harness import MAPLESCOPE, ROOT, assert_refused, run
+
+CACHE = Path(os.environ.get("MAPLESCOPE_CACHE") or Path(
+    os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "maplescope"))
+
+
+@pytest.fixture
+def vm(tmp_path):
+    """Runs a guest, and checks that nothing of it remains."""
+    scratch, work = tmp_path / "t", tmp_path / "a b,c"
+    scratch.mkdir()
+    work.mkdir()
+
+    def boot(*args):
+        return run("vm", "--kernel", "7.1", *args, cwd=work,
+                   env={**os.environ, "TMPDIR": str(scratch)})
+
+    yield boot
+    assert not os.listdir(scratch)
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            assert f"TMPDIR={scratch}".encode() not in (
+                process / "environ").read_bytes()
+        except OSError:
+            pass
+
+
+def test_output_status_files_and_isolation(vm, tmp_path):
+    result = vm("--", "bash", "-c", """
+        uname -r; printf '%s\\n' "$1"; ls /sys/class/net; echo trouble >&2
+        echo kept >file; touch ../outside 2>/dev/null; exit 42
+        """, "-", "$(a) 'b\" *")
+    release, *rest = result.stdout.splitlines()
+    assert release.startswith("7.1.")
+    assert rest == ["$(a) 'b\" *", "lo"]
+    assert result.stderr.endswith("trouble\n")
+    assert result.returncode == 42
+    assert (tmp_path / "a b,c" / "file").read_text() == "kept\n"
+    assert not (tmp_path / "outside").exists()
+
+
+def test_a_panic_shows_the_console(vm):
+    result = vm("--", "sh", "-c", "echo c >/proc/sysrq-trigger")
+    assert result.returncode == 125
+    assert "Kernel panic" in result.stderr
+
+
+def test_a_hang_ends_at_the_time_limit(vm):
+    result = vm("--timeout", "3s", "--", "sleep", "1000")
+    assert result.returncode == 124
+    assert "--timeout" in result.stderr
+
+
+def test_an_image_of_ones_own_without_root(vm):
+    vm("--timeout", "1s", "--", "true")
+    with tempfile.TemporaryDirectory() as name:
+        home = Path(name)
+        shutil.copytree(ROOT / "scripts", home / "scripts")
+        (home / "build").mkdir()
+        shutil.copy(MAPLESCOPE, home / "build")
+        shutil.copy(CACHE / "kernels" / "7.1" / "vmlinuz", home / "bzImage")
+        shutil.chown(home, "nobody")
+        result = subprocess.run(
+            ["build/maplescope", "vm", "--kernel", "bzImage", "--", "sh", "-c",
+             "maplescope record -o r.json -- true"], cwd=home, user="nobody",
+            env={"HOME": name, "PATH": "/usr/bin:/bin"}, capture_output=True)
+        assert result.returncode == 0, result.stderr
+        assert (home / "r.json").owner() == "nobody"
+
+
+@pytest.mark.parametrize("args, status, phrase", [
+    (["--", "true"], 2, "--kernel"),
+    (["--kernel", "7.1"], 2, "command"),
+    (["--kernel", "7.1", "--iommu", "on", "--", "true"], 2, "strict"),
+    (["--kernel", "/no/such", "--", "true"], 1, "/no/such"),
+    (["--kernel", __file__, "--", "true"], 1, "not an x86 kernel"),
+    (["--kernel", "2.4", "--", "true"], 1, "6.12"),
+])
+def test_bad_input(args, status, phrase):
+    run("vm", *args)  # may first fetch the package lists, and say so
+    assert_refused(run("vm", *args), status, phrase)
