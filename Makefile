@@ -29,7 +29,7 @@ PURE := $(filter $(foreach d,model stats util view,$(B)/user/$(d)/%),$(OBJECTS))
 UNITS := $(patsubst %.c,$(B)/%,$(wildcard tests/unit/test_*.c))
 TEST_TOOLS := $(patsubst %.c,$(B)/%,$(wildcard tests/tools/*.c))
 
-.PHONY: all setup run test test-all test-programs lint format clean
+.PHONY: all setup run test test-all test-programs lint format clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -73,6 +73,13 @@ test test-all:
 	@$(MAKE) -s $(JOBS) test-programs
 	@set -e; for unit in $(UNITS); do $$unit; done
 	$(PYTHON) -m pytest tests $(if $(filter test-all,$@),--all-kernels)
+
+# Remade whenever it is asked for.
+results/%.md: FORCE
+	@scripts/setup build run
+	@$(MAKE) -s $(JOBS) all
+	scripts/results/$* >$(B)/$*.md
+	@mv $(B)/$*.md $@
 
 lint:
 	@scripts/setup build lint

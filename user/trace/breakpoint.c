@@ -237,6 +237,10 @@ static void finish(struct probe *probe, struct recording *rec)
 			rec,
 			"Debug registers were busy, so only %u of %u callers were timed. Stop the debugger or perf that holds them.",
 			self->nr_watched, self->nr_callers);
+	if (rec->clock == CLOCK_KIND_EMULATED)
+		recording_add_note(
+			rec,
+			"QEMU runs code that shares a page with a breakpoint far more slowly, so do not rank the paths by these durations; use 'maplescope vm --icount'.");
 	check_cpus(self, rec);
 }
 
