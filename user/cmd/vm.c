@@ -19,6 +19,8 @@ static const char help[] =
 	"  --icount              count instructions instead of time, on one CPU\n"
 	"  --iommu strict|lazy   add an IOMMU, with /dev/vda and /dev/nvme0n1 behind it\n"
 	"  --cpus N              default 2\n"
+	"  --parallel            emulate the CPUs at once, not in turn; QEMU may then\n"
+	"                        crash the guest while probes are being attached\n"
 	"  --memory SIZE         default 2G\n"
 	"  --append TEXT         more kernel parameters\n"
 	"  --timeout TIME        default 30m\n"
@@ -33,6 +35,7 @@ static const struct option longs[] = {
 	{ "icount", no_argument, NULL, 'i' },
 	{ "iommu", required_argument, NULL, 'u' },
 	{ "cpus", required_argument, NULL, 'c' },
+	{ "parallel", no_argument, NULL, 'p' },
 	{ "memory", required_argument, NULL, 'm' },
 	{ "append", required_argument, NULL, 'a' },
 	{ "timeout", required_argument, NULL, 't' },
@@ -42,7 +45,7 @@ static const struct option longs[] = {
 
 struct guest {
 	const char *kernel, *iommu, *append;
-	bool icount;
+	bool icount, parallel;
 	uint64_t cpus, memory, timeout_ns;
 };
 
@@ -57,6 +60,9 @@ static int set_option(struct guest *guest, int option, const char *value,
 		return 0;
 	case 'i':
 		guest->icount = true;
+		return 0;
+	case 'p':
+		guest->parallel = true;
 		return 0;
 	case 'u':
 		guest->iommu = value;
@@ -86,6 +92,8 @@ static void describe_to_script(const struct guest *guest)
 
 	script_set("VM_KERNEL", guest->kernel);
 	script_set("VM_ICOUNT", guest->icount ? "yes" : NULL);
+	script_set("VM_PARALLEL",
+		   guest->parallel && !guest->icount ? "yes" : NULL);
 	script_set("VM_IOMMU", guest->iommu);
 	script_set("VM_APPEND", guest->append);
 	script_set_number("VM_CPUS", guest->cpus ? guest->cpus : usual_cpus);

@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <bpf/bpf.h>
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 
@@ -26,10 +27,28 @@ static bool has_capability(unsigned int capability)
 		       CAP_TO_MASK(capability);
 }
 
-static bool has_helper(enum bpf_func_id helper)
+/* libbpf's own test depends on the wording of the verifier's refusal. */
+static bool may_read_kernel(void)
 {
-	return libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT, helper,
-				       NULL) > 0;
+	static const struct bpf_insn read_nothing[] = {
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_X,
+		  .dst_reg = BPF_REG_1,
+		  .src_reg = BPF_REG_10 },
+		{ .code = BPF_ALU64 | BPF_ADD | BPF_K,
+		  .dst_reg = BPF_REG_1,
+		  .imm = -8 },
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K,
+		  .dst_reg = BPF_REG_2,
+		  .imm = 8 },
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_3 },
+		{ .code = BPF_JMP | BPF_CALL,
+		  .imm = BPF_FUNC_probe_read_kernel },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	int fd = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, NULL, "GPL",
+			       read_nothing, ARRAY_SIZE(read_nothing), NULL);
+
+	return fd >= 0 && !close(fd);
 }
 
 static int check_access(struct error *err)
@@ -46,7 +65,7 @@ static int check_access(struct error *err)
 			"run it as root outside any container or user namespace, on a kernel with CONFIG_BPF_EVENTS, " USE_A_GUEST,
 			"the kernel refuses BPF tracing programs, even with this privilege");
 	/* Lockdown withdraws this helper, and securityfs may not be mounted. */
-	if (!has_helper(BPF_FUNC_probe_read_kernel))
+	if (!may_read_kernel())
 		return fail(
 			err,
 			"boot with lockdown=integrity or none, " USE_A_GUEST,
