@@ -159,6 +159,8 @@ static int attach(struct probe *probe, const struct session *session,
 		return fail(
 			err, "use Linux 6.12 or later",
 			"this kernel does not choose a store's path before the store starts");
+	if (!debugregs_allowed())
+		return refused(err);
 	if (kallsyms_function(STORE_FUNCTION, &self->function, err) ||
 	    object_open(&probe->object, session, breakpoint, NR_STORE_TALLIES,
 			err))

@@ -9,8 +9,7 @@
 
 #include "trace/debugreg.h"
 
-int debugregs_add(struct debugregs *regs, uint64_t address, int cpu,
-		  int program)
+static int open_breakpoint(uint64_t address, int cpu)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_BREAKPOINT,
@@ -22,9 +21,24 @@ int debugregs_add(struct debugregs *regs, uint64_t address, int cpu,
 		.disabled = 1,
 		.pinned = 1,
 	};
-	int fd = (int)syscall(SYS_perf_event_open, &attr,
-			      cpu == THIS_THREAD ? 0 : -1, cpu, -1,
-			      PERF_FLAG_FD_CLOEXEC);
+
+	return (int)syscall(SYS_perf_event_open, &attr,
+			    cpu == THIS_THREAD ? 0 : -1, cpu, -1,
+			    PERF_FLAG_FD_CLOEXEC);
+}
+
+bool debugregs_allowed(void)
+{
+	/* Any kernel address will do, as it is never enabled. */
+	int fd = open_breakpoint(-(16ULL << 20), THIS_THREAD);
+
+	return fd >= 0 && !close(fd);
+}
+
+int debugregs_add(struct debugregs *regs, uint64_t address, int cpu,
+		  int program)
+{
+	int fd = open_breakpoint(address, cpu);
 
 	if (fd < 0)
 		return -1;

@@ -14,6 +14,9 @@ struct debugregs {
 	size_t count;
 };
 
+/* A quick test; if not, errno says why. */
+bool debugregs_allowed(void);
+
 /* Adds a disabled breakpoint on @cpu or THIS_THREAD; else -1 and errno. */
 int debugregs_add(struct debugregs *regs, uint64_t address, int cpu,
 		  int program);

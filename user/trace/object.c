@@ -104,7 +104,12 @@ int object_attach(struct object *object, const char *program)
 
 void object_detach(struct object *object)
 {
-	while (object->nr_links)
+	object_detach_since(object, 0);
+}
+
+void object_detach_since(struct object *object, size_t nr_links)
+{
+	while (object->nr_links > nr_links)
 		bpf_link__destroy(object->links[--object->nr_links]);
 }
 

@@ -54,6 +54,7 @@ int object_attach(struct object *object, const char *program);
 int object_keep(struct object *object, struct bpf_link *link);
 
 void object_detach(struct object *object);
+void object_detach_since(struct object *object, size_t nr_links);
 
 /* Sums one tally over the CPUs. It may be read while it is being written. */
 void object_read(const struct object *object, unsigned int tally,

@@ -11,12 +11,14 @@
 
 static int calibrate(struct probe *probe)
 {
+	size_t links = probe->object.nr_links;
+
 	/* A tracepoint runs its programs in the order of attaching. */
 	if (object_attach(&probe->object, "idle_begin") ||
 	    object_attach(&probe->object, "idle_end"))
 		return -1;
 	stores_exercise();
-	object_detach(&probe->object);
+	object_detach_since(&probe->object, links);
 	probe_calibrate(probe);
 	return 0;
 }
@@ -38,8 +40,9 @@ static int attach(struct probe *probe, const struct session *session,
 		object_use(object, "idle_begin");
 		object_use(object, "idle_end");
 	}
-	if (object_load(object) || (timing && calibrate(probe)) ||
-	    object_attach(object, "on_write") || object_attach(object, "on_op"))
+	/* Calibrating first would leave the tracepoint empty, and RCU would make us wait. */
+	if (object_load(object) || object_attach(object, "on_write") ||
+	    object_attach(object, "on_op") || (timing && calibrate(probe)))
 		return fail(
 			err, "use a kernel with CONFIG_BPF_EVENTS; " SEE_DEBUG,
 			"the kernel refuses programs on the maple tree's tracepoints (%s)",
