@@ -45,7 +45,7 @@ $(B)/%.o: %.c
 $(filter $(B)/user/trace/%,$(OBJECTS)): | $(SKELETONS)
 
 # Linking drops DWARF and keeps BTF.
-$(B)/bpf/%.bpf.o: bpf/%.bpf.c $(wildcard bpf/*.h)
+$(B)/bpf/%.bpf.o: bpf/%.bpf.c $(wildcard bpf/*.h) kmod/uapi.h
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_FLAGS) -c -o $@.full $<
 	$(BPFTOOL) gen object $@ $@.full

@@ -6,10 +6,7 @@
 #include <linux/bpf.h>
 #include <linux/bpf_perf_event.h>
 
-/* libbpf declares the kernel's struct path, whose tag our enum needs. */
-#define path kernel_path
 #include <bpf/bpf_helpers.h>
-#undef path
 #include <bpf/bpf_core_read.h>
 #include <bpf/bpf_tracing.h>
 

@@ -67,7 +67,7 @@ static __always_inline bool is_watched(__u64 address)
 /* @sp is where the return address is. */
 static __always_inline void start_timing(__u64 sp, __u32 index)
 {
-	struct frame *frame = frame_open(sp, LEVEL_STORE);
+	struct frame *frame = frame_open(sp, LEVEL_BREAKPOINT);
 
 	if (frame) {
 		frame->tag = index;
@@ -77,7 +77,7 @@ static __always_inline void start_timing(__u64 sp, __u32 index)
 
 static __always_inline void stop_timing(__u64 now, __u64 sp)
 {
-	struct frame *frame = frame_find(sp, LEVEL_STORE);
+	struct frame *frame = frame_find(sp, LEVEL_BREAKPOINT);
 	struct tally *tally;
 	__u64 start;
 
@@ -85,7 +85,7 @@ static __always_inline void stop_timing(__u64 now, __u64 sp)
 		return;
 	start = frame->start;
 	tally = tally_at(frame->tag);
-	if (frame_close(frame, sp, LEVEL_STORE) && tally)
+	if (frame_close(frame, sp, LEVEL_BREAKPOINT) && tally)
 		tally_time(tally, now - start);
 }
 

@@ -7,24 +7,22 @@
 #include "bpf/frames.h"
 #include "bpf/tally.h"
 
+/* A call that is starting. Under fentry its pointers may be followed directly. */
+struct entry {
+	bool by_kprobe;
+	__u64 args[3];
+};
+
 /* A call that has just returned. */
 struct call {
+	void *ctx;
+	bool by_kprobe;
 	__u64 sp, result;
 	/* The rest holds only if the entry was seen. */
 	bool matched;
 	__u32 tag, inner_calls;
 	__u64 ns, inner_ns;
 };
-
-static __always_inline void call_enter(__u64 sp, enum level level, __u32 tag)
-{
-	struct frame *frame = frame_open(sp, level);
-
-	if (frame) {
-		frame->tag = tag;
-		frame->start = bpf_ktime_get_ns();
-	}
-}
 
 static __always_inline void call_leave(struct call *call, __u64 now,
 				       enum level level)
@@ -38,82 +36,103 @@ static __always_inline void call_leave(struct call *call, __u64 now,
 	call->inner_calls = frame->inner_calls;
 	call->tag = frame->tag;
 	call->matched = frame_close(frame, call->sp, level);
+	if (call->inner_ns)
+		call->ns = call->ns > call->inner_ns ?
+				   call->ns - call->inner_ns :
+				   0;
 }
 
-/* Tells the probed call around this one what this one's probes cost it. */
-static __always_inline void call_charge(const struct call *call,
-					enum level outer_level)
-{
-	struct frame *outer = frame_around(call->sp, outer_level);
-
-	if (outer) {
-		outer->inner_calls++;
-		outer->inner_ns += shared.call_cost_ns + call->inner_ns;
-	}
-}
-
+/* Before the start and after the stop the probe does the same work, to no effect. */
 static __always_inline void call_tally(const struct call *call, __u32 index)
 {
-	struct tally *tally;
+	struct tally *tally =
+		tally_at(shared.running ? index : TALLY_CALIBRATION);
 
-	if (index != TALLY_CALIBRATION && !shared.running)
-		return;
-	tally = tally_at(index);
 	if (!tally)
 		return;
 	tally->count++;
 	if (config.timing && call->matched)
-		tally_time(tally, call->ns > call->inner_ns ?
-					  call->ns - call->inner_ns :
-					  0);
+		tally_time(tally, call->ns);
 }
 
 /*
- * The four programs for one function. The loader picks a pair and gives it its
- * target. NAME_entered(value) turns argument number @argument (1 or 2) into a
- * tag, and NAME_returned(call) counts the call.
+ * The four programs for one function, which has at least @nr_args arguments.
+ * The loader picks a pair and gives it its target. @entered(entry, frame, @which)
+ * fills in the frame's tag, and @returned(call, @which) counts the call.
  *
  * fentry and fexit get the same context, which lies on the caller's stack. A
  * kprobe sees the return address on the stack and a kretprobe sees it gone.
  */
-#define CALL_PROBES(name, level, argument)                                  \
-	SEC("fentry")                                                       \
-	int fentry_##name(__u64 *ctx)                                       \
-	{                                                                   \
-		call_enter(address_of(ctx), level,                          \
-			   name##_entered(                                  \
-				   address_of((void *)ctx[(argument)-1]))); \
-		return 0;                                                   \
-	}                                                                   \
-	SEC("fexit")                                                        \
-	int fexit_##name(__u64 *ctx)                                        \
-	{                                                                   \
-		__u64 now = clock_ns(), result = 0;                         \
-		struct call call = { .sp = address_of(ctx) };               \
-                                                                            \
-		bpf_get_func_ret(ctx, &result);                             \
-		call.result = result;                                       \
-		call_leave(&call, now, level);                              \
-		name##_returned(&call);                                     \
-		return 0;                                                   \
-	}                                                                   \
-	SEC("kprobe")                                                       \
-	int kprobe_##name(struct pt_regs *regs)                             \
-	{                                                                   \
-		call_enter(PT_REGS_SP(regs), level,                         \
-			   name##_entered(PT_REGS_PARM##argument(regs)));   \
-		return 0;                                                   \
-	}                                                                   \
-	SEC("kretprobe")                                                    \
-	int kretprobe_##name(struct pt_regs *regs)                          \
-	{                                                                   \
-		__u64 now = clock_ns();                                     \
-		struct call call = { .sp = PT_REGS_SP(regs) - sizeof(long), \
-				     .result = PT_REGS_RC(regs) };          \
-                                                                            \
-		call_leave(&call, now, level);                              \
-		name##_returned(&call);                                     \
-		return 0;                                                   \
+#define CALL_PROBES(name, level, nr_args, entered, returned, which)          \
+	SEC("fentry")                                                        \
+	int fentry_##name(__u64 *ctx)                                        \
+	{                                                                    \
+		struct frame *frame = frame_open(address_of(ctx), level);    \
+		struct entry entry = { false,                                \
+				       { ctx[0], (nr_args) > 1 ? ctx[1] : 0, \
+					 (nr_args) > 2 ? ctx[2] : 0 } };     \
+                                                                             \
+		if (frame) {                                                 \
+			entered(&entry, frame, which);                       \
+			frame->start = bpf_ktime_get_ns();                   \
+		}                                                            \
+		return 0;                                                    \
+	}                                                                    \
+	SEC("fexit")                                                         \
+	int fexit_##name(__u64 *ctx)                                         \
+	{                                                                    \
+		__u64 now = clock_ns(), result = 0;                          \
+		struct call call = { .ctx = ctx, .sp = address_of(ctx) };    \
+                                                                             \
+		if ((level) != LEVEL_STORE)                                  \
+			bpf_get_func_ret(ctx, &result);                      \
+		call.result = result;                                        \
+		call_leave(&call, now, level);                               \
+		returned(&call, which);                                      \
+		return 0;                                                    \
+	}                                                                    \
+	SEC("kprobe")                                                        \
+	int kprobe_##name(struct pt_regs *regs)                              \
+	{                                                                    \
+		struct frame *frame = frame_open(PT_REGS_SP(regs), level);   \
+		struct entry entry = { true,                                 \
+				       { PT_REGS_PARM1(regs),                \
+					 PT_REGS_PARM2(regs),                \
+					 PT_REGS_PARM3(regs) } };            \
+                                                                             \
+		if (frame) {                                                 \
+			entered(&entry, frame, which);                       \
+			frame->start = bpf_ktime_get_ns();                   \
+		}                                                            \
+		return 0;                                                    \
+	}                                                                    \
+	SEC("kretprobe")                                                     \
+	int kretprobe_##name(struct pt_regs *regs)                           \
+	{                                                                    \
+		__u64 now = clock_ns();                                      \
+		struct call call = { .ctx = regs,                            \
+				     .by_kprobe = true,                      \
+				     .sp = PT_REGS_SP(regs) - sizeof(long),  \
+				     .result = PT_REGS_RC(regs) };           \
+                                                                             \
+		call_leave(&call, now, level);                               \
+		returned(&call, which);                                      \
+		return 0;                                                    \
 	}
+
+/* What alloc_iova's probes do, for a function that does nothing. */
+static __always_inline void idle_entered(const struct entry *entry,
+					 struct frame *frame, int which)
+{
+	frame->tag = 0;
+}
+
+static __always_inline void idle_returned(const struct call *call, int which)
+{
+	frame_charge(call->sp, LEVEL_IOVA_CACHE, call->inner_ns);
+	call_tally(call, TALLY_CALIBRATION);
+}
+
+CALL_PROBES(idle, LEVEL_IOVA_TREE, 1, idle_entered, idle_returned, 0)
 
 #endif

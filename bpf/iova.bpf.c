@@ -1,24 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The IOVA allocator. It runs in any context, so no task is filtered out. */
+/* One engine's IOVA allocators. They run in any context, so no task is filtered out. */
 
 #include "bpf/calls.h"
 
-static __always_inline __u32 alloc_entered(__u64 domain)
+static __always_inline void alloc_returned(const struct call *call,
+					   enum ms_allocator which)
 {
-	return 0;
+	frame_charge(call->sp, LEVEL_IOVA_CACHE,
+		     shared.call_cost_ns[call->by_kprobe] + call->inner_ns);
+	call_tally(call, IOVA_TALLY(which, call->result ? TALLY_ALLOC_OK :
+							  TALLY_ALLOC_FAILED));
 }
 
-static __always_inline void alloc_returned(const struct call *call)
+static __always_inline void fast_entered(const struct entry *entry,
+					 struct frame *frame,
+					 enum ms_allocator which)
 {
-	call_charge(call, LEVEL_IOVA_CACHE);
-	call_tally(call, call->result ? TALLY_ALLOC_OK : TALLY_ALLOC_FAILED);
-}
-
-CALL_PROBES(alloc, LEVEL_IOVA_TREE, 1)
-
-static __always_inline __u32 fast_entered(__u64 pages)
-{
-	return pages > IOVA_CACHE_MAX_PAGES;
+	frame->tag = entry->args[1] > IOVA_CACHE_MAX_PAGES;
 }
 
 static __always_inline __u32 fast_path(const struct call *call)
@@ -37,29 +35,28 @@ static __always_inline __u32 fast_path(const struct call *call)
 	return TALLY_FAST_OVERSIZE;
 }
 
-static __always_inline void fast_returned(const struct call *call)
+static __always_inline void fast_returned(const struct call *call,
+					  enum ms_allocator which)
 {
-	call_tally(call, fast_path(call));
+	call_tally(call, IOVA_TALLY(which, fast_path(call)));
 }
 
-CALL_PROBES(fast, LEVEL_IOVA_CACHE, 2)
-
-#define free_entered alloc_entered
-
-static __always_inline void free_returned(const struct call *call)
+static __always_inline void free_returned(const struct call *call,
+					  enum ms_allocator which)
 {
-	call_tally(call, TALLY_FREE_OK);
+	bool deferred = which == MS_MAPLE && (__u8)call->result;
+
+	call_tally(call, IOVA_TALLY(which, deferred ? TALLY_FREE_DEFERRED :
+						      TALLY_FREE_OK));
 }
 
-CALL_PROBES(free, LEVEL_IOVA_TREE, 1)
+#define ALLOCATOR_PROBES(name, which)                               \
+	CALL_PROBES(name##_alloc, LEVEL_IOVA_TREE, 1, idle_entered, \
+		    alloc_returned, which)                          \
+	CALL_PROBES(name##_fast, LEVEL_IOVA_CACHE, 2, fast_entered, \
+		    fast_returned, which)                           \
+	CALL_PROBES(name##_free, LEVEL_IOVA_TREE, 1, idle_entered,  \
+		    free_returned, which)
 
-/* What alloc_iova's probes do, on a function that does nothing. */
-#define idle_entered alloc_entered
-
-static __always_inline void idle_returned(const struct call *call)
-{
-	call_charge(call, LEVEL_IOVA_CACHE);
-	call_tally(call, TALLY_CALIBRATION);
-}
-
-CALL_PROBES(idle, LEVEL_IOVA_TREE, 1)
+ALLOCATOR_PROBES(rbtree, MS_RBTREE)
+ALLOCATOR_PROBES(maple, MS_MAPLE)

@@ -77,6 +77,7 @@ struct task_struct {
 /* Macros are not in BTF. These have not changed since the tree was merged. */
 #define MT_FLAGS_ALLOC_RANGE 0x01
 #define MT_FLAGS_LOCK_EXTERN 0x300
+#define MT_HEIGHT(flags) ((flags) >> 2 & 0x1f)
 
 /* The per-CPU IOVA cache serves 1 to 32 pages. */
 #define IOVA_CACHE_MAX_PAGES 32

@@ -22,7 +22,7 @@ enum tree {
 	NR_TREES,
 };
 
-enum path {
+enum path_kind {
 	/* of a store */
 	PATH_EXACT_FIT,
 	PATH_APPEND,
@@ -46,5 +46,11 @@ enum path {
 };
 
 #define NR_STORE_PATHS (PATH_UNKNOWN + 1)
+
+#define PATH_NAMES                                                            \
+	"exact_fit", "append", "slot_store", "node_store", "split",           \
+		"rebalance", "spanning", "store_root", "new_root", "unknown", \
+		"ok", "cache_hit", "cache_miss", "oversize", "failed",        \
+		"deferred"
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "bpf/buckets.h"
 #include "bpf/keys.h"
+#include "kmod/uapi.h"
 
 enum target_kind {
 	TARGET_ALL,
@@ -26,6 +27,7 @@ struct config {
 	/* The first process, as numbered in the PID namespace with this inode. */
 	__u32 pid, pid_ns;
 	__u32 timing;
+	struct ms_layout layout; /* of a carried engine */
 };
 
 /* One series on one CPU. It only grows: nothing is read and then cleared. */
@@ -46,6 +48,7 @@ enum level {
 	LEVEL_IOVA_CACHE,
 	LEVEL_IOVA_TREE,
 	LEVEL_STORE,
+	LEVEL_BREAKPOINT,
 	/* Tracepoints open frames that no event will close. */
 	LEVEL_TRACEPOINT,
 };
@@ -76,8 +79,10 @@ struct shared {
 	__u32 running;
 	/* The first process has yet to be found in its PID namespace. */
 	__u32 seeking;
-	/* What one pair of call probes adds to the call around it. */
-	__u64 call_cost_ns;
+	/* What probing a call adds to the call around it: by fentry, and by kprobe. */
+	__u64 call_cost_ns[2];
+	/* The same for a store to a carried engine, and for one to the kernel's tree. */
+	__u64 store_cost_ns[2], module_cost_ns;
 	__u64 return_sites[MAX_RETURN_SITES];
 
 	/* Rare events, so sharing their cache line costs nothing. */
@@ -96,8 +101,22 @@ enum breakpoint_counter {
 	NR_BREAKPOINT_COUNTERS,
 };
 
+/* A carried engine's. STORE_TALLY(0, path) has the stores of no known case. */
+enum engine_tally {
+	TALLY_APPEND_START = STORE_TALLY(0, NR_STORE_PATHS),
+	TALLY_APPEND_MIDDLE,
+	TALLY_APPEND_END,
+	TALLY_ONE_PIVOT,
+	TALLY_TWO_PIVOTS,
+	TALLY_HEIGHT_1,
+	TALLY_TALLEST = TALLY_HEIGHT_1 + 7,
+	NR_ENGINE_TALLIES,
+};
+
+#define IOVA_TALLY(allocator, tally) (1 + (allocator)*NR_IOVA_TALLIES + (tally))
+
 enum iova_tally {
-	TALLY_ALLOC_OK = 1,
+	TALLY_ALLOC_OK,
 	TALLY_ALLOC_FAILED,
 	TALLY_FAST_HIT,
 	TALLY_FAST_MISS,
@@ -105,6 +124,7 @@ enum iova_tally {
 	TALLY_FAST_FAILED,
 	TALLY_FAST_UNKNOWN,
 	TALLY_FREE_OK,
+	TALLY_FREE_DEFERRED,
 	NR_IOVA_TALLIES,
 };
 

@@ -6,7 +6,7 @@
 
 #include "bpf/base.h"
 
-static __always_inline enum path path_of(enum store_type type)
+static __always_inline enum path_kind path_of(enum store_type type)
 {
 #define PATH_IF(name, path)                                     \
 	if (type == bpf_core_enum_value(enum store_type, name)) \

@@ -28,7 +28,8 @@ static __always_inline bool has_closing_event(int path)
 	       path == PATH_NODE_STORE;
 }
 
-static __always_inline __u32 tally_for(struct ma_state *mas, enum path path)
+static __always_inline __u32 tally_for(struct ma_state *mas,
+				       enum path_kind path)
 {
 	struct maple_tree *tree = mas->tree;
 
@@ -85,7 +86,8 @@ static __always_inline __u64 end_store(struct ma_state *mas)
 }
 
 /* What a store will have been if no event follows; mas_wr_store_type(). */
-static __always_inline enum path silent_path(struct ma_state *mas, __u64 entry)
+static __always_inline enum path_kind silent_path(struct ma_state *mas,
+						  __u64 entry)
 {
 	__u64 root = address_of(mas->tree->ma_root);
 
@@ -103,7 +105,7 @@ static __always_inline enum path silent_path(struct ma_state *mas, __u64 entry)
 
 static __always_inline void on_prealloc(struct ma_state *mas)
 {
-	enum path path = path_of(mas->store_type);
+	enum path_kind path = path_of(mas->store_type);
 	struct frame *leftover;
 
 	if (config.timing && has_closing_event(path)) {
@@ -118,7 +120,7 @@ static __always_inline void on_prealloc(struct ma_state *mas)
 		add_count(tally_for(mas, path), 1);
 }
 
-static __always_inline void on_path(struct ma_state *mas, enum path path)
+static __always_inline void on_path(struct ma_state *mas, enum path_kind path)
 {
 	__u64 now = has_closing_event(path) ? clock_ns() : 0;
 	__u64 start = end_store(mas);

@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Runs every selected test's script for one kernel in a single boot."""
+import os
 import subprocess
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import ROOT, Recording, run
+from harness import ROOT, Recording, latest_series, run
+from sabotage import carry_test_engines
 
 # Between them these have every arrangement of the tracepoints.
 USUAL_KERNELS = ["6.1", "6.12", "7.0", "7.1", "latest"]
@@ -17,13 +19,21 @@ BOOTS = {
     "strict": ["--iommu", "strict", "--append", "preempt=full"],
     "lazy": ["--iommu", "lazy"],
     "icount": ["--icount", "--iommu", "strict"],
+    "module": ["--module", "--append", "preempt=full"],
+    "module-icount": ["--module", "--icount"],
+    "sabotaged": ["--engines", "sabotaged,plain", "--icount"],
     "lockdown": ["--append", "lockdown=confidentiality"],
 }
 
 # Debian has only the image of these, so no disk drivers.
 WITHOUT_MODULES = ["7.0", "7.1"]
 
-JOB_SECONDS = 300
+# The module is built for these, and on all others its tests cannot hold.
+FOR_MODULE = {"kernels": ["6.12", "latest"],
+              "without": ["6.1", *WITHOUT_MODULES]}
+ONLY_LATEST = {"kernels": ["latest"], "without": ALL_KERNELS[:-1]}
+
+JOB_SECONDS = 600
 
 RUNNER = f"""
 export PATH="$PATH:{ROOT}/build/tests/tools:{ROOT}/tests/tools"
@@ -44,6 +54,10 @@ def in_guest(script, kernels=None, without=(), boot="usual"):
     """
     return pytest.mark.guest(script=script, kernels=kernels, without=without,
                              boot=boot)
+
+
+def default_engines():
+    return ["v6_12", "v" + latest_series().replace(".", "_")]
 
 
 def boot_for(kernel, boot):
@@ -91,8 +105,13 @@ class Guests:
         self.jobs[test] = (key, Job(kernel, folder))
 
     def boot(self, kernel, boot):
+        # Each boot has its own carried engines, and none has the user's.
+        env = {**os.environ,
+               "MAPLESCOPE_ENGINES": str(self.folder / f"engines-{boot}")}
+        if boot == "sabotaged":
+            carry_test_engines(self.folder, env)
         return run("vm", "--kernel", kernel, *BOOTS[boot], "--timeout", "20m",
-                   "--", "bash", "-c", RUNNER, timeout=1800,
+                   "--", "bash", "-c", RUNNER, timeout=1800, env=env,
                    cwd=self.folder / f"{kernel}-{boot}",
                    stdin=subprocess.DEVNULL)
 

@@ -2,6 +2,7 @@
 """Runs the program under test."""
 import csv
 import json
+import os
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,30 @@ ROOT = Path(__file__).resolve().parent.parent
 MAPLESCOPE = ROOT / "build" / "maplescope"
 TOOLS = ROOT / "build" / "tests" / "tools"
 FIXTURE = ROOT / "tests" / "fixtures" / "version-1.json"
+
+
+CACHE = Path(os.environ.get("MAPLESCOPE_CACHE") or Path(
+    os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "maplescope"))
+
+
+def latest_series():
+    """Known once something has asked for the latest kernel."""
+    return (CACHE / "kernels" / "latest" / "series").read_text().strip()
+
+
+def figures(text):
+    """What `bench` printed: {what ran: {figure: value}}."""
+    runs = {}
+    for line in text.splitlines():
+        if line.startswith(" "):
+            name, value = line.split()
+            list(runs.values())[-1][name] = float(value)
+        else:
+            title, result = line.split(": ")
+            ops, _, cost = result.split()[:3]
+            runs[title.partition(" ")[2]] = {"ops": int(ops),
+                                             "cost": float(cost)}
+    return runs
 
 
 def run(*args, **kwargs):

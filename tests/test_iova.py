@@ -8,7 +8,7 @@ READS = """
 record="maplescope record --probe $probe"
 $record -o big.json -- maplescope bench dio --size 132K --ops 1000
 maplescope bench dio --size 4K --ops 2000
-$record -o small.json -- maplescope bench dio --size 4K --ops 1000
+$record -o small.json -- maplescope bench dio --size 4K --ops 8000
 """
 
 
@@ -23,24 +23,23 @@ def check_reads(job, probe):
         int(oversize["count"])
         + big.total(op="alloc_iova_fast", path="cache_miss"))
     assert big.total(op="free_iova") > 500
-    assert small.total(op="alloc_iova_fast", path="cache_hit") >= 1000
+    assert small.total(op="alloc_iova_fast", path="cache_hit") >= 8000
     assert small.total(op="alloc_iova_fast", path="oversize") == 0
     assert not big.losses
-    return small.total(op="alloc_iova")
+    return small.total(op="alloc_iova") / small.total(op="alloc_iova_fast")
 
 
 @pytest.mark.parametrize("probe", ["fentry", "kprobe"])
 @in_guest(READS, without=WITHOUT_MODULES, boot="strict")
 def test_only_oversize_reads_reach_the_allocator(job, probe):
-    assert check_reads(job, probe) <= 50
+    assert check_reads(job, probe) < 0.005
 
 
 @pytest.mark.parametrize("probe", ["fentry"])
 @in_guest(READS, kernels=["6.12"], without=WITHOUT_MODULES, boot="lazy")
 def test_the_same_in_lazy_mode(job, probe):
     # Freed ranges wait for a flush, so a burst can outrun the cache.
-    assert check_reads(job, probe) <= 100
-
+    assert check_reads(job, probe) < 0.02
 
 @in_guest("""
 maplescope record -o r.json -- bash -c '

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """`record` on the machine's own kernel, which need only have tracepoints."""
+import fcntl
 import os
 import re
 import shutil
@@ -171,3 +172,36 @@ def test_without_privilege():
 ])
 def test_bench_refuses_wrong_options(args, phrase):
     assert_refused(run("bench", *args), 2, phrase)
+
+
+def test_orphans_are_mentioned_or_ended(tmp_path):
+    result = run("record", "--", "sh", "-c", "sleep 1 >&- 2>&- &")
+    assert "left processes running" in result.stdout
+    pid = tmp_path / "pid"
+    run("record", "-d", "500ms", "--", "sh", "-c",
+        f"sleep 500 & echo $! >{pid}; wait", timeout=60)
+    assert not os.path.exists(f"/proc/{pid.read_text().strip()}")
+
+
+def test_a_target_that_made_no_store_is_pointed_out():
+    result = run("record", "--comm", "misspelt", "-d", "10ms")
+    assert "No task of the target" in result.stdout
+
+
+def test_a_stalled_reader_does_not_hold_up_the_save(out):
+    reader, writer = os.pipe()
+    fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 4096)
+    recorder = subprocess.Popen(
+        [MAPLESCOPE, "record", "-a", "-i", "10ms", "-d", "3s", "-o", out],
+        stdout=writer)
+    try:
+        for _ in range(600):
+            if out.exists():
+                break
+            time.sleep(0.1)
+        assert Recording(out).json["duration_ns"] >= 3e9
+    finally:
+        recorder.kill()
+        recorder.wait()
+        os.close(reader)
+        os.close(writer)

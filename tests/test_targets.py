@@ -102,3 +102,18 @@ def test_doctor_finds_what_each_kernel_has(job):
     assert answers["breakpoint"] == ("no" if job.kernel == "6.1" else "yes")
     for source in ("tracepoint", "fentry", "kprobe"):
         assert answers[source] == "yes"
+
+
+@pytest.mark.parametrize("source", ["breakpoint", "tracepoint"])
+@in_guest("""
+maplescope record --timing $source -o r.json -- sh -ec '
+    echo 0 >/sys/devices/system/cpu/cpu1/online
+    echo 1 >/sys/devices/system/cpu/cpu1/online
+    taskset -c 1 known_stores 1000'
+""", kernels=["7.1"], without=["6.1"])
+def test_cpu_hotplug_is_survived_or_admitted(job, source):
+    row = job.recording("r.json").row(tree="vma", path="node_store")
+    if source == "breakpoint":
+        assert row["coverage"] == "partial" and "offline" in row["limit"]
+    else:
+        assert job.recording("r.json").total(tree="vma") >= 2000

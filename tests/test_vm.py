@@ -8,10 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import MAPLESCOPE, ROOT, assert_refused, run
-
-CACHE = Path(os.environ.get("MAPLESCOPE_CACHE") or Path(
-    os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "maplescope"))
+from harness import CACHE, MAPLESCOPE, ROOT, assert_refused, run
 
 
 @pytest.fixture

@@ -14,6 +14,10 @@ static const struct command commands[] = {
 	{ "export", "convert a recording to another format", cmd_export },
 	{ "bench", "run a built-in workload", cmd_bench },
 	{ "vm", "run a command on another kernel, in QEMU", cmd_vm },
+	{ "carry",
+	  "build a source tree's maple tree and IOVA code into an engine",
+	  cmd_carry },
+	{ "selftest", "test the loaded engines", cmd_selftest },
 };
 
 static void usage(FILE *out)

@@ -55,7 +55,8 @@ cached() {
 	shift
 	REPLY=$entry
 	[[ ! -d $entry ]] || return 0
-	mkdir -p "${entry%/*}" 2>/dev/null && [[ -w ${entry%/*} ]] ||
+	mkdir -p "${entry%/*}" 2>/dev/null || true
+	[[ -w ${entry%/*} ]] ||
 		die "cannot write to the cache, $CACHE" "set MAPLESCOPE_CACHE to a writable folder"
 	(
 		flock 9

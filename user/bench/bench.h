@@ -4,6 +4,7 @@
 
 /* Built-in workloads. A new one is a function and a row in its family's table. */
 
+#include "kmod/uapi.h"
 #include "util/error.h"
 
 /* Each is an option of "maplescope bench"; see params.c. */
@@ -18,6 +19,11 @@ enum param {
 	PARAM_VMAS,
 	PARAM_DEVICE,
 	PARAM_SIZE,
+	PARAM_ENGINE,
+	PARAM_PATH,
+	PARAM_ENTRIES,
+	PARAM_RCU,
+	PARAM_PAGES,
 	NR_PARAMS,
 };
 
@@ -47,11 +53,16 @@ struct workload {
 
 /* Each ends with an empty row. */
 extern const struct workload vma_workloads[], brk_workloads[],
-	block_workloads[];
+	block_workloads[], module_workloads[];
 
 const char *param_name(enum param param);
+/* Whether it is given without a value. Its default is then "". */
+bool param_is_flag(enum param param);
 int param_set(struct bench *bench, enum param param, const char *text,
 	      struct error *err);
+
+/* The options that the module takes, as it takes them. */
+void param_arguments(const struct bench *bench, uint64_t args[MS_NR_ARGS]);
 
 /* Prints the result line. @detail, if not NULL, follows the workload's name. */
 void bench_result(const struct bench *bench, const char *detail, uint64_t ops,

@@ -8,31 +8,52 @@ enum kind {
 	NUMBER,
 	SIZE,
 	CHOICE,
-	TEXT
+	TEXT,
+	FLAG
 };
+
+#define TO_MODULE(name) .argument = MS_ARG_##name + 1
 
 static const struct {
 	const char *name;
 	enum kind kind;
+	int argument; /* enum ms_arg plus one, or 0 */
 	uint64_t min, max;
-	const char *choices[4];
+	const char *choices[MS_NR_STORES];
 } params[NR_PARAMS] = {
-	[PARAM_OPS] = { "ops", NUMBER, 1, 1ULL << 40, {} },
-	[PARAM_SEED] = { "seed", NUMBER, 0, UINT64_MAX, {} },
+	[PARAM_OPS] = { "ops", NUMBER, TO_MODULE(OPS), .min = 1,
+			.max = 1ULL << 32 },
+	[PARAM_SEED] = { "seed", NUMBER, TO_MODULE(SEED), .max = UINT64_MAX },
 	[PARAM_MODE] = { "mode", CHOICE, .choices = { "process", "thread" } },
-	[PARAM_TASKS] = { "tasks", NUMBER, 1, 10000, {} },
-	[PARAM_PADDING] = { "padding", NUMBER, 0, 1 << 24, {} },
+	[PARAM_TASKS] = { "tasks", NUMBER, .min = 1, .max = 10000 },
+	[PARAM_PADDING] = { "padding", NUMBER, .max = 1 << 24 },
 	[PARAM_ORDER] = { "order", CHOICE,
 			  .choices = { "ascending", "descending", "random" } },
-	[PARAM_MAPPINGS] = { "mappings", NUMBER, 1, 1 << 24, {} },
-	[PARAM_VMAS] = { "vmas", NUMBER, 1, 1 << 24, {} },
+	[PARAM_MAPPINGS] = { "mappings", NUMBER, .min = 1, .max = 1 << 24 },
+	[PARAM_VMAS] = { "vmas", NUMBER, .min = 1, .max = 1 << 24 },
 	[PARAM_DEVICE] = { "device", .kind = TEXT },
 	[PARAM_SIZE] = { "size", .kind = SIZE },
+	[PARAM_ENGINE] = { "engine", .kind = TEXT },
+	[PARAM_PATH] = { "path", CHOICE, TO_MODULE(STORE),
+			 .choices = { "exact_fit", "append_start", "append",
+				      "append_end", "slot_store", "two_pivots",
+				      "node_store", "split", "rebalance",
+				      "spanning", "store_root", "new_root" } },
+	[PARAM_ENTRIES] = { "entries", NUMBER, TO_MODULE(ENTRIES), .min = 1,
+			    .max = 1 << 20 },
+	[PARAM_RCU] = { "rcu", FLAG, TO_MODULE(RCU) },
+	[PARAM_PAGES] = { "pages", NUMBER, TO_MODULE(PAGES), .min = 1,
+			  .max = 1 << 14 },
 };
 
 const char *param_name(enum param param)
 {
 	return params[param].name;
+}
+
+bool param_is_flag(enum param param)
+{
+	return params[param].kind == FLAG;
 }
 
 int param_set(struct bench *bench, enum param param, const char *text,
@@ -55,6 +76,14 @@ int param_set(struct bench *bench, enum param param, const char *text,
 		*value = choice;
 		return choice < 0 ? -1 : 0;
 	default:
+		*value = *text != '\0';
 		return 0;
 	}
+}
+
+void param_arguments(const struct bench *bench, uint64_t args[MS_NR_ARGS])
+{
+	for (enum param param = 0; param < NR_PARAMS; param++)
+		if (params[param].argument)
+			args[params[param].argument - 1] = bench->value[param];
 }

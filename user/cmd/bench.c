@@ -12,7 +12,8 @@
 #define FIRST_PARAM 256
 
 static const struct workload *const families[] = { brk_workloads, vma_workloads,
-						   block_workloads };
+						   block_workloads,
+						   module_workloads };
 
 #define for_each_workload(each)                                             \
 	for (size_t family_ = 0; family_ < ARRAY_SIZE(families); family_++) \
@@ -26,8 +27,9 @@ static void print_workload(const struct workload *workload)
 
 	for (enum param param = 0; param < NR_PARAMS; param++)
 		if (workload->defaults[param])
-			fprintf(out, "--%s=%s ", param_name(param),
-				workload->defaults[param]);
+			fprintf(out,
+				param_is_flag(param) ? "[--%s%s] " : "--%s=%s ",
+				param_name(param), workload->defaults[param]);
 	fclose(out);
 	options[strlen(options) - 1] = '\0';
 	snprintf(lead, sizeof(lead), "  %-14s", workload->name);
@@ -43,7 +45,8 @@ static int print_help(void)
 	     "listed with what one operation is, and with its options and their defaults.\n");
 	for_each_workload(workload)
 		print_workload(workload);
-	puts("\n--mode is process or thread. --order is ascending, descending or random.\n\n"
+	puts("\n--mode is process or thread. --order is ascending, descending or random.\n"
+	     "Workloads with --engine need maplescope.ko; see 'maplescope vm --module'.\n\n"
 	     "Example:\n  maplescope record -- maplescope bench mmap --order random --mappings 5000");
 	return EXIT_SUCCESS;
 }
@@ -67,12 +70,15 @@ static int parse(int argc, char **argv, const char *given[NR_PARAMS])
 	int option;
 
 	for (int i = 0; i < NR_PARAMS; i++)
-		longs[i] = (struct option){ param_name(i), required_argument,
+		longs[i] = (struct option){ param_name(i),
+					    param_is_flag(i) ?
+						    no_argument :
+						    required_argument,
 					    NULL, FIRST_PARAM + i };
 	while ((option = next_option(argc, argv, ":h", longs)) != -1) {
 		if (option < FIRST_PARAM)
 			return option == 'h' ? print_help() : EXIT_USAGE;
-		given[option - FIRST_PARAM] = optarg;
+		given[option - FIRST_PARAM] = optarg ? optarg : "yes";
 	}
 	return argc - optind == 1 ? -1 :
 				    usage_error(argv[0], "name one workload");

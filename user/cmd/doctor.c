@@ -2,10 +2,11 @@
 #include <dirent.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cmd/cmd.h"
 #include "trace/machine.h"
-#include "trace/tracer.h"
+#include "trace/survey.h"
 #include "util/text.h"
 #include "view/words.h"
 
@@ -19,9 +20,11 @@ static const char help[] =
 	"  sudo maplescope doctor\n";
 
 static const char *const gives[NR_SOURCES] = {
-	[SOURCE_BREAKPOINT] = "counts and times every path",
+	[SOURCE_MODULE] = "counts and times every store",
+	[SOURCE_BREAKPOINT] =
+		"counts every store, and times those of address spaces and most others",
 	[SOURCE_TRACEPOINT] =
-		"counts stores, but not every exact fit or root store; times only appends, slot stores and node stores",
+		"counts stores, but not every exact fit or root store; times only those appends, slot stores and node stores that have an entry event",
 	[SOURCE_FENTRY] = "counts and times every call",
 	[SOURCE_KPROBE] = "counts and times every call",
 };
@@ -49,18 +52,18 @@ static void print_trial(const struct trial *trial, bool chosen,
 static bool print_trials(const struct trial *trials, size_t count,
 			 enum clock_kind clock)
 {
-	const char *subject = NULL, *served = NULL;
+	const char *subject = "", *served = "";
 
 	for (const struct trial *trial = trials; trial < trials + count;
 	     trial++) {
-		if (trial->subject != subject)
+		if (strcmp(trial->subject, subject) != 0)
 			printf("\n%s\n", trial->subject);
 		subject = trial->subject;
-		print_trial(trial, served != subject, clock);
+		print_trial(trial, strcmp(served, subject) != 0, clock);
 		if (trial->works)
 			served = subject;
 	}
-	return served;
+	return *served;
 }
 
 static bool has_iommu(void)
@@ -93,7 +96,7 @@ static int examine(const struct recording *host)
 			"present" :
 			"none, so no device allocates IOVAs; enable one (intel_iommu=on), or emulate one with 'maplescope vm --iommu strict'");
 	fflush(stdout);
-	trials = tracer_survey(&count, &err);
+	trials = survey(&count, &err);
 	if (!trials)
 		return error_print(&err);
 	works = print_trials(trials, count, host->clock);

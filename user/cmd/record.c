@@ -87,11 +87,14 @@ static int prepare(struct run *run, struct error *err)
 	return 0;
 }
 
-static void end_interval(struct run *run)
+/* If the reader has stalled, the next lines cover this interval too. */
+static void print_interval(struct run *run)
 {
+	struct pollfd out = { STDOUT_FILENO, POLLOUT, 0 };
 	struct recording *rec = run->rec;
 
-	timeline_add(rec, rec->duration_ns);
+	if (poll(&out, 1, 0) <= 0)
+		return;
 	interval_print(stdout, rec, run->previous);
 	fflush(stdout);
 
@@ -150,7 +153,8 @@ static void wait_for_end(struct run *run, uint64_t start)
 			return;
 		if (interval && now >= tick) {
 			tracer_read(run->tracer, run->rec);
-			end_interval(run);
+			timeline_add(run->rec, run->rec->duration_ns);
+			print_interval(run);
 			tick = (now / interval + 1) * interval;
 		}
 		next = tick < end ? tick : end;
@@ -180,7 +184,11 @@ static int trace(struct run *run, struct error *err)
 		run->rec->exit_status = run->child.status;
 	tracer_finish(run->tracer, run->rec);
 	if (run->options.interval_ns)
-		end_interval(run);
+		timeline_add(run->rec, run->rec->duration_ns);
+	if (run->options.command && child_left_orphans())
+		recording_add_note(
+			run->rec,
+			"The command left processes running, and the recording ended without them; make it wait for them.");
 	return 0;
 }
 
@@ -197,6 +205,8 @@ static int deliver(struct run *run)
 			status = error_print(&err);
 		run->output = NULL;
 	}
+	if (run->options.interval_ns)
+		print_interval(run);
 	if (run->options.command || run->options.interval_ns)
 		putchar('\n');
 	report_print(stdout, run->rec);

@@ -28,7 +28,9 @@ static const char help[] =
 	"  -o, --output FILE     also save the recording\n"
 	"\n"
 	"How ('maplescope doctor' says what works here):\n"
-	"      --timing SOURCE   for stores: auto, breakpoint or tracepoint; off only counts\n"
+	"      --timing SOURCE   for the kernel's stores: auto, module, breakpoint or\n"
+	"                        tracepoint; off only counts\n"
+	"      --engine NAME     only this one of the loaded engines, or 'kernel'\n"
 	"      --probe KIND      for named functions: auto, fentry or kprobe\n"
 	"\n"
 	"Example:\n"
@@ -38,6 +40,7 @@ enum {
 	OPT_CGROUP = 256,
 	OPT_COMM,
 	OPT_TIMING,
+	OPT_ENGINE,
 	OPT_PROBE
 };
 
@@ -50,6 +53,7 @@ static const struct option longs[] = {
 	{ "interval", required_argument, NULL, 'i' },
 	{ "output", required_argument, NULL, 'o' },
 	{ "timing", required_argument, NULL, OPT_TIMING },
+	{ "engine", required_argument, NULL, OPT_ENGINE },
 	{ "probe", required_argument, NULL, OPT_PROBE },
 	{ "help", no_argument, NULL, 'h' },
 	{},
@@ -78,6 +82,7 @@ static int set_timing(struct trace_options *trace, const char *value,
 {
 	static const char *const names[] = {
 		[SOURCE_NONE] = "auto",
+		[SOURCE_MODULE] = "module",
 		[SOURCE_BREAKPOINT] = "breakpoint",
 		[SOURCE_TRACEPOINT] = "tracepoint",
 		[NR_SOURCES] = "off",
@@ -134,6 +139,9 @@ static int set_option(struct record_options *options, int option,
 		return set_interval(&options->interval_ns, value, err);
 	case OPT_TIMING:
 		return set_timing(&options->trace, value, err);
+	case OPT_ENGINE:
+		options->trace.engine = value;
+		return 0;
 	case OPT_PROBE:
 		return set_probe(&options->trace, value, err);
 	default:

@@ -18,6 +18,9 @@ static const char help[] =
 	"                        kernel build folder\n"
 	"  --icount              count instructions instead of time, on one CPU\n"
 	"  --iommu strict|lazy   add an IOMMU, with /dev/vda and /dev/nvme0n1 behind it\n"
+	"  --module              build and load maplescope.ko, the default engines and\n"
+	"                        those that 'maplescope carry' has made\n"
+	"  --engines A,B         the same, with only these engines; 'kernel' for none\n"
 	"  --cpus N              default 2\n"
 	"  --parallel            emulate the CPUs at once, not in turn; QEMU may then\n"
 	"                        crash the guest while probes are being attached\n"
@@ -34,6 +37,8 @@ static const struct option longs[] = {
 	{ "kernel", required_argument, NULL, 'k' },
 	{ "icount", no_argument, NULL, 'i' },
 	{ "iommu", required_argument, NULL, 'u' },
+	{ "module", no_argument, NULL, 'M' },
+	{ "engines", required_argument, NULL, 'e' },
 	{ "cpus", required_argument, NULL, 'c' },
 	{ "parallel", no_argument, NULL, 'p' },
 	{ "memory", required_argument, NULL, 'm' },
@@ -44,8 +49,8 @@ static const struct option longs[] = {
 };
 
 struct guest {
-	const char *kernel, *iommu, *append;
-	bool icount, parallel;
+	const char *kernel, *iommu, *append, *engines;
+	bool icount, parallel, module;
 	uint64_t cpus, memory, timeout_ns;
 };
 
@@ -63,6 +68,11 @@ static int set_option(struct guest *guest, int option, const char *value,
 		return 0;
 	case 'p':
 		guest->parallel = true;
+		return 0;
+	case 'M':
+	case 'e':
+		guest->module = true;
+		guest->engines = value ? value : guest->engines;
 		return 0;
 	case 'u':
 		guest->iommu = value;
@@ -94,6 +104,8 @@ static void describe_to_script(const struct guest *guest)
 	script_set("VM_ICOUNT", guest->icount ? "yes" : NULL);
 	script_set("VM_PARALLEL",
 		   guest->parallel && !guest->icount ? "yes" : NULL);
+	script_set("VM_MODULE", guest->module ? "yes" : NULL);
+	script_set("VM_ENGINES", guest->engines);
 	script_set("VM_IOMMU", guest->iommu);
 	script_set("VM_APPEND", guest->append);
 	script_set_number("VM_CPUS", guest->cpus ? guest->cpus : usual_cpus);

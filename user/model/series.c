@@ -19,24 +19,7 @@ const char *const tree_names[NR_TREES] = {
 	[TREE_MAPLE] = "maple",
 };
 
-const char *const path_names[NR_PATHS] = {
-	[PATH_EXACT_FIT] = "exact_fit",
-	[PATH_APPEND] = "append",
-	[PATH_SLOT_STORE] = "slot_store",
-	[PATH_NODE_STORE] = "node_store",
-	[PATH_SPLIT] = "split",
-	[PATH_REBALANCE] = "rebalance",
-	[PATH_SPANNING] = "spanning",
-	[PATH_STORE_ROOT] = "store_root",
-	[PATH_NEW_ROOT] = "new_root",
-	[PATH_UNKNOWN] = "unknown",
-	[PATH_OK] = "ok",
-	[PATH_CACHE_HIT] = "cache_hit",
-	[PATH_CACHE_MISS] = "cache_miss",
-	[PATH_OVERSIZE] = "oversize",
-	[PATH_FAILED] = "failed",
-	[PATH_DEFERRED] = "deferred",
-};
+const char *const path_names[NR_PATHS] = { PATH_NAMES };
 
 const char *const source_names[NR_SOURCES] = {
 	[SOURCE_NONE] = "none",
@@ -59,7 +42,20 @@ void series_destroy(struct series *series)
 	free(series->limit);
 	free(series->remedy);
 	free(series->moments);
+	free(series->cases);
 	free(series);
+}
+
+struct series_case *series_case(struct series *series, const char *name)
+{
+	struct series_case *part;
+
+	for (size_t i = 0; i < series->nr_cases; i++)
+		if (!strcmp(series->cases[i].name, name))
+			return &series->cases[i];
+	part = APPEND(series->cases, series->nr_cases);
+	snprintf(part->name, sizeof(part->name), "%s", name);
+	return part;
 }
 
 bool series_same_group(const struct series_key *a, const struct series_key *b)

@@ -38,7 +38,14 @@ struct series_key {
 	char engine[ENGINE_NAME_SIZE];
 	enum op op;
 	enum tree tree;
-	enum path path;
+	enum path_kind path;
+};
+
+/* A part of a series that the arguments tell apart, such as "middle" of append. */
+struct series_case {
+	char name[24];
+	uint64_t count;
+	struct hist hist;
 };
 
 struct series {
@@ -51,6 +58,9 @@ struct series {
 	uint64_t count;
 	struct hist hist;
 
+	struct series_case *cases;
+	size_t nr_cases;
+
 	bool calibrated;
 	/* What the probe reads for no work: part of every raw duration. */
 	uint64_t probe_ns;
@@ -62,6 +72,9 @@ struct series {
 };
 
 void series_destroy(struct series *series);
+
+/* Finds the case or appends an empty one. */
+struct series_case *series_case(struct series *series, const char *name);
 
 /* A group is the paths of one operation, on one tree of one engine. */
 bool series_same_group(const struct series_key *a, const struct series_key *b);

@@ -4,6 +4,7 @@
 
 #include "model/series_json.h"
 
+#define MAX_CASES 32
 #define ENGINE_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 
 void key_to_json(json_t *object, const struct series_key *key)
@@ -128,6 +129,40 @@ static void hist_from_json(struct reader *reader, const json_t *object,
 			"its sum, minimum or maximum contradicts its buckets");
 }
 
+static json_t *cases_to_json(const struct series *series)
+{
+	json_t *cases = json_array();
+
+	for (size_t i = 0; i < series->nr_cases; i++) {
+		json_t *part = json_object();
+
+		set_text(part, "name", series->cases[i].name);
+		set_number(part, "count", series->cases[i].count);
+		hist_to_json(part, &series->cases[i].hist);
+		json_array_append_new(cases, part);
+	}
+	return cases;
+}
+
+static void cases_from_json(struct reader *reader, const json_t *object,
+			    struct series *series)
+{
+	json_t *cases = get_array(reader, object, "cases", MAX_CASES), *item;
+	size_t i;
+
+	json_array_foreach(cases, i, item) {
+		const char *name = get_string(reader, item, "name");
+		struct series_case *part = series_case(series, name);
+
+		if (strcmp(name, part->name) != 0 ||
+		    name[strspn(name, ENGINE_CHARACTERS " +")] ||
+		    series->nr_cases != i + 1)
+			reader_fault(reader, "a case cannot be '%.40s'", name);
+		part->count = get_number(reader, item, "count");
+		hist_from_json(reader, item, part->count, &part->hist);
+	}
+}
+
 static json_t *intervals_to_json(const struct series *series, size_t count)
 {
 	json_t *intervals = json_array();
@@ -189,6 +224,7 @@ json_t *series_to_json(const struct recording *rec, const struct series *series)
 		set_number(object, "probe_ns", series->probe_ns);
 	set_number(object, "count", series->count);
 	hist_to_json(object, &series->hist);
+	set_array(object, "cases", cases_to_json(series));
 	set_array(object, "intervals",
 		  intervals_to_json(series, rec->timeline.nr_intervals));
 	return object;
@@ -224,5 +260,6 @@ void series_from_json(struct reader *reader, const json_t *object,
 		series->probe_ns = get_number(reader, object, "probe_ns");
 	series->count = get_number(reader, object, "count");
 	hist_from_json(reader, object, series->count, &series->hist);
+	cases_from_json(reader, object, series);
 	intervals_from_json(reader, object, series, rec->timeline.nr_intervals);
 }

@@ -12,7 +12,6 @@
 
 #include "breakpoint.skel.h"
 
-#define STORE_FUNCTION "mas_wr_store_entry"
 #define CALL_INSTRUCTION_SIZE 5
 
 struct breakpoints {
@@ -22,6 +21,7 @@ struct breakpoints {
 	uint64_t callers[MAX_RETURN_SITES];
 	unsigned int nr_callers, nr_watched;
 	bool *online;
+	bool died;
 	struct debugregs entries, returns;
 };
 
@@ -132,7 +132,7 @@ static int watch(struct breakpoints *self, struct debugregs *regs,
 /* Makes do with fewer return sites when somebody else holds a register. */
 static int watch_all(struct breakpoints *self, struct error *err)
 {
-	const struct session *session = self->probe.object.session;
+	struct session *session = self->probe.object.session;
 
 	self->online = machine_online_cpus(session->nr_cpus);
 	if (watch(self, &self->entries, self->function, "on_entry"))
@@ -146,7 +146,7 @@ static int watch_all(struct breakpoints *self, struct error *err)
 	return 0;
 }
 
-static int attach(struct probe *probe, const struct session *session,
+static int attach(struct probe *probe, struct session *session,
 		  struct error *err)
 {
 	static const char *const programs[] = {
@@ -188,19 +188,9 @@ static void stop(struct probe *probe)
 {
 	struct breakpoints *self = (struct breakpoints *)probe;
 
+	self->died = !debugregs_alive(&self->entries);
 	debugregs_enable(&self->entries, false);
 	debugregs_enable(&self->returns, false);
-}
-
-static void limit_all(struct breakpoints *self, struct recording *rec,
-		      const char *limit, const char *remedy)
-{
-	recording_for_each_series(rec, series) {
-		if (series->source == SOURCE_BREAKPOINT) {
-			series->coverage = COVERAGE_PARTIAL;
-			series_set_limit(series, limit, remedy);
-		}
-	}
 }
 
 static void check_cpus(struct breakpoints *self, struct recording *rec)
@@ -208,9 +198,10 @@ static void check_cpus(struct breakpoints *self, struct recording *rec)
 	int nr_cpus = self->probe.object.session->nr_cpus;
 	bool *online = machine_online_cpus(nr_cpus);
 
-	if (memcmp(online, self->online, nr_cpus * sizeof(*online)) != 0)
-		limit_all(
-			self, rec,
+	if (self->died ||
+	    memcmp(online, self->online, nr_cpus * sizeof(*online)) != 0)
+		probe_undercounts(
+			&self->probe, rec,
 			"CPUs went offline or came online, and breakpoints do not follow them",
 			"record again, or use --timing tracepoint");
 	free(online);
@@ -234,6 +225,13 @@ static void finish(struct probe *probe, struct recording *rec)
 		"stores counted but not timed, because no debug register was left for their caller",
 		unwatched);
 	probe_add_unmatched(rec, stores_untimed(probe, rec) - unwatched);
+	recording_for_each_series(rec, series)
+		if (series->source == SOURCE_BREAKPOINT && unwatched &&
+		    series->hist.timed < series->count)
+			series_set_limit(
+				series,
+				"some of these stores come from a caller that has no debug register, and are not timed",
+				"--timing module times every store");
 	if (self->nr_watched < self->nr_callers)
 		recording_add_note(
 			rec,
@@ -243,6 +241,10 @@ static void finish(struct probe *probe, struct recording *rec)
 		recording_add_note(
 			rec,
 			"QEMU runs code that shares a page with a breakpoint far more slowly, so do not rank the paths by these durations; use 'maplescope vm --icount'.");
+	if (hits > ran)
+		probe_undercounts(
+			probe, rec, "the kernel dropped some breakpoint hits",
+			"stop other BPF tracers, or use --timing module");
 	check_cpus(self, rec);
 }
 

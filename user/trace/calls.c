@@ -97,26 +97,28 @@ static void calibrate(struct probe *probe)
 		probed = time_idle_call();
 	object_detach(&probe->object);
 	probe_calibrate(probe);
-	if (probe->calibrated && probed > bare)
-		probe->object.session->shared->call_cost_ns = probed - bare;
+	if (probed > bare)
+		probe->object.session->shared->call_cost_ns[by_kprobe(probe)] =
+			probed - bare;
 }
 
 static int refused(const struct probe *probe, const char *function,
 		   struct error *err)
 {
-	return fail(err,
-		    by_kprobe(probe) ?
-			    "use a kernel with CONFIG_KPROBE_EVENTS" :
-			    "use a kernel with CONFIG_FUNCTION_TRACER",
-		    "the kernel refuses %s on %s (%s)",
-		    source_names[probe->ops->source], function,
-		    strerror(errno));
+	return fail(
+		err,
+		by_kprobe(probe) ?
+			"use a kernel with CONFIG_KPROBE_EVENTS" :
+			"use a kernel that allows it, with CONFIG_FUNCTION_TRACER and BTF, or try one with 'maplescope vm'",
+		"the kernel refuses %s on %s (%s)",
+		source_names[probe->ops->source], function, strerror(errno));
 }
 
 int calls_attach(struct probe *probe, const struct call_site *sites,
 		 size_t count, struct error *err)
 {
 	bool calibrating = probe->object.session->config.timing &&
+			   !probe_calibration(probe)->done &&
 			   !aim(probe, &idle_site);
 
 	if (by_kprobe(probe) &&
@@ -134,4 +136,13 @@ int calls_attach(struct probe *probe, const struct call_site *sites,
 		if (attach_site(probe, &sites[i]))
 			return refused(probe, sites[i].function, err);
 	return 0;
+}
+
+void calls_add_unmatched(const struct probe *probe, struct recording *rec)
+{
+	recording_for_each_series(rec, series)
+		if (probe_owns(probe, series) &&
+		    probe->object.session->config.timing)
+			probe_add_unmatched(rec,
+					    series->count - series->hist.timed);
 }

@@ -7,8 +7,8 @@
 #include "trace/probe.h"
 
 struct call_site {
-	const char *programs; /* the name given to CALL_PROBES() */
-	const char *function;
+	char programs[32]; /* the name given to CALL_PROBES() */
+	char function[80];
 };
 
 /*
@@ -17,5 +17,7 @@ struct call_site {
  */
 int calls_attach(struct probe *probe, const struct call_site *sites,
 		 size_t count, struct error *err);
+
+void calls_add_unmatched(const struct probe *probe, struct recording *rec);
 
 #endif

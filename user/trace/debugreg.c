@@ -18,6 +18,7 @@ static int open_breakpoint(uint64_t address, int cpu)
 		.bp_addr = address,
 		.bp_len = sizeof(long),
 		.sample_period = 1,
+		.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.disabled = 1,
 		.pinned = 1,
 	};
@@ -62,14 +63,42 @@ void debugregs_enable(const struct debugregs *regs, bool enable)
 		      0);
 }
 
+struct reading {
+	uint64_t hits, running_ns;
+};
+
+static struct reading read_event(int fd)
+{
+	struct reading reading;
+
+	return read(fd, &reading, sizeof(reading)) == sizeof(reading) ?
+		       reading :
+		       (struct reading){};
+}
+
 uint64_t debugregs_hits(const struct debugregs *regs)
 {
-	uint64_t sum = 0, hits;
+	uint64_t sum = 0;
 
 	for (size_t i = 0; i < regs->count; i++)
-		if (read(regs->fds[i], &hits, sizeof(hits)) == sizeof(hits))
-			sum += hits;
+		sum += read_event(regs->fds[i]).hits;
 	return sum;
+}
+
+bool debugregs_alive(const struct debugregs *regs)
+{
+	for (size_t i = 0; i < regs->count; i++) {
+		uint64_t before = read_event(regs->fds[i]).running_ns;
+
+		/* Its clock may be as coarse as the tick. */
+		for (int ms = 0; read_event(regs->fds[i]).running_ns == before;
+		     ms++) {
+			if (ms == 20)
+				return false;
+			usleep(1000);
+		}
+	}
+	return true;
 }
 
 void debugregs_trim(struct debugregs *regs, size_t keep)

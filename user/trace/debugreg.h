@@ -23,6 +23,8 @@ int debugregs_add(struct debugregs *regs, uint64_t address, int cpu,
 void debugregs_enable(const struct debugregs *regs, bool enable);
 /* How often they were hit, whether or not their program then ran. */
 uint64_t debugregs_hits(const struct debugregs *regs);
+/* Taking a CPU offline ends its breakpoints for good. Ask while they are enabled. */
+bool debugregs_alive(const struct debugregs *regs);
 /* Closes all but the first @keep. */
 void debugregs_trim(struct debugregs *regs, size_t keep);
 

@@ -38,7 +38,8 @@ int kallsyms_function(const char *name, uint64_t *address, struct error *err)
 		const char *suffix = suffix_of(line, name);
 
 		if (suffix && !*suffix) {
-			*address = strtoull(line, NULL, 16);
+			if (address)
+				*address = strtoull(line, NULL, 16);
 			found = true;
 		} else if (suffix && strncmp(suffix, ".cold", 5) != 0) {
 			snprintf(clone, sizeof(clone), "%s", suffix);
@@ -55,7 +56,7 @@ int kallsyms_function(const char *name, uint64_t *address, struct error *err)
 			    "%s is not in " KALLSYMS
 			    ": inlined, or the list is masked",
 			    name);
-	if (!*address)
+	if (address && !*address)
 		return fail(
 			err,
 			"run with CAP_SYSLOG, and with the sysctl kernel.kptr_restrict at 0 or 1",

@@ -104,7 +104,7 @@ int kernel_inspect(struct kernel_features *features, struct error *err)
 	return 0;
 }
 
-const char *store_function(enum path path, bool big_node)
+const char *store_function(enum path_kind path, bool big_node)
 {
 	static const char *const functions[NR_STORE_PATHS] = {
 		[PATH_EXACT_FIT] = "mas_wr_store_entry",

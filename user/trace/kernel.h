@@ -19,6 +19,6 @@ struct kernel_features {
 int kernel_inspect(struct kernel_features *features, struct error *err);
 
 /* The kernel function behind a store path. */
-const char *store_function(enum path path, bool big_node);
+const char *store_function(enum path_kind path, bool big_node);
 
 #endif

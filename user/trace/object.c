@@ -19,7 +19,7 @@ static int set_config(struct object *object)
 					  sizeof(struct config));
 }
 
-int object_open_bytes(struct object *object, const struct session *session,
+int object_open_bytes(struct object *object, struct session *session,
 		      const void *bytes, size_t size, unsigned int nr_tallies,
 		      struct error *err)
 {
@@ -190,10 +190,13 @@ void object_start(struct object *object)
 	object->misses_at_start = count_misses(object);
 }
 
-void object_add_misses(const struct object *object, struct recording *rec)
+uint64_t object_add_misses(const struct object *object, struct recording *rec)
 {
+	uint64_t misses = count_misses(object) - object->misses_at_start;
+
 	recording_add_loss(
 		rec, "recursion_misses",
 		"events, of any task, that the kernel withheld because their probe was already running on that CPU",
-		count_misses(object) - object->misses_at_start);
+		misses);
+	return misses;
 }

@@ -9,6 +9,13 @@
 #include "bpf/shared.h"
 #include "model/recording.h"
 #include "trace/kernel.h"
+#include "util/control.h"
+
+/* What a probe reads for no work. */
+struct calibration {
+	bool done;
+	uint64_t ns;
+};
 
 /* What the objects of one recording have in common. */
 struct session {
@@ -18,10 +25,14 @@ struct session {
 	int shared_fd;
 	int cgroup_fd; /* or -1 */
 	int nr_cpus; /* possible ones */
+	struct control control;
+	struct error why_no_module;
+	/* Probes of one source cost the same, so only the first is measured. */
+	struct calibration calibrations[NR_SOURCES];
 };
 
 struct object {
-	const struct session *session;
+	struct session *session;
 	struct bpf_object *bpf;
 	struct bpf_link **links;
 	size_t nr_links;
@@ -39,7 +50,7 @@ struct object {
 		object_open_bytes(object, session, bytes_, size_, nr_tallies, \
 				  err);                                       \
 	})
-int object_open_bytes(struct object *object, const struct session *session,
+int object_open_bytes(struct object *object, struct session *session,
 		      const void *bytes, size_t size, unsigned int nr_tallies,
 		      struct error *err);
 void object_close(struct object *object);
@@ -65,7 +76,7 @@ uint64_t object_counter(const struct object *object, const char *map,
 
 /* Between these, counts the runs that the kernel skipped to avoid recursion. */
 void object_start(struct object *object);
-void object_add_misses(const struct object *object, struct recording *rec);
+uint64_t object_add_misses(const struct object *object, struct recording *rec);
 
 #define SEE_DEBUG "MAPLESCOPE_DEBUG=1 shows the kernel's own log"
 

@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
+#include <string.h>
 
 #include "trace/probe.h"
 
 #define MIN_CALIBRATION_SAMPLES 50
 
 struct probe *probe_create(const struct probe_ops *ops,
-			   const struct session *session, struct error *err)
+			   const struct ms_engine_info *engine,
+			   struct session *session, struct error *err)
 {
 	struct probe *probe = xcalloc(1, ops->size);
 
 	probe->ops = ops;
+	probe->engine = engine;
+	session->config.layout = engine->layout;
 	if (!ops->attach(probe, session, err))
 		return probe;
 	probe_destroy(probe);
@@ -27,15 +31,59 @@ void probe_destroy(struct probe *probe)
 	free(probe);
 }
 
+struct calibration *probe_calibration(const struct probe *probe)
+{
+	return &probe->object.session->calibrations[probe->ops->source];
+}
+
+/* The lower quartile: cold caches and interrupts only ever add. */
 void probe_calibrate(struct probe *probe)
 {
 	struct hist hist;
 	uint64_t count;
 
 	object_read(&probe->object, TALLY_CALIBRATION, &count, &hist);
-	probe->calibrated = hist.timed >= MIN_CALIBRATION_SAMPLES;
-	if (probe->calibrated)
-		probe->probe_ns = hist_percentile(&hist, 50);
+	if (hist.timed >= MIN_CALIBRATION_SAMPLES)
+		*probe_calibration(probe) =
+			(struct calibration){ true,
+					      hist_percentile(&hist, 25) };
+}
+
+uint64_t probe_time_store(const struct probe *probe)
+{
+	const uint64_t args[MS_NR_ARGS] = {
+		[MS_ARG_OPS] = 32, [MS_ARG_ENTRIES] = 1
+	};
+	uint64_t best = UINT64_MAX;
+	struct ms_result result;
+	struct error ignored;
+
+	for (int batch = 0; batch < 10; batch++) {
+		if (control_run(&probe->object.session->control,
+				probe->engine->name, "probe-cost", args,
+				&result, &ignored))
+			return 0;
+		best = MIN(best, result.ns / args[MS_ARG_OPS]);
+	}
+	return best;
+}
+
+bool probe_owns(const struct probe *probe, const struct series *series)
+{
+	return (series->key.op != OP_STORE) == probe->ops->iova &&
+	       !strcmp(series->key.engine, probe->engine->name);
+}
+
+void probe_undercounts(const struct probe *probe, struct recording *rec,
+		       const char *limit, const char *remedy)
+{
+	recording_for_each_series(rec, series) {
+		if (probe_owns(probe, series) &&
+		    series->coverage == COVERAGE_COMPLETE) {
+			series->coverage = COVERAGE_PARTIAL;
+			series_set_limit(series, limit, remedy);
+		}
+	}
 }
 
 void probe_fill(const struct probe *probe, unsigned int tally,
@@ -43,8 +91,8 @@ void probe_fill(const struct probe *probe, unsigned int tally,
 {
 	object_read(&probe->object, tally, &series->count, &series->hist);
 	series->source = probe->ops->source;
-	series->calibrated = probe->calibrated;
-	series->probe_ns = probe->probe_ns;
+	series->calibrated = probe_calibration(probe)->done;
+	series->probe_ns = probe_calibration(probe)->ns;
 }
 
 void probe_add_unmatched(struct recording *rec, uint64_t count)

@@ -84,14 +84,15 @@ static void allow_many_files(void)
 	}
 }
 
-int session_open(struct session *session, const struct target *target,
-		 bool timing, struct error *err)
+int session_open(struct session *session, const struct trace_options *options,
+		 struct error *err)
 {
 	*session = (struct session){
-		.config.timing = timing,
+		.config.timing = !options->counts_only,
 		.shared_fd = -1,
 		.cgroup_fd = -1,
 	};
+	control_open(&session->control, &session->why_no_module);
 	if (kernel_inspect(&session->kernel, err))
 		return -1;
 	session->nr_cpus = libbpf_num_possible_cpus();
@@ -99,11 +100,12 @@ int session_open(struct session *session, const struct target *target,
 		return fail(err, "mount /sys",
 			    "cannot tell how many CPUs there are");
 	allow_many_files();
-	return share(session, err) ? -1 : aim(session, target, err);
+	return share(session, err) ? -1 : aim(session, &options->target, err);
 }
 
 void session_close(struct session *session)
 {
+	control_close(&session->control);
 	if (session->shared)
 		munmap(session->shared, sizeof(struct shared));
 	if (session->shared_fd >= 0)
@@ -112,7 +114,7 @@ void session_close(struct session *session)
 		close(session->cgroup_fd);
 }
 
-int session_follow(const struct session *session, struct object *follower,
+int session_follow(struct session *session, struct object *follower,
 		   struct error *err)
 {
 	bool command = session->config.target == TARGET_COMMAND;

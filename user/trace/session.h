@@ -3,15 +3,15 @@
 #define TRACE_SESSION_H
 
 #include "trace/object.h"
-#include "trace/target.h"
+#include "trace/options.h"
 
 /* Checks the kernel and makes the shared map. Close it even if this fails. */
-int session_open(struct session *session, const struct target *target,
-		 bool timing, struct error *err);
+int session_open(struct session *session, const struct trace_options *options,
+		 struct error *err);
 void session_close(struct session *session);
 
 /* Attaches @follower, if the target is a process and its descendants. */
-int session_follow(const struct session *session, struct object *follower,
+int session_follow(struct session *session, struct object *follower,
 		   struct error *err);
 
 #endif

@@ -4,12 +4,13 @@
 #include <unistd.h>
 
 #include "trace/stores.h"
+#include "trace/subjects.h"
 
 #define EXERCISE_ROUNDS 200
 
 struct series *stores_series(struct recording *rec,
 			     const struct kernel_features *kernel,
-			     enum tree tree, enum path path)
+			     enum tree tree, enum path_kind path)
 {
 	struct series_key key = { KERNEL_ENGINE, OP_STORE, tree, path };
 	struct series *series = recording_series(rec, &key);
@@ -50,19 +51,12 @@ uint64_t stores_untimed(struct probe *probe, struct recording *rec)
 	return untimed;
 }
 
-void stores_unobservable(struct recording *rec,
-			 const struct kernel_features *kernel,
-			 const struct error *why)
+void stores_list_series(struct recording *rec, struct session *session,
+			const struct ms_engine_info *engine)
 {
-	for (enum tree tree = TREE_VMA; tree <= TREE_OTHER; tree++) {
-		for (enum path path = 0; path < NR_STORE_PATHS; path++) {
-			struct series *series =
-				stores_series(rec, kernel, tree, path);
-
-			series->coverage = COVERAGE_NONE;
-			series_set_limit(series, why->cause, why->remedy);
-		}
-	}
+	for (unsigned int i = 0; i < 2 * NR_STORE_PATHS; i++)
+		stores_series(rec, &session->kernel, i / NR_STORE_PATHS,
+			      i % NR_STORE_PATHS);
 }
 
 /* A failure here only leaves the probe uncalibrated, which the report shows. */

@@ -6,19 +6,17 @@
 
 #include "trace/probe.h"
 
+#define STORE_FUNCTION "mas_wr_store_entry"
+
 /* The series for a path, made if need be. */
 struct series *stores_series(struct recording *rec,
 			     const struct kernel_features *kernel,
-			     enum tree tree, enum path path);
+			     enum tree tree, enum path_kind path);
 
 void stores_read(struct probe *probe, struct recording *rec);
 
 /* How many counted stores have no duration. */
 uint64_t stores_untimed(struct probe *probe, struct recording *rec);
-
-void stores_unobservable(struct recording *rec,
-			 const struct kernel_features *kernel,
-			 const struct error *why);
 
 /* Makes a few hundred stores, through each caller that address spaces use. */
 void stores_exercise(void);

@@ -7,7 +7,7 @@
 #include "tracepoint.skel.h"
 
 #define USE_BREAKPOINTS \
-	"the breakpoint source can, on 6.12 or later with CONFIG_KPROBES (see 'maplescope doctor')"
+	"the breakpoint and module sources can, on 6.12 or later with CONFIG_KPROBES (see 'maplescope doctor')"
 
 static int calibrate(struct probe *probe)
 {
@@ -23,7 +23,7 @@ static int calibrate(struct probe *probe)
 	return 0;
 }
 
-static int attach(struct probe *probe, const struct session *session,
+static int attach(struct probe *probe, struct session *session,
 		  struct error *err)
 {
 	struct object *object = &probe->object;
@@ -50,7 +50,7 @@ static int attach(struct probe *probe, const struct session *session,
 	return 0;
 }
 
-static bool is_silent(enum path path)
+static bool is_silent(enum path_kind path)
 {
 	return path == PATH_EXACT_FIT || path == PATH_STORE_ROOT ||
 	       path == PATH_NEW_ROOT || path == PATH_UNKNOWN;
@@ -76,9 +76,9 @@ static void limit_without_store_type(struct series *series)
 	}
 }
 
-static void set_limit(struct series *series, const struct session *session)
+static void set_limit(struct series *series, struct session *session)
 {
-	enum path path = series->key.path;
+	enum path_kind path = series->key.path;
 
 	/* Appends gained their event some releases before store_type came. */
 	if (!session->kernel.store_type &&
@@ -110,13 +110,18 @@ static void set_limit(struct series *series, const struct session *session)
 
 static void finish(struct probe *probe, struct recording *rec)
 {
-	const struct session *session = probe->object.session;
+	struct session *session = probe->object.session;
 
 	for (enum tree tree = TREE_VMA; tree <= TREE_OTHER; tree++)
-		for (enum path path = 0; path < NR_STORE_PATHS; path++)
+		for (enum path_kind path = 0; path < NR_STORE_PATHS; path++)
 			set_limit(stores_series(rec, &session->kernel, tree,
 						path),
 				  session);
+	if (session->shared->strange_events)
+		probe_undercounts(
+			probe, rec,
+			"this kernel has tracepoint events that maplescope does not know",
+			"use another source, or a newer maplescope");
 	recording_add_loss(
 		rec, "unrecognised_events",
 		"tracepoint events from functions that this maplescope does not know, so counts may be wrong",

@@ -2,96 +2,105 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/iova.h"
 #include "trace/session.h"
-#include "trace/stores.h"
+#include "trace/subjects.h"
 #include "trace/tracer.h"
-
-#define MAX_SOURCES 2
-
-enum {
-	SUBJECT_STORES,
-	SUBJECT_IOVA,
-	NR_SUBJECTS
-};
-
-static const struct subject {
-	const char *name;
-	const struct probe_ops *sources[MAX_SOURCES]; /* the best first */
-} subjects[NR_SUBJECTS] = {
-	[SUBJECT_STORES] = { "maple tree stores",
-			     { &breakpoint_ops, &tracepoint_ops } },
-	[SUBJECT_IOVA] = { "IOVA allocator",
-			   { &iova_fentry_ops, &iova_kprobe_ops } },
-};
-
-/* How one subject is being observed. */
-struct watch {
-	struct probe *probe; /* NULL if it is not */
-	/* Why its best source is not in use, if that was tried. */
-	bool fell_back;
-	struct error why;
-};
 
 struct tracer {
 	struct session session;
 	struct object follower;
-	struct watch watches[NR_SUBJECTS];
+	struct watch *watches;
+	size_t nr_watches;
 	uint64_t started, stopped;
 };
 
-#define for_each_probe(tracer, each)                             \
-	for (struct watch *watch_ = (tracer)->watches;           \
-	     watch_ < (tracer)->watches + NR_SUBJECTS; watch_++) \
+#define for_each_watch(tracer, each)                                      \
+	for (struct watch *each = (tracer)->watches;                      \
+	     (each) && (each) < (tracer)->watches + (tracer)->nr_watches; \
+	     (each)++)
+#define for_each_probe(tracer, each)   \
+	for_each_watch(tracer, watch_) \
 		for (struct probe *each = watch_->probe; each; (each) = NULL)
 
-static void add_cause(struct error *to, const struct error *from)
+static void note_refusal(struct watch *watch, enum source source,
+			 const struct error *err)
 {
-	size_t used = strlen(to->cause);
+	size_t used = strlen(watch->why.cause);
 
-	if (strcmp(to->cause, from->cause) != 0)
-		snprintf(to->cause + used, sizeof(to->cause) - used,
-			 ", and %.200s", from->cause);
+	if (!watch->refused) {
+		watch->refused = source;
+		watch->why = *err;
+	} else if (strcmp(watch->why.cause, err->cause) != 0) {
+		snprintf(watch->why.cause + used,
+			 sizeof(watch->why.cause) - used, ", and %.200s",
+			 err->cause);
+	}
 }
 
-static int observe(struct tracer *tracer, int subject, enum source wanted,
-		   struct error *err)
+static int observe(struct tracer *tracer, struct watch *watch,
+		   enum source wanted, struct error *err)
 {
-	const struct probe_ops *const *sources = subjects[subject].sources;
-	struct watch *watch = &tracer->watches[subject];
+	const struct probe_ops *const *sources = watch->subject->sources;
 
-	for (int i = 0; i < MAX_SOURCES && !watch->probe; i++) {
-		if (wanted && sources[i]->source != wanted)
+	for (int i = 0; i < MAX_SOURCES && sources[i] && !watch->probe; i++) {
+		enum source source = sources[i]->source;
+
+		/* Not loading the module is the usual thing, and needs no remark. */
+		if (wanted ? source != wanted :
+			     source == SOURCE_MODULE &&
+				     tracer->session.control.fd < 0)
 			continue;
-		watch->probe = probe_create(sources[i], &tracer->session, err);
-		if (watch->probe)
-			break;
-		if (wanted)
+		watch->probe = probe_create(sources[i], watch->engine,
+					    &tracer->session, err);
+		if (!watch->probe && wanted)
 			return -1;
-		if (watch->fell_back)
-			add_cause(&watch->why, err);
-		else
-			watch->why = *err;
-		watch->fell_back = true;
+		if (!watch->probe)
+			note_refusal(watch, source, err);
 	}
 	return 0;
+}
+
+static enum source wanted_for(const struct watch *watch,
+			      const struct trace_options *options)
+{
+	if (watch->subject->sources[0]->source == SOURCE_FENTRY)
+		return options->call_source;
+	return options->counts_only ? SOURCE_TRACEPOINT : options->store_source;
+}
+
+static int choose_watches(struct tracer *tracer, const char *engine,
+			  struct error *err)
+{
+	struct session *session = &tracer->session;
+	size_t count;
+
+	tracer->watches = subjects_list(session, &count);
+	for (size_t i = 0; i < count; i++)
+		if (!engine || !strcmp(engine, "all") ||
+		    !strcmp(engine, tracer->watches[i].engine->name))
+			tracer->watches[tracer->nr_watches++] =
+				tracer->watches[i];
+	if (tracer->nr_watches)
+		return 0;
+	*err = session->why_no_module;
+	if (session->control.fd >= 0)
+		control_check_engine(&session->control, engine, err);
+	return -1;
 }
 
 static int attach_all(struct tracer *tracer,
 		      const struct trace_options *options, struct error *err)
 {
-	enum source stores = options->counts_only ? SOURCE_TRACEPOINT :
-						    options->store_source;
-
-	if (session_open(&tracer->session, &options->target,
-			 !options->counts_only, err) ||
-	    session_follow(&tracer->session, &tracer->follower, err) ||
-	    observe(tracer, SUBJECT_STORES, stores, err) ||
-	    observe(tracer, SUBJECT_IOVA, options->call_source, err))
+	if (session_open(&tracer->session, options, err) ||
+	    choose_watches(tracer, options->engine, err) ||
+	    session_follow(&tracer->session, &tracer->follower, err))
 		return -1;
+	for_each_watch(tracer, watch)
+		if (observe(tracer, watch, wanted_for(watch, options), err))
+			return -1;
 	for_each_probe(tracer, probe)
 		return 0;
-	*err = tracer->watches[SUBJECT_STORES].why;
+	*err = tracer->watches->why;
 	return -1;
 }
 
@@ -114,6 +123,7 @@ void tracer_destroy(struct tracer *tracer)
 		probe_destroy(probe);
 	object_close(&tracer->follower);
 	session_close(&tracer->session);
+	free(tracer->watches);
 	free(tracer);
 }
 
@@ -146,19 +156,29 @@ void tracer_stop(struct tracer *tracer)
 	object_detach(&tracer->follower);
 }
 
+static void list_unobservable(struct tracer *tracer, const struct watch *watch,
+			      struct recording *rec)
+{
+	size_t first = rec->nr_series;
+
+	watch->subject->list_series(rec, &tracer->session, watch->engine);
+	for (size_t i = first; i < rec->nr_series; i++) {
+		rec->series[i]->coverage = COVERAGE_NONE;
+		series_set_limit(rec->series[i], watch->why.cause,
+				 watch->why.remedy);
+	}
+}
+
 void tracer_read(struct tracer *tracer, struct recording *rec)
 {
-	struct watch *watches = tracer->watches;
-
 	rec->duration_ns = (tracer->stopped ? tracer->stopped : now_ns()) -
 			   tracer->started;
-	for_each_probe(tracer, probe)
-		probe->ops->read(probe, rec);
-	if (!watches[SUBJECT_STORES].probe)
-		stores_unobservable(rec, &tracer->session.kernel,
-				    &watches[SUBJECT_STORES].why);
-	if (!watches[SUBJECT_IOVA].probe)
-		iova_unobservable(rec, &watches[SUBJECT_IOVA].why);
+	for_each_watch(tracer, watch) {
+		if (watch->probe)
+			watch->probe->ops->read(watch->probe, rec);
+		else
+			list_unobservable(tracer, watch, rec);
+	}
 }
 
 /* Those found so far, and the frames that are still open for no reason. */
@@ -172,74 +192,72 @@ static uint64_t count_missed_returns(const struct tracer *tracer)
 			&shared->frames[i / FRAME_WAYS][i % FRAME_WAYS];
 
 		missed += frame->owner &&
-			  (frame->owner & LEVEL_MASK) < LEVEL_STORE &&
+			  (frame->owner & LEVEL_MASK) <= LEVEL_STORE &&
 			  frame->start >= tracer->started &&
 			  frame->start < tracer->stopped;
 	}
 	return missed;
 }
 
+static void finish_watch(const struct watch *watch, struct recording *rec)
+{
+	struct probe *probe = watch->probe;
+
+	if (probe->ops->finish)
+		probe->ops->finish(probe, rec);
+	if (object_add_misses(&probe->object, rec))
+		probe_undercounts(
+			probe, rec,
+			"the kernel withheld some events that interrupted their own probe",
+			"the losses say how many");
+	if (watch->refused)
+		recording_add_note(
+			rec, "The %s source was used in place of %s: %s; %s.",
+			source_names[probe->ops->source],
+			source_names[watch->refused], watch->why.cause,
+			watch->why.remedy);
+}
+
+/* What can only be said with all the series at hand. */
+static void add_remarks(const struct tracer *tracer, struct recording *rec)
+{
+	enum target_kind target = tracer->session.config.target;
+	enum source stores = SOURCE_NONE;
+	uint64_t count = 0;
+
+	recording_for_each_series(rec, series) {
+		bool kernel = !strcmp(series->key.engine, KERNEL_ENGINE);
+
+		if (kernel && series->key.op == OP_STORE) {
+			stores = series->source;
+			count += series->count;
+		} else if (kernel && series->key.tree == TREE_MAPLE &&
+			   series->hist.timed && stores &&
+			   stores != SOURCE_MODULE && !series->limit) {
+			series_set_limit(
+				series,
+				"the maple allocator's durations include the probes on its stores",
+				"use --timing module");
+		}
+	}
+	if (stores && !count &&
+	    (target == TARGET_COMM || target == TARGET_CGROUP))
+		recording_add_note(
+			rec,
+			"No task of the target made a store; check its name.");
+}
+
 void tracer_finish(struct tracer *tracer, struct recording *rec)
 {
 	tracer_read(tracer, rec);
-	for_each_probe(tracer, probe) {
-		if (probe->ops->finish)
-			probe->ops->finish(probe, rec);
-		object_add_misses(&probe->object, rec);
-	}
+	for_each_watch(tracer, watch)
+		if (watch->probe)
+			finish_watch(watch, rec);
 	if (tracer->follower.bpf)
 		object_add_misses(&tracer->follower, rec);
 	recording_add_loss(
 		rec, "missed_returns",
 		"calls whose entry was seen but whose return was not",
 		count_missed_returns(tracer));
-
-	for (int i = 0; i < NR_SUBJECTS; i++) {
-		const struct watch *watch = &tracer->watches[i];
-
-		if (watch->probe && watch->fell_back)
-			recording_add_note(
-				rec,
-				"The %s source was used in place of %s: %s; %s.",
-				source_names[watch->probe->ops->source],
-				source_names[subjects[i].sources[0]->source],
-				watch->why.cause, watch->why.remedy);
-	}
-}
-
-static void try_source(const struct session *session,
-		       const struct probe_ops *ops, struct trial *trial)
-{
-	struct probe *probe = probe_create(ops, session, &trial->why_not);
-
-	trial->source = ops->source;
-	trial->works = probe;
-	if (probe) {
-		trial->calibrated = probe->calibrated;
-		trial->probe_ns = probe->probe_ns;
-	}
-	probe_destroy(probe);
-}
-
-struct trial *tracer_survey(size_t *count, struct error *err)
-{
-	const struct target all = { .kind = TARGET_ALL };
-	struct trial *trials = NULL;
-	struct session session;
-
-	*count = 0;
-	if (!session_open(&session, &all, true, err)) {
-		trials = xcalloc((size_t)NR_SUBJECTS * MAX_SOURCES,
-				 sizeof(*trials));
-		for (const struct subject *subject = subjects;
-		     subject < subjects + NR_SUBJECTS; subject++) {
-			for (int i = 0; i < MAX_SOURCES; i++) {
-				trials[*count].subject = subject->name;
-				try_source(&session, subject->sources[i],
-					   &trials[(*count)++]);
-			}
-		}
-	}
-	session_close(&session);
-	return trials;
+	add_remarks(tracer, rec);
 }

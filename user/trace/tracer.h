@@ -5,14 +5,7 @@
 /* Turns what the running kernel does into a recording. */
 
 #include "model/recording.h"
-#include "trace/target.h"
-
-struct trace_options {
-	struct target target;
-	bool counts_only;
-	/* SOURCE_NONE takes the best that the kernel accepts. */
-	enum source store_source, call_source;
-};
+#include "trace/options.h"
 
 struct tracer;
 
@@ -32,17 +25,5 @@ void tracer_stop(struct tracer *tracer);
 void tracer_read(struct tracer *tracer, struct recording *rec);
 /* After the stop: the final totals, with the losses and the limits. */
 void tracer_finish(struct tracer *tracer, struct recording *rec);
-
-/* What came of trying one source on one subject. */
-struct trial {
-	const char *subject;
-	enum source source;
-	bool works, calibrated;
-	uint64_t probe_ns;
-	struct error why_not;
-};
-
-/* Tries every source, each subject's best first. The caller frees the array. */
-struct trial *tracer_survey(size_t *count, struct error *err);
 
 #endif

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -33,6 +36,8 @@ int child_fork(struct child *child, char *const argv[], struct error *err)
 
 	/* Inherited as ignored, it would throw the exit status away. */
 	signal(SIGCHLD, SIG_DFL);
+	/* Orphans come to us, so that we know of them and can end them. */
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	if (!socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		pid = fork();
 	if (pid < 0)
@@ -50,8 +55,11 @@ int child_fork(struct child *child, char *const argv[], struct error *err)
 static bool reap(struct child *child, int flags)
 {
 	int status;
+	pid_t pid;
 
-	if (child->pid && waitpid(child->pid, &status, flags) == child->pid) {
+	while (child->pid && (pid = waitpid(-1, &status, flags)) > 0) {
+		if (pid != child->pid)
+			continue;
 		child->status = WIFEXITED(status) ? WEXITSTATUS(status) :
 						    128 + WTERMSIG(status);
 		child->pid = 0;
@@ -77,6 +85,27 @@ bool child_ended(struct child *child)
 	return reap(child, WNOHANG);
 }
 
+bool child_left_orphans(void)
+{
+	pid_t pid;
+
+	while ((pid = waitpid(-1, NULL, WNOHANG)) > 0)
+		;
+	return !pid;
+}
+
+/* They are our own children, whose ids cannot be reused until we reap them. */
+static void signal_orphans(int signal)
+{
+	FILE *list = fopen("/proc/thread-self/children", "re");
+	char pid[16];
+
+	while (list && fscanf(list, "%15s", pid) == 1)
+		kill((pid_t)strtol(pid, NULL, 10), signal);
+	if (list)
+		fclose(list);
+}
+
 void child_end(struct child *child, int signal)
 {
 	uint64_t deadline = now_ns() + GRACE_NS;
@@ -87,7 +116,14 @@ void child_end(struct child *child, int signal)
 	while (!child_ended(child) && now_ns() < deadline)
 		usleep(10000);
 	if (child->pid) {
+		notice("'%s' has not ended after 3 s, so it is killed",
+		       child->program);
 		kill(child->pid, SIGKILL);
 		reap(child, 0);
+	}
+	/* Each generation becomes ours as the one above it ends. */
+	for (int round = 0; round < 10 && child_left_orphans(); round++) {
+		signal_orphans(SIGTERM);
+		usleep(50000);
 	}
 }

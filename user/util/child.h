@@ -23,7 +23,13 @@ int child_release(struct child *child, struct error *err);
 /* Whether it has ended, in which case it is reaped. */
 bool child_ended(struct child *child);
 
-/* Sends @signal unless it is 0, allows a short while, then kills and reaps. */
+/* Once it is reaped: whether any of its descendants is still running. */
+bool child_left_orphans(void);
+
+/*
+ * If it is running: sends @signal unless that is 0, allows a short while, kills
+ * and reaps it, and sends SIGTERM to its descendants.
+ */
 void child_end(struct child *child, int signal);
 
 #endif

@@ -7,7 +7,7 @@
 #include "view/report.h"
 #include "view/words.h"
 
-#define ROW "%-10s %-21.21s %10s %6s %6s %6s %6s %8s\n"
+#define ROW "%-10s %-22.22s %10s %6s %6s %6s %6s %7s\n"
 
 static void print_heading(FILE *out, const struct recording *rec)
 {
@@ -33,35 +33,54 @@ static void print_heading(FILE *out, const struct recording *rec)
 static struct word corrected(const struct recording *rec,
 			     const struct series *series, uint64_t raw)
 {
-	return word_duration(rec->clock, (double)series_corrected(series, raw));
+	uint64_t net = series_corrected(series, raw);
+
+	return net ? word_duration(rec->clock, (double)net) :
+		     word_format("<probe");
 }
 
-static void print_row(FILE *out, const struct recording *rec,
-		      const struct series *series, uint64_t total)
+static void print_figures(FILE *out, const struct recording *rec,
+			  const struct series *series, const char *path,
+			  const char *what, uint64_t count,
+			  const struct hist *hist, uint64_t total)
 {
-	const struct hist *hist = &series->hist;
+	bool partial = series->coverage == COVERAGE_PARTIAL;
 
-	if (series->coverage == COVERAGE_NONE) {
-		fprintf(out, "%-10s %-21.21s unobservable\n",
-			path_names[series->key.path], series->function);
-		return;
-	}
-	fprintf(out, ROW, path_names[series->key.path], series->function,
-		word_format("%s%s",
-			    series->coverage == COVERAGE_PARTIAL ? ">=" : "",
-			    word_count(series->count,
-				       series->coverage == COVERAGE_PARTIAL ?
-					       8 :
-					       10)
-				    .text)
+	fprintf(out, ROW, path,
+		word_format("%s%s", what,
+			    hist->timed && hist->timed < count ? "*" : "")
 			.text,
-		word_share(series->count, total).text,
+		word_format("%s%s", partial ? ">=" : "",
+			    word_count(count, partial ? 8 : 10).text)
+			.text,
+		word_share(count, total).text,
 		word_percentile(rec->clock, hist, 50).text,
 		word_percentile(rec->clock, hist, 99).text,
 		word_percentile(rec->clock, hist, 100).text,
 		hist->timed && series->calibrated ?
 			corrected(rec, series, hist_percentile(hist, 50)).text :
 			"-");
+}
+
+static void print_row(FILE *out, const struct recording *rec,
+		      const struct series *series, uint64_t total)
+{
+	const char *path = path_names[series->key.path];
+
+	if (series->coverage == COVERAGE_NONE) {
+		fprintf(out, "%-10s %-22.22s unobservable\n", path,
+			series->function);
+		return;
+	}
+	print_figures(out, rec, series, path, series->function, series->count,
+		      &series->hist, total);
+	for (size_t i = 0; i < series->nr_cases; i++) {
+		const struct series_case *part = &series->cases[i];
+
+		print_figures(out, rec, series, "",
+			      word_format("  %s", part->name).text, part->count,
+			      &part->hist, total);
+	}
 }
 
 static const char *why_empty(const struct recording *rec,
@@ -121,12 +140,14 @@ static void print_group(FILE *out, const struct recording *rec,
 
 static void print_tables(FILE *out, const struct recording *rec)
 {
-	bool after_table = true, corrections = false;
+	bool after_table = true, corrections = false, partly_timed = false;
 
 	recording_for_each_series(rec, series) {
 		bool table;
 
 		corrections |= series->calibrated && series->hist.timed;
+		partly_timed |= series->hist.timed &&
+				series->hist.timed < series->count;
 		if (!recording_leads_group(rec, series))
 			continue;
 		table = recording_group_count(rec, &series->key);
@@ -136,6 +157,9 @@ static void print_tables(FILE *out, const struct recording *rec)
 		print_group(out, rec, &series->key);
 	}
 	fputc('\n', out);
+	if (partly_timed)
+		fputs("* In a starred row only some were timed, and those may not be typical.\n",
+		      out);
 	if (corrections)
 		fputs("* p50, p99 and max are raw. Net figures have the probe's cost taken off.\n",
 		      out);

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The store paths of one carried engine, each a function of its own. */
+
+#include "bpf/calls.h"
+
+/* A frame's tag is a tally, and these. */
+#define TAG_TALLY 0xff
+#define TAG_EXTERNAL_LOCK 0x100
+#define TAG_NESTED 0x200
+
+/* The engine's types have names of their own, so it tells us the offsets. */
+#define FIELD(entry, type, base, field)                                       \
+	({                                                                    \
+		const void *at_ = (const void *)(base) + config.layout.field; \
+		type value_;                                                  \
+                                                                              \
+		if ((entry)->by_kprobe)                                       \
+			bpf_probe_read_kernel(&value_, sizeof(value_), at_);  \
+		else                                                          \
+			value_ = *(const type *)at_;                          \
+		value_;                                                       \
+	})
+
+static __always_inline __u32 append_case(const struct entry *entry, __u64 mas)
+{
+	__u64 wr_mas = entry->args[0];
+
+	if (FIELD(entry, __u64, mas, mas_last) ==
+	    FIELD(entry, __u64, wr_mas, wr_r_max))
+		return TALLY_APPEND_END;
+	if (FIELD(entry, __u64, mas, mas_index) ==
+	    FIELD(entry, __u64, wr_mas, wr_r_min))
+		return TALLY_APPEND_START;
+	return TALLY_APPEND_MIDDLE;
+}
+
+static __always_inline __u32 slot_store_case(const struct entry *entry,
+					     __u64 mas)
+{
+	__u8 end = FIELD(entry, __u8, entry->args[0], wr_offset_end);
+
+	return end - FIELD(entry, __u8, mas, mas_offset) == 1 ?
+		       TALLY_ONE_PIVOT :
+		       TALLY_TWO_PIVOTS;
+}
+
+static __always_inline __u32 split_case(__u32 flags)
+{
+	__u32 tally = TALLY_HEIGHT_1 + MT_HEIGHT(flags) - 1;
+
+	return tally < TALLY_TALLEST ? tally : TALLY_TALLEST;
+}
+
+static __always_inline bool takes(const struct entry *entry, __u64 mas,
+				  enum path_kind path)
+{
+	return FIELD(entry, __u32, mas, mas_store_type) ==
+	       config.layout.store_types[path];
+}
+
+/* PATH_UNKNOWN stands for mas_wr_bnode(), which splits or rebalances. */
+static __always_inline void store_entered(const struct entry *entry,
+					  struct frame *frame,
+					  enum path_kind path)
+{
+	bool root = path == PATH_STORE_ROOT || path == PATH_NEW_ROOT;
+	__u64 mas = root ? entry->args[0] :
+			   FIELD(entry, __u64, entry->args[0], wr_mas);
+	__u32 flags = FIELD(entry, __u32, FIELD(entry, __u64, mas, mas_tree),
+			    tree_flags);
+	__u32 tag = STORE_TALLY(0, path);
+
+	if (path == PATH_APPEND)
+		tag = append_case(entry, mas);
+	else if (path == PATH_SLOT_STORE)
+		tag = slot_store_case(entry, mas);
+	else if (path == PATH_SPLIT)
+		tag = split_case(flags);
+	else if (path == PATH_UNKNOWN)
+		tag = takes(entry, mas, PATH_SPLIT) ?
+			      split_case(flags) :
+			      STORE_TALLY(0, PATH_REBALANCE);
+	/* A spanning store that covers everything ends in mas_new_root(). */
+	else if (root && !takes(entry, mas, path))
+		tag = TAG_NESTED;
+	frame->tag = tag |
+		     ((flags & MT_FLAGS_LOCK_EXTERN) == MT_FLAGS_LOCK_EXTERN ?
+			      TAG_EXTERNAL_LOCK :
+			      0);
+}
+
+static __always_inline void store_returned(const struct call *call,
+					   enum path_kind path)
+{
+	bool root = path == PATH_STORE_ROOT || path == PATH_NEW_ROOT;
+	__u64 cost = shared.store_cost_ns[call->by_kprobe] + call->inner_ns;
+
+	if (root && call->tag & TAG_NESTED) {
+		frame_charge(call->sp, LEVEL_STORE, cost);
+		call_tally(call, TALLY_CALIBRATION);
+		return;
+	}
+	if (call->tag & TAG_EXTERNAL_LOCK)
+		frame_charge_iova(call->sp, cost);
+	call_tally(call, call->matched ? call->tag & TAG_TALLY :
+					 STORE_TALLY(0, path));
+}
+
+#define STORE_PROBES(name, path) \
+	CALL_PROBES(name, LEVEL_STORE, 1, store_entered, store_returned, path)
+
+STORE_PROBES(exact_fit, PATH_EXACT_FIT)
+STORE_PROBES(append, PATH_APPEND)
+STORE_PROBES(slot_store, PATH_SLOT_STORE)
+STORE_PROBES(node_store, PATH_NODE_STORE)
+STORE_PROBES(split, PATH_SPLIT)
+STORE_PROBES(rebalance, PATH_REBALANCE)
+STORE_PROBES(spanning, PATH_SPANNING)
+STORE_PROBES(store_root, PATH_STORE_ROOT)
+STORE_PROBES(new_root, PATH_NEW_ROOT)
+STORE_PROBES(unknown, PATH_UNKNOWN)

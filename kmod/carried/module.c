@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A carried engine's module. */
+
+#include "kmod/carried/nodes.h"
+#include "kmod/engine/glue.h"
+
+static int __init carried_init(void)
+{
+	int error = ms_nodes_init(MS_ENGINE_NAME "_maple_node",
+				  sizeof(struct maple_node));
+
+	if (error)
+		return error;
+	error = ms_glue_init();
+	if (error)
+		ms_nodes_exit();
+	return error;
+}
+
+static void __exit carried_exit(void)
+{
+	ms_glue_exit();
+	ms_nodes_exit();
+}
+
+module_init(carried_init);
+module_exit(carried_exit);
+MODULE_DESCRIPTION("maplescope engine " MS_ENGINE_NAME);
+MODULE_LICENSE("GPL");

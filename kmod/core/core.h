@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KMOD_CORE_CORE_H
+#define KMOD_CORE_CORE_H
+
+#include "kmod/job.h"
+
+/* The engine stays loaded until ms_engine_put(). */
+const struct ms_engine *ms_engine_get(const char *name);
+void ms_engine_put(const struct ms_engine *engine);
+int ms_engine_describe(struct ms_engine_info *info);
+
+int ms_run(struct ms_run *run);
+int ms_test_describe(struct ms_test_info *info);
+
+extern const struct ms_task ms_tree_workloads[], ms_iova_workloads[];
+extern const struct ms_task ms_tree_tests[];
+void ms_tree_tests_exit(void);
+
+int ms_store_workload(struct ms_job *job);
+/* A figure for each path that was taken. */
+void ms_path_figures(struct ms_job *job, const u64 paths[NR_STORE_PATHS]);
+
+int ms_timing_get(void);
+void ms_timing_put(void);
+void ms_time_nothing(void);
+u64 ms_timing_missed(void);
+
+#endif

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Self-tests of an engine's maple tree. */
+
+#include <linux/completion.h>
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include "kmod/core/core.h"
+
+#define MODEL_SIZE 4096
+#define MODEL_STORES 50000
+
+/* The source's test cannot be interrupted, so it runs apart from its caller. */
+static struct {
+	const struct ms_engine *engine;
+	unsigned int checks, passed;
+	int error;
+} source_run;
+
+static DECLARE_COMPLETION(source_done);
+
+static void run_source_test(struct work_struct *work)
+{
+	source_run.error = source_run.engine->source_test(&source_run.checks,
+							  &source_run.passed);
+	ms_engine_put(source_run.engine);
+	complete_all(&source_done);
+}
+
+static DECLARE_WORK(source_work, run_source_test);
+
+void ms_tree_tests_exit(void)
+{
+	flush_work(&source_work);
+}
+
+static int source_test(struct ms_job *job)
+{
+	if (!job->engine->source_test)
+		return ms_skip(
+			job,
+			"the running kernel's tree has no validation built in; carry its source");
+	/* One may be left from a caller that was killed. */
+	if (source_run.engine && wait_for_completion_killable(&source_done))
+		return -EINTR;
+	reinit_completion(&source_done);
+	source_run.engine = job->engine;
+	__module_get(job->engine->owner);
+	queue_work(system_long_wq, &source_work);
+	if (wait_for_completion_killable(&source_done))
+		return -EINTR;
+	ms_figure(job, "checks", source_run.checks);
+	if (source_run.error || !source_run.checks ||
+	    source_run.passed != source_run.checks)
+		return ms_fail(job,
+			       "%u of %u checks passed; dmesg has the failures",
+			       source_run.passed, source_run.checks);
+	return 0;
+}
+
+/* Each store has its own entry, so every range is a whole run of the model. */
+static int compare(struct ms_job *job, struct ms_tree *tree, const u32 *model,
+		   unsigned long index, unsigned long last)
+{
+	while (index <= last) {
+		struct ms_range got, run = { index, index };
+		unsigned long entry =
+			job->engine->tree->load(tree, index, &got);
+
+		while (run.first && model[run.first - 1] == model[index])
+			run.first--;
+		while (run.last < MODEL_SIZE - 1 &&
+		       model[run.last + 1] == model[index])
+			run.last++;
+		if (entry != model[index] || got.first != run.first ||
+		    min(got.last, MODEL_SIZE - 1UL) != run.last)
+			return ms_fail(
+				job,
+				"index %lu has %lu at %lu-%lu, not %u at %lu-%lu",
+				index, entry, got.first, got.last, model[index],
+				run.first, run.last);
+		index = run.last + 1;
+	}
+	return 0;
+}
+
+static int store_and_compare(struct ms_job *job, struct ms_tree *tree,
+			     u32 *model, u32 number)
+{
+	unsigned long first = ms_random(&job->random, MODEL_SIZE);
+	unsigned long length =
+		ms_random(&job->random,
+			  ms_random(&job->random, 256) ? 6 : MODEL_SIZE / 4);
+	unsigned long last = min(first + length, MODEL_SIZE - 1UL);
+	u32 entry = ms_random(&job->random, 3) ? number : 0;
+	int path = job->engine->tree->store(tree, first, last, entry);
+
+	if (path < 0)
+		return path;
+	memset32(model + first, entry, last - first + 1);
+	if (number % 128)
+		return compare(job, tree, model, first ? first - 1 : 0,
+			       min(last + 1, MODEL_SIZE - 1UL));
+	return ms_breathe() ?: compare(job, tree, model, 0, MODEL_SIZE - 1);
+}
+
+static int against_model(struct ms_job *job, unsigned int flags)
+{
+	struct ms_tree *tree = job->engine->tree->create(flags);
+	u32 *model = kvcalloc(MODEL_SIZE, sizeof(*model), GFP_KERNEL);
+	int error = tree && model ? 0 : -ENOMEM;
+
+	for (u32 number = 1; number <= MODEL_STORES && !error; number++)
+		error = store_and_compare(job, tree, model, number);
+	if (tree)
+		job->engine->tree->destroy(tree);
+	kvfree(model);
+	return error;
+}
+
+static int model_test(struct ms_job *job)
+{
+	return against_model(job, 0) ?: against_model(job, MS_TREE_RCU);
+}
+
+const struct ms_task ms_tree_tests[] = {
+	{ "test_maple_tree", source_test },
+	{ "tree_model", model_test },
+	{},
+};

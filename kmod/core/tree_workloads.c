@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Patterns of stores. Each reports how many took each path, set-up included. */
+
+#include <linux/timekeeping.h>
+
+#include "kmod/core/core.h"
+
+struct pattern {
+	struct ms_job *job;
+	const struct ms_tree_ops *ops;
+	struct ms_tree *tree;
+	unsigned int flags;
+	unsigned long entries;
+	u64 paths[NR_STORE_PATHS];
+};
+
+void ms_path_figures(struct ms_job *job, const u64 paths[NR_STORE_PATHS])
+{
+	static const char *const names[NR_PATHS] = { PATH_NAMES };
+
+	for (int path = 0; path < NR_STORE_PATHS; path++)
+		if (paths[path])
+			ms_figure(job, names[path], paths[path]);
+}
+
+static int store(struct pattern *run, unsigned long first, unsigned long last,
+		 unsigned long entry)
+{
+	int path = run->ops->store(run->tree, first, last, entry);
+
+	if (path < 0)
+		return path;
+	run->paths[path]++;
+	return 0;
+}
+
+/* Entry n of the tree that each pattern starts from covers 10n to 10n + 5. */
+static int repeat(struct ms_job *job, unsigned int flags,
+		  int (*operation)(struct pattern *run))
+{
+	struct pattern run = {
+		.job = job,
+		.ops = job->engine->tree,
+		.flags = flags | (job->args[MS_ARG_RCU] ? MS_TREE_RCU : 0),
+		.entries = job->args[MS_ARG_ENTRIES],
+	};
+	int error = 0;
+	u64 start;
+
+	if (!ms_arg_within(job, MS_ARG_ENTRIES, "entries", 1, 1 << 20))
+		return -EINVAL;
+	run.tree = run.ops->create(run.flags);
+	if (!run.tree)
+		return -ENOMEM;
+	for (unsigned long n = 0; n < run.entries && !error; n++)
+		error = ms_breathe() ?: store(&run, 10 * n, 10 * n + 5, n + 1);
+	start = ms_now();
+	for (; job->result->ops < job->args[MS_ARG_OPS] && !error;
+	     job->result->ops++)
+		error = ms_breathe() ?: operation(&run);
+	job->result->ns = ms_now() - start;
+	ms_path_figures(job, run.paths);
+	run.ops->destroy(run.tree);
+	return error;
+}
+
+static int duplicate_once(struct pattern *run)
+{
+	struct ms_tree *copy = run->ops->create(run->flags);
+	int error;
+
+	if (!copy)
+		return -ENOMEM;
+	error = run->ops->copy(copy, run->tree, run->paths);
+	run->ops->destroy(copy);
+	return error;
+}
+
+/* brk extends the heap, then munmap splits the new page off and clears it. */
+static int brk_once(struct pattern *run)
+{
+	unsigned long heap = run->entries / 2, page = 10 * heap + 6;
+
+	return store(run, 10 * heap, page, heap + 1) ?:
+		       store(run, page, page, 1)     ?:
+						       store(run, page, page, 0);
+}
+
+static int random_once(struct pattern *run)
+{
+	u64 *random = &run->job->random;
+	unsigned long first = ms_random(random, 10 * run->entries);
+	unsigned long length =
+		ms_random(random, ms_random(random, 16) ? 10 : 200);
+
+	return store(run, first, first + length,
+		     ms_random(random, 3) ? first + 1 : 0);
+}
+
+static int exact_fit_once(struct pattern *run)
+{
+	return store(run, 0, 5, 1);
+}
+
+static int duplicate(struct ms_job *job)
+{
+	return repeat(job, 0, duplicate_once);
+}
+
+static int brk(struct ms_job *job)
+{
+	return repeat(job, 0, brk_once);
+}
+
+static int random(struct ms_job *job)
+{
+	return repeat(job, 0, random_once);
+}
+
+/* The loader times this with and without probes, to learn what they add to an IOVA call. */
+static int probe_cost(struct ms_job *job)
+{
+	return repeat(job, MS_TREE_EXTERNAL, exact_fit_once);
+}
+
+const struct ms_task ms_tree_workloads[] = {
+	{ "tree-store", ms_store_workload },
+	{ "tree-dup", duplicate },
+	{ "tree-brk", brk },
+	{ "tree-random", random },
+	{ "probe-cost", probe_cost },
+	{},
+};

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KMOD_ENGINE_GLUE_H
+#define KMOD_ENGINE_GLUE_H
+
+/*
+ * This folder is compiled once for each engine: into maplescope.ko against the
+ * running kernel, and into each carried engine against its own source.
+ */
+
+#include <linux/slab.h>
+#include <linux/xarray.h>
+
+#include "kmod/job.h"
+
+#ifdef MS_CARRIED
+#include "kmod/carried/carried.h"
+#else
+#include <linux/iova.h>
+#include <linux/maple_tree.h>
+
+#define MS_ENGINE_NAME "kernel"
+/* Probes find functions by name, so each engine's have their own. */
+#define MS_OWN(name) kernel__##name
+#endif
+
+int ms_glue_init(void);
+void ms_glue_exit(void);
+
+extern const struct ms_tree_ops ms_tree_ops;
+extern const struct ms_iova_ops ms_rbtree_ops;
+
+int ms_rcu_append_test(struct ms_job *job);
+int ms_rcu_two_pivot_test(struct ms_job *job);
+
+static inline enum path_kind ms_path_of(enum store_type type)
+{
+	switch (type) {
+	case wr_exact_fit:
+		return PATH_EXACT_FIT;
+	case wr_append:
+		return PATH_APPEND;
+	case wr_slot_store:
+		return PATH_SLOT_STORE;
+	case wr_node_store:
+		return PATH_NODE_STORE;
+	case wr_split_store:
+		return PATH_SPLIT;
+	case wr_rebalance:
+		return PATH_REBALANCE;
+	case wr_spanning_store:
+		return PATH_SPANNING;
+	case wr_store_root:
+		return PATH_STORE_ROOT;
+	case wr_new_root:
+		return PATH_NEW_ROOT;
+	default:
+		return PATH_UNKNOWN;
+	}
+}
+
+#endif

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The engine's drivers/iommu/iova.c, for workloads that know none of its types. */
+
+#include "kmod/engine/glue.h"
+
+static struct iova_domain *inside(struct ms_domain *domain)
+{
+	return (struct iova_domain *)domain;
+}
+
+static struct ms_domain *rbtree_create(void)
+{
+	struct iova_domain *domain = kzalloc(sizeof(*domain), GFP_KERNEL);
+
+	if (!domain)
+		return NULL;
+	init_iova_domain(domain, SZ_4K, 1);
+	if (iova_domain_init_rcaches(domain)) {
+		kfree(domain);
+		return NULL;
+	}
+	return (struct ms_domain *)domain;
+}
+
+static void rbtree_destroy(struct ms_domain *domain)
+{
+	put_iova_domain(inside(domain));
+	kfree(domain);
+}
+
+static unsigned long rbtree_alloc(struct ms_domain *domain, unsigned long pages,
+				  unsigned long limit, bool aligned)
+{
+	struct iova *entry = alloc_iova(inside(domain), pages, limit, aligned);
+
+	return entry ? entry->pfn_lo : 0;
+}
+
+static void rbtree_free(struct ms_domain *domain, unsigned long pfn)
+{
+	free_iova(inside(domain), pfn);
+}
+
+static unsigned long rbtree_alloc_fast(struct ms_domain *domain,
+				       unsigned long pages, unsigned long limit)
+{
+	return alloc_iova_fast(inside(domain), pages, limit, true);
+}
+
+static void rbtree_free_fast(struct ms_domain *domain, unsigned long pfn,
+			     unsigned long pages)
+{
+	free_iova_fast(inside(domain), pfn, pages);
+}
+
+static bool rbtree_find(struct ms_domain *domain, unsigned long pfn,
+			struct ms_range *range)
+{
+	struct iova *entry = find_iova(inside(domain), pfn);
+
+	if (entry)
+		*range = (struct ms_range){ entry->pfn_lo, entry->pfn_hi };
+	return entry;
+}
+
+static bool rbtree_reserve(struct ms_domain *domain, unsigned long first,
+			   unsigned long last)
+{
+	return reserve_iova(inside(domain), first, last);
+}
+
+const struct ms_iova_ops ms_rbtree_ops = {
+	.create = rbtree_create,
+	.destroy = rbtree_destroy,
+	.alloc = rbtree_alloc,
+	.free = rbtree_free,
+	.alloc_fast = rbtree_alloc_fast,
+	.free_fast = rbtree_free_fast,
+	.find = rbtree_find,
+	.reserve = rbtree_reserve,
+};

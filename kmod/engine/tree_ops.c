@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The engine's maple tree, for workloads that know none of its types. */
+
+#include "kmod/engine/glue.h"
+
+/* One task uses it at a time. The lock is for the tree's own assertions. */
+struct ms_tree {
+	struct maple_tree mt;
+	unsigned int flags;
+};
+
+static struct ms_tree *tree_create(unsigned int flags)
+{
+	struct ms_tree *tree = kzalloc(sizeof(*tree), GFP_KERNEL);
+
+	if (!tree)
+		return NULL;
+	tree->flags = flags;
+	mt_init_flags(&tree->mt,
+		      MT_FLAGS_ALLOC_RANGE |
+			      (flags & MS_TREE_RCU ? MT_FLAGS_USE_RCU : 0) |
+			      (flags & MS_TREE_EXTERNAL ? MT_FLAGS_LOCK_EXTERN :
+							  0));
+	return tree;
+}
+
+/* clang-format off */
+#define locked(tree, expression) ({					\
+	bool internal_ = !((tree)->flags & MS_TREE_EXTERNAL);		\
+	typeof(expression) result_;					\
+									\
+	if (internal_) {						\
+		mtree_lock(&(tree)->mt);				\
+		result_ = (expression);					\
+		mtree_unlock(&(tree)->mt);				\
+	} else {							\
+		result_ = (expression);					\
+	}								\
+	result_;							\
+})
+/* clang-format on */
+
+static void tree_destroy(struct ms_tree *tree)
+{
+	if (tree->flags & MS_TREE_EXTERNAL)
+		__mt_destroy(&tree->mt);
+	else
+		mtree_destroy(&tree->mt);
+	kfree(tree);
+}
+
+static struct ms_tree *tree_clone(struct ms_tree *tree)
+{
+	struct ms_tree *clone = tree_create(tree->flags);
+
+	/* It allocates with both trees locked. */
+	if (clone &&
+	    mtree_dup(&tree->mt, &clone->mt, GFP_ATOMIC | __GFP_NOWARN)) {
+		tree_destroy(clone);
+		return NULL;
+	}
+	return clone;
+}
+
+static int tree_store(struct ms_tree *tree, unsigned long first,
+		      unsigned long last, unsigned long entry)
+{
+	MA_STATE(mas, &tree->mt, first, last);
+
+	return locked(tree, mas_store_gfp(&mas, entry ? xa_mk_value(entry) : NULL, GFP_KERNEL)) ?:
+		       (int)ms_path_of(mas.store_type);
+}
+
+static unsigned long tree_load(struct ms_tree *tree, unsigned long index,
+			       struct ms_range *range)
+{
+	MA_STATE(mas, &tree->mt, index, index);
+	void *entry = locked(tree, mas_walk(&mas));
+
+	*range = (struct ms_range){ mas.index, mas.last };
+	return xa_to_value(entry);
+}
+
+/* As fork did before __mt_dup(): the writer stays where its last store left it. */
+static int copy_ranges(struct ma_state *writer, struct ma_state *reader,
+		       u64 paths[NR_STORE_PATHS])
+{
+	void *entry;
+
+	mas_for_each(reader, entry, ULONG_MAX) {
+		writer->index = reader->index;
+		writer->last = reader->last;
+		mas_store(writer, entry);
+		if (mas_is_err(writer)) {
+			mas_destroy(writer);
+			return -ENOMEM;
+		}
+		paths[ms_path_of(writer->store_type)]++;
+	}
+	return 0;
+}
+
+static int tree_copy(struct ms_tree *to, struct ms_tree *from,
+		     u64 paths[NR_STORE_PATHS])
+{
+	MA_STATE(writer, &to->mt, 0, 0);
+	MA_STATE(reader, &from->mt, 0, 0);
+
+	guard(rcu)();
+	return locked(to, copy_ranges(&writer, &reader, paths));
+}
+
+static unsigned int tree_height(struct ms_tree *tree)
+{
+	return mt_height(&tree->mt);
+}
+
+const struct ms_tree_ops ms_tree_ops = {
+	.create = tree_create,
+	.clone = tree_clone,
+	.destroy = tree_destroy,
+	.store = tree_store,
+	.load = tree_load,
+	.copy = tree_copy,
+	.height = tree_height,
+};

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KMOD_JOB_H
+#define KMOD_JOB_H
+
+/* One run of a workload or a self-test. */
+
+#include "kmod/engine.h"
+
+struct ms_job {
+	const struct ms_engine *engine;
+	const u64 *args;
+	struct ms_result *result;
+	u64 random;
+};
+
+/* The first verdict stands. ms_fail() returns -EBADMSG, and ms_skip() 0. */
+__printf(2, 3) int ms_fail(struct ms_job *job, const char *fmt, ...);
+int ms_skip(struct ms_job *job, const char *why);
+
+/* Whether an argument is in range. If not, the message says so. */
+bool ms_arg_within(struct ms_job *job, enum ms_arg arg, const char *name,
+		   u64 least, u64 most);
+
+void ms_figure(struct ms_job *job, const char *name, u64 value);
+
+/* For every loop: lets others run, and returns -EINTR if the task is being killed. */
+int ms_breathe(void);
+
+/* Below @bound. The same seed gives the same sequence. */
+u64 ms_random(u64 *state, u64 bound);
+
+/* A clock that may be read in any context. */
+#define ms_now() ktime_get_mono_fast_ns()
+/* What two readings in a row differ by. */
+u64 ms_clock_cost(void);
+
+#endif

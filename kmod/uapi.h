@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KMOD_UAPI_H
+#define KMOD_UAPI_H
+
+/* The interface of /dev/maplescope. Structures keep their size and meaning. */
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define MS_DEVICE "maplescope"
+#define MS_NAME_SIZE 32
+
+/* Splits and rebalances go through mas_wr_bnode(). */
+#define MS_ENGINE_BIG_NODE 0x1
+/* A stand-in serves its slab sheaves. */
+#define MS_ENGINE_SHEAF_SHIM 0x2
+/* It has the maple tree IOVA allocator. */
+#define MS_ENGINE_MAPLE_IOVA 0x4
+
+/* Where a probe finds what it reads, in bytes from the start of each structure. */
+struct ms_layout {
+	__u16 wr_mas, wr_r_min, wr_r_max, wr_offset_end;
+	__u16 mas_tree, mas_index, mas_last, mas_offset, mas_store_type;
+	__u16 tree_flags;
+	/* The value of enum store_type for each enum path_kind. */
+	__u8 store_types[12];
+};
+
+struct ms_engine_info {
+	__u32 index; /* in; ENOENT past the last */
+	__u32 flags;
+	char name[MS_NAME_SIZE];
+	char source[96];
+	struct ms_layout layout;
+};
+
+/* Asks for the name of self-test number @index; ENOENT past the last. */
+struct ms_test_info {
+	__u32 index;
+	char name[MS_NAME_SIZE];
+};
+
+enum ms_arg {
+	MS_ARG_OPS,
+	MS_ARG_SEED,
+	MS_ARG_RCU,
+	MS_ARG_STORE, /* enum ms_store */
+	MS_ARG_ENTRIES,
+	MS_ARG_ALLOCATOR, /* enum ms_allocator */
+	MS_ARG_THREADS,
+	MS_ARG_PAGES,
+	MS_ARG_LIVE,
+	MS_ARG_DOMAINS,
+	MS_ARG_CACHE,
+	MS_ARG_FAIL_PERCENT,
+	MS_ARG_LOCK_TIME,
+	MS_ARG_FREE_FROM, /* enum ms_free_from */
+	MS_NR_ARGS = 24,
+};
+
+enum ms_store {
+	MS_STORE_EXACT_FIT,
+	MS_STORE_APPEND_START,
+	MS_STORE_APPEND_MIDDLE,
+	MS_STORE_APPEND_END,
+	MS_STORE_ONE_PIVOT,
+	MS_STORE_TWO_PIVOTS,
+	MS_STORE_NODE,
+	MS_STORE_SPLIT,
+	MS_STORE_REBALANCE,
+	MS_STORE_SPANNING,
+	MS_STORE_ROOT,
+	MS_STORE_NEW_ROOT,
+	MS_NR_STORES,
+};
+
+enum ms_allocator {
+	MS_RBTREE,
+	MS_MAPLE,
+	MS_NR_ALLOCATORS
+};
+enum ms_free_from {
+	MS_FROM_OTHER_CPU,
+	MS_FROM_INTERRUPT
+};
+enum ms_verdict {
+	MS_PASSED,
+	MS_FAILED,
+	MS_SKIPPED
+};
+
+#define MS_MAX_FIGURES 24
+
+struct ms_figure {
+	char name[MS_NAME_SIZE];
+	__u64 value;
+};
+
+struct ms_result {
+	__u64 ops, ns;
+	__u32 verdict;
+	__u32 nr_figures;
+	struct ms_figure figures[MS_MAX_FIGURES];
+	char message[256];
+};
+
+/*
+ * Runs a workload or a self-test in the calling task. ENODEV: no such engine.
+ * ENOENT: no such job. EINVAL: see the message. EINTR: the task is being killed.
+ */
+struct ms_run {
+	char engine[MS_NAME_SIZE];
+	char job[MS_NAME_SIZE];
+	__u64 args[MS_NR_ARGS];
+	struct ms_result result;
+};
+
+#define MS_IOCTL 0xb9
+#define MS_GET_ENGINE _IOWR(MS_IOCTL, 0, struct ms_engine_info)
+#define MS_GET_TEST _IOWR(MS_IOCTL, 1, struct ms_test_info)
+#define MS_RUN _IOWR(MS_IOCTL, 2, struct ms_run)
+/* Makes the running kernel's stores fire maplescope_store, until the file is closed. */
+#define MS_START_TIMING _IO(MS_IOCTL, 3)
+/* Fires maplescope_store, with no tree, for calls to an empty function. */
+#define MS_TIME_NOTHING _IO(MS_IOCTL, 4)
+/* How many stores the probe has missed. */
+#define MS_GET_MISSED _IOR(MS_IOCTL, 5, __u64)
+
+#endif

@@ -1,0 +1,147 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# Turns a kernel source tree into the source/ folder of an engine.
+
+CARRIED_FILES=(lib/maple_tree.c lib/test_maple_tree.c include/linux/maple_tree.h
+	drivers/iommu/iova.c include/linux/iova.h)
+STORE_PATHS=(mas_wr_append mas_wr_slot_store mas_wr_node_store mas_wr_spanning_store
+	mas_store_root mas_new_root)
+NOT_CARRIABLE="give the top of a Linux source tree, 6.12 or later"
+
+fetch_source() {
+	debian_open
+	grep -qFx "linux-source-$1" < <(debian_names linux-source-) ||
+		die "Debian has no source package for $1" \
+			"choose one of $(debian_names linux-source- | cut -d- -f3 | sort -V | xargs), or give a folder"
+	debian_download "linux-source-$1"
+	dpkg-deb --fsys-tarfile ./*.deb | tar -xO --wildcards '*/linux-source-*.tar.xz' | xz -dT0 |
+		tar -x --strip-components=1 "linux-source-$1/Makefile" "${CARRIED_FILES[@]/#/linux-source-$1/}"
+	rm ./*.deb
+}
+
+# source_get TREE|SERIES: sets REPLY to a tree.
+source_get() {
+	local source=$1
+
+	if [[ -d $source ]]; then
+		REPLY=$(realpath -- "$source")
+		return
+	fi
+	if [[ $source == latest ]]; then
+		latest_series
+		source=$REPLY
+	fi
+	[[ $source =~ ^[0-9]+\.[0-9]+$ ]] ||
+		die "there is no source tree '$source'" "give a folder, a Debian series such as 6.12, or latest"
+	cached "sources/$source" fetch_source "$source"
+}
+
+source_version() {
+	awk '$2 == "=" && $1 ~ /^(VERSION|PATCHLEVEL|SUBLEVEL)$/ { printf "%s%d", dots++ ? "." : "", $3 }
+		END { if (!dots) printf "of unknown version" }' "$1/Makefile" 2>/dev/null || echo "of unknown version"
+}
+
+# take_files TREE [PATCH...]: patched copies, in tree/.
+take_files() {
+	local tree=$1 file patch
+	shift
+
+	for file in "${CARRIED_FILES[@]}"; do
+		[[ -f $tree/$file ]] || die "$tree has no $file" "$NOT_CARRIABLE"
+		install -Dm644 "$tree/$file" "tree/$file"
+	done
+	for patch; do
+		need git git
+		# A series often touches other files too, such as the user-space tests.
+		tr -d '\r' <"$patch" >patch
+		find tree -type f -exec cat {} + | digest >before
+		GIT_CEILING_DIRECTORIES=$PWD quietly log "$patch does not apply to $tree" \
+			"make it against that tree, with git diff, git format-patch or diff -u a/ b/" \
+			git -C tree apply "${CARRIED_FILES[@]/#/--include=}" ../patch
+		[[ $(find tree -type f -exec cat {} + | digest) != "$(<before)" ]] ||
+			die "$patch changes none of the carried files" "its paths must look like a/lib/maple_tree.c"
+	done
+	rm -f patch before log
+}
+
+# redefine FUNCTION NEW-START: replaces what stands before its parameters.
+redefine() {
+	local start="^static ([a-z_]+ )*(void|bool|int) $1\\("
+
+	grep -qE "$start" maple_tree.c ||
+		die "lib/maple_tree.c has no static function $1" "$NOT_CARRIABLE"
+	sed -i -E "s/$start/$2(/" maple_tree.c
+}
+
+# What a header declares at the top level: functions, tags, enumerators, variables.
+declared_in() {
+	sed -nE '
+		/^enum \w+ \{/,/^\}/ s/^\s+([a-z_]\w*)\s*(,|=|$|\/).*/\1/p
+		s/^(struct|enum|union) (\w+) \{.*/\2/p
+		s/^(extern|typedef) .*[ *](\w+);.*/\2/p
+		s/^([a-z][a-z_0-9 ]*[ *])?([a-z_]\w*)\(.*/\2/p' "$@" | grep -vx static_assert
+}
+
+write_renames() {
+	sed -nE 's/^#\s*define\s+(\w+).*/#undef \1/p' maple_tree.h iova.h | sort -u
+	{
+		declared_in maple_tree.h iova.h
+		printf '%s\n' mas_wr_store_entry "$@"
+	} | sort -u | sed -E 's/.*/#undef &\n#define & MS_OWN(&)/'
+}
+
+# write_settings NAME DESCRIPTION FLAGS [SWITCH...]
+write_settings() {
+	local switch
+
+	grep -hE '^#include <(linux|asm)/' ./*.[ch] | grep -vE '/(maple_tree|iova)\.h' | sort -u
+	echo "#define MS_ENGINE_NAME \"$1\""
+	echo "#define MS_PREFIX $1__"
+	echo "#define MS_ENGINE_SOURCE \"$(tr -c '[:alnum:] ,._+\n-' _ <<<"${2:0:95}")\""
+	echo "#define MS_ENGINE_FLAGS ($3)"
+	for switch in "${@:4}"; do
+		echo "#define MS_WITHOUT_$(tr a-z- A-Z_ <<<"$switch") 1"
+	done
+}
+
+# prepare_source NAME DESCRIPTION [SWITCH...]: makes the files of tree/ into an
+# engine's, in the current folder. Every line keeps its number.
+prepare_source() {
+	local flags=0 function paths=("${STORE_PATHS[@]}")
+
+	find tree -type f -exec mv -t . {} +
+	rm -r tree
+	grep -q '^enum store_type' maple_tree.h ||
+		die "include/linux/maple_tree.h has no enum store_type" "$NOT_CARRIABLE"
+	if grep -qE '^static .* mas_wr_bnode\(' maple_tree.c; then
+		paths+=(mas_wr_bnode)
+		flags+=" | MS_ENGINE_BIG_NODE"
+	else
+		paths+=(mas_wr_split mas_wr_rebalance)
+	fi
+	! grep -q slab_sheaf maple_tree.h || flags+=" | MS_ENGINE_SHEAF_SHIM"
+	# The kernel's "inline" implies notrace, which no later declaration can undo.
+	for function in "${paths[@]}"; do
+		redefine "$function" "static MS_PROBED \\2 $function"
+	done
+	redefine mas_wr_store_entry 'static __always_inline \2 ms_dispatch'
+	write_renames "${paths[@]}" >rename
+	write_settings "$1" "$2" "$flags" "${@:3}" >engine
+	sed -i -E 's,^#include <(trace/events/maple_tree|linux/iova)\.h>,,' ./*.c
+	mv rename rename.h
+	mv engine engine.h
+}
+
+# carry_into NAME TREE|SERIES: fills the current folder, using PATCHES and SWITCHES.
+carry_into() {
+	local tree description
+
+	source_get "$2"
+	tree=$REPLY
+	description="Linux $(source_version "$tree")"
+	((!${#PATCHES[@]})) || description+=" with ${PATCHES[*]##*/}"
+	((!${#SWITCHES[@]})) || description+=", without ${SWITCHES[*]}"
+	take_files "$tree" "${PATCHES[@]}"
+	prepare_source "$1" "$description" "${SWITCHES[@]}"
+}

@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# Finds or fetches what it takes to build modules for a kernel.
+
+# fetch_toolchain VERSION: Debian's gcc and pahole, to run on the libc that
+# they were built for, whatever this machine has.
+fetch_toolchain() {
+	local suite=trixie packages=(libc6 libgmp10 libisl23 libmpc3 libmpfr6 libzstd1 zlib1g
+		liblzma5 libbz2-1.0 libbpf1 pahole)
+
+	if (($1 < 14)); then
+		suite=bookworm
+		packages+=("gcc-$1" "cpp-$1" libelf1 libdw1)
+	else
+		packages+=({gcc,cpp}-"$1"-x86-64-linux-gnu libelf1t64 libdw1t64)
+	fi
+	debian_open
+	debian_download "${packages[@]/%//$suite}"
+	debian_unpack
+	mkdir tools
+	ln -s "../usr/bin/x86_64-linux-gnu-gcc-$1" ../usr/bin/pahole tools
+	use_libc "${PWD%.part}" usr/bin usr/lib*/gcc
+}
+
+# use_libc TOOLCHAIN FOLDER...: points the programs in the folders at its libc.
+use_libc() {
+	local libraries=$1/usr/lib/x86_64-linux-gnu:$1/lib/x86_64-linux-gnu loader program
+
+	loader=$(find "$1" "$1.part" -name ld-linux-x86-64.so.2 -type f -printf "$1/%P" -quit 2>/dev/null) || true
+	shift
+	while read -r program; do
+		! patchelf --print-interpreter "$program" >/dev/null 2>&1 || {
+			patchelf --force-rpath --set-rpath "$libraries" "$program"
+			patchelf --set-interpreter "$loader" "$program"
+		}
+	done < <(find "$@" -type f -perm -u+x)
+}
+
+fetch_headers() {
+	local release=$1 gcc
+
+	debian_open
+	grep -qFx "linux-headers-$release" < <(debian_names linux-headers-) ||
+		die "Debian has no headers for $release, so no module can be built for it" \
+			"choose 6.12 or latest, or give a kernel build folder"
+	# shellcheck disable=SC2046 # package names
+	debian_download "linux-headers-$release" \
+		$(debian_depends "linux-headers-$release" | grep -E '^linux-(headers|kbuild)-')
+	debian_unpack
+	ln -s "usr/src/linux-headers-$release" objects
+	ln -s usr/src/linux-headers-*-common common
+	gcc=$(sed -nE 's/^CC = .*gcc-([0-9]+)$/\1/p' objects/.kernelvariables)
+	! command -v "x86_64-linux-gnu-gcc-$gcc" >/dev/null || return 0
+	need patchelf patchelf
+	cached "toolchains/gcc-$gcc" fetch_toolchain "$gcc"
+	use_libc "$REPLY" usr/lib/linux-kbuild-*
+	ln -s "$REPLY/tools" tools
+}
+
+# headers_get KERNEL: sets RELEASE, KERNEL_ID, and KBUILD to the start of a make
+# command. KERNEL is a folder from kernel_get, or "running".
+headers_get() {
+	local build=$1/build
+
+	need make make
+	if [[ $1 == running ]]; then
+		RELEASE=$(uname -r)
+	else
+		RELEASE=$(<"$1/release")
+	fi
+	[[ $1 != running && -d $build ]] || build=/lib/modules/$RELEASE/build
+	KBUILD=(env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS)
+	if [[ -d $build ]]; then
+		KBUILD+=(make -C "$build")
+	else
+		cached "headers/$RELEASE" fetch_headers "$RELEASE"
+		build=$REPLY/objects
+		KBUILD+=("PATH=$REPLY/tools:$PATH" make -C "$REPLY/common" "O=$build")
+	fi
+	[[ -f $build/Module.symvers ]] ||
+		die "$build has no Module.symvers" "run 'make modules' there, or install the kernel's headers"
+	KERNEL_ID=$RELEASE-$(cat "$build"/{.config,Module.symvers} | digest)
+	[[ $(printf '%s\n' 6.12 "$RELEASE" | sort -V | head -n 1) == 6.12 ]] ||
+		die "the module needs Linux 6.12 or later, not $RELEASE" "choose a newer kernel"
+}

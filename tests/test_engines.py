@@ -1,0 +1,155 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The module and its engines, in guests."""
+import pytest
+
+from guests import FOR_MODULE, ONLY_LATEST, default_engines, in_guest
+from harness import figures
+from sabotage import NO_RCU_GUARD, PARAMETER
+
+PATHS = ["exact_fit", "append", "slot_store", "node_store", "split",
+         "rebalance", "spanning", "store_root", "new_root"]
+CASES = {"append_start": ("append", "start"), "append": ("append", "middle"),
+         "append_end": ("append", "end"),
+         "slot_store": ("slot_store", "one pivot"),
+         "two_pivots": ("slot_store", "two pivots"),
+         "split": ("split", "height 3")}
+
+EVERY_PATH = f"""
+maplescope record --probe $probe -o r.json -- bash -ec '
+    for path in {" ".join({**dict.fromkeys(PATHS), **CASES})}; do
+        maplescope bench tree-store --path $path --ops 300 >$path.out
+    done
+    maplescope bench tree-dup --ops 3 >dup.out
+    maplescope bench tree-brk --rcu --ops 100 >brk.out
+    maplescope bench tree-random --entries 20 --ops 1000 >random.out
+    maplescope bench iova-map --ops 700 >/dev/null' >report
+"""
+
+
+def cases_of(recording, engine, path):
+    series, = [series for series in recording.json["series"]
+               if (series["engine"], series["path"]) == (engine, path)
+               and series["tree"] == "other"]
+    return {case["name"]: case["count"] for case in series["cases"]}
+
+
+@pytest.mark.parametrize("probe", ["fentry", "kprobe"])
+@in_guest(EVERY_PATH, boot="module", **FOR_MODULE)
+def test_probes_count_what_the_workloads_did(job, probe):
+    recording = job.recording("r.json")
+    runs = {out.stem: figures(out.read_text())
+            for out in job.folder.glob("*.out")}
+    for engine in default_engines():
+        for path in PATHS:
+            row = recording.row(engine=engine, path=path)
+            assert runs[path][engine][path] >= 300
+            assert int(row["count"]) == sum(
+                run[engine].get(path, 0) for run in runs.values())
+            assert (row["timed"], row["source"]) == (row["count"], probe)
+        for path, case in CASES.values():
+            assert cases_of(recording, engine, path)[case] >= 300
+        assert recording.total("timed", engine=engine, op="alloc_iova",
+                               tree="rbtree") == 700
+        done = {name: sum(run[engine].get(path, 0) for path in PATHS)
+                for name, run in runs.items()}
+        assert (done["dup"], done["brk"], done["random"]) == (
+            135 + 3 * 135, 30 + 300, 20 + 1000)
+    old, new = (recording.row(engine=engine, path="split")["function"]
+                for engine in default_engines())
+    assert (old, new) == ("mas_wr_bnode", "mas_wr_split")
+    assert recording.row(tree="vma", path="split")["source"] == "module"
+    assert not recording.losses
+    assert max(map(len, job.text("report").splitlines())) <= 80
+
+
+@in_guest("maplescope selftest 'test_maple_tree' 'tree_*' 'rcu_*' >ktap",
+          boot="module", **FOR_MODULE)
+def test_the_trees_pass_their_self_tests(job):
+    lines = job.text("ktap").splitlines()
+    assert lines[:2] == ["KTAP version 1", "1..3"]
+    assert len([line for line in lines if line.startswith("  ok")]) == 12
+    assert len([line for line in lines if "SKIP" in line]) == 1
+    assert [int(line.split()[-1]) > 1e6
+            for line in lines if "checks" in line] == [True, True]
+
+
+@in_guest(f"""
+maplescope selftest --engine sabotaged 'rcu_*' >sound
+echo {NO_RCU_GUARD} >{PARAMETER}
+for run in $(seq 20); do
+    maplescope selftest --engine sabotaged 'rcu_*' && exit 1
+done >broken
+echo 0 >{PARAMETER}
+""", boot="sabotaged", **ONLY_LATEST)
+def test_the_rcu_tests_fail_without_the_guard(job):
+    assert "not ok" not in job.text("sound")
+    for test in ("1 rcu_append", "2 rcu_two_pivots"):
+        assert job.text("broken").count(f"not ok {test}") == 20
+    assert job.text("broken").count("changed the leaf") == 40
+
+
+@in_guest("""
+for path in append append_end two_pivots slot_store; do
+    maplescope bench tree-store --engine plain --path $path --ops 100 >$path
+done
+maplescope selftest --engine plain tree_model
+""", boot="sabotaged", **ONLY_LATEST)
+def test_fast_paths_can_be_switched_off(job):
+    for asked, taken in {"append": "node_store", "append_end": "append",
+                         "two_pivots": "node_store",
+                         "slot_store": "slot_store"}.items():
+        assert figures(job.text(asked))["plain"][taken] >= 100
+
+
+@in_guest("""
+for source in module breakpoint; do
+    maplescope record --engine kernel --timing $source -o $source.json -- \\
+        setarch -R sh -c 'maplescope bench brk --ops 500
+               maplescope bench munmap --ops 5
+               maplescope bench mmap --ops 1000'
+done
+""", boot="module-icount", **FOR_MODULE)
+def test_the_module_agrees_with_breakpoints(job):
+    module = job.recording("module.json")
+    breakpoints = job.recording("breakpoint.json")
+    for tree in ("vma", "other"):
+        assert module.total(tree=tree) == breakpoints.total(tree=tree)
+    for tree, path in [("vma", "slot_store"), ("vma", "node_store"),
+                       ("vma", "split"), ("vma", "rebalance"),
+                       ("other", "append"), ("other", "store_root")]:
+        key = {"tree": tree, "path": path}
+        assert module.total(**key) == breakpoints.total(**key)
+        assert module.corrected_median(**key) == pytest.approx(
+            breakpoints.corrected_median(**key), rel=0.1)
+
+
+@in_guest("""
+engine=v6_12
+maplescope bench tree-random --engine $engine --ops 4000000000 &
+sleep 1
+! rmmod maplescope_$engine 2>busy
+kill $!
+wait $! || echo $? >status-of-run
+ls -l /dev/maplescope >device
+""", boot="module", **FOR_MODULE)
+def test_a_run_pins_its_engine_and_can_be_killed(job):
+    assert "in use" in job.text("busy")
+    assert job.text("status-of-run") == "143\n"
+    assert job.text("device").startswith("crw-------")
+
+
+@in_guest("""
+modules=(/run/maplescope/load/*.ko)
+for cycle in $(seq 50); do
+    rmmod $(awk '/^maplescope_/ { print $1 }' /proc/modules) maplescope
+    grep -cE '^v[0-9]+_|^kernel_' /proc/slabinfo >>caches || true
+    for module in "${modules[@]}"; do insmod "$module"; done
+    maplescope bench tree-random --rcu --ops 300
+    maplescope bench iova-map --pages 4 --ops 100
+done >/dev/null
+grep -cE '^v[0-9]+_' /proc/slabinfo >loaded
+""", boot="module", **FOR_MODULE)
+def test_fifty_reloads_leave_nothing(job):
+    # A cache with a leaked object would warn, and stay.
+    assert job.text("caches").split() == ["0"] * 50
+    assert int(job.text("loaded")) >= 6

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/cmd.h"
+#include "util/parse.h"
+#include "util/script.h"
+
+/* With the longest function's, it must fit a kprobe's name. */
+#define MAX_NAME 20
+
+static const char help[] =
+	"Usage: maplescope carry --source TREE [--patch FILE]... --name NAME [OPTIONS]\n"
+	"       maplescope carry --all [--kernel KERNEL]\n"
+	"       maplescope carry --remove NAME\n"
+	"\n"
+	"Compiles a source tree's lib/maple_tree.c and drivers/iommu/iova.c into an\n"
+	"engine, which 'maplescope vm --module' then loads. The tree is not changed.\n"
+	"It prints the modules to load, in order.\n"
+	"\n"
+	"  --source TREE     a folder, a Debian series (6.12), or latest\n"
+	"  --patch FILE      applied to a copy; files that are not carried are skipped\n"
+	"  --name NAME       lower-case letters, digits and _\n"
+	"  --without PATH    middle-append or two-pivots: use a node store in its place\n"
+	"  --kernel KERNEL   build for this one now: as for vm, or running. The default\n"
+	"                    is running if its headers are installed, else latest\n"
+	"  --all             build maplescope.ko and every engine\n"
+	"\n"
+	"Example:\n"
+	"  maplescope carry --source latest --without middle-append --name plain\n";
+
+static const struct option longs[] = {
+	{ "source", required_argument, NULL, 's' },
+	{ "patch", required_argument, NULL, 'p' },
+	{ "name", required_argument, NULL, 'n' },
+	{ "without", required_argument, NULL, 'w' },
+	{ "kernel", required_argument, NULL, 'k' },
+	{ "remove", required_argument, NULL, 'r' },
+	{ "all", no_argument, NULL, 'a' },
+	{ "help", no_argument, NULL, 'h' },
+	{},
+};
+
+static const char *const switches[] = { "middle-append", "two-pivots" };
+
+struct order {
+	const char *source, *name, *kernel;
+	bool all, remove, without[ARRAY_SIZE(switches)];
+	char **patches;
+	size_t nr_patches;
+};
+
+static bool is_good_name(const char *name)
+{
+	size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_");
+
+	return islower((unsigned char)*name) && !name[length] &&
+	       length <= MAX_NAME && strcmp(name, "kernel") != 0 &&
+	       strcmp(name, "all") != 0;
+}
+
+/* Returns -1 to go on, else the exit status. */
+static int parse(int argc, char **argv, struct order *order)
+{
+	struct error err;
+	int option, choice;
+
+	while ((option = next_option(argc, argv, ":h", longs)) != -1) {
+		if (option == '?' || option == 'h')
+			return help_or_usage(option, help);
+		order->all |= option == 'a';
+		order->remove |= option == 'r';
+		if (option == 'n' || option == 'r')
+			order->name = optarg;
+		else if (option == 's')
+			order->source = optarg;
+		else if (option == 'k')
+			order->kernel = optarg;
+		else if (option == 'p')
+			order->patches[order->nr_patches++] = optarg;
+		if (option != 'w')
+			continue;
+		choice = parse_row("--without", optarg, switches, &err);
+		if (choice < 0)
+			return bad_value(&err);
+		order->without[choice] = true;
+	}
+	if (optind < argc)
+		return usage_error(argv[0], "unexpected argument '%s'",
+				   argv[optind]);
+	if (order->all + order->remove + !!order->source != 1 ||
+	    order->all == !!order->name)
+		return usage_error(
+			argv[0],
+			"give --source with --name, or --all, or --remove");
+	if (order->name && !is_good_name(order->name))
+		return usage_error(
+			argv[0],
+			"an engine cannot be named '%s': use up to %d lower-case letters, digits and _, from a letter, but not kernel or all",
+			order->name, MAX_NAME);
+	return -1;
+}
+
+int cmd_carry(int argc, char **argv)
+{
+	struct order order = { .patches = xcalloc(argc, sizeof(char *)) };
+	int status = parse(argc, argv, &order);
+	struct error err;
+	char without[64];
+
+	if (status < 0) {
+		snprintf(without, sizeof(without), "%s %s",
+			 order.without[0] ? switches[0] : "",
+			 order.without[1] ? switches[1] : "");
+		script_set("CARRY_SOURCE", order.source);
+		script_set("CARRY_NAME", order.name);
+		script_set("CARRY_KERNEL", order.kernel);
+		script_set("CARRY_WITHOUT", without);
+		script_set("CARRY_REMOVE", order.remove ? "yes" : NULL);
+		script_exec("carry", order.patches, &err);
+		status = error_print(&err);
+	}
+	free(order.patches);
+	return status;
+}

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "cmd/cmd.h"
+#include "util/control.h"
+#include "util/parse.h"
+
+static const char help[] =
+	"Usage: maplescope selftest [OPTIONS] [TEST...]\n"
+	"\n"
+	"Tests the engines that are loaded, and prints KTAP. The status is 1 if any fails.\n"
+	"TEST is a name or a pattern, such as 'rcu_*'. Without one, all are run.\n"
+	"\n"
+	"  --engine NAME   only this engine\n"
+	"  --seed N        for the random tests; default 1\n"
+	"  --ops N         operations in each random IOVA test; default 100000\n"
+	"\n"
+	"Example:\n"
+	"  maplescope vm --kernel latest --module -- maplescope selftest --engine v6_12\n";
+
+struct plan {
+	struct control control;
+	const char *engine;
+	uint64_t args[MS_NR_ARGS];
+	struct ms_test_info *tests;
+	size_t nr_tests;
+};
+
+static int choose_tests(struct plan *plan, char **patterns, struct error *err)
+{
+	struct ms_test_info test = {};
+
+	for (; !ioctl(plan->control.fd, MS_GET_TEST, &test); test.index++) {
+		bool wanted = !*patterns;
+
+		for (char **pattern = patterns; *pattern; pattern++)
+			wanted |= !fnmatch(*pattern, test.name, 0);
+		if (wanted)
+			*APPEND(plan->tests, plan->nr_tests) = test;
+	}
+	for (; *patterns; patterns++) {
+		bool found = false;
+
+		for (size_t i = 0; i < plan->nr_tests; i++)
+			found |= !fnmatch(*patterns, plan->tests[i].name, 0);
+		if (!found)
+			return fail(err,
+				    "run it without one to see their names",
+				    "there is no test '%s'", *patterns);
+	}
+	return 0;
+}
+
+static bool run_test(const struct plan *plan, const char *engine, size_t index)
+{
+	const char *name = plan->tests[index].name;
+	struct ms_result result = { .verdict = MS_FAILED };
+	struct error err;
+
+	fflush(stdout);
+	if (control_run(&plan->control, engine, name, plan->args, &result,
+			&err))
+		printf("  # %s: %s; %s\n", name, err.cause, err.remedy);
+	else if (result.verdict == MS_FAILED)
+		printf("  # %s: %s\n", name, result.message);
+	for (unsigned int i = 0; i < result.nr_figures; i++)
+		printf("  # %s: %s %llu\n", name, result.figures[i].name,
+		       result.figures[i].value);
+	printf("  %s %zu %s", result.verdict == MS_FAILED ? "not ok" : "ok",
+	       index + 1, name);
+	if (result.verdict == MS_SKIPPED)
+		printf(" # SKIP %s", result.message);
+	putchar('\n');
+	return result.verdict != MS_FAILED;
+}
+
+static int run_plan(const struct plan *plan)
+{
+	bool all = !strcmp(plan->engine, "all");
+	int status = EXIT_SUCCESS, number = 0;
+
+	printf("KTAP version 1\n1..%zu\n", all ? plan->control.nr_engines : 1);
+	for (size_t i = 0; i < plan->control.nr_engines; i++) {
+		const struct ms_engine_info *engine = &plan->control.engines[i];
+		bool passed = true;
+
+		if (!all && strcmp(plan->engine, engine->name) != 0)
+			continue;
+		printf("  KTAP version 1\n  # Subtest: %s\n  # %s\n  1..%zu\n",
+		       engine->name, engine->source, plan->nr_tests);
+		for (size_t test = 0; test < plan->nr_tests; test++)
+			passed &= run_test(plan, engine->name, test);
+		printf("%s %d %s\n", passed ? "ok" : "not ok", ++number,
+		       engine->name);
+		status |= !passed;
+	}
+	return status;
+}
+
+int cmd_selftest(int argc, char **argv)
+{
+	static const struct option longs[] = {
+		{ "engine", required_argument, NULL, 'e' },
+		{ "seed", required_argument, NULL, 's' },
+		{ "ops", required_argument, NULL, 'n' },
+		{ "help", no_argument, NULL, 'h' },
+		{},
+	};
+	struct plan plan = {
+		.engine = "all",
+		.args = { [MS_ARG_OPS] = 100000, [MS_ARG_SEED] = 1 }
+	};
+	struct error err;
+	int option, status;
+
+	while ((option = next_option(argc, argv, ":h", longs)) != -1) {
+		if (option == '?' || option == 'h')
+			return help_or_usage(option, help);
+		if (option == 'e')
+			plan.engine = optarg;
+		else if (option == 's' ?
+				 parse_number("--seed", optarg, 0, UINT64_MAX,
+					      &plan.args[MS_ARG_SEED], &err) :
+				 parse_number("--ops", optarg, 1000, UINT32_MAX,
+					      &plan.args[MS_ARG_OPS], &err))
+			return bad_value(&err);
+	}
+	if (control_open(&plan.control, &err) ||
+	    control_check_engine(&plan.control, plan.engine, &err) ||
+	    choose_tests(&plan, argv + optind, &err))
+		status = error_print(&err);
+	else
+		status = run_plan(&plan);
+	control_close(&plan.control);
+	free(plan.tests);
+	return status;
+}

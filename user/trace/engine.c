@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A carried engine's stores, by fentry or kprobe on each path's function. */
+
+#include <string.h>
+
+#include "trace/calls.h"
+#include "trace/subjects.h"
+
+#include "engine.skel.h"
+
+static const struct {
+	enum path_kind path;
+	const char *name;
+} cases[NR_ENGINE_TALLIES] = {
+	[TALLY_APPEND_START] = { PATH_APPEND, "start" },
+	[TALLY_APPEND_MIDDLE] = { PATH_APPEND, "middle" },
+	[TALLY_APPEND_END] = { PATH_APPEND, "end" },
+	[TALLY_ONE_PIVOT] = { PATH_SLOT_STORE, "one pivot" },
+	[TALLY_TWO_PIVOTS] = { PATH_SLOT_STORE, "two pivots" },
+	[TALLY_HEIGHT_1] = { PATH_SPLIT, "height 1" },
+	{ PATH_SPLIT, "height 2" },
+	{ PATH_SPLIT, "height 3" },
+	{ PATH_SPLIT, "height 4" },
+	{ PATH_SPLIT, "height 5" },
+	{ PATH_SPLIT, "height 6" },
+	{ PATH_SPLIT, "height 7" },
+	{ PATH_SPLIT, "height 8+" },
+};
+
+static const char *function_of(const struct ms_engine_info *engine,
+			       enum path_kind path)
+{
+	return path == PATH_EXACT_FIT ?
+		       "mas_wr_exact_fit" :
+		       store_function(path, engine->flags & MS_ENGINE_BIG_NODE);
+}
+
+static struct series *series_of(const struct ms_engine_info *engine,
+				struct recording *rec, enum path_kind path)
+{
+	struct series *series = subject_series(rec, engine, OP_STORE,
+					       TREE_OTHER, path,
+					       function_of(engine, path));
+
+	series->machine_wide = true;
+	return series;
+}
+
+void engine_list_series(struct recording *rec, struct session *session,
+			const struct ms_engine_info *engine)
+{
+	for (enum path_kind path = 0; path < NR_STORE_PATHS; path++)
+		series_of(engine, rec, path);
+}
+
+static int attach(struct probe *probe, struct session *session,
+		  struct error *err)
+{
+	const struct ms_engine_info *engine = probe->engine;
+	bool big_node = engine->flags & MS_ENGINE_BIG_NODE;
+	struct call_site sites[NR_STORE_PATHS];
+	uint64_t bare, probed;
+	size_t count = 0;
+
+	for (enum path_kind path = 0; path < PATH_UNKNOWN; path++) {
+		struct call_site *site = &sites[count];
+
+		if (big_node && path == PATH_REBALANCE)
+			continue;
+		snprintf(site->programs, sizeof(site->programs), "%s",
+			 path_names[big_node && path == PATH_SPLIT ?
+					    PATH_UNKNOWN :
+					    path]);
+		snprintf(site->function, sizeof(site->function), "%s__%s",
+			 engine->name, function_of(engine, path));
+		count++;
+	}
+	if (object_open(&probe->object, session, engine, NR_ENGINE_TALLIES,
+			err))
+		return -1;
+	bare = probe_time_store(probe);
+	if (calls_attach(probe, sites, count, err))
+		return -1;
+	probed = probe_time_store(probe);
+	if (probed > bare)
+		session->shared
+			->store_cost_ns[probe->ops->source == SOURCE_KPROBE] =
+			probed - bare;
+	return 0;
+}
+
+static void read_series(struct probe *probe, struct recording *rec)
+{
+	for (enum path_kind path = 0; path < NR_STORE_PATHS; path++)
+		probe_fill(probe, STORE_TALLY(0, path),
+			   series_of(probe->engine, rec, path));
+	for (unsigned int tally = TALLY_APPEND_START; tally < NR_ENGINE_TALLIES;
+	     tally++) {
+		struct series *series =
+			series_of(probe->engine, rec, cases[tally].path);
+		struct series_case *part;
+		struct hist hist;
+		uint64_t count;
+
+		object_read(&probe->object, tally, &count, &hist);
+		if (!count)
+			continue;
+		part = series_case(series, cases[tally].name);
+		part->count = count;
+		part->hist = hist;
+		series->count += count;
+		hist_merge(&series->hist, &hist);
+	}
+}
+
+static void finish(struct probe *probe, struct recording *rec)
+{
+	const struct ms_engine_info *engine = probe->engine;
+
+	calls_add_unmatched(probe, rec);
+	recording_add_note(
+		rec, "Engine %s is %s.%s", engine->name, engine->source,
+		engine->flags & MS_ENGINE_SHEAF_SHIM ?
+			" A stand-in serves its slab sheaves, so its node allocation cost is not the kernel's." :
+			"");
+}
+
+#define ENGINE_OPS(how)                                                 \
+	{                                                               \
+		.source = (how), .size = sizeof(struct probe),          \
+		.attach = attach, .read = read_series, .finish = finish \
+	}
+
+const struct probe_ops engine_fentry_ops = ENGINE_OPS(SOURCE_FENTRY);
+const struct probe_ops engine_kprobe_ops = ENGINE_OPS(SOURCE_KPROBE);

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef TRACE_OPTIONS_H
+#define TRACE_OPTIONS_H
+
+#include "model/series.h"
+#include "trace/target.h"
+
+struct trace_options {
+	struct target target;
+	const char *engine; /* NULL for all */
+	bool counts_only;
+	/* SOURCE_NONE takes the best that the kernel accepts. */
+	enum source store_source, call_source;
+};
+
+#endif
