@@ -2,6 +2,8 @@
 #
 #   make            build/maplescope
 #   make run        set up, boot a stock kernel and show its histograms
+#   make modules    maplescope.ko and every engine [KERNEL=7.3]
+#   make engine     one engine: SOURCE=tree NAME=name [PATCH=file]
 #   make test       set up and test, on the kernels that differ most
 #   make test-all   the same on every supported kernel
 #   make lint       formatters, linters and type checkers
@@ -29,7 +31,7 @@ PURE := $(filter $(foreach d,model stats util view,$(B)/user/$(d)/%),$(OBJECTS))
 UNITS := $(patsubst %.c,$(B)/%,$(wildcard tests/unit/test_*.c))
 TEST_TOOLS := $(patsubst %.c,$(B)/%,$(wildcard tests/tools/*.c))
 
-.PHONY: all setup run test test-all test-programs lint format clean FORCE
+.PHONY: all setup modules engine run test test-all test-programs lint format clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -64,6 +66,15 @@ test-programs: all $(UNITS) $(TEST_TOOLS)
 setup:
 	@scripts/setup build run
 
+modules: setup
+	@$(MAKE) -s $(JOBS) all
+	@$(B)/maplescope carry --all $(if $(KERNEL),--kernel '$(KERNEL)')
+
+engine: setup
+	@$(MAKE) -s $(JOBS) all
+	@$(B)/maplescope carry --source '$(SOURCE)' --name '$(NAME)' \
+		$(PATCH:%=--patch '%') $(if $(KERNEL),--kernel '$(KERNEL)')
+
 run: setup
 	@$(MAKE) -s $(JOBS) all
 	@scripts/demo
@@ -82,7 +93,7 @@ results/%.md: FORCE
 	@mv $(B)/$*.md $@
 
 lint:
-	@scripts/setup build lint
+	@scripts/setup build run lint
 	@$(MAKE) -s $(JOBS) B=$(B)/strict WERROR=1 all
 	@USER_FLAGS='$(USER_FLAGS) -isystem $(B)/strict/bpf' \
 		BPF_FLAGS='$(BPF_FLAGS)' scripts/lint

@@ -44,6 +44,7 @@ struct unused_cache_args {
 #define kmem_cache_alloc_bulk(cache, gfp, count, nodes) \
 	ms_node_alloc_bulk(gfp, count, nodes)
 #define kmem_cache_create(...) ms_node_cache
+#define kmem_cache_shrink(cache) kmem_cache_shrink(ms_node_cache)
 
 #define kmem_cache_prefill_sheaf(cache, gfp, count) ms_sheaf_get(gfp, count)
 #define kmem_cache_refill_sheaf(cache, gfp, sheaf, count) \

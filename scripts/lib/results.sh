@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# For the scripts that make results/. Each prints Markdown, from a scratch folder.
+
+. "${BASH_SOURCE[0]%/*}/common.sh"
+
+SCRATCH=$(mktemp -d)
+trap 'rm -rf "$SCRATCH"' EXIT
+cd "$SCRATCH" || exit
+export MAPLESCOPE_ENGINES=$SCRATCH/engines
+maplescope() { "$MAPLESCOPE" "$@"; }
+
+# in_guest FUNCTION VM-OPTION...: runs a function of this script in a guest.
+in_guest() {
+	maplescope vm "${@:2}" -- bash -euo pipefail -c \
+		"uname -r >release; $(declare -f "$1" figure); $1" </dev/null
+}
+
+# title TEXT
+# shellcheck disable=SC2016 # Markdown
+title() {
+	printf '# %s\n\nMade by `make results/%s.md`.' "$1" "${0##*/}"
+}
+
+# figure FILE RUN NAME: from what "bench" printed. NAME "cost" is its cost per op.
+figure() {
+	awk -v run="$2" -v name="$3" '
+		/^[^ ]/ { split($0, halves, ": "); sub(/^[^ ]+ ?/, "", halves[1]); mine = halves[1] == run }
+		mine && /^[^ ]/ && name == "cost" { split(halves[2], words, " "); value = words[3] }
+		mine && $1 == name { value = $2 }
+		END { printf "%.0f", value }' "$1"
+}
+
+# net_median RECORDING KEY: KEY is engine,op,tree,path.
+net_median() {
+	maplescope export --format csv "$1" |
+		awk -F, -v key="$2," 'index($0, key) == 1 { printf "%s", $10 == "" ? "-" : $10 - $8 }'
+}
+
+# ratio A B [DECIMALS]
+ratio() {
+	awk -v a="$1" -v b="$2" -v decimals="${3:-2}" 'BEGIN { printf "%." decimals "f", a / b }'
+}
+
+# change FROM TO
+change() {
+	awk -v from="$1" -v to="$2" 'BEGIN { printf "%+.1f%%", 100 * (to - from) / from }'
+}
+
+# row CELL...
+row() {
+	printf '| %s ' "$@"
+	echo '|'
+}
+
+# heading CELL...
+heading() {
+	echo
+	row "$@"
+	printf '|---%.0s' "$@"
+	echo '|'
+}
