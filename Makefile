@@ -87,7 +87,7 @@ test test-all:
 
 # Remade whenever it is asked for.
 results/%.md: FORCE
-	@scripts/setup build run
+	@scripts/setup build run results
 	@$(MAKE) -s $(JOBS) all
 	scripts/results/$* >$(B)/$*.md
 	@mv $(B)/$*.md $@

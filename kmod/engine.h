@@ -53,7 +53,8 @@ struct ms_iova_ops {
 	void (*destroy)(struct ms_domain *domain);
 	unsigned long (*alloc)(struct ms_domain *domain, unsigned long pages,
 			       unsigned long limit, bool aligned);
-	void (*free)(struct ms_domain *domain, unsigned long pfn);
+	/* Returns whether it was deferred. */
+	bool (*free)(struct ms_domain *domain, unsigned long pfn);
 	unsigned long (*alloc_fast)(struct ms_domain *domain,
 				    unsigned long pages, unsigned long limit);
 	void (*free_fast)(struct ms_domain *domain, unsigned long pfn,

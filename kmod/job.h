@@ -29,6 +29,9 @@ int ms_breathe(void);
 /* Below @bound. The same seed gives the same sequence. */
 u64 ms_random(u64 *state, u64 bound);
 
+/* How often the kernel has warned since it booted. */
+unsigned long ms_warnings(void);
+
 /* A clock that may be read in any context. */
 #define ms_now() ktime_get_mono_fast_ns()
 /* What two readings in a row differ by. */

@@ -16,7 +16,29 @@ module_param(fault, int, 0644);
 #endif
 """
 
-NO_RCU_GUARD = 1
+(NO_RCU_GUARD, MARKER_ALLOCATES, FAILURE_WRITES, SEARCH_PADS, MAY_SLEEP, WARNS,
+ SLOW_NODE_STORE, NO_SLOT_STORE) = range(1, 9)
+
+PLANTED_INSTRUCTIONS = 17
+
+# In this function, this code goes before what matches this pattern.
+INSERTIONS = [
+    ("mas_prealloc_calc", r"mas->node_request = ret",
+     f"ret += fault == {MARKER_ALLOCATES} && mas->store_type == wr_exact_fit"
+     " && mas->offset == 9 && mas_mt_height(mas) > 2;"),
+    ("mas_preallocate", r"if \(mas_is_err",
+     f"if (fault == {FAILURE_WRITES} && mas_is_err(mas) &&"
+     " mas->store_type == wr_rebalance)"
+     " wr_mas.slots[mas->offset] = xa_mk_value(7);"
+     f"WARN_ON_ONCE(fault == {WARNS} && mas_is_err(mas));"),
+    ("mas_empty_area_rev", r"if \(min > max",
+     f"size += fault == {SEARCH_PADS};"),
+    ("mas_preallocate", r"mas_alloc_nodes",
+     f"if (fault == {MAY_SLEEP} && !entry) gfp = GFP_KERNEL;"),
+    ("mas_wr_node_store", r"mas_update_gap",
+     f"if (fault == {SLOW_NODE_STORE})"
+     f' asm volatile(".rept {PLANTED_INSTRUCTIONS}; nop; .endr");'),
+]
 
 
 def edit(source, function, pattern, replacement):
@@ -32,6 +54,11 @@ def sabotage(source):
     for function in ("mas_wr_store_type", "mas_wr_slot_store"):
         source = edit(source, function, r"mt_in_rcu\([^)]*\)",
                       rf"(fault != {NO_RCU_GUARD} && \g<0>)")
+    for function, pattern, code in INSERTIONS:
+        source = edit(source, function, pattern, code + r"\g<0>")
+    source = edit(source, "mas_wr_store_type", "return wr_slot_store",
+                  f"return fault == {NO_SLOT_STORE} ? wr_node_store :"
+                  " wr_slot_store")
     return DECLARATION + source
 
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kmod/carried/nodes.h"
 #include "kmod/engine/glue.h"
+#include "kmod/faults.h"
 
 #define SHEAF_CAPACITY 32U
 
@@ -28,7 +29,8 @@ long ms_live_nodes(void)
 
 void *ms_node_alloc(gfp_t gfp)
 {
-	void *node = kmem_cache_alloc(ms_node_cache, gfp);
+	void *node = ms_should_fail(gfp) ? NULL :
+					   kmem_cache_alloc(ms_node_cache, gfp);
 
 	if (node)
 		this_cpu_inc(ms_nodes_taken);
@@ -37,7 +39,8 @@ void *ms_node_alloc(gfp_t gfp)
 
 int ms_node_alloc_bulk(gfp_t gfp, size_t count, void **nodes)
 {
-	if (!kmem_cache_alloc_bulk(ms_node_cache, gfp, count, nodes))
+	if (ms_should_fail(gfp) ||
+	    !kmem_cache_alloc_bulk(ms_node_cache, gfp, count, nodes))
 		return 0;
 	this_cpu_add(ms_nodes_taken, count);
 	return count;
@@ -64,6 +67,8 @@ struct ms_sheaf *ms_sheaf_get(gfp_t gfp, unsigned int count)
 {
 	struct ms_sheaf *sheaf = NULL;
 
+	if (ms_should_fail(gfp))
+		return NULL;
 	if (count <= SHEAF_CAPACITY)
 		sheaf = this_cpu_xchg(spare_sheaf, NULL);
 	if (!sheaf)

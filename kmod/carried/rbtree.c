@@ -2,6 +2,7 @@
 /* The source's drivers/iommu/iova.c. */
 
 #include "kmod/carried/embed.h"
+#include "kmod/lock_time.h"
 
 MS_PROBED typeof(alloc_iova) alloc_iova;
 MS_PROBED typeof(alloc_iova_fast) alloc_iova_fast;

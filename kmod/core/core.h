@@ -13,12 +13,28 @@ int ms_run(struct ms_run *run);
 int ms_test_describe(struct ms_test_info *info);
 
 extern const struct ms_task ms_tree_workloads[], ms_iova_workloads[];
-extern const struct ms_task ms_tree_tests[];
+extern const struct ms_task ms_tree_tests[], ms_iova_tests[];
 void ms_tree_tests_exit(void);
 
 int ms_store_workload(struct ms_job *job);
 /* A figure for each path that was taken. */
 void ms_path_figures(struct ms_job *job, const u64 paths[NR_STORE_PATHS]);
+
+/* One of several kernel threads that run the same function. */
+struct ms_worker {
+	struct ms_job *job;
+	void *shared;
+	unsigned int index;
+	u64 random;
+};
+
+/*
+ * Starts them together, spread over the CPUs, and returns the first error. Each
+ * calls ms_worker_breathe() in its loop, and returns what that returns.
+ */
+int ms_run_workers(struct ms_job *job, unsigned int count,
+		   int (*work)(struct ms_worker *worker), void *shared);
+int ms_worker_breathe(struct ms_worker *worker);
 
 int ms_timing_get(void);
 void ms_timing_put(void);

@@ -1,38 +1,332 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Workloads for either IOVA allocator. */
 
-#include <linux/timekeeping.h>
+#include <linux/irq_work.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <linux/vmstat.h>
+#include <linux/workqueue.h>
 
-#include "kmod/core/core.h"
+#include "kmod/core/iova_load.h"
 
-static int map(struct ms_job *job)
+#define MAX_THREADS 4096
+#define MAX_DOMAINS 64
+#define REMOTE_BATCH 64
+
+DEFINE_FREE(ranges, void *, kvfree(_T))
+
+/* Not timed, and never made to fail. @pfns may be NULL. */
+static int fill(const struct iova_load *load, struct ms_domain *domain,
+		unsigned long *pfns, unsigned long count)
 {
-	const struct ms_iova_ops *ops = job->engine->allocators[MS_RBTREE];
-	u64 pages = job->args[MS_ARG_PAGES], start;
-	struct ms_domain *domain;
+	for (unsigned long i = 0; i < count; i++) {
+		unsigned long pfn;
+
+		/* Atomic allocations must not be what runs the machine out of memory. */
+		if (i % 1024 == 0 && si_mem_available() < totalram_pages() / 16)
+			return -ENOMEM;
+		pfn = load->ops->alloc(domain, load->pages, LIMIT_48BIT, true);
+		if (!pfn)
+			return -ENOMEM;
+		if (pfns)
+			pfns[i] = pfn;
+		if (ms_breathe())
+			return -EINTR;
+	}
+	return 0;
+}
+
+static int map_in_thread(struct ms_worker *worker)
+{
+	struct iova_meter *total = worker->shared,
+			  meter = iova_meter(total->load);
+	unsigned long pages = meter.load->pages;
 	int error = 0;
 
-	if (!ms_arg_within(job, MS_ARG_PAGES, "pages", 1, 1 << 20))
-		return -EINVAL;
-	domain = ops->create();
-	if (!domain)
-		return -ENOMEM;
-	start = ms_now();
-	for (; job->result->ops < job->args[MS_ARG_OPS] && !error;
-	     job->result->ops++) {
-		unsigned long pfn =
-			ops->alloc_fast(domain, pages, (1UL << 36) - 1);
-
-		if (pfn)
-			ops->free_fast(domain, pfn, pages);
-		error = pfn ? ms_breathe() : -ENOMEM;
+	for (u64 op = 0; op < worker->job->args[MS_ARG_OPS] && !error; op++) {
+		iova_meter_free(&meter,
+				iova_meter_alloc(&meter, pages, LIMIT_48BIT),
+				pages);
+		error = ms_worker_breathe(worker);
 	}
-	job->result->ns = ms_now() - start;
-	ops->destroy(domain);
+	iova_meter_add(total, &meter);
 	return error;
 }
 
+static int map(struct iova_load *load)
+{
+	struct iova_meter total = iova_meter(load);
+	struct ms_job *job = load->job;
+	int error;
+
+	if (!ms_arg_within(job, MS_ARG_THREADS, "threads", 1, MAX_THREADS))
+		return -EINVAL;
+	error = fill(load, load->domain, NULL, load->live);
+	iova_load_begin(load);
+	return error ?:
+		       ms_run_workers(job, job->args[MS_ARG_THREADS], map_in_thread, &total) ?:
+		       iova_meter_report(&total, total.allocs.calls);
+}
+
+/* Fills the domain, and has @operation free and allocate within it. */
+static int on_full_domain(struct iova_load *load,
+			  void (*operation)(struct iova_meter *meter,
+					    unsigned long *pfns))
+{
+	unsigned long *pfns __free(ranges) =
+		kvcalloc(load->live, sizeof(*pfns), GFP_KERNEL);
+	struct iova_meter meter = iova_meter(load);
+	u64 ops = load->job->args[MS_ARG_OPS];
+	int error;
+
+	if (!ms_arg_within(load->job, MS_ARG_LIVE, "live", 2, 1 << 22))
+		return -EINVAL;
+	error = pfns ? fill(load, load->domain, pfns, load->live) : -ENOMEM;
+	iova_load_begin(load);
+	for (u64 op = 0; op < ops && !error; op++) {
+		operation(&meter, pfns);
+		error = ms_breathe();
+	}
+	return error ?: iova_meter_report(&meter, ops);
+}
+
+static void replace_at_random(struct iova_meter *meter, unsigned long *pfns)
+{
+	const struct iova_load *load = meter->load;
+	unsigned long *pfn = &pfns[ms_random(&load->job->random, load->live)];
+
+	iova_meter_free(meter, *pfn, load->pages);
+	*pfn = iova_meter_alloc(meter, load->pages, LIMIT_48BIT);
+}
+
+/* The rbtree's second search starts at the top, and passes every range. */
+static void replace_both_ends(struct iova_meter *meter, unsigned long *pfns)
+{
+	const struct iova_load *load = meter->load;
+	unsigned long *highest = pfns, *lowest = &pfns[load->live - 1];
+
+	iova_meter_free(meter, *highest, load->pages);
+	iova_meter_free(meter, *lowest, load->pages);
+	*highest = iova_meter_alloc(meter, load->pages, LIMIT_48BIT);
+	*lowest = iova_meter_alloc(meter, load->pages, LIMIT_48BIT);
+}
+
+static int depth(struct iova_load *load)
+{
+	return on_full_domain(load, replace_at_random);
+}
+
+static int worst(struct iova_load *load)
+{
+	return on_full_domain(load, replace_both_ends);
+}
+
+struct mapping {
+	unsigned long pfn, pages;
+};
+
+struct ageing {
+	struct iova_meter meter;
+	struct mapping *mappings;
+	unsigned long count, used;
+};
+
+/* Up to --pages, each power of two as likely as the next. */
+static bool add_mapping(struct ageing *ageing)
+{
+	const struct iova_load *load = ageing->meter.load;
+	u64 *random = &load->job->random;
+	unsigned long pages =
+		1 +
+		ms_random(random,
+			  min(load->pages,
+			      2UL << ms_random(
+				      random, order_base_2(load->pages) ?: 1)));
+	unsigned long pfn =
+		iova_meter_alloc(&ageing->meter, pages, LIMIT_32BIT);
+
+	if (!pfn)
+		return false;
+	ageing->mappings[ageing->count++] = (struct mapping){ pfn, pages };
+	ageing->used += pages;
+	return true;
+}
+
+/* Churns a half-full 4 GiB, then fills it until the first failure. */
+static int age(struct iova_load *load)
+{
+	struct mapping *mappings __free(ranges) =
+		kvcalloc(LIMIT_32BIT, sizeof(*mappings), GFP_KERNEL);
+	struct ageing ageing = { iova_meter(load), mappings };
+	u64 ops = load->job->args[MS_ARG_OPS];
+	int error = mappings ? 0 : -ENOMEM;
+
+	iova_load_begin(load);
+	for (u64 op = 0; op < ops && !error; error = ms_breathe()) {
+		struct mapping *mapping;
+
+		if (ageing.used < LIMIT_32BIT / 2 && add_mapping(&ageing))
+			continue;
+		if (!ageing.count)
+			return -ENOMEM;
+		mapping =
+			&mappings[ms_random(&load->job->random, ageing.count)];
+		iova_meter_free(&ageing.meter, mapping->pfn, mapping->pages);
+		ageing.used -= mapping->pages;
+		*mapping = mappings[--ageing.count];
+		op++;
+	}
+	while (!error && add_mapping(&ageing))
+		error = ms_breathe();
+	ms_figure(load->job, "pages_filled", ageing.used);
+	ms_figure(load->job, "live", ageing.count);
+	return error ?:
+		       iova_meter_report(&ageing.meter,
+					 ageing.meter.allocs.calls);
+}
+
+/* As the DMA layer does for a PCI device: try 32 bits first, then the real limit. */
+static int exhaust(struct iova_load *load)
+{
+	struct iova_meter meter = iova_meter(load);
+	u64 ops = load->job->args[MS_ARG_OPS], count = 0;
+	int error = 0;
+
+	for (; !error &&
+	       load->ops->alloc(load->domain, load->pages, LIMIT_32BIT, true);
+	     count++)
+		error = ms_breathe();
+	iova_load_begin(load);
+	for (u64 op = 0; op < ops && !error; op++) {
+		iova_meter_free(
+			&meter,
+			iova_meter_alloc(&meter, load->pages, LIMIT_32BIT) ?:
+				iova_meter_alloc(&meter, load->pages,
+						 LIMIT_48BIT),
+			load->pages);
+		error = ms_breathe();
+	}
+	ms_figure(load->job, "fitted_in_32_bits", count);
+	return error ?: iova_meter_report(&meter, ops);
+}
+
+struct batch {
+	struct iova_meter meter;
+	unsigned long pfns[REMOTE_BATCH];
+	unsigned int count;
+	struct irq_work interrupt;
+	struct work_struct work;
+};
+
+static void free_batch(struct batch *batch)
+{
+	while (batch->count)
+		iova_meter_free(&batch->meter, batch->pfns[--batch->count],
+				batch->meter.load->pages);
+}
+
+static void free_in_interrupt(struct irq_work *interrupt)
+{
+	free_batch(container_of(interrupt, struct batch, interrupt));
+}
+
+static void free_in_worker(struct work_struct *work)
+{
+	free_batch(container_of(work, struct batch, work));
+}
+
+static int hand_over(struct ms_job *job, struct batch *batch)
+{
+	unsigned int other =
+		cpumask_any_but(cpu_online_mask, raw_smp_processor_id());
+
+	if (job->args[MS_ARG_FREE_FROM] == MS_FROM_INTERRUPT) {
+		irq_work_queue(&batch->interrupt);
+		irq_work_sync(&batch->interrupt);
+	} else if (other < nr_cpu_ids) {
+		schedule_work_on(other, &batch->work);
+		flush_work(&batch->work);
+	} else {
+		return ms_fail(job, "there is no other CPU to free from");
+	}
+	return ms_breathe();
+}
+
+static int remote(struct iova_load *load)
+{
+	struct batch *batch __free(kfree) = kzalloc(sizeof(*batch), GFP_KERNEL);
+	u64 ops = load->job->args[MS_ARG_OPS];
+	int error = 0;
+
+	if (!batch)
+		return -ENOMEM;
+	batch->meter = iova_meter(load);
+	batch->interrupt = IRQ_WORK_INIT_HARD(free_in_interrupt);
+	INIT_WORK(&batch->work, free_in_worker);
+	iova_load_begin(load);
+	for (u64 op = 1; op <= ops && !error; op++) {
+		batch->pfns[batch->count++] = iova_meter_alloc(
+			&batch->meter, load->pages, LIMIT_48BIT);
+		if (batch->count == REMOTE_BATCH || op == ops)
+			error = hand_over(load->job, batch);
+	}
+	return error ?: iova_meter_report(&batch->meter, ops);
+}
+
+static long slab_bytes(void)
+{
+	/* Slabs that an earlier run emptied may be waiting for RCU. */
+	rcu_barrier();
+	return global_node_page_state_pages(NR_SLAB_UNRECLAIMABLE_B)
+	       << PAGE_SHIFT;
+}
+
+/* By the slab pages that the whole machine gains, so that nothing is left out. */
+static int memory(struct iova_load *load)
+{
+	struct ms_domain *domains[MAX_DOMAINS] = {};
+	struct ms_job *job = load->job;
+	u64 count = job->args[MS_ARG_DOMAINS], start;
+	long bytes = slab_bytes();
+	int error = 0;
+
+	if (!ms_arg_within(job, MS_ARG_DOMAINS, "domains", 1, MAX_DOMAINS) ||
+	    !ms_arg_within(job, MS_ARG_LIVE, "live", 1, 1 << 22))
+		return -EINVAL;
+	start = ms_now();
+	for (u64 i = 0; i < count && !error; i++) {
+		domains[i] = load->ops->create();
+		error = domains[i] ? fill(load, domains[i], NULL, load->live) :
+				     -ENOMEM;
+	}
+	job->result->ns = ms_now() - start;
+	job->result->ops = count * load->live;
+	bytes = max(slab_bytes() - bytes, 0L);
+	ms_figure(job, "slab_bytes", bytes);
+	ms_figure(job, "bytes_per_entry",
+		  DIV_ROUND_UP(bytes, job->result->ops));
+	for (u64 i = 0; i < count && domains[i]; i++)
+		load->ops->destroy(domains[i]);
+	return error;
+}
+
+#define IOVA_WORKLOAD(name)                       \
+	static int run_##name(struct ms_job *job) \
+	{                                         \
+		return iova_load_run(job, name);  \
+	}
+
+IOVA_WORKLOAD(map)
+IOVA_WORKLOAD(depth)
+IOVA_WORKLOAD(worst)
+IOVA_WORKLOAD(age)
+IOVA_WORKLOAD(exhaust)
+IOVA_WORKLOAD(remote)
+IOVA_WORKLOAD(memory)
+
 const struct ms_task ms_iova_workloads[] = {
-	{ "iova-map", map },
-	{},
+	{ "iova-map", run_map },	 { "iova-depth", run_depth },
+	{ "iova-worst", run_worst },	 { "iova-age", run_age },
+	{ "iova-exhaust", run_exhaust }, { "iova-remote", run_remote },
+	{ "iova-memory", run_memory },	 {},
 };

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds and runs workloads and self-tests. */
 
-#include <linux/mutex.h>
+#include <linux/file.h>
+#include <linux/fs.h>
 #include <linux/sched/signal.h>
 #include <linux/timekeeping.h>
 
@@ -9,7 +10,7 @@
 
 #define MAX_OPS (1ULL << 32)
 
-/* Self-tests count an engine's nodes, so nothing else may be running. */
+/* A job that counts nodes, injects faults or times locks must run alone. */
 static DECLARE_RWSEM(jobs_lock);
 
 int ms_fail(struct ms_job *job, const char *fmt, ...)
@@ -71,6 +72,23 @@ u64 ms_random(u64 *state, u64 bound)
 }
 EXPORT_SYMBOL_GPL(ms_random);
 
+/* The count itself is not exported. Without the file, only the first warning shows. */
+unsigned long ms_warnings(void)
+{
+	struct file *file = filp_open("/sys/kernel/warn_count", O_RDONLY, 0);
+	unsigned long count = test_taint(TAINT_WARN);
+	char text[24] = "";
+	loff_t position = 0;
+
+	if (IS_ERR(file))
+		return count;
+	if (kernel_read(file, text, sizeof(text) - 1, &position) > 0)
+		count = simple_strtoul(text, NULL, 10);
+	fput(file);
+	return count;
+}
+EXPORT_SYMBOL_GPL(ms_warnings);
+
 u64 ms_clock_cost(void)
 {
 	u64 least = U64_MAX;
@@ -85,7 +103,8 @@ u64 ms_clock_cost(void)
 
 static const struct ms_task *test_at(const struct ms_engine *engine, u32 index)
 {
-	const struct ms_task *const tables[] = { ms_tree_tests, engine->tests };
+	const struct ms_task *const tables[] = { ms_tree_tests, engine->tests,
+						 ms_iova_tests };
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
 		for (const struct ms_task *test = tables[i]; test->name; test++)
@@ -116,22 +135,28 @@ static const struct ms_task *find(const struct ms_task *task, const char *name)
 	return task->name ? task : NULL;
 }
 
+static int run_alone(struct ms_job *job, const struct ms_task *task)
+{
+	int error;
+
+	if (down_write_killable(&jobs_lock))
+		return -EINTR;
+	error = task->run(job);
+	up_write(&jobs_lock);
+	return error;
+}
+
 static int run_test(struct ms_job *job, const char *name)
 {
 	const struct ms_task *test;
 	u32 index = 0;
-	int error;
 
 	do {
 		test = test_at(job->engine, index++);
 		if (!test)
 			return -ENOENT;
 	} while (strncmp(test->name, name, MS_NAME_SIZE));
-	if (down_write_killable(&jobs_lock))
-		return -EINTR;
-	error = test->run(job);
-	up_write(&jobs_lock);
-	return error;
+	return run_alone(job, test);
 }
 
 static int run_job(struct ms_job *job, const char *name)
@@ -144,6 +169,8 @@ static int run_job(struct ms_job *job, const char *name)
 		return -EINVAL;
 	if (!workload)
 		return run_test(job, name);
+	if (job->args[MS_ARG_FAIL_PERCENT] || job->args[MS_ARG_LOCK_TIME])
+		return run_alone(job, workload);
 	if (down_read_killable(&jobs_lock))
 		return -EINTR;
 	error = workload->run(job);

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Assembles the engine and registers it. */
 
-#include "kmod/engine/glue.h"
+#include "kmod/engine/maple_iova.h"
 
 static const struct ms_task tests[] = {
 	{ "rcu_append", ms_rcu_append_test },
 	{ "rcu_two_pivots", ms_rcu_two_pivot_test },
+	{ "contract_marker", ms_contract_marker_test },
+	{ "contract_failed_store", ms_contract_failure_test },
+	{ "contract_gap_search", ms_contract_search_test },
+	{ "contract_atomic", ms_contract_atomic_test },
 	{},
 };
 
@@ -25,14 +29,15 @@ static struct ms_engine engine = {
 	},
 	.owner = THIS_MODULE,
 	.tree = &ms_tree_ops,
-	.allocators = { [MS_RBTREE] = &ms_rbtree_ops },
+	.allocators = { [MS_RBTREE] = &ms_rbtree_ops, [MS_MAPLE] = &ms_maple_ops },
 	.tests = tests,
 #ifdef MS_CARRIED
-	.info.flags = MS_ENGINE_FLAGS,
+	.info.flags = MS_ENGINE_MAPLE_IOVA | MS_ENGINE_FLAGS,
 	.info.source = MS_ENGINE_SOURCE,
 	.source_test = ms_source_test,
 	.live_nodes = ms_live_nodes,
 #else
+	.info.flags = MS_ENGINE_MAPLE_IOVA,
 	.info.source = "the running kernel",
 #endif
 };
@@ -46,14 +51,17 @@ int ms_glue_init(void)
 	error = iova_cache_get();
 	if (error)
 		return error;
-	error = ms_engine_register(&engine);
-	if (error)
+	error = maple_iova_init() ?: ms_engine_register(&engine);
+	if (error) {
+		maple_iova_exit();
 		iova_cache_put();
+	}
 	return error;
 }
 
 void ms_glue_exit(void)
 {
 	ms_engine_unregister(&engine);
+	maple_iova_exit();
 	iova_cache_put();
 }

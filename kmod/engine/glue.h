@@ -27,10 +27,14 @@ int ms_glue_init(void);
 void ms_glue_exit(void);
 
 extern const struct ms_tree_ops ms_tree_ops;
-extern const struct ms_iova_ops ms_rbtree_ops;
+extern const struct ms_iova_ops ms_rbtree_ops, ms_maple_ops;
 
 int ms_rcu_append_test(struct ms_job *job);
 int ms_rcu_two_pivot_test(struct ms_job *job);
+int ms_contract_marker_test(struct ms_job *job);
+int ms_contract_failure_test(struct ms_job *job);
+int ms_contract_search_test(struct ms_job *job);
+int ms_contract_atomic_test(struct ms_job *job);
 
 static inline enum path_kind ms_path_of(enum store_type type)
 {

@@ -36,9 +36,10 @@ static unsigned long rbtree_alloc(struct ms_domain *domain, unsigned long pages,
 	return entry ? entry->pfn_lo : 0;
 }
 
-static void rbtree_free(struct ms_domain *domain, unsigned long pfn)
+static bool rbtree_free(struct ms_domain *domain, unsigned long pfn)
 {
 	free_iova(inside(domain), pfn);
+	return false;
 }
 
 static unsigned long rbtree_alloc_fast(struct ms_domain *domain,

@@ -8,9 +8,11 @@
 #include "util/control.h"
 
 static int run_once(const struct bench *bench, const struct control *control,
-		    const char *engine, struct error *err)
+		    const char *engine, enum ms_allocator allocator,
+		    struct error *err)
 {
-	uint64_t args[MS_NR_ARGS] = {};
+	uint64_t args[MS_NR_ARGS] = { [MS_ARG_ALLOCATOR] = allocator };
+	char title[2 * MS_NAME_SIZE];
 	struct ms_result result;
 
 	param_arguments(bench, args);
@@ -20,10 +22,28 @@ static int run_once(const struct bench *bench, const struct control *control,
 	if (result.verdict != MS_PASSED)
 		return fail(err, "try other options", "%s on engine %s: %s",
 			    bench->workload->name, engine, result.message);
-	bench_result(bench, engine, result.ops, result.ns);
+	snprintf(title, sizeof(title), "%s%s", engine,
+		 !bench->text[PARAM_ALLOCATOR] ? "" :
+		 allocator == MS_MAPLE	       ? " maple" :
+						 " rbtree");
+	bench_result(bench, title, result.ops, result.ns);
 	for (unsigned int i = 0; i < result.nr_figures; i++)
 		printf("  %-24s %llu\n", result.figures[i].name,
 		       result.figures[i].value);
+	return 0;
+}
+
+static int run_on_engine(const struct bench *bench,
+			 const struct control *control, const char *engine,
+			 struct error *err)
+{
+	enum ms_allocator wanted = bench->value[PARAM_ALLOCATOR];
+
+	for (enum ms_allocator allocator = 0; allocator < MS_NR_ALLOCATORS;
+	     allocator++)
+		if ((wanted == allocator || wanted == MS_NR_ALLOCATORS) &&
+		    run_once(bench, control, engine, allocator, err))
+			return -1;
 	return 0;
 }
 
@@ -40,8 +60,8 @@ static int run_in_module(const struct bench *bench, struct error *err)
 	for (size_t i = 0; i < control.nr_engines && !result; i++)
 		if (!strcmp(wanted, "all") ||
 		    !strcmp(wanted, control.engines[i].name))
-			result = run_once(bench, &control,
-					  control.engines[i].name, err);
+			result = run_on_engine(bench, &control,
+					       control.engines[i].name, err);
 	control_close(&control);
 	return result;
 }
@@ -50,6 +70,11 @@ static int run_in_module(const struct bench *bench, struct error *err)
 	[PARAM_OPS] = (ops), [PARAM_SEED] = "1", [PARAM_ENGINE] = "all"
 #define ON_TREES(ops, entries) \
 	ON_ENGINES(ops), [PARAM_ENTRIES] = (entries), [PARAM_RCU] = ""
+
+#define ON_ALLOCATORS(ops, pages) \
+	ON_ENGINES(ops), [PARAM_ALLOCATOR] = "both", [PARAM_PAGES] = (pages)
+#define METERED(cache) \
+	[PARAM_CACHE] = (cache), [PARAM_FAIL] = "0", [PARAM_LOCK_TIME] = ""
 
 const struct workload module_workloads[] = {
 	{ "tree-store",
@@ -69,8 +94,36 @@ const struct workload module_workloads[] = {
 	  { ON_TREES("10000", "1000") },
 	  run_in_module },
 	{ "iova-map",
-	  "map and unmap, as dma_map_benchmark does",
-	  { ON_ENGINES("10000"), [PARAM_PAGES] = "64" },
+	  "each thread maps and unmaps, as in dma_map_benchmark",
+	  { ON_ALLOCATORS("10000", "64"),
+	    METERED("on"), [PARAM_THREADS] = "1", [PARAM_LIVE] = "0" },
+	  run_in_module },
+	{ "iova-depth",
+	  "free one of the live ranges at random, and allocate one",
+	  { ON_ALLOCATORS("1000", "64"),
+	    METERED("off"), [PARAM_LIVE] = "8192" },
+	  run_in_module },
+	{ "iova-worst",
+	  "free the highest and the lowest range, and allocate two",
+	  { ON_ALLOCATORS("200", "64"), METERED("off"), [PARAM_LIVE] = "8192" },
+	  run_in_module },
+	{ "iova-age",
+	  "replace a range of up to --pages in a half-full 4 GiB; at the end, fill it until the first failure",
+	  { ON_ALLOCATORS("20000", "512"), METERED("off") },
+	  run_in_module },
+	{ "iova-exhaust",
+	  "with the 32-bit space full, try it and then go above it",
+	  { ON_ALLOCATORS("10000", "64"), METERED("off") },
+	  run_in_module },
+	{ "iova-remote",
+	  "map here, and unmap --from another cpu or an interrupt",
+	  { ON_ALLOCATORS("10000", "1"),
+	    METERED("on"), [PARAM_FROM] = "interrupt" },
+	  run_in_module },
+	{ "iova-memory",
+	  "add a live range; it prints the memory that they take",
+	  { ON_ALLOCATORS("1", "64"), [PARAM_LIVE] = "262144",
+	    [PARAM_DOMAINS] = "1" },
 	  run_in_module },
 	{},
 };

@@ -44,6 +44,19 @@ static const struct {
 	[PARAM_RCU] = { "rcu", FLAG, TO_MODULE(RCU) },
 	[PARAM_PAGES] = { "pages", NUMBER, TO_MODULE(PAGES), .min = 1,
 			  .max = 1 << 14 },
+	[PARAM_ALLOCATOR] = { "allocator", CHOICE,
+			      .choices = { "rbtree", "maple", "both" } },
+	[PARAM_THREADS] = { "threads", NUMBER, TO_MODULE(THREADS), .min = 1,
+			    .max = 4096 },
+	[PARAM_LIVE] = { "live", NUMBER, TO_MODULE(LIVE), .max = 1 << 22 },
+	[PARAM_DOMAINS] = { "domains", NUMBER, TO_MODULE(DOMAINS), .min = 1,
+			    .max = 64 },
+	[PARAM_CACHE] = { "cache", CHOICE, TO_MODULE(CACHE),
+			  .choices = { "off", "on" } },
+	[PARAM_FAIL] = { "fail", NUMBER, TO_MODULE(FAIL_PERCENT), .max = 100 },
+	[PARAM_LOCK_TIME] = { "lock-time", FLAG, TO_MODULE(LOCK_TIME) },
+	[PARAM_FROM] = { "from", CHOICE, TO_MODULE(FREE_FROM),
+			 .choices = { "cpu", "interrupt" } },
 };
 
 const char *param_name(enum param param)

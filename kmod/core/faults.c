@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A carried engine asks ms_should_fail() itself. The running kernel's tree cannot,
+ * so kprobes make its calls to the slab allocator return failure, as the kernel's
+ * own fail_function does.
+ */
+
+#include <linux/kprobes.h>
+#include <linux/maple_tree.h>
+#include <linux/slab.h>
+
+#include "kmod/core/core.h"
+#include "kmod/faults.h"
+
+DEFINE_STATIC_KEY_FALSE(ms_faults_armed);
+EXPORT_SYMBOL_GPL(ms_faults_armed);
+
+static DEFINE_PER_CPU(struct ms_faults *, window);
+
+/* Each takes the cache and then the GFP flags. */
+static struct hook {
+	const char *function;
+	long failure;
+	struct kprobe probe;
+} hooks[] = {
+	{ "kmem_cache_alloc_noprof" },
+	{ "kmem_cache_alloc_bulk_noprof" },
+	/* Only on kernels with sheaves */
+	{ "kmem_cache_prefill_sheaf" },
+	{ "kmem_cache_refill_sheaf", -ENOMEM },
+};
+
+bool ms_fault_decide(gfp_t gfp)
+{
+	struct ms_faults *faults = this_cpu_read(window);
+	bool fail;
+
+	if (!faults || in_nmi())
+		return false;
+	fail = ms_random(&faults->random, 100) < faults->percent;
+	faults->tried++;
+	faults->failed += fail;
+	faults->blocking += gfpflags_allow_blocking(gfp);
+	/* It would sleep with interrupts off. */
+	return fail || gfpflags_allow_blocking(gfp);
+}
+EXPORT_SYMBOL_GPL(ms_fault_decide);
+
+unsigned long ms_faults_begin(struct ms_faults *faults)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	this_cpu_write(window, faults);
+	return flags;
+}
+EXPORT_SYMBOL_GPL(ms_faults_begin);
+
+void ms_faults_end(unsigned long flags)
+{
+	this_cpu_write(window, NULL);
+	local_irq_restore(flags);
+}
+EXPORT_SYMBOL_GPL(ms_faults_end);
+
+static notrace MS_PROBED long return_argument(long value)
+{
+	return value;
+}
+
+static int divert(struct kprobe *probe, struct pt_regs *regs)
+{
+	struct kmem_cache *cache = (void *)regs_get_kernel_argument(regs, 0);
+
+	if (kmem_cache_size(cache) != sizeof(struct maple_node) ||
+	    !ms_fault_decide((__force gfp_t)regs_get_kernel_argument(regs, 1)))
+		return 0;
+	regs->di = container_of(probe, struct hook, probe)->failure;
+	instruction_pointer_set(regs, (unsigned long)return_argument);
+	return 1;
+}
+
+/* A kprobe may change the instruction pointer only if it has one of these. */
+static void after(struct kprobe *probe, struct pt_regs *regs,
+		  unsigned long flags)
+{
+}
+
+static void remove_hooks(void)
+{
+	for (struct hook *hook = hooks; hook < hooks + ARRAY_SIZE(hooks);
+	     hook++) {
+		if (hook->probe.pre_handler)
+			unregister_kprobe(&hook->probe);
+		hook->probe.pre_handler = NULL;
+	}
+}
+
+int ms_faults_arm(const struct ms_engine *engine)
+{
+	if (engine->live_nodes) {
+		static_branch_enable(&ms_faults_armed);
+		return 0;
+	}
+	for (struct hook *hook = hooks; hook < hooks + ARRAY_SIZE(hooks);
+	     hook++) {
+		int error;
+
+		hook->probe = (struct kprobe){ .symbol_name = hook->function,
+					       .pre_handler = divert,
+					       .post_handler = after };
+		error = register_kprobe(&hook->probe);
+		if (error)
+			hook->probe.pre_handler = NULL;
+		if (error && (error != -ENOENT || hook == hooks)) {
+			remove_hooks();
+			return error;
+		}
+	}
+	return 0;
+}
+EXPORT_SYMBOL_GPL(ms_faults_arm);
+
+void ms_faults_disarm(const struct ms_engine *engine)
+{
+	if (engine->live_nodes)
+		static_branch_disable(&ms_faults_armed);
+	else
+		remove_hooks();
+}
+EXPORT_SYMBOL_GPL(ms_faults_disarm);

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/timekeeping.h>
+
+#include "kmod/core/iova_load.h"
+#include "kmod/lock_time.h"
+
+struct iova_meter iova_meter(const struct iova_load *load)
+{
+	return (struct iova_meter){
+		.load = load,
+		.faults = { .percent = load->job->args[MS_ARG_FAIL_PERCENT],
+			    .random = load->job->random },
+	};
+}
+
+static void add_call(struct call_times *times, u64 ns, u64 clock_cost)
+{
+	ns -= min(ns, clock_cost);
+	times->calls++;
+	times->ns += ns;
+	times->longest_ns = max(times->longest_ns, ns);
+}
+
+unsigned long iova_meter_alloc(struct iova_meter *meter, unsigned long pages,
+			       unsigned long limit)
+{
+	const struct iova_load *load = meter->load;
+	unsigned long flags =
+		meter->faults.percent ? ms_faults_begin(&meter->faults) : 0;
+	u64 start = ms_now();
+	unsigned long pfn =
+		load->cache ?
+			load->ops->alloc_fast(load->domain, pages, limit) :
+			load->ops->alloc(load->domain, pages, limit, true);
+
+	add_call(&meter->allocs, ms_now() - start, load->clock_cost);
+	if (meter->faults.percent)
+		ms_faults_end(flags);
+	meter->failures += !pfn;
+	return pfn;
+}
+
+void iova_meter_free(struct iova_meter *meter, unsigned long pfn,
+		     unsigned long pages)
+{
+	const struct iova_load *load = meter->load;
+	bool deferred = false;
+	unsigned long flags;
+	u64 start;
+
+	if (!pfn)
+		return;
+	flags = meter->faults.percent ? ms_faults_begin(&meter->faults) : 0;
+	start = ms_now();
+	if (load->cache)
+		load->ops->free_fast(load->domain, pfn, pages);
+	else
+		deferred = load->ops->free(load->domain, pfn);
+	add_call(&meter->frees, ms_now() - start, load->clock_cost);
+	if (meter->faults.percent)
+		ms_faults_end(flags);
+	meter->deferred += deferred;
+}
+
+static void add_times(struct call_times *total, const struct call_times *times)
+{
+	total->calls += times->calls;
+	total->ns += times->ns;
+	total->longest_ns = max(total->longest_ns, times->longest_ns);
+}
+
+void iova_meter_add(struct iova_meter *total, const struct iova_meter *meter)
+{
+	static DEFINE_MUTEX(lock);
+
+	guard(mutex)(&lock);
+	add_times(&total->allocs, &meter->allocs);
+	add_times(&total->frees, &meter->frees);
+	total->failures += meter->failures;
+	total->deferred += meter->deferred;
+}
+
+int iova_meter_report(const struct iova_meter *meter, u64 ops)
+{
+	struct ms_job *job = meter->load->job;
+
+	job->result->ops = ops;
+	job->result->ns = meter->allocs.ns + meter->frees.ns;
+	ms_figure(job, "alloc_mean_ns",
+		  meter->allocs.ns / max(meter->allocs.calls, 1ULL));
+	ms_figure(job, "alloc_max_ns", meter->allocs.longest_ns);
+	if (meter->frees.calls)
+		ms_figure(job, "free_mean_ns",
+			  meter->frees.ns / meter->frees.calls);
+	ms_figure(job, "failed_allocs", meter->failures);
+	if (meter->faults.percent && !meter->load->cache)
+		ms_figure(job, "deferred_frees", meter->deferred);
+	return 0;
+}
+
+void iova_load_begin(struct iova_load *load)
+{
+	load->lock_timing = load->job->args[MS_ARG_LOCK_TIME];
+	if (load->lock_timing)
+		ms_lock_time_start();
+}
+
+static void report_lock_time(struct ms_job *job)
+{
+	struct ms_lock_time time;
+
+	ms_lock_time_stop(&time);
+	/* The running kernel's iova.c has no hooks. */
+	if (!time.holds)
+		return;
+	ms_figure(job, "lock_hold_mean_ns", time.ns / time.holds);
+	ms_figure(job, "lock_hold_max_ns", time.longest_ns);
+}
+
+int iova_load_run(struct ms_job *job, int (*workload)(struct iova_load *load))
+{
+	bool faults = job->args[MS_ARG_FAIL_PERCENT];
+	struct iova_load load = {
+		.job = job,
+		.pages = job->args[MS_ARG_PAGES],
+		.live = job->args[MS_ARG_LIVE],
+		.cache = job->args[MS_ARG_CACHE],
+		.clock_cost = ms_clock_cost(),
+	};
+	int error;
+
+	if (!ms_arg_within(job, MS_ARG_ALLOCATOR, "allocator", 0,
+			   MS_NR_ALLOCATORS - 1) ||
+	    !ms_arg_within(job, MS_ARG_PAGES, "pages", 1, 1 << 14) ||
+	    !ms_arg_within(job, MS_ARG_LIVE, "live", 0, 1 << 22) ||
+	    !ms_arg_within(job, MS_ARG_FAIL_PERCENT, "fail", 0, 100) ||
+	    (load.cache && !ms_arg_within(job, MS_ARG_LOCK_TIME,
+					  "lock-time, with the cache,", 0, 0)))
+		return -EINVAL;
+	load.ops = job->engine->allocators[job->args[MS_ARG_ALLOCATOR]];
+	load.domain = load.ops->create();
+	if (!load.domain)
+		return -ENOMEM;
+	error = faults ? ms_faults_arm(job->engine) : 0;
+	if (!error) {
+		error = workload(&load);
+		if (faults)
+			ms_faults_disarm(job->engine);
+	}
+	if (load.lock_timing)
+		report_lock_time(job);
+	load.ops->destroy(load.domain);
+	return error;
+}

@@ -1,0 +1,490 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/log2.h>
+
+#include "kmod/engine/maple_iova.h"
+#include "kmod/lock_time.h"
+
+#define PFN_32BIT ((1UL << (32 - PAGE_SHIFT)) - 1)
+
+/* After this many gaps that are large enough but misaligned, seek a sure one. */
+#define MAX_MISFITS 8
+
+static_assert(sizeof(struct maple_iova) == 2 * sizeof(long));
+
+static struct kmem_cache *entry_cache;
+
+static struct maple_iova *entry_alloc(void)
+{
+	return kmem_cache_alloc(entry_cache, GFP_ATOMIC | __GFP_NOWARN);
+}
+
+static void entry_free(struct maple_iova *entry)
+{
+	kmem_cache_free(entry_cache, entry);
+}
+
+static bool uses_tree(const struct maple_iova_domain *domain)
+{
+	return !mtree_empty(&domain->tree);
+}
+
+/* Where the request would start if it ended as near to @top as it may. */
+static unsigned long start_below(const struct maple_iova_request *request,
+				 unsigned long top)
+{
+	return (top - request->size + 1) & -request->align;
+}
+
+static bool fits(const struct maple_iova_request *request, unsigned long bottom,
+		 unsigned long top)
+{
+	return top >= bottom && top - bottom >= request->size - 1 &&
+	       start_below(request, top) >= bottom;
+}
+
+static void place(struct maple_iova *entry,
+		  const struct maple_iova_request *request, unsigned long top)
+{
+	entry->pfn_lo = start_below(request, top);
+	entry->pfn_hi = entry->pfn_lo + request->size - 1;
+}
+
+/* Any new fit overlaps the range that came free. */
+static void note_free(struct maple_iova_domain *domain, unsigned long pfn_lo,
+		      unsigned long pfn_hi)
+{
+	if (pfn_lo <= domain->hopeless.limit_pfn)
+		domain->hopeless.limit_pfn = 0;
+	domain->ceiling =
+		max(domain->ceiling,
+		    (unsigned long)size_add(pfn_hi, domain->last.size - 1));
+}
+
+static bool is_hopeless(const struct maple_iova_domain *domain,
+			const struct maple_iova_request *request)
+{
+	return request->limit_pfn <= domain->hopeless.limit_pfn &&
+	       request->size >= domain->hopeless.size &&
+	       request->align >= domain->hopeless.align;
+}
+
+/* The first of the few that starts at or below @pfn, or nr_live. */
+static unsigned int few_position(const struct maple_iova_domain *domain,
+				 unsigned long pfn)
+{
+	unsigned int i = 0;
+
+	while (i < domain->nr_live && domain->few[i]->pfn_lo > pfn)
+		i++;
+	return i;
+}
+
+static int few_search(const struct maple_iova_domain *domain,
+		      const struct maple_iova_request *request,
+		      struct maple_iova *entry)
+{
+	unsigned long top = request->limit_pfn;
+
+	for (unsigned int i = 0; i < domain->nr_live; i++) {
+		const struct maple_iova *taken = domain->few[i];
+
+		if (taken->pfn_hi < top &&
+		    fits(request, taken->pfn_hi + 1, top))
+			break;
+		if (!taken->pfn_lo)
+			return -ENOSPC;
+		top = min(top, taken->pfn_lo - 1);
+	}
+	if (!fits(request, domain->start_pfn, top))
+		return -ENOSPC;
+	place(entry, request, top);
+	return 0;
+}
+
+static int tree_insert(struct maple_iova_domain *domain,
+		       struct maple_iova *entry)
+{
+	MA_STATE(mas, &domain->tree, entry->pfn_lo, entry->pfn_hi);
+
+	return maple_iova_store(&mas, entry);
+}
+
+static noinline int move_to_tree(struct maple_iova_domain *domain)
+{
+	for (unsigned int i = 0; i < domain->nr_live; i++) {
+		if (tree_insert(domain, domain->few[i])) {
+			__mt_destroy(&domain->tree);
+			return -ENOMEM;
+		}
+	}
+	return 0;
+}
+
+static void forget_deferred(struct maple_iova_domain *domain)
+{
+	struct maple_iova *entry = domain->deferred;
+
+	domain->deferred = entry->next_deferred;
+	note_free(domain, entry->pfn_lo, ULONG_MAX);
+	entry_free(entry);
+}
+
+/* This needs no memory, and disposes of the deferred ranges with the tree. */
+static noinline void move_to_few(struct maple_iova_domain *domain)
+{
+	MA_STATE(mas, &domain->tree, 0, 0);
+	unsigned int i = domain->nr_live;
+	void *entry;
+
+	mas_for_each(&mas, entry, ULONG_MAX)
+		if (entry != MAPLE_IOVA_DEFERRED && !WARN_ON_ONCE(!i))
+			domain->few[--i] = entry;
+	__mt_destroy(&domain->tree);
+	while (domain->deferred)
+		forget_deferred(domain);
+}
+
+/* @entry's range is free. */
+static __always_inline int insert(struct maple_iova_domain *domain,
+				  struct maple_iova *entry)
+{
+	unsigned int i = domain->nr_live;
+
+	if (uses_tree(domain))
+		return tree_insert(domain, entry);
+	if (unlikely(i == MAPLE_IOVA_FEW))
+		return move_to_tree(domain) ?: tree_insert(domain, entry);
+	for (; i && domain->few[i - 1]->pfn_lo < entry->pfn_lo; i--)
+		domain->few[i] = domain->few[i - 1];
+	domain->few[i] = entry;
+	return 0;
+}
+
+static bool drain_one(struct maple_iova_domain *domain)
+{
+	MA_STATE(mas, &domain->tree, domain->deferred->pfn_lo,
+		 domain->deferred->pfn_lo);
+
+	if (!WARN_ON_ONCE(mas_walk(&mas) != MAPLE_IOVA_DEFERRED) &&
+	    maple_iova_store(&mas, NULL))
+		return false;
+	forget_deferred(domain);
+	return true;
+}
+
+static bool drain(struct maple_iova_domain *domain)
+{
+	while (domain->deferred && drain_one(domain))
+		;
+	return !domain->deferred;
+}
+
+/* Leaves @mas in the highest gap of @size at or below @top, with its last page. */
+static bool find_gap(struct maple_iova_domain *domain, struct ma_state *mas,
+		     unsigned long top, unsigned long size)
+{
+	mas_reset(mas);
+	return !mas_empty_area_rev(mas, domain->start_pfn, top, size);
+}
+
+/*
+ * The tree finds gaps by size alone. Asking for size + align - 1 would pass over
+ * every hole that fits exactly, so ask for the size and check each gap in turn.
+ */
+static int tree_search(struct maple_iova_domain *domain,
+		       const struct maple_iova_request *request,
+		       struct ma_state *mas, struct maple_iova *entry)
+{
+	unsigned long top = request->limit_pfn;
+
+	/* From the limit it would first descend, in vain, to the gap above that. */
+	if (request->size == domain->last.size &&
+	    request->align == domain->last.align &&
+	    request->limit_pfn == domain->last.limit_pfn)
+		top = min(top, domain->ceiling);
+	domain->last = *request;
+	domain->ceiling = top;
+	for (unsigned int misfits = 1;
+	     find_gap(domain, mas, top, request->size); misfits++) {
+		top = mas->last;
+		domain->ceiling = top;
+		place(entry, request, top);
+		if (entry->pfn_hi == top)
+			return 0;
+		mas_set(mas, top);
+		mas_walk(mas);
+		if (entry->pfn_lo >= max(mas->index, domain->start_pfn))
+			return 0;
+		if (mas->index <= domain->start_pfn)
+			break;
+		top = mas->index - 1;
+		if (misfits == MAX_MISFITS &&
+		    find_gap(domain, mas, top,
+			     request->size + request->align - 1)) {
+			place(entry, request, mas->last);
+			return 0;
+		}
+	}
+	return -ENOSPC;
+}
+
+static int tree_alloc(struct maple_iova_domain *domain,
+		      const struct maple_iova_request *request,
+		      struct maple_iova *entry)
+{
+	MA_STATE(mas, &domain->tree, 0, 0);
+	int error = tree_search(domain, request, &mas, entry);
+
+	if (error)
+		return error;
+	/* It is still in the gap's leaf, which saves a walk. */
+	mas.index = entry->pfn_lo;
+	mas.last = entry->pfn_hi;
+	return maple_iova_store(&mas, entry);
+}
+
+static __always_inline int try_alloc(struct maple_iova_domain *domain,
+				     const struct maple_iova_request *request,
+				     struct maple_iova *entry)
+{
+	if (uses_tree(domain))
+		return tree_alloc(domain, request, entry);
+	return few_search(domain, request, entry) ?: insert(domain, entry);
+}
+
+/* The only fit may be in a deferred range. */
+static noinline int
+alloc_after_failure(struct maple_iova_domain *domain,
+		    const struct maple_iova_request *request,
+		    struct maple_iova *entry)
+{
+	int error = -ENOSPC;
+
+	if (domain->deferred) {
+		drain(domain);
+		error = try_alloc(domain, request, entry);
+	}
+	if (error == -ENOSPC && !domain->deferred &&
+	    request->limit_pfn <= PFN_32BIT)
+		domain->hopeless = *request;
+	return error;
+}
+
+MS_PROBED struct maple_iova *maple_alloc_iova(struct maple_iova_domain *domain,
+					      unsigned long size,
+					      unsigned long limit_pfn,
+					      bool size_aligned)
+{
+	struct maple_iova_request request = { size, limit_pfn, 1 };
+	struct maple_iova *entry;
+	unsigned long flags;
+	int error = -ERANGE;
+
+	if (unlikely(size - 1 > LONG_MAX))
+		return NULL;
+	if (size_aligned)
+		request.align = roundup_pow_of_two(size);
+	entry = entry_alloc();
+	if (unlikely(!entry))
+		return NULL;
+
+	spin_lock_irqsave(&domain->lock, flags);
+	if (likely(!is_hopeless(domain, &request)))
+		error = try_alloc(domain, &request, entry);
+	if (unlikely(error == -ENOSPC))
+		error = alloc_after_failure(domain, &request, entry);
+	if (likely(!error))
+		domain->nr_live++;
+	spin_unlock_irqrestore(&domain->lock, flags);
+
+	if (likely(!error))
+		return entry;
+	entry_free(entry);
+	return NULL;
+}
+
+/* Returns the entry, which the caller frees, unless its erase was deferred. */
+static struct maple_iova *tree_remove(struct maple_iova_domain *domain,
+				      unsigned long pfn, bool *deferred)
+{
+	MA_STATE(mas, &domain->tree, pfn, pfn);
+	struct maple_iova *entry = mas_walk(&mas);
+
+	if (!entry || entry == MAPLE_IOVA_DEFERRED)
+		return NULL;
+	note_free(domain, entry->pfn_lo, entry->pfn_hi);
+	domain->nr_live--;
+	*deferred = maple_iova_store(&mas, NULL);
+	if (unlikely(*deferred)) {
+		/* The failed erase may have widened the range to the gaps beside it. */
+		mas_set_range(&mas, entry->pfn_lo, entry->pfn_hi);
+		/* Overwriting an entry's own range never allocates: see the contract. */
+		WARN_ON_ONCE(maple_iova_store(&mas, MAPLE_IOVA_DEFERRED));
+		entry->next_deferred = domain->deferred;
+		domain->deferred = entry;
+		entry = NULL;
+	} else if (unlikely(domain->deferred)) {
+		drain_one(domain);
+	}
+	/* Well below the array's size, so that a domain does not move to and fro. */
+	if (domain->nr_live <= MAPLE_IOVA_FEW / 2)
+		move_to_few(domain);
+	return entry;
+}
+
+static struct maple_iova *few_remove(struct maple_iova_domain *domain,
+				     unsigned long pfn)
+{
+	unsigned int i = few_position(domain, pfn);
+	struct maple_iova *entry;
+
+	if (i == domain->nr_live || domain->few[i]->pfn_hi < pfn)
+		return NULL;
+	entry = domain->few[i];
+	for (domain->nr_live--; i < domain->nr_live; i++)
+		domain->few[i] = READ_ONCE(domain->few[i + 1]);
+	note_free(domain, entry->pfn_lo, entry->pfn_hi);
+	return entry;
+}
+
+MS_PROBED bool maple_free_iova(struct maple_iova_domain *domain,
+			       unsigned long pfn)
+{
+	struct maple_iova *entry;
+	bool deferred = false;
+	unsigned long flags;
+
+	spin_lock_irqsave(&domain->lock, flags);
+	entry = uses_tree(domain) ? tree_remove(domain, pfn, &deferred) :
+				    few_remove(domain, pfn);
+	spin_unlock_irqrestore(&domain->lock, flags);
+	if (entry)
+		entry_free(entry);
+	return deferred;
+}
+
+/* What holds @pfn, or NULL, and where that range or gap ends. */
+static void *lookup(struct maple_iova_domain *domain, unsigned long pfn,
+		    unsigned long *last)
+{
+	MA_STATE(mas, &domain->tree, pfn, pfn);
+	unsigned int i;
+
+	if (uses_tree(domain)) {
+		void *entry = mas_walk(&mas);
+
+		*last = mas.last;
+		return entry;
+	}
+	i = few_position(domain, pfn);
+	if (i < domain->nr_live && domain->few[i]->pfn_hi >= pfn) {
+		*last = domain->few[i]->pfn_hi;
+		return domain->few[i];
+	}
+	*last = i ? domain->few[i - 1]->pfn_lo - 1 : ULONG_MAX;
+	return NULL;
+}
+
+struct maple_iova *maple_find_iova(struct maple_iova_domain *domain,
+				   unsigned long pfn)
+{
+	unsigned long flags, last;
+	void *entry;
+
+	spin_lock_irqsave(&domain->lock, flags);
+	entry = lookup(domain, pfn, &last);
+	spin_unlock_irqrestore(&domain->lock, flags);
+	return entry == MAPLE_IOVA_DEFERRED ? NULL : entry;
+}
+
+static int reserve_gap(struct maple_iova_domain *domain, unsigned long pfn_lo,
+		       unsigned long pfn_hi)
+{
+	struct maple_iova *entry = entry_alloc();
+
+	if (!entry)
+		return -ENOMEM;
+	*entry = (struct maple_iova){ .pfn_lo = pfn_lo, .pfn_hi = pfn_hi };
+	if (insert(domain, entry)) {
+		entry_free(entry);
+		return -ENOMEM;
+	}
+	domain->nr_live++;
+	return 0;
+}
+
+int maple_reserve_iova(struct maple_iova_domain *domain, unsigned long pfn_lo,
+		       unsigned long pfn_hi)
+{
+	unsigned long flags, last;
+	int error;
+
+	if (pfn_lo > pfn_hi)
+		return -EINVAL;
+	spin_lock_irqsave(&domain->lock, flags);
+	/* A deferred range would look taken now, and come free later. */
+	error = drain(domain) ? 0 : -ENOMEM;
+	for (; !error; pfn_lo = last + 1) {
+		if (!lookup(domain, pfn_lo, &last))
+			error = reserve_gap(domain, pfn_lo, min(last, pfn_hi));
+		if (last >= pfn_hi)
+			break;
+	}
+	spin_unlock_irqrestore(&domain->lock, flags);
+	return error;
+}
+
+bool maple_drain_iovas(struct maple_iova_domain *domain)
+{
+	unsigned long flags;
+	bool drained;
+
+	spin_lock_irqsave(&domain->lock, flags);
+	drained = drain(domain);
+	spin_unlock_irqrestore(&domain->lock, flags);
+	return drained;
+}
+
+int maple_iova_domain_init(struct maple_iova_domain *domain,
+			   unsigned long start_pfn)
+{
+	/* Page 0 is never handed out, as it stands for failure. */
+	*domain =
+		(struct maple_iova_domain){ .start_pfn = max(start_pfn, 1UL) };
+	spin_lock_init(&domain->lock);
+	maple_iova_tree_init(&domain->tree, &domain->lock);
+	return maple_iova_cache_init(domain);
+}
+
+void maple_iova_domain_destroy(struct maple_iova_domain *domain)
+{
+	MA_STATE(mas, &domain->tree, 0, 0);
+	void *entry;
+
+	/* Nothing else uses it now, so the tree need not ask for the lock. */
+	mt_on_stack(domain->tree);
+	free_percpu(domain->caches);
+	for (unsigned int i = 0; !uses_tree(domain) && i < domain->nr_live; i++)
+		entry_free(domain->few[i]);
+	mas_for_each(&mas, entry, ULONG_MAX) {
+		if (entry != MAPLE_IOVA_DEFERRED)
+			entry_free(entry);
+		cond_resched();
+	}
+	while (domain->deferred)
+		forget_deferred(domain);
+	__mt_destroy(&domain->tree);
+}
+
+int maple_iova_init(void)
+{
+	entry_cache = kmem_cache_create(MS_ENGINE_NAME "_maple_iova",
+					sizeof(struct maple_iova), 0,
+					SLAB_NO_MERGE, NULL);
+	return entry_cache ? 0 : -ENOMEM;
+}
+
+void maple_iova_exit(void)
+{
+	kmem_cache_destroy(entry_cache);
+}

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The maple tree IOVA allocator, for workloads that know none of its types. */
+
+#include "kmod/engine/maple_iova.h"
+
+static struct maple_iova_domain *inside(struct ms_domain *domain)
+{
+	return (struct maple_iova_domain *)domain;
+}
+
+static struct ms_domain *ops_create(void)
+{
+	struct maple_iova_domain *domain = kmalloc(sizeof(*domain), GFP_KERNEL);
+
+	if (domain && !maple_iova_domain_init(domain, 1))
+		return (struct ms_domain *)domain;
+	kfree(domain);
+	return NULL;
+}
+
+static void ops_destroy(struct ms_domain *domain)
+{
+	maple_iova_domain_destroy(inside(domain));
+	kfree(domain);
+}
+
+static unsigned long ops_alloc(struct ms_domain *domain, unsigned long pages,
+			       unsigned long limit, bool aligned)
+{
+	struct maple_iova *entry =
+		maple_alloc_iova(inside(domain), pages, limit, aligned);
+
+	return entry ? entry->pfn_lo : 0;
+}
+
+static bool ops_free(struct ms_domain *domain, unsigned long pfn)
+{
+	return maple_free_iova(inside(domain), pfn);
+}
+
+static unsigned long ops_alloc_fast(struct ms_domain *domain,
+				    unsigned long pages, unsigned long limit)
+{
+	return maple_alloc_iova_fast(inside(domain), pages, limit);
+}
+
+static void ops_free_fast(struct ms_domain *domain, unsigned long pfn,
+			  unsigned long pages)
+{
+	maple_free_iova_fast(inside(domain), pfn, pages);
+}
+
+static bool ops_find(struct ms_domain *domain, unsigned long pfn,
+		     struct ms_range *range)
+{
+	struct maple_iova *entry = maple_find_iova(inside(domain), pfn);
+
+	if (entry)
+		*range = (struct ms_range){ entry->pfn_lo, entry->pfn_hi };
+	return entry;
+}
+
+static bool ops_reserve(struct ms_domain *domain, unsigned long first,
+			unsigned long last)
+{
+	return !maple_reserve_iova(inside(domain), first, last);
+}
+
+const struct ms_iova_ops ms_maple_ops = {
+	.create = ops_create,
+	.destroy = ops_destroy,
+	.alloc = ops_alloc,
+	.free = ops_free,
+	.alloc_fast = ops_alloc_fast,
+	.free_fast = ops_free_fast,
+	.find = ops_find,
+	.reserve = ops_reserve,
+};

@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The maple tree IOVA allocator, its contract and its workloads."""
+import re
+
+import pytest
+
+import sabotage
+from guests import FOR_MODULE, ONLY_LATEST, default_engines, in_guest
+from harness import figures
+
+
+def ktap_figures(text, name):
+    return [int(value) for value in re.findall(rf": {name} (\d+)", text)]
+
+
+@in_guest("maplescope selftest --ops 1000000 'contract_*' 'iova_*' >ktap",
+          boot="module", **FOR_MODULE)
+def test_a_million_operations_with_failing_allocations(job):
+    ktap = job.text("ktap")
+    assert ktap.count("\n  ok") == 3 * 6 and "SKIP" not in ktap
+    for name in ("injected_failures", "deferred_frees"):
+        assert min(ktap_figures(ktap, name)) > 1000
+    assert max(ktap_figures(ktap, "refused_requests")) > 10000
+
+
+@pytest.mark.parametrize("fault, case, complaint", [
+    (sabotage.MARKER_ALLOCATES, "contract_marker", "allocated"),
+    (sabotage.FAILURE_WRITES, "contract_failed_store", "has changed"),
+    (sabotage.SEARCH_PADS, "contract_gap_search", "a search for"),
+    (sabotage.SEARCH_PADS, "iova_model", ""),
+    (sabotage.MAY_SLEEP, "contract_atomic", "could have slept"),
+    (sabotage.WARNS, "contract_atomic", "warned"),
+])
+@in_guest(f"""
+maplescope selftest --engine sabotaged --ops 20000 $case >sound
+echo $fault >{sabotage.PARAMETER}
+maplescope selftest --engine sabotaged --ops 20000 $case >broken || true
+echo 0 >{sabotage.PARAMETER}
+dmesg --clear
+""", boot="sabotaged", **ONLY_LATEST)
+def test_each_case_catches_its_fault(job, fault, case, complaint):
+    assert f"  ok 1 {case}" in job.text("sound")
+    assert f"not ok 1 {case}" in job.text("broken")
+    assert complaint in job.text("broken")
+
+
+@pytest.mark.parametrize("probe", ["fentry", "kprobe"])
+@in_guest("""
+bench="maplescope bench iova-depth --engine v6_12 --live 500 --ops 3000"
+$bench >unprobed
+maplescope record --probe $probe --engine v6_12 -o r.json -- $bench
+maplescope record --probe $probe --engine v6_12 -o failing.json -- \\
+    sh -c "$bench --allocator maple --fail 30 >failing"
+""", boot="module-icount", **FOR_MODULE)
+def test_record_shows_both_allocators_uninflated(job, probe):
+    recording = job.recording("r.json")
+    for tree in ("rbtree", "maple"):
+        key = {"engine": "v6_12", "tree": tree}
+        assert recording.total("timed", op="alloc_iova", **key) == 3500
+        row = recording.row(op="free_iova", path="ok", **key)
+        assert int(row["count"]) == 3000
+    # Each of these frees makes a store, which is probed too.
+    assert float(row["mean_ns"]) - int(row["probe_ns"]) == pytest.approx(
+        figures(job.text("unprobed"))["v6_12 maple"]["free_mean_ns"], rel=0.06)
+    deferred = figures(job.text("failing"))["v6_12 maple"]["deferred_frees"]
+    assert job.recording("failing.json").total(
+        op="free_iova", path="deferred", **key) == deferred > 0
+
+
+@in_guest("""
+run() { maplescope bench "iova-$1" "${@:2}" >"$1"; }
+run map --threads 4 --ops 500 --pages 3
+run worst --live 300 --lock-time
+run age --ops 3000 --pages 2048
+run exhaust --ops 100
+run remote --from cpu --ops 1000
+maplescope bench iova-remote --from interrupt --cache off --ops 1000
+maplescope bench iova-memory --live 20000
+""", boot="module", **FOR_MODULE)
+def test_workloads_give_the_known_answers(job):
+    def runs(name):
+        return figures(job.text(name))
+
+    for engine in ["kernel", *default_engines()]:
+        rbtree, maple = f"{engine} rbtree", f"{engine} maple"
+        for run in (rbtree, maple):
+            assert runs("map")[run]["ops"] == 2000
+            assert runs("map")[run]["failed_allocs"] == 0
+            # Page 0 is never handed out, which costs the lowest range.
+            assert runs("exhaust")[run]["fitted_in_32_bits"] == 2**14 - 1
+            assert runs("exhaust")[run]["failed_allocs"] == 100
+            assert runs("remote")[run]["failed_allocs"] == 0
+        assert runs("worst")[maple]["lock_hold_max_ns"] > 0
+        assert (runs("age")[maple]["pages_filled"]
+                >= runs("age")[rbtree]["pages_filled"] > 2**19)
