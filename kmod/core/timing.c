@@ -7,6 +7,7 @@
 #include <linux/delay.h>
 #include <linux/kprobes.h>
 #include <linux/timekeeping.h>
+#include <asm/nops.h>
 #include <asm/text-patching.h>
 
 #include "kmod/core/core.h"
@@ -34,7 +35,7 @@ static struct kretprobe stores, idle;
  */
 static notrace MS_PROBED void idle_by_jump(struct ma_wr_state *wr_mas)
 {
-	asm volatile("nop; nop; nop; nop; nop");
+	asm volatile(_ASM_BYTES(BYTES_NOP5));
 }
 
 static notrace MS_PROBED void idle_by_trap(struct ma_wr_state *wr_mas)

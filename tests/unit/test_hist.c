@@ -47,7 +47,7 @@ static void percentiles_match_sorted_samples(void **state)
 				samples[(count * percent + 99) / 100 - 1];
 
 			assert_in_range(hist_percentile(&hist, (double)percent),
-					truth - truth / 60, truth + truth / 60);
+					truth - truth / 32, truth + truth / 32);
 		}
 	}
 }

@@ -82,8 +82,13 @@ int bench_call_failed(const char *call, struct error *err);
 /* Adds @count single-page VMAs that cannot merge, going up from @base. */
 int bench_add_vmas(char *base, uint64_t count, struct error *err);
 
+/* The default of --padding, which a layout sweep sets. */
+#define PADDING_VARIABLE "MAPLESCOPE_PADDING"
+
 #define PAGE 4096UL
 /* Far from anything that the loader or the C library maps. */
 #define ARENA ((char *)0x100000000000)
+/* Below the arena and the heap, so that each VMA here moves them along the leaves. */
+#define PADDING_AREA ((char *)0x80000000000)
 
 #endif

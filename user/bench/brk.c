@@ -117,9 +117,6 @@ static int run_brk(const struct bench *bench, struct error *err)
 
 	if (!race)
 		return bench_call_failed("mmap", err);
-	/* Below the heap, so that each VMA moves it along the leaves. */
-	if (bench_add_vmas(ARENA, bench->value[PARAM_PADDING], err))
-		return -1;
 	ids = xcalloc(bench->value[PARAM_TASKS], sizeof(*ids));
 	result = run_race(bench, race, ids, err);
 	free(ids);

@@ -105,12 +105,16 @@ int cmd_bench(int argc, char **argv)
 		if (given[param] && !usual)
 			return usage_error(argv[0], "%s has no option --%s",
 					   argv[optind], param_name(param));
+		if (usual && param == PARAM_PADDING && getenv(PADDING_VARIABLE))
+			usual = getenv(PADDING_VARIABLE);
 		if (usual &&
 		    param_set(&bench, param,
 			      given[param] ? given[param] : usual, &err))
 			return bad_value(&err);
 	}
 	fix_layout(argv);
-	return bench.workload->run(&bench, &err) ? error_print(&err) :
-						   EXIT_SUCCESS;
+	return bench_add_vmas(PADDING_AREA, bench.value[PARAM_PADDING], &err) ||
+			       bench.workload->run(&bench, &err) ?
+		       error_print(&err) :
+		       EXIT_SUCCESS;
 }

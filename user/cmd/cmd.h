@@ -31,13 +31,17 @@ int help_or_usage(int option, const char *help);
 int usage_error(const char *command, const char *fmt, ...) PRINTF_LIKE(2, 3);
 int bad_value(const struct error *err);
 
+int cmd_ab(int argc, char **argv);
 int cmd_bench(int argc, char **argv);
 int cmd_carry(int argc, char **argv);
+int cmd_compare(int argc, char **argv);
 int cmd_doctor(int argc, char **argv);
 int cmd_export(int argc, char **argv);
+int cmd_merge(int argc, char **argv);
 int cmd_record(int argc, char **argv);
 int cmd_report(int argc, char **argv);
 int cmd_selftest(int argc, char **argv);
+int cmd_sweep(int argc, char **argv);
 int cmd_vm(int argc, char **argv);
 
 #endif

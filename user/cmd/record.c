@@ -6,6 +6,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "bench/bench.h"
+#include "bench/untraced.h"
 #include "cmd/cmd.h"
 #include "cmd/record_options.h"
 #include "model/recording_file.h"
@@ -67,6 +69,15 @@ static int prepare(struct run *run, struct error *err)
 		if (!run->output)
 			return -1;
 	}
+	run->rec = recording_create();
+	if (options->layout) {
+		setenv(PADDING_VARIABLE, options->layout, 1);
+		run->rec->layout = strtol(options->layout, NULL, 10);
+	}
+	if (options->untraced &&
+	    untraced_run(options->command, &run->rec->untraced.ns,
+			 &run->rec->untraced.ops, err))
+		return -1;
 	if (options->command && child_fork(&run->child, options->command, err))
 		return -1;
 	if (target->kind == TARGET_COMMAND)
@@ -79,7 +90,6 @@ static int prepare(struct run *run, struct error *err)
 	if (!run->tracer)
 		return -1;
 
-	run->rec = recording_create();
 	machine_describe(run->rec);
 	run->rec->target = target_describe(target);
 	run->rec->command =

@@ -26,6 +26,8 @@ static const char help[] =
 	"  -d, --duration TIME   stop after this long, such as 10s, and end the command\n"
 	"  -i, --interval TIME   also print and keep what happened in each interval\n"
 	"  -o, --output FILE     also save the recording\n"
+	"      --untraced        first run the command with no probe, and keep its speed\n"
+	"      --layout N        ask the command for N padding VMAs; see 'maplescope sweep'\n"
 	"\n"
 	"How ('maplescope doctor' says what works here):\n"
 	"      --timing SOURCE   for the kernel's stores: auto, module, breakpoint or\n"
@@ -41,6 +43,8 @@ enum {
 	OPT_COMM,
 	OPT_TIMING,
 	OPT_ENGINE,
+	OPT_UNTRACED,
+	OPT_LAYOUT,
 	OPT_PROBE
 };
 
@@ -54,6 +58,8 @@ static const struct option longs[] = {
 	{ "output", required_argument, NULL, 'o' },
 	{ "timing", required_argument, NULL, OPT_TIMING },
 	{ "engine", required_argument, NULL, OPT_ENGINE },
+	{ "untraced", no_argument, NULL, OPT_UNTRACED },
+	{ "layout", required_argument, NULL, OPT_LAYOUT },
 	{ "probe", required_argument, NULL, OPT_PROBE },
 	{ "help", no_argument, NULL, 'h' },
 	{},
@@ -142,6 +148,13 @@ static int set_option(struct record_options *options, int option,
 	case OPT_ENGINE:
 		options->trace.engine = value;
 		return 0;
+	case OPT_UNTRACED:
+		options->untraced = true;
+		return 0;
+	case OPT_LAYOUT:
+		options->layout = value;
+		return parse_number("--layout", value, 0, 1 << 24,
+				    &(uint64_t){ 0 }, err);
 	case OPT_PROBE:
 		return set_probe(&options->trace, value, err);
 	default:
@@ -164,6 +177,9 @@ int record_options_parse(int argc, char **argv, struct record_options *options)
 		if (set_option(options, option, optarg, &err))
 			return bad_value(&err);
 	}
+	if (optind == argc && (options->untraced || options->layout))
+		return usage_error(argv[0],
+				   "--untraced and --layout need a command");
 	if (optind < argc)
 		options->command = argv + optind;
 	else if (options->trace.target.kind == TARGET_COMMAND)

@@ -7,6 +7,8 @@
 struct record_options {
 	struct trace_options trace;
 	uint64_t duration_ns, interval_ns; /* 0 for none */
+	bool untraced;
+	const char *layout; /* a number, or NULL */
 	const char *output; /* or NULL */
 	char **command; /* or NULL */
 };

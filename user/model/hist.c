@@ -54,12 +54,44 @@ void hist_since(struct hist *change, const struct hist *now,
 	}
 }
 
+static double bucket_middle(const struct hist *hist, unsigned int bucket,
+			    double *half_width)
+{
+	double low = (double)MAX(bucket_low(bucket), hist->min),
+	       high = (double)MIN(bucket_high(bucket), hist->max);
+
+	*half_width = (high - low) / 2;
+	return low + *half_width;
+}
+
+/* If the bucket holds nearly everything, the exact sum says where in it they lie. */
+static uint64_t bucket_estimate(const struct hist *hist, unsigned int bucket)
+{
+	double rest = 0, doubt = 0, count = (double)hist->buckets[bucket],
+	       half_width, middle;
+
+	for (unsigned int i = bucket_of(hist->min); i <= bucket_of(hist->max);
+	     i++) {
+		if (i == bucket || !hist->buckets[i])
+			continue;
+		rest += (double)hist->buckets[i] *
+			bucket_middle(hist, i, &half_width);
+		doubt += (double)hist->buckets[i] * half_width;
+	}
+	middle = bucket_middle(hist, bucket, &half_width);
+	if (doubt < count * half_width / 2)
+		middle = fmin(fmax(((double)hist->sum - rest) / count,
+				   middle - half_width),
+			      middle + half_width);
+	return (uint64_t)(middle + 0.5);
+}
+
 uint64_t hist_percentile(const struct hist *hist, double percent)
 {
 	/* In millionths, so that 99.9% of 1,000 is 999 and not a hair more. */
 	unsigned __int128 scaled =
 		(unsigned __int128)hist->timed * llround(percent * 1e4);
-	uint64_t rank = (scaled + 999999) / 1000000, seen = 0, middle;
+	uint64_t rank = (scaled + 999999) / 1000000, seen = 0;
 	unsigned int bucket = 0;
 
 	if (rank >= hist->timed)
@@ -69,9 +101,7 @@ uint64_t hist_percentile(const struct hist *hist, double percent)
 	while (bucket < NR_BUCKETS - 1 &&
 	       (seen += hist->buckets[bucket]) < rank)
 		bucket++;
-	middle = bucket_low(bucket) +
-		 (bucket_high(bucket) - bucket_low(bucket)) / 2;
-	return MIN(MAX(middle, hist->min), hist->max);
+	return bucket_estimate(hist, bucket);
 }
 
 double hist_mean(const struct hist *hist)

@@ -23,8 +23,8 @@ void hist_since(struct hist *change, const struct hist *now,
 		const struct hist *before);
 
 /*
- * The nearest-rank percentile (0 to 100) of a histogram that is not empty: the
- * middle of its bucket, kept within the exact minimum and maximum.
+ * The nearest-rank percentile (0 to 100) of a histogram that is not empty: an
+ * estimate within its bucket, and within the exact minimum and maximum.
  */
 uint64_t hist_percentile(const struct hist *hist, double percent);
 double hist_mean(const struct hist *hist);

@@ -11,6 +11,7 @@ struct recording *recording_create(void)
 	struct recording *rec = xcalloc(1, sizeof(*rec));
 
 	rec->exit_status = -1;
+	rec->layout = -1;
 	return rec;
 }
 

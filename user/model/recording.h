@@ -40,6 +40,11 @@ struct recording {
 	int exit_status; /* of the command, as a shell reports it; else -1 */
 	int64_t started; /* seconds since the epoch */
 	uint64_t duration_ns;
+	int64_t layout; /* the padding VMAs that the command was asked for; else -1 */
+	/* One more run of the command, with no probe. Either may be 0. */
+	struct {
+		uint64_t ns, ops;
+	} untraced;
 
 	struct series **series;
 	size_t nr_series;

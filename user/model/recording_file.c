@@ -35,6 +35,12 @@ static void run_to_json(json_t *root, const struct recording *rec)
 		set_number(root, "exit_status", rec->exit_status);
 	set_number(root, "started", rec->started);
 	set_number(root, "duration_ns", rec->duration_ns);
+	if (rec->layout >= 0)
+		set_number(root, "layout", rec->layout);
+	if (rec->untraced.ns)
+		set_number(root, "untraced_ns", rec->untraced.ns);
+	if (rec->untraced.ops)
+		set_number(root, "untraced_ops", rec->untraced.ops);
 }
 
 static void run_from_json(struct reader *reader, const json_t *root,
@@ -62,6 +68,12 @@ static void run_from_json(struct reader *reader, const json_t *root,
 			(int)(get_number(reader, root, "exit_status") & 0xff);
 	rec->started = (int64_t)get_number(reader, root, "started");
 	rec->duration_ns = get_number(reader, root, "duration_ns");
+	if (json_has(root, "layout"))
+		rec->layout = (int64_t)get_number(reader, root, "layout");
+	if (json_has(root, "untraced_ns"))
+		rec->untraced.ns = get_number(reader, root, "untraced_ns");
+	if (json_has(root, "untraced_ops"))
+		rec->untraced.ops = get_number(reader, root, "untraced_ops");
 }
 
 static void caveats_to_json(json_t *root, const struct recording *rec)

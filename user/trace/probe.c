@@ -40,13 +40,15 @@ struct calibration *probe_calibration(const struct probe *probe)
 void probe_calibrate(struct probe *probe)
 {
 	struct hist hist;
-	uint64_t count;
+	uint64_t count, ns;
 
 	object_read(&probe->object, TALLY_CALIBRATION, &count, &hist);
-	if (hist.timed >= MIN_CALIBRATION_SAMPLES)
-		*probe_calibration(probe) =
-			(struct calibration){ true,
-					      hist_percentile(&hist, 25) };
+	if (hist.timed < MIN_CALIBRATION_SAMPLES)
+		return;
+	ns = hist_percentile(&hist, 25);
+	*probe_calibration(probe) = (struct calibration){
+		true, bucket_of(ns) == bucket_of(hist.min) ? hist.min : ns
+	};
 }
 
 uint64_t probe_time_store(const struct probe *probe)

@@ -79,6 +79,19 @@ int parse_size(const char *what, const char *text, uint64_t *bytes,
 		    "%s cannot be '%s'", what, text);
 }
 
+int parse_percent(const char *what, const char *text, double *percent,
+		  struct error *err)
+{
+	size_t digits = strspn(text, "0123456789.");
+	char *end;
+
+	*percent = strtod(text, &end);
+	if (digits && end == text + digits && (!*end || !strcmp(end, "%")))
+		return 0;
+	return fail(err, "give a percentage, such as 5% or 0.5%",
+		    "%s cannot be '%s'", what, text);
+}
+
 int parse_choice(const char *what, const char *text, const void *table,
 		 size_t count, size_t row_size, struct error *err)
 {

@@ -18,6 +18,10 @@ int parse_duration(const char *what, const char *text, uint64_t *ns,
 int parse_size(const char *what, const char *text, uint64_t *bytes,
 	       struct error *err);
 
+/* 5% or 5; zero or more. */
+int parse_percent(const char *what, const char *text, double *percent,
+		  struct error *err);
+
 /*
  * The index of a row of @table: an array of names, or of structures that start
  * with one. NULL names are skipped.

@@ -115,10 +115,25 @@ static int line_length(const char *text, int width)
 	return width;
 }
 
-void text_wrap(FILE *out, const char *lead, const char *fmt, ...)
+void text_wrap_within(FILE *out, int columns, const char *lead,
+		      const char *text)
 {
 	int indent = (int)strlen(lead);
-	const char *at;
+	const char *at = text;
+
+	do {
+		int length =
+			line_length(at, MAX(columns - indent, columns / 4));
+
+		fprintf(out, "%-*s%.*s\n", indent, at == text ? lead : "",
+			length, at);
+		at += length;
+		at += *at == ' ';
+	} while (*at);
+}
+
+void text_wrap(FILE *out, const char *lead, const char *fmt, ...)
+{
 	va_list args;
 	char *text;
 	FILE *stream = text_stream(&text);
@@ -128,15 +143,6 @@ void text_wrap(FILE *out, const char *lead, const char *fmt, ...)
 	va_end(args);
 	fclose(stream);
 	text_replace(&text, text);
-	at = text;
-	do {
-		int length =
-			line_length(at, MAX(COLUMNS - indent, COLUMNS / 4));
-
-		fprintf(out, "%-*s%.*s\n", indent, at == text ? lead : "",
-			length, at);
-		at += length;
-		at += *at == ' ';
-	} while (*at);
+	text_wrap_within(out, COLUMNS, lead, text);
 	free(text);
 }

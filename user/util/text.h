@@ -25,6 +25,11 @@ char *text_command_line(char *const argv[]);
 void text_wrap(FILE *out, const char *lead, const char *fmt, ...)
 	PRINTF_LIKE(3, 4);
 
+/* The same for text that is already escaped. */
+#define MAIL_COLUMNS 72
+void text_wrap_within(FILE *out, int columns, const char *lead,
+		      const char *text);
+
 /* Collects what is printed to the stream. After fclose(), free *@text. */
 FILE *text_stream(char **text);
 

@@ -26,6 +26,17 @@ static void print_heading(FILE *out, const struct recording *rec)
 		  rec->clock == CLOCK_KIND_INSTRUCTIONS ?
 			  " on the instruction clock" :
 			  "");
+	if (rec->untraced.ns)
+		text_wrap(
+			out, "untraced ", "%s for %s",
+			word_duration(rec->clock,
+				      (double)rec->untraced.ns /
+					      (double)MAX(rec->untraced.ops, 1))
+				.text,
+			rec->untraced.ops ? "an operation" : "the command");
+	if (rec->layout >= 0)
+		text_wrap(out, "layout   ", "%lld padding VMAs",
+			  (long long)rec->layout);
 	text_wrap(out, "clock    ", "%s: %s", clock_names[rec->clock],
 		  clock_meanings[rec->clock]);
 }

@@ -49,6 +49,8 @@ struct word word_duration(enum clock_kind clock, double ns)
 {
 	static const char *const times[] = { "ns", "us", "ms", "s", NULL };
 
+	if (isnan(ns))
+		return word_format("-");
 	if (clock != CLOCK_KIND_INSTRUCTIONS)
 		return scaled(ns, times);
 	return fabs(ns) < 99999.5 ? word_format("%.0f", ns) :
@@ -82,6 +84,17 @@ struct word word_share(uint64_t part, uint64_t whole)
 	if (percent < 0.05 || percent >= 99.95)
 		return word_format(percent < 1 ? "<0.1%%" : ">99.9%%");
 	return word_format("%.1f%%", percent);
+}
+
+struct word word_change(double percent)
+{
+	if (!isfinite(percent))
+		return word_format("-");
+	if (percent >= 999.5)
+		return word_format("x%s",
+				   scaled(percent / 100 + 1, multiples).text);
+	return word_format(fabs(percent) < 99.95 ? "%+.1f%%" : "%+.0f%%",
+			   fabs(percent) < 0.05 ? 0 : percent);
 }
 
 struct word word_percentile(enum clock_kind clock, const struct hist *hist,

@@ -1,0 +1,185 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""`compare` and `merge`, on made-up runs whose answers are known."""
+import csv
+import json
+import random
+from collections import Counter
+
+import numpy
+import pytest
+from scipy.stats import mannwhitneyu
+
+from harness import FIXTURE, Recording, assert_refused, run
+
+
+def bucket(ns):
+    shift = max(ns.bit_length() - 6, 0)
+    return ns >> shift << shift
+
+
+def series(path, durations, **more):
+    return {"engine": "kernel", "op": "store", "tree": "vma", "path": path,
+            "function": "f", "source": "module", "coverage": "complete",
+            "probe_ns": 0, "count": len(durations), "timed": len(durations),
+            "sum_ns": sum(durations), "min_ns": min(durations, default=0),
+            "max_ns": max(durations, default=0),
+            "buckets": sorted(Counter(map(bucket, durations)).items()), **more}
+
+
+@pytest.fixture
+def side(tmp_path):
+    def write(name, runs, **more):
+        folder = tmp_path / name
+        folder.mkdir()
+        for number, content in enumerate(runs):
+            (folder / f"{number}.json").write_text(json.dumps({
+                "format": "maplescope", "version": 1, "clock": "native",
+                "kernel": {"release": "1"}, "target": "all", "losses": [],
+                "machine": {"arch": "a", "cpu": "c", "cpus": 1}, "started": 0,
+                "duration_ns": 1, "series": content, **more}))
+        return folder
+    return write
+
+
+def rows(*args):
+    result = run("compare", "--format", "csv", *args)
+    assert result.returncode == 0, result.stderr
+    return {(row["path"], row["metric"]): row
+            for row in csv.DictReader(result.stdout.splitlines())}
+
+
+def text(*args):
+    return " ".join(run("compare", *args).stdout.split())
+
+
+def mix(runs=3, **paths):
+    return [[series(path, [ns] * count)
+             for path, (count, ns) in paths.items()]] * runs
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_statistics_agree_with_scipy(side, seed):
+    rng = random.Random(seed)
+    spread = rng.choice([8, 3000])  # with ties, and without
+    counts = [[rng.randrange(spread) + 100 + shift * spread // 2
+               for _ in range(rng.choice([4, 7, 8, 9, 30]))]
+              for shift in (0, seed % 3)]
+    table = rows(*(side(name, [[series("split", [], count=count)]
+                               for count in sample])
+                   for name, sample in zip("ab", counts)))
+    row = table["split", "count"]
+    assert float(row["p_value"]) == pytest.approx(
+        mannwhitneyu(*counts).pvalue, rel=1e-9)
+    base, new = map(numpy.median, counts)
+    assert float(row["change_pct"]) == pytest.approx(100 * (new / base - 1))
+
+    tested = sorted((float(row["p_value"]), float(row["p_holm"]))
+                    for row in table.values() if row["p_holm"])
+    steps = [min(1, p * (len(tested) - i)) for i, (p, _) in enumerate(tested)]
+    assert [holm for _, holm in tested] == pytest.approx(
+        numpy.maximum.accumulate(steps))
+
+    if spread > 8:
+        # The interval holds just the shifts that the test does not reject.
+        for end, outwards in (("low_pct", -0.1), ("high_pct", 0.1)):
+            shift = float(row[end]) * base / 100
+            inside, outside = (
+                mannwhitneyu(counts[0], numpy.array(counts[1]) - shift - step)
+                .pvalue for step in (-outwards, outwards))
+            assert outside <= 0.05 < inside
+
+
+@pytest.mark.parametrize("new, phrase", [
+    (dict(split=(400, 4000), append=(1600, 100)), "+100%, and the largest"
+     " part is more stores: split (vma) went from 200 to 400"),
+    (dict(split=(300, 4000), append=(700, 100)),
+     "a different mix of paths: split (vma) went from 200 to 300"),
+    (dict(split=(200, 4000), append=(800, 210)),
+     "+10.0%, and the largest part is slower paths: append (vma)"),
+    (dict(split=(200, 4000), append=(800, 100)), "did not change"),
+])
+def test_the_first_sentence_names_the_cause(side, new, phrase):
+    base = side("a", mix(split=(200, 4000), append=(800, 100)))
+    new = side("b", mix(**new))
+    assert phrase in text(base, new).split(". ")[0]
+    assert max(map(len, run("compare", base, new).stdout.splitlines())) <= 72
+
+
+def test_too_few_runs_are_unsure_and_the_number_given_is_enough(side):
+    def noisy(name, runs, ns):
+        return side(name, [mix(1, split=(200, ns + 70 * i))[0]
+                           for i in range(runs)])
+
+    few = noisy("a", 3, 2000), noisy("b", 3, 4000)
+    assert rows(*few)["split", "p50_ns"]["verdict"] == "unsure"
+    assert rows(*few)["split", "count"]["verdict"] == "same"
+    assert run("compare", "--fail-above", "5%", *few).returncode == 125
+    needed = int(text(*few).split(" runs a side")[0].split()[-1])
+    enough = noisy("c", needed, 2000), noisy("d", needed, 4000)
+    assert rows(*enough)["split", "p50_ns"]["verdict"] == "higher"
+
+
+@pytest.mark.parametrize("ns, status", [(1030, 0), (1100, 1), (800, 0)])
+def test_fail_above(side, ns, status):
+    sides = [side(name, mix(split=(500, cost)), clock="instructions")
+             for name, cost in (("a", 1000), ("b", ns))]
+    assert run("compare", "--fail-above", "5%", *sides).returncode == status
+    assert run("compare", "--fail-above", "5%", sides[0],
+               "/no/such").returncode == 125
+
+
+def test_across_clocks_only_counts_are_compared(side):
+    sides = (side("a", mix(split=(100, 10))),
+             side("b", mix(split=(200, 99)), clock="emulated", command="x"))
+    assert {metric for _, metric in rows(*sides)} == {"count", "share_pct"}
+    assert rows(*sides)["split", "count"]["verdict"] == "higher"
+    for warning in ("clock differs", "workload differs"):
+        assert warning in text(*sides)
+
+
+def test_unobservable_is_not_zero(side):
+    hidden = series("split", [], coverage="unobservable", limit="l",
+                    remedy="r")
+    sides = (side("a", [[hidden]] * 9),
+             side("b", mix(9, split=(50, 10), append=(5, 10))))
+    for path in ("split", "append"):
+        row = rows(*sides)[path, "count"]
+        assert (row["base"], row["verdict"]) == ("", "unsure")
+    assert "unobservable" in text(*sides)
+
+
+def test_two_engines_of_one_recording(side):
+    both = side("a", [[series("split", [ns] * 200, engine=name, tree="other")
+                       for name, ns in (("old", 1000), ("new", 1500))]] * 3,
+                clock="instructions")
+    row = rows("--engines", "old,new", both)["split", "net_mean_ns"]
+    assert (float(row["change_pct"]), row["verdict"]) == (50, "higher")
+    assert_refused(run("compare", "--engines", "old,gone", both), 1, "gone")
+    assert_refused(run("compare", "--allocators", both), 1, "allocator")
+
+
+def test_merge_is_exact(side, tmp_path):
+    rng = random.Random(1)
+    parts = [[rng.randrange(1, 10**rng.randrange(1, 9)) for _ in range(size)]
+             for size in (50, 0, 700)]
+    out = tmp_path / "sum"
+    run("merge", "-o", out, side("a", [[series("split", p)] for p in parts]))
+    merged, = Recording(out).json["series"]
+    assert merged == json.loads(json.dumps(
+        series("split", sum(parts, []), machine_wide=False)))
+
+
+def test_merging_a_real_recording_doubles_it(tmp_path):
+    run("merge", "-o", tmp_path / "sum", FIXTURE, FIXTURE)
+    for one, two in zip(Recording(FIXTURE).rows,
+                        Recording(tmp_path / "sum").rows, strict=True):
+        assert int(two["count"]) == 2 * int(one["count"])
+
+
+@pytest.mark.parametrize("other, phrase", [
+    ({"clock": "emulated"}, "clock"), ({"kernel": {"release": "2"}}, "kernel")])
+def test_merge_refuses_unlike_runs(side, tmp_path, other, phrase):
+    runs = mix(1, split=(1, 1))
+    assert_refused(run("merge", "-o", tmp_path / "sum", side("a", runs),
+                       side("b", runs, **other)), 1, phrase)
+    assert not (tmp_path / "sum").exists()

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BENCH_UNTRACED_H
+#define BENCH_UNTRACED_H
+
+/* Runs a command once with no probe attached, for its own speed. */
+
+#include "util/error.h"
+
+/*
+ * If it prints result lines as "maplescope bench" does, these are their sums.
+ * Otherwise @ns is how long it ran, and @ops is 0. Its output is not shown.
+ */
+int untraced_run(char *const command[], uint64_t *ns, uint64_t *ops,
+		 struct error *err);
+
+#endif

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cmd/cmd.h"
+#include "util/parse.h"
+#include "util/script.h"
+
+static const char help[] =
+	"Usage: maplescope ab --kernel A --kernel B... [OPTIONS] -- COMMAND...\n"
+	"\n"
+	"Records a command on each kernel in turn, a fresh guest for each run, and compares\n"
+	"the later kernels with the first. Each run is also made once untraced. After an\n"
+	"interruption, the same command line carries on.\n"
+	"\n"
+	"  --kernel KERNEL       as for 'maplescope vm'\n"
+	"  --runs N              default 8; 3 with --icount; 1 with --layouts\n"
+	"  --layouts N           each run is a sweep of 0 to N-1 padding VMAs\n"
+	"  -o, --output FOLDER   keeps a folder of recordings for each kernel; default ab-1\n"
+	"  --icount, --iommu MODE, --module, --timeout TIME      as for vm\n"
+	"  --timing SOURCE                                       as for record\n"
+	"  --format FORMAT, --fail-above PERCENT                 as for compare\n"
+	"\n"
+	"Example:\n"
+	"  maplescope ab --kernel 7.0 --kernel 7.1 --icount -- maplescope bench brk\n";
+
+static const struct option longs[] = {
+	{ "kernel", required_argument, NULL, 'k' },
+	{ "runs", required_argument, NULL, 'n' },
+	{ "layouts", required_argument, NULL, 'l' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "icount", no_argument, NULL, 'p' },
+	{ "iommu", required_argument, NULL, 'u' },
+	{ "module", no_argument, NULL, 'M' },
+	{ "timeout", required_argument, NULL, 't' },
+	{ "timing", required_argument, NULL, 's' },
+	{ "format", required_argument, NULL, 'f' },
+	{ "fail-above", required_argument, NULL, 'F' },
+	{ "help", no_argument, NULL, 'h' },
+	{},
+};
+
+/* What would otherwise be found wrong only after many boots. */
+static int check(int option, const char *name, const char *value,
+		 struct error *err)
+{
+	static const char *const formats[] = { "text", "csv", "markdown",
+					       "html" };
+
+	if (option == 'n' || option == 'l')
+		return parse_number(name, value, 1, 10000, &(uint64_t){ 0 },
+				    err);
+	if (option == 'f')
+		return MIN(parse_row(name, value, formats, err), 0);
+	return option == 'F' ? parse_percent(name, value, &(double){ 0 }, err) :
+			       0;
+}
+
+/* The script gets each option as two words, its long name and its value. */
+static int translate(int argc, char **argv, char **words, size_t *count)
+{
+	struct error err;
+	int option, kernels = 0;
+
+	while ((option = next_option(argc, argv, "+:o:h", longs)) != -1) {
+		const struct option *known = longs;
+
+		if (option == '?' || option == 'h')
+			return help_or_usage(option, help);
+		while (known->val != option)
+			known++;
+		words[(*count)++] = xasprintf("--%s", known->name);
+		words[(*count)++] = xstrdup(known->has_arg ? optarg : "");
+		if (check(option, words[*count - 2], optarg, &err))
+			return bad_value(&err);
+		kernels += option == 'k';
+	}
+	if (kernels < 2 || optind == argc)
+		return usage_error(
+			argv[0], "give --kernel at least twice, and a command");
+	words[(*count)++] = xstrdup("--");
+	while (optind < argc)
+		words[(*count)++] = xstrdup(argv[optind++]);
+	return -1;
+}
+
+int cmd_ab(int argc, char **argv)
+{
+	char **words = xcalloc(2 * (size_t)argc + 1, sizeof(*words));
+	size_t count = 0;
+	int status = translate(argc, argv, words, &count);
+	struct error err;
+
+	if (status < 0) {
+		script_exec("ab", words, &err);
+		status = error_print(&err);
+	}
+	while (count)
+		free(words[--count]);
+	free(words);
+	return status;
+}

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/cmd.h"
+#include "model/runs.h"
+#include "util/outfile.h"
+#include "util/parse.h"
+#include "view/comparison.h"
+
+/* What "git bisect run" takes for a commit that cannot be tested. */
+#define EXIT_UNMEASURED 125
+
+static const char help[] =
+	"Usage: maplescope compare [OPTIONS] BASE NEW\n"
+	"       maplescope compare [OPTIONS] --engines A,B | --allocators RUNS\n"
+	"\n"
+	"Says what changed and why. Each operand is a recording or a folder of them, one\n"
+	"for each run. Figures that repeat need 3 runs a side, and others about 7.\n"
+	"\n"
+	"  --format FORMAT       text, csv, markdown or html\n"
+	"  -o, --output FILE     instead of standard output\n"
+	"  --engines A,B         engine A is the base and B the new; or A alone, on both\n"
+	"  --allocators          the rbtree is the base and the maple tree the new\n"
+	"  --fail-above PERCENT  the status is 1 if a cost surely rose by more, and 125\n"
+	"                        if that cannot be told, as 'git bisect run' expects\n"
+	"\n"
+	"Example:\n"
+	"  maplescope compare --fail-above 5% before/ after/\n";
+
+static const struct option longs[] = {
+	{ "format", required_argument, NULL, 'f' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "engines", required_argument, NULL, 'e' },
+	{ "allocators", no_argument, NULL, 'a' },
+	{ "fail-above", required_argument, NULL, 'F' },
+	{ "help", no_argument, NULL, 'h' },
+	{},
+};
+
+static const struct format {
+	const char *name;
+	void (*write)(FILE *out, const struct comparison *cmp);
+} formats[] = {
+	{ "text", comparison_text },
+	{ "csv", comparison_csv },
+	{ "markdown", comparison_markdown },
+};
+
+struct request {
+	struct comparison *cmp;
+	enum side_name side; /* being read */
+	const char *paths[NR_SIDES], *output;
+	int format;
+	double threshold; /* negative for none */
+};
+
+static int set_option(struct request *request, int option, char *value,
+		      struct error *err)
+{
+	struct side *sides = request->cmp->sides;
+
+	switch (option) {
+	case 'f':
+		request->format = parse_row("--format", value, formats, err);
+		return MIN(request->format, 0);
+	case 'F':
+		return parse_percent("--fail-above", value, &request->threshold,
+				     err);
+	case 'e':
+		sides[BASE].engine = strsep(&value, ",");
+		sides[NEW].engine = value ? value : sides[BASE].engine;
+		return 0;
+	case 'a':
+		sides[BASE].allocator = TREE_RBTREE;
+		sides[NEW].allocator = TREE_MAPLE;
+		return 0;
+	default:
+		request->output = value;
+		return 0;
+	}
+}
+
+/* Returns -1 to go on, else the exit status. */
+static int parse(int argc, char **argv, struct request *request)
+{
+	const struct side *sides = request->cmp->sides;
+	struct error err;
+	int option;
+
+	while ((option = next_option(argc, argv, ":f:o:h", longs)) != -1) {
+		if (option == '?' || option == 'h')
+			return help_or_usage(option, help);
+		if (set_option(request, option, optarg, &err))
+			return bad_value(&err);
+	}
+	if (argc - optind != 2 &&
+	    !(argc - optind == 1 && (sides[BASE].allocator ||
+				     sides[BASE].engine != sides[NEW].engine)))
+		return usage_error(
+			argv[0],
+			"give two recordings or folders, or one with --engines A,B or --allocators");
+	request->paths[BASE] = argv[optind];
+	request->paths[NEW] = argv[argc - 1];
+	return -1;
+}
+
+static int add_run(void *context, struct recording *rec, const char *file,
+		   struct error *err)
+{
+	struct request *request = context;
+	const struct side *side = &request->cmp->sides[request->side];
+	bool picked = comparison_add(request->cmp, request->side, rec);
+
+	recording_destroy(rec);
+	if (request->output && is_same_file(request->output, file))
+		return fail(err, "choose another",
+			    "-o would overwrite the recording %s", file);
+	if (picked)
+		return 0;
+	return fail(err, "'maplescope report' shows what it has",
+		    "%s has no %sengine %s", file,
+		    side->allocator ? "maple tree allocator in " : "",
+		    side->engine ? side->engine : KERNEL_ENGINE);
+}
+
+static int compare(struct request *request, struct error *err)
+{
+	struct outfile *file;
+
+	for (request->side = BASE; request->side < NR_SIDES; request->side++)
+		if (runs_visit(request->paths[request->side], add_run, request,
+			       err))
+			return -1;
+	comparison_judge(request->cmp);
+	file = outfile_open(request->output, err);
+	if (!file)
+		return -1;
+	formats[request->format].write(outfile_stream(file), request->cmp);
+	/* CSV has no place for them. */
+	for (size_t i = 0; formats[request->format].write == comparison_csv &&
+			   i < request->cmp->nr_warnings;
+	     i++)
+		notice("warning: %s", request->cmp->warnings[i]);
+	return outfile_commit(file, err);
+}
+
+static int gate(const struct request *request)
+{
+	int regressed = comparison_regressed(request->cmp, request->threshold);
+
+	if (regressed > 0)
+		notice("a cost rose by more than %g%%; the comparison says which",
+		       request->threshold);
+	else if (regressed < 0)
+		notice("cannot tell whether a cost rose by more than %g%%; give more runs, timed on one clock",
+		       request->threshold);
+	return regressed < 0 ? EXIT_UNMEASURED : regressed;
+}
+
+int cmd_compare(int argc, char **argv)
+{
+	struct request request = { .cmp = comparison_create(),
+				   .threshold = -1 };
+	int status = parse(argc, argv, &request);
+	struct error err;
+
+	if (status < 0 && compare(&request, &err)) {
+		error_print(&err);
+		status = request.threshold < 0 ? EXIT_FAILURE : EXIT_UNMEASURED;
+	} else if (status < 0) {
+		status = request.threshold < 0 ? EXIT_SUCCESS : gate(&request);
+	}
+	comparison_destroy(request.cmp);
+	return status;
+}

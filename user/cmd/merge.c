@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include "cmd/cmd.h"
+#include "model/merge.h"
+#include "model/recording_file.h"
+#include "model/runs.h"
+#include "util/outfile.h"
+
+static const char help[] =
+	"Usage: maplescope merge -o OUT FILE...\n"
+	"\n"
+	"Adds up recordings, or folders of them, of one kernel, clock and timing source.\n"
+	"The sum is one run to 'maplescope compare', so give that the folders instead.\n"
+	"\n"
+	"Example:\n"
+	"  maplescope merge -o fleet.json host1.json host2.json\n";
+
+static int add(void *context, struct recording *rec, const char *file,
+	       struct error *err)
+{
+	struct recording **sum = context;
+	int result;
+
+	if (!*sum) {
+		*sum = rec;
+		return 0;
+	}
+	result = recording_merge(*sum, rec, file, err);
+	recording_destroy(rec);
+	return result;
+}
+
+int cmd_merge(int argc, char **argv)
+{
+	static const struct option longs[] = {
+		{ "output", required_argument, NULL, 'o' },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+	struct recording *sum = NULL;
+	const char *output = NULL;
+	struct outfile *file;
+	struct error err;
+	int option, result = 0;
+
+	while ((option = next_option(argc, argv, ":o:h", longs)) != -1) {
+		if (option != 'o')
+			return help_or_usage(option, help);
+		output = optarg;
+	}
+	if (!output || optind == argc)
+		return usage_error(argv[0], "give -o and the recordings");
+	for (int i = optind; i < argc && !result; i++)
+		result = runs_visit(argv[i], add, &sum, &err);
+	file = result ? NULL : outfile_open(output, &err);
+	if (file)
+		recording_write(outfile_stream(file), sum);
+	recording_destroy(sum);
+	return !file || outfile_commit(file, &err) ? error_print(&err) :
+						     EXIT_SUCCESS;
+}

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/merge.h"
+#include "util/text.h"
+
+#define USE_COMPARE "merge like with like, or use 'maplescope compare'"
+
+static bool differ(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) != 0 : a != b;
+}
+
+static void cover_partly(struct series *series)
+{
+	series->coverage = COVERAGE_PARTIAL;
+	series_set_limit(
+		series, "some of the merged recordings could not observe these",
+		"merge recordings that were made alike");
+}
+
+static void merge_series(struct series *into, const struct series *from)
+{
+	uint64_t timed = into->hist.timed + from->hist.timed;
+
+	if (into->coverage == COVERAGE_NONE || !timed) {
+		into->source = from->source;
+		into->calibrated = from->calibrated;
+		into->probe_ns = from->probe_ns;
+	} else {
+		/* Weighted, so that the net sum stays the sum of the net sums. */
+		into->calibrated &= from->calibrated;
+		into->probe_ns = llround(
+			((double)into->probe_ns * (double)into->hist.timed +
+			 (double)from->probe_ns * (double)from->hist.timed) /
+			(double)timed);
+	}
+	if (from->limit && (from->coverage > into->coverage || !into->limit))
+		series_set_limit(into, from->limit, from->remedy);
+	if (into->coverage == COVERAGE_NONE)
+		cover_partly(into);
+	into->coverage = MAX(into->coverage, from->coverage);
+	into->count += from->count;
+	hist_merge(&into->hist, &from->hist);
+	for (size_t i = 0; i < from->nr_cases; i++) {
+		struct series_case *part =
+			series_case(into, from->cases[i].name);
+
+		part->count += from->cases[i].count;
+		hist_merge(&part->hist, &from->cases[i].hist);
+	}
+}
+
+static int merge_all_series(struct recording *into,
+			    const struct recording *from, const char *file,
+			    struct error *err)
+{
+	recording_for_each_series(into, mine) {
+		const struct series *theirs = recording_find(from, &mine->key);
+
+		free(mine->moments);
+		mine->moments = NULL;
+		if (mine->coverage != COVERAGE_NONE &&
+		    (!theirs || theirs->coverage == COVERAGE_NONE))
+			cover_partly(mine);
+	}
+	recording_for_each_series(from, theirs) {
+		struct series *mine = recording_series(into, &theirs->key);
+
+		if (!mine->function) {
+			mine->function = xstrdup(theirs->function);
+			mine->machine_wide = theirs->machine_wide;
+			mine->coverage = COVERAGE_NONE;
+			series_set_limit(mine, theirs->limit, theirs->remedy);
+		}
+		if (theirs->coverage == COVERAGE_NONE)
+			continue;
+		if (mine->coverage != COVERAGE_NONE &&
+		    mine->source != theirs->source)
+			return fail(err, USE_COMPARE,
+				    "%s was measured by %s, not %s", file,
+				    source_names[theirs->source],
+				    source_names[mine->source]);
+		if (mine->count + theirs->count > INT64_MAX ||
+		    mine->hist.sum + theirs->hist.sum > INT64_MAX)
+			return fail(err, "merge fewer",
+				    "the totals overflow at %s", file);
+		merge_series(mine, theirs);
+	}
+	return 0;
+}
+
+int recording_merge(struct recording *into, const struct recording *from,
+		    const char *file, struct error *err)
+{
+	if (differ(into->kernel.release, from->kernel.release))
+		return fail(err, USE_COMPARE, "%s is from kernel %s, not %s",
+			    file, from->kernel.release, into->kernel.release);
+	if (differ(into->kernel.build_id, from->kernel.build_id))
+		return fail(err, USE_COMPARE,
+			    "%s is from another build of kernel %s", file,
+			    from->kernel.release);
+	if (into->clock != from->clock)
+		return fail(err, USE_COMPARE,
+			    "%s is on the %s clock, not the %s one", file,
+			    clock_names[from->clock], clock_names[into->clock]);
+	if (differ(into->machine.cpu, from->machine.cpu))
+		text_replace(&into->machine.cpu, "several machines");
+	if (differ(into->target, from->target))
+		text_replace(&into->target, "several targets");
+	if (differ(into->command, from->command))
+		text_replace(&into->command, NULL);
+	into->exit_status = MAX(into->exit_status, from->exit_status);
+	into->layout = into->layout == from->layout ? into->layout : -1;
+	into->started = MIN(into->started, from->started);
+	into->duration_ns += from->duration_ns;
+	into->untraced.ops = into->untraced.ops && from->untraced.ops ?
+				     into->untraced.ops + from->untraced.ops :
+				     0;
+	into->untraced.ns = into->untraced.ns && from->untraced.ns ?
+				    into->untraced.ns + from->untraced.ns :
+				    0;
+	into->timeline.nr_intervals = 0;
+	for (size_t i = 0; i < from->nr_losses; i++)
+		recording_add_loss(into, from->losses[i].name,
+				   from->losses[i].meaning,
+				   from->losses[i].count);
+	for (size_t i = 0; i < from->nr_notes; i++)
+		recording_add_note(into, "%s", from->notes[i]);
+	recording_add_note(
+		into,
+		"This is the sum of several recordings, without their intervals.");
+	return merge_all_series(into, from, file, err);
+}

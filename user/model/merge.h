@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef MODEL_MERGE_H
+#define MODEL_MERGE_H
+
+#include "model/recording.h"
+#include "util/error.h"
+
+/* Adds @from, which was read from @file, to @into. After a failure @into is spoilt. */
+int recording_merge(struct recording *into, const struct recording *from,
+		    const char *file, struct error *err);
+
+#endif

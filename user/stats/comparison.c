@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Gathers the runs' figures. */
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "stats/comparison.h"
+
+const char *const metric_names[NR_METRICS] = { "count",	      "share_pct",
+					       "p50_ns",      "p99_ns",
+					       "net_mean_ns", "total_ns",
+					       "untraced_ns", "ops_per_s" };
+const char *const verdict_names[NR_VERDICTS] = { "unsure", "same", "higher",
+						 "lower" };
+
+static struct track *add_track(struct comparison *cmp)
+{
+	struct track *track = xcalloc(1, sizeof(*track));
+
+	track->sides[BASE].fewest_timed = track->sides[NEW].fewest_timed =
+		UINT64_MAX;
+	*APPEND(cmp->tracks, cmp->nr_tracks) = track;
+	return track;
+}
+
+struct comparison *comparison_create(void)
+{
+	struct comparison *cmp = xcalloc(1, sizeof(*cmp));
+
+	while (cmp->nr_tracks < FIRST_SERIES_TRACK)
+		add_track(cmp);
+	return cmp;
+}
+
+void comparison_destroy(struct comparison *cmp)
+{
+	for (int side = 0; side < NR_SIDES; side++) {
+		for (size_t i = 0; i < cmp->nr_tracks; i++) {
+			for (int metric = 0; metric < NR_METRICS; metric++)
+				free(cmp->tracks[i]
+					     ->results[metric]
+					     .runs[side]
+					     .values);
+			free(cmp->tracks[i]->sides[side].probe_ns.values);
+		}
+		for (int trait = 0; trait < NR_TRAITS; trait++)
+			free(cmp->sides[side].traits[trait]);
+		free(cmp->sides[side].sweep.layouts);
+	}
+	for (size_t i = 0; i < cmp->nr_tracks; i++)
+		free(cmp->tracks[i]);
+	for (size_t i = 0; i < cmp->nr_warnings; i++)
+		free(cmp->warnings[i]);
+	free(cmp->warnings);
+	free(cmp->tracks);
+	free(cmp);
+}
+
+static bool is_picked(const struct comparison *cmp, enum side_name side,
+		      const struct series_key *key)
+{
+	const struct side *mine = &cmp->sides[side];
+
+	/* Only the kernel has address spaces, so no other engine has their like. */
+	if (mine->engine && key->tree == TREE_VMA &&
+	    strcmp(cmp->sides[BASE].engine, cmp->sides[NEW].engine) != 0)
+		return false;
+	return (!mine->engine || !strcmp(mine->engine, key->engine)) &&
+	       (!mine->allocator || mine->allocator == key->tree);
+}
+
+static struct track *track_for(struct comparison *cmp, struct series_key key)
+{
+	struct track *track;
+
+	if (cmp->sides[BASE].engine)
+		snprintf(key.engine, sizeof(key.engine), "%s",
+			 cmp->sides[BASE].engine);
+	if (cmp->sides[BASE].allocator)
+		key.tree = cmp->sides[BASE].allocator;
+	for (size_t i = FIRST_SERIES_TRACK; i < cmp->nr_tracks; i++)
+		if (series_key_equal(&cmp->tracks[i]->key, &key))
+			return cmp->tracks[i];
+	track = add_track(cmp);
+	track->key = key;
+	return track;
+}
+
+static void note(struct track *track, enum side_name side, enum metric metric,
+		 double value)
+{
+	if (!isnan(value))
+		sample_add(&track->results[metric].runs[side], value);
+}
+
+static void add_series(struct track *track, enum side_name side,
+		       const struct recording *rec, const struct series *series)
+{
+	struct track_side *mine = &track->sides[side];
+	const struct hist *hist = &series->hist;
+	double count = (double)series->count;
+
+	mine->unobservable += series->coverage == COVERAGE_NONE;
+	mine->partial += series->coverage == COVERAGE_PARTIAL;
+	if (series->coverage == COVERAGE_NONE)
+		return;
+	note(track, side, METRIC_COUNT, count);
+	note(track, side, METRIC_SHARE,
+	     series->count ?
+		     100 * count /
+			     (double)recording_group_count(rec, &series->key) :
+		     0);
+	if (!series->count)
+		note(track, side, METRIC_TOTAL, 0);
+	time_total_add(&mine->total, series);
+	if (!hist->timed)
+		return;
+	note(track, side, METRIC_P50, (double)hist_percentile(hist, 50));
+	note(track, side, METRIC_P99, (double)hist_percentile(hist, 99));
+	note(track, side, METRIC_MEAN, typical_ns(series));
+	note(track, side, METRIC_TOTAL, count * typical_ns(series));
+	sample_add(&mine->probe_ns, (double)series->probe_ns);
+	mine->fewest_timed = MIN(mine->fewest_timed, hist->timed);
+	hist_merge(&mine->pooled, hist);
+}
+
+/* Takes over @value. */
+static void note_trait(struct side *side, enum trait trait, char *value)
+{
+	if (!side->traits[trait]) {
+		side->traits[trait] = value;
+		return;
+	}
+	side->mixed[trait] |= strcmp(side->traits[trait], value) != 0;
+	free(value);
+}
+
+static void note_run(struct side *side, const struct recording *rec,
+		     unsigned int sources)
+{
+	char names[80] = "";
+
+	for (int source = SOURCE_NONE + 1; source < NR_SOURCES; source++)
+		if (sources >> source & 1)
+			snprintf(names + strlen(names),
+				 sizeof(names) - strlen(names), "%s%s",
+				 *names ? " and " : "", source_names[source]);
+	side->runs++;
+	side->clock = rec->clock;
+	note_trait(side, TRAIT_CLOCK, xstrdup(clock_names[rec->clock]));
+	note_trait(side, TRAIT_KERNEL, xstrdup(rec->kernel.release));
+	note_trait(side, TRAIT_MACHINE,
+		   xasprintf("%u x %s", rec->machine.cpus, rec->machine.cpu));
+	note_trait(side, TRAIT_WORKLOAD,
+		   xstrdup(rec->command ? rec->command : rec->target));
+	note_trait(side, TRAIT_SOURCE, xstrdup(*names ? names : "none"));
+	for (size_t i = 0; i < rec->nr_losses; i++)
+		side->lost += rec->losses[i].count;
+	sweep_add(&side->sweep, rec);
+}
+
+bool comparison_add(struct comparison *cmp, enum side_name side,
+		    const struct recording *rec)
+{
+	struct time_total totals[FIRST_SERIES_TRACK] = {};
+	unsigned int sources = 0;
+	bool picked = false;
+
+	recording_for_each_series(rec, series) {
+		if (!is_picked(cmp, side, &series->key))
+			continue;
+		picked = true;
+		add_series(track_for(cmp, series->key), side, rec, series);
+		sources |= series->count ? 1U << series->source : 0;
+		/* alloc_iova_fast contains alloc_iova. */
+		if (series->key.op != OP_ALLOC_IOVA_FAST)
+			time_total_add(&totals[series->key.op == OP_STORE ?
+						       TRACK_STORES :
+						       TRACK_IOVA],
+				       series);
+	}
+	for (int i = TRACK_STORES; i <= TRACK_IOVA; i++) {
+		if (totals[i].count > 0)
+			note(cmp->tracks[i], side, METRIC_COUNT,
+			     totals[i].count);
+		note(cmp->tracks[i], side, METRIC_TOTAL,
+		     time_total_ns(&totals[i]));
+	}
+	if (rec->untraced.ns && !cmp->sides[side].engine &&
+	    !cmp->sides[side].allocator)
+		note(cmp->tracks[TRACK_WORKLOAD], side,
+		     rec->untraced.ops ? METRIC_RATE : METRIC_ELAPSED,
+		     rec->untraced.ops ? 1e9 * (double)rec->untraced.ops /
+						 (double)rec->untraced.ns :
+					 (double)rec->untraced.ns);
+	note_run(&cmp->sides[side], rec, sources);
+	return picked;
+}
+
+bool track_is_active(const struct track *track)
+{
+	for (int metric = 0; metric < NR_METRICS; metric++) {
+		for (int side = 0; side < NR_SIDES; side++) {
+			const struct sample *runs =
+				&track->results[metric].runs[side];
+
+			if (runs->count && runs->values[runs->count - 1] > 0)
+				return true;
+		}
+	}
+	return false;
+}
+
+bool metric_is_time(enum metric metric)
+{
+	return metric > METRIC_SHARE;
+}

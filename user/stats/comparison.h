@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef STATS_COMPARISON_H
+#define STATS_COMPARISON_H
+
+/* Two sets of runs, side by side; docs/comparing.md has the rules. */
+
+#include "stats/figures.h"
+#include "stats/sample.h"
+
+enum side_name {
+	BASE,
+	NEW,
+	NR_SIDES
+};
+
+enum metric {
+	METRIC_COUNT,
+	METRIC_SHARE,
+	METRIC_P50,
+	METRIC_P99,
+	METRIC_MEAN,
+	METRIC_TOTAL,
+	/* Of the workload, untraced */
+	METRIC_ELAPSED,
+	METRIC_RATE,
+	NR_METRICS,
+};
+
+enum verdict {
+	VERDICT_UNSURE,
+	VERDICT_SAME,
+	VERDICT_HIGHER,
+	VERDICT_LOWER,
+	NR_VERDICTS
+};
+
+extern const char *const metric_names[NR_METRICS];
+extern const char *const verdict_names[NR_VERDICTS];
+
+/* One metric of one track. What could not be had is NAN. */
+struct result {
+	struct sample runs[NR_SIDES];
+	double medians[NR_SIDES];
+	double change, low, high; /* in percent of the base */
+	double p, p_holm;
+	enum verdict verdict;
+};
+
+/* The first tracks stand for no one series. */
+enum {
+	TRACK_WORKLOAD,
+	TRACK_STORES,
+	TRACK_IOVA,
+	FIRST_SERIES_TRACK
+};
+
+/* One series through all the runs. */
+struct track {
+	struct series_key key; /* as on the base side */
+	struct result results[NR_METRICS];
+	struct track_side {
+		size_t unobservable, partial; /* runs */
+		struct time_total total;
+		struct sample probe_ns;
+		uint64_t fewest_timed;
+		struct hist pooled;
+	} sides[NR_SIDES];
+};
+
+/* Whether a side is, say, all from one machine, and the same as the other. */
+enum trait {
+	TRAIT_CLOCK,
+	TRAIT_KERNEL,
+	TRAIT_MACHINE,
+	TRAIT_WORKLOAD,
+	TRAIT_SOURCE,
+	NR_TRAITS
+};
+
+struct side {
+	/* Set these first, to pick one engine or one allocator. */
+	const char *engine;
+	enum tree allocator; /* 0 for both */
+
+	size_t runs;
+	char *traits[NR_TRAITS]; /* of the first run */
+	bool mixed[NR_TRAITS];
+	enum clock_kind clock;
+	uint64_t lost;
+	struct sweep sweep;
+};
+
+struct comparison {
+	struct side sides[NR_SIDES];
+	struct track **tracks;
+	size_t nr_tracks;
+
+	/* Set by comparison_judge() */
+	bool same_clock;
+	size_t runs_needed; /* on each side, if there are too few; else 0 */
+	char **warnings;
+	size_t nr_warnings;
+};
+
+struct comparison *comparison_create(void);
+void comparison_destroy(struct comparison *cmp);
+
+/* Keeps only the figures. Returns whether the run has what the side picks. */
+bool comparison_add(struct comparison *cmp, enum side_name side,
+		    const struct recording *rec);
+void comparison_judge(struct comparison *cmp);
+
+/* Whether anything happened in it, on either side. */
+bool track_is_active(const struct track *track);
+bool metric_is_time(enum metric metric);
+
+/* Whether a cost surely rose by over @percent: 1, 0, or -1 if it cannot be told. */
+int comparison_regressed(const struct comparison *cmp, double percent);
+
+#endif

@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Gives the verdicts. */
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "stats/comparison.h"
+
+#define ALPHA 0.05
+
+/* The rule for figures that repeat. */
+#define STEADY_RUNS 3
+#define STEADY_SPREAD 0.005
+#define LEAST_CHANGE 0.01
+#define LEAST_EVENTS 10
+#define LEAST_TIMED 100
+
+static double lowest(const struct sample *runs)
+{
+	return runs->values[0];
+}
+
+static double highest(const struct sample *runs)
+{
+	return runs->values[runs->count - 1];
+}
+
+static void describe(struct result *result, bool comparable)
+{
+	const struct sample *base = &result->runs[BASE],
+			    *new = &result->runs[NEW];
+	double low, high, scale;
+
+	result->change = result->low = result->high = result->p =
+		result->p_holm = NAN;
+	for (int side = 0; side < NR_SIDES; side++) {
+		sample_sort(&result->runs[side]);
+		result->medians[side] =
+			result->runs[side].count ?
+				sample_median(&result->runs[side]) :
+				NAN;
+	}
+	if (!comparable || !base->count || !new->count)
+		return;
+	result->p = mann_whitney(base, new);
+	if (result->medians[BASE] == 0) {
+		result->change = result->medians[NEW] == 0 ? 0 : NAN;
+		return;
+	}
+	scale = 100 / result->medians[BASE];
+	result->change = (result->medians[NEW] - result->medians[BASE]) * scale;
+	if (shift_interval(base, new, &low, &high)) {
+		result->low = low * scale;
+		result->high = high * scale;
+	}
+}
+
+static bool is_steady(const struct comparison *cmp, const struct track *track,
+		      enum metric metric)
+{
+	bool instructions = cmp->sides[BASE].clock == CLOCK_KIND_INSTRUCTIONS;
+
+	if (metric_is_time(metric) && (!instructions || metric == METRIC_P99))
+		return false;
+	for (int side = 0; side < NR_SIDES; side++) {
+		const struct sample *runs = &track->results[metric].runs[side];
+
+		if (runs->count < STEADY_RUNS ||
+		    highest(runs) - lowest(runs) > STEADY_SPREAD * lowest(runs))
+			return false;
+		if (metric_is_time(metric) &&
+		    track->sides[side].fewest_timed < LEAST_TIMED)
+			return false;
+	}
+	return true;
+}
+
+/* Whether the change is more than a few events, or a percentile's step, can make. */
+static bool is_clear(const struct track *track, enum metric metric)
+{
+	const double *medians = track->results[metric].medians,
+		     *counts = track->results[METRIC_COUNT].medians;
+
+	if (metric == METRIC_P50)
+		return llabs((long long)(bucket_of((uint64_t)medians[NEW]) -
+					 bucket_of((uint64_t)medians[BASE]))) >
+		       1;
+	return metric_is_time(metric) ||
+	       fabs(counts[NEW] - counts[BASE]) >= LEAST_EVENTS;
+}
+
+/* Returns whether that settled it. */
+static bool judge_steady(struct track *track, enum metric metric)
+{
+	struct result *result = &track->results[metric];
+	const struct sample *base = &result->runs[BASE],
+			    *new = &result->runs[NEW];
+	double gap =
+		fmax(lowest(new) - highest(base), lowest(base) - highest(new));
+
+	if (gap <= LEAST_CHANGE * result->medians[BASE])
+		result->verdict = VERDICT_SAME;
+	else if (is_clear(track, metric))
+		result->verdict = lowest(new) > highest(base) ? VERDICT_HIGHER :
+								VERDICT_LOWER;
+	else
+		return false;
+	if (isnan(result->low) && result->medians[BASE] > 0) {
+		result->low = 100 * (lowest(new) - highest(base)) /
+			      result->medians[BASE];
+		result->high = 100 * (highest(new) - lowest(base)) /
+			       result->medians[BASE];
+	}
+	return true;
+}
+
+static double mean_of(const struct sample *runs)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < runs->count; i++)
+		sum += runs->values[i];
+	return sum / (double)runs->count;
+}
+
+static void judge_tested(struct result *result, size_t nr_tests)
+{
+	const struct sample *base = &result->runs[BASE],
+			    *new = &result->runs[NEW];
+	double change = result->medians[NEW] - result->medians[BASE];
+
+	if (result->p_holm <= ALPHA)
+		result->verdict =
+			(change != 0 ? change : mean_of(new) - mean_of(base)) >
+					0 ?
+				VERDICT_HIGHER :
+				VERDICT_LOWER;
+	else if (mann_whitney_least(base->count, new->count) *
+			 (double)nr_tests <=
+		 ALPHA)
+		result->verdict = VERDICT_SAME;
+}
+
+/* Takes back a verdict that may be the probe's doing. */
+static void doubt(struct track *track, enum metric metric)
+{
+	struct result *result = &track->results[metric];
+	struct track_side *base = &track->sides[BASE],
+			  *new = &track->sides[NEW];
+	double change = result->medians[NEW] - result->medians[BASE];
+
+	if (result->verdict < VERDICT_HIGHER)
+		return;
+	if (metric == METRIC_P50 || metric == METRIC_P99) {
+		if ((mean_of(&new->probe_ns) - mean_of(&base->probe_ns)) /
+			    change >
+		    0.5)
+			result->verdict = VERDICT_UNSURE;
+	} else if (metric != METRIC_MEAN && !base->partial != !new->partial) {
+		result->verdict = VERDICT_UNSURE;
+	}
+}
+
+static void warn_of(struct comparison *cmp, enum trait trait, const char *what,
+		    const char *consequence)
+{
+	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
+
+	if (base->mixed[trait] || new->mixed[trait])
+		*APPEND(cmp->warnings, cmp->nr_warnings) = xasprintf(
+			"The runs of the %s side do not all have one %s%s.",
+			base->mixed[trait] ? "base" : "new", what, consequence);
+	else if (trait != TRAIT_KERNEL &&
+		 strcmp(base->traits[trait], new->traits[trait]) != 0)
+		*APPEND(cmp->warnings, cmp->nr_warnings) = xasprintf(
+			"The %s differs (%s, against %s)%s.", what,
+			base->traits[trait], new->traits[trait], consequence);
+}
+
+static void warn(struct comparison *cmp)
+{
+	warn_of(cmp, TRAIT_CLOCK, "clock", ", so durations are not compared");
+	cmp->same_clock = !cmp->nr_warnings;
+	warn_of(cmp, TRAIT_SOURCE, "timing source",
+		"; sources see and time different things");
+	warn_of(cmp, TRAIT_WORKLOAD, "workload", "");
+	warn_of(cmp, TRAIT_MACHINE, "machine", "");
+	warn_of(cmp, TRAIT_KERNEL, "kernel", "");
+	if (cmp->sides[BASE].lost || cmp->sides[NEW].lost)
+		*APPEND(cmp->warnings, cmp->nr_warnings) = xasprintf(
+			"Events were lost or not timed: %llu on the base side and %llu on the new; the reports say why.",
+			(unsigned long long)cmp->sides[BASE].lost,
+			(unsigned long long)cmp->sides[NEW].lost);
+}
+
+#define for_each_result(cmp, track, metric)                                   \
+	for (struct track **at_ = (cmp)->tracks, *track;                      \
+	     at_ < (cmp)->tracks + (cmp)->nr_tracks && (track = *at_); at_++) \
+		for (enum metric metric = 0; metric < NR_METRICS; metric++)
+
+void comparison_judge(struct comparison *cmp)
+{
+	double **tests = NULL;
+	size_t nr_tests = 0;
+
+	warn(cmp);
+	for_each_result(cmp, track, metric)
+		describe(&track->results[metric],
+			 cmp->same_clock || !metric_is_time(metric));
+	for_each_result(cmp, track, metric) {
+		struct result *result = &track->results[metric];
+
+		if (isnan(result->p) || !track_is_active(track) ||
+		    (is_steady(cmp, track, metric) &&
+		     judge_steady(track, metric)))
+			continue;
+		result->p_holm = result->p;
+		*APPEND(tests, nr_tests) = &result->p_holm;
+	}
+	holm(tests, nr_tests);
+	free(tests);
+	for_each_result(cmp, track, metric) {
+		if (!isnan(track->results[metric].p_holm))
+			judge_tested(&track->results[metric], nr_tests);
+		doubt(track, metric);
+	}
+	if (mann_whitney_least(cmp->sides[BASE].runs, cmp->sides[NEW].runs) *
+		    (double)nr_tests <=
+	    ALPHA)
+		return;
+	do
+		cmp->runs_needed++;
+	while (mann_whitney_least(cmp->runs_needed, cmp->runs_needed) *
+		       (double)nr_tests >
+	       ALPHA);
+}
+
+int comparison_regressed(const struct comparison *cmp, double percent)
+{
+	bool measured = false, suspected = false;
+
+	for_each_result(cmp, track, metric) {
+		const struct result *result = &track->results[metric];
+		bool overall = at_ < cmp->tracks + FIRST_SERIES_TRACK,
+		     rate = metric == METRIC_RATE;
+		double rise = rate ? 100 * (result->medians[BASE] /
+						    result->medians[NEW] -
+					    1) :
+				     result->change;
+
+		if (isnan(result->p) ||
+		    (overall ? !metric_is_time(metric) : metric != METRIC_MEAN))
+			continue;
+		if (rise > percent &&
+		    result->verdict == (rate ? VERDICT_LOWER : VERDICT_HIGHER))
+			return 1;
+		measured |= result->verdict != VERDICT_UNSURE;
+		suspected |= overall && rise > percent &&
+			     result->verdict == VERDICT_UNSURE;
+	}
+	return measured && !suspected ? 0 : -1;
+}

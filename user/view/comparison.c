@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A comparison's figures, as text, Markdown and CSV. */
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "view/comparison.h"
+#include "view/csv.h"
+#include "view/layouts.h"
+
+static bool has_row(const struct track *track, enum metric metric)
+{
+	const struct result *result = &track->results[metric];
+
+	/* A total of nothing beside durations that were never taken says nothing. */
+	if (metric == METRIC_TOTAL && !(result->medians[BASE] > 0) &&
+	    !(result->medians[NEW] > 0))
+		return false;
+	return track_is_active(track) &&
+	       (result->runs[BASE].count || result->runs[NEW].count);
+}
+
+static struct word value_of(const struct comparison *cmp,
+			    const struct track *track, enum metric metric,
+			    enum side_name side)
+{
+	double value = track->results[metric].medians[side];
+
+	if (isnan(value))
+		return word_format(track->sides[side].unobservable ?
+					   "unobservable" :
+				   metric == METRIC_COUNT ? "not recorded" :
+							    "-");
+	if (metric == METRIC_SHARE)
+		return word_format("%.1f%%", value);
+	if (metric == METRIC_COUNT || metric == METRIC_RATE)
+		return word_format("%s%s",
+				   track->sides[side].partial ? ">=" : "",
+				   word_count(llround(value), 10).text);
+	return word_duration(cmp->sides[side].clock, value);
+}
+
+static struct word interval_of(const struct result *result)
+{
+	return isnan(result->low) ?
+		       word_format("-") :
+		       word_format("%s..%s", word_change(result->low).text,
+				   word_change(result->high).text);
+}
+
+void comparison_table(FILE *out, enum markup markup,
+		      const struct comparison *cmp)
+{
+	static const char *const totals[FIRST_SERIES_TRACK] = {
+		"the workload, untraced", "all stores",
+		"all alloc_iova and free_iova calls"
+	};
+	static const char *const labels[NR_METRICS] = {
+		"  count",    "  share",      "  raw p50", "  raw p99",
+		"  net mean", "  total time", "  time",	   "  ops/s"
+	};
+	struct table table = { out, markup, { -12, 12, 12, 7, 15, -7 }, 0 };
+
+	table_row(&table, "medians", "base", "new", "change", "interval",
+		  "verdict");
+	for (size_t i = 0; i < cmp->nr_tracks; i++) {
+		const struct track *track = cmp->tracks[i];
+
+		if (track_is_active(track))
+			table_section(&table,
+				      i < FIRST_SERIES_TRACK ?
+					      totals[i] :
+					      track_name(cmp, track).text);
+		for (enum metric metric = 0; metric < NR_METRICS; metric++) {
+			const struct result *result = &track->results[metric];
+
+			if (has_row(track, metric) &&
+			    (cmp->same_clock || !metric_is_time(metric)))
+				table_row(
+					&table, labels[metric],
+					value_of(cmp, track, metric, BASE).text,
+					value_of(cmp, track, metric, NEW).text,
+					word_change(result->change).text,
+					interval_of(result).text,
+					verdict_names[result->verdict]);
+		}
+	}
+	table_end(&table);
+}
+
+static void print_all(FILE *out, enum markup markup,
+		      const struct comparison *cmp)
+{
+	char *finding = comparison_finding(cmp);
+
+	markup_paragraph(out, markup, false, "%s", finding);
+	free(finding);
+	fputc('\n', out);
+	comparison_summary(out, markup, cmp);
+	fputc('\n', out);
+	comparison_table(out, markup, cmp);
+	if (cmp->same_clock && cmp->sides[BASE].sweep.count > 1) {
+		fputc('\n', out);
+		layouts_print(out, markup, cmp->sides[BASE].clock,
+			      &cmp->sides[BASE].sweep, &cmp->sides[NEW].sweep);
+	}
+}
+
+void comparison_text(FILE *out, const struct comparison *cmp)
+{
+	print_all(out, MARKUP_TEXT, cmp);
+}
+
+void comparison_markdown(FILE *out, const struct comparison *cmp)
+{
+	print_all(out, MARKUP_MARKDOWN, cmp);
+}
+
+static void number(FILE *out, double value)
+{
+	fputc(',', out);
+	if (!isnan(value))
+		fprintf(out, "%.12g", value);
+}
+
+void comparison_csv(FILE *out, const struct comparison *cmp)
+{
+	static const char *const totals[FIRST_SERIES_TRACK] = {
+		"all,workload,all,all", "all,store,all,all", "all,iova,all,all"
+	};
+
+	fputs("engine,op,tree,path,metric,base,new,change_pct,p_value,verdict,p_holm,low_pct,high_pct,base_runs,new_runs\r\n",
+	      out);
+	for (size_t i = 0; i < cmp->nr_tracks; i++) {
+		for (enum metric metric = 0; metric < NR_METRICS; metric++) {
+			const struct result *result =
+				&cmp->tracks[i]->results[metric];
+
+			if (!has_row(cmp->tracks[i], metric) ||
+			    (!cmp->same_clock && metric_is_time(metric)))
+				continue;
+			if (i < FIRST_SERIES_TRACK)
+				fputs(totals[i], out);
+			else
+				csv_key(out, &cmp->tracks[i]->key);
+			csv_text(out, metric_names[metric]);
+			number(out, result->medians[BASE]);
+			number(out, result->medians[NEW]);
+			number(out, result->change);
+			number(out, result->p);
+			csv_text(out, verdict_names[result->verdict]);
+			number(out, result->p_holm);
+			number(out, result->low);
+			number(out, result->high);
+			fprintf(out, ",%zu,%zu\r\n", result->runs[BASE].count,
+				result->runs[NEW].count);
+		}
+	}
+}

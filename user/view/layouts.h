@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef VIEW_LAYOUTS_H
+#define VIEW_LAYOUTS_H
+
+/* A layout sweep, a row for each layout and one for them all. */
+
+#include "stats/figures.h"
+#include "view/table.h"
+
+/* @new is NULL for a sweep on its own. */
+void layouts_print(FILE *out, enum markup markup, enum clock_kind clock,
+		   const struct sweep *base, const struct sweep *new);
+
+#endif

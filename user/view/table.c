@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/text.h"
+#include "view/table.h"
+
+void markup_text(FILE *out, enum markup markup, const char *text)
+{
+	for (; *text; text++) {
+		if (markup == MARKUP_HTML && strchr("<>&\"'", *text))
+			fprintf(out, "&#%d;", *text);
+		else if (markup == MARKUP_MARKDOWN &&
+			 strchr("\\`*[]<>|&~", *text))
+			fprintf(out, "\\%c", *text);
+		else
+			fputc(*text, out);
+	}
+}
+
+void markup_paragraph(FILE *out, enum markup markup, bool item, const char *fmt,
+		      ...)
+{
+	va_list args;
+	char *text;
+	FILE *stream = text_stream(&text);
+
+	va_start(args, fmt);
+	vfprintf(stream, fmt, args);
+	va_end(args);
+	fclose(stream);
+	text_replace(&text, text);
+	if (markup == MARKUP_TEXT) {
+		text_wrap_within(out, MAIL_COLUMNS, item ? "* " : "", text);
+	} else {
+		fputs(markup == MARKUP_HTML ?
+			      item ? "<p class=\"note\">" : "<p>" :
+		      item ? "- " :
+			     "",
+		      out);
+		markup_text(out, markup, text);
+		fputs(markup == MARKUP_HTML ? "</p>\n" : "\n", out);
+	}
+	free(text);
+}
+
+static void text_row(const struct table *table, const char *cells[MAX_COLUMNS])
+{
+	char *line;
+	FILE *stream = text_stream(&line);
+	size_t length;
+
+	for (int i = 0; table->widths[i]; i++)
+		fprintf(stream, "%*s ", table->widths[i],
+			cells[i] ? cells[i] : "");
+	fclose(stream);
+	for (length = strlen(line); length && line[length - 1] == ' '; length--)
+		;
+	fprintf(table->out, "%.*s\n", (int)length, line);
+	free(line);
+}
+
+static void markdown_row(const struct table *table,
+			 const char *cells[MAX_COLUMNS])
+{
+	for (int i = 0; table->widths[i]; i++) {
+		fputs("| ", table->out);
+		markup_text(table->out, MARKUP_MARKDOWN,
+			    cells[i] ? cells[i] : "");
+		fputc(' ', table->out);
+	}
+	fputs("|\n", table->out);
+	if (table->rows)
+		return;
+	for (int i = 0; table->widths[i]; i++)
+		fputs(table->widths[i] < 0 ? "|---" : "|--:", table->out);
+	fputs("|\n", table->out);
+}
+
+static void html_row(const struct table *table, const char *cells[MAX_COLUMNS])
+{
+	const char *tag = table->rows ? "td" : "th";
+
+	fputs(table->rows ? "<tr>" : "<div class=\"scroll\"><table>\n<tr>",
+	      table->out);
+	for (int i = 0; table->widths[i]; i++) {
+		fprintf(table->out, "<%s%s>", tag,
+			table->widths[i] < 0 ? " class=\"left\"" : "");
+		markup_text(table->out, MARKUP_HTML, cells[i] ? cells[i] : "");
+		fprintf(table->out, "</%s>", tag);
+	}
+	fputs("</tr>\n", table->out);
+}
+
+void table_cells(struct table *table, const char *cells[MAX_COLUMNS])
+{
+	if (table->markup == MARKUP_TEXT)
+		text_row(table, cells);
+	else if (table->markup == MARKUP_MARKDOWN)
+		markdown_row(table, cells);
+	else
+		html_row(table, cells);
+	table->rows++;
+}
+
+void table_section(struct table *table, const char *title)
+{
+	static const char *const around[][2] = {
+		[MARKUP_TEXT] = { "", "\n" },
+		[MARKUP_MARKDOWN] = { "| **", "** |\n" },
+		[MARKUP_HTML] = { "<tr><th class=\"left\" colspan=\"10\">",
+				  "</th></tr>\n" },
+	};
+
+	fputs(around[table->markup][0], table->out);
+	markup_text(table->out, table->markup, title);
+	fputs(around[table->markup][1], table->out);
+}
+
+void table_end(struct table *table)
+{
+	if (table->markup == MARKUP_HTML && table->rows)
+		fputs("</table></div>\n", table->out);
+	table->rows = 0;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef VIEW_TABLE_H
+#define VIEW_TABLE_H
+
+/* One table, as aligned text, Markdown or HTML. */
+
+#include <stdio.h>
+
+#include "util/base.h"
+
+#define MAX_COLUMNS 10
+
+enum markup {
+	MARKUP_TEXT,
+	MARKUP_MARKDOWN,
+	MARKUP_HTML
+};
+
+struct table {
+	FILE *out;
+	enum markup markup;
+	/* For text. A negative one aligns left, and 0 ends the list. */
+	int widths[MAX_COLUMNS + 1];
+	size_t rows;
+};
+
+/* The first row is the heading. Missing cells are empty. */
+#define table_row(table, ...) \
+	table_cells(table, (const char *[MAX_COLUMNS]){ __VA_ARGS__ })
+void table_cells(struct table *table, const char *cells[MAX_COLUMNS]);
+/* A row that names those below it. */
+void table_section(struct table *table, const char *title);
+void table_end(struct table *table);
+
+/* Prints @text so that it stays text. */
+void markup_text(FILE *out, enum markup markup, const char *text);
+/* A paragraph, or with @item a list item. */
+void markup_paragraph(FILE *out, enum markup markup, bool item, const char *fmt,
+		      ...) PRINTF_LIKE(4, 5);
+
+#endif
