@@ -4,6 +4,7 @@
  * through which every store goes, and one where each chosen caller resumes.
  */
 
+#include "bpf/explain.h"
 #include "bpf/filter.h"
 #include "bpf/frames.h"
 #include "bpf/store.h"
@@ -65,30 +66,42 @@ static __always_inline bool is_watched(__u64 address)
 }
 
 /* @sp is where the return address is. */
-static __always_inline void start_timing(__u64 sp, __u32 index)
+static __always_inline void start_timing(__u64 sp, __u32 index,
+					 struct ma_state *mas)
 {
 	struct frame *frame = frame_open(sp, LEVEL_BREAKPOINT);
 
 	if (frame) {
 		frame->tag = index;
+		if (config.detail && mas) {
+			frame->args[ARG_FIRST] = BPF_CORE_READ(mas, index);
+			frame->args[ARG_LAST] = BPF_CORE_READ(mas, last);
+			frame->args[ARG_FLAGS] =
+				BPF_CORE_READ(mas, tree, ma_flags);
+		}
 		frame->start = bpf_ktime_get_ns();
 	}
 }
 
-static __always_inline void stop_timing(__u64 now, __u64 sp)
+static __always_inline void stop_timing(void *ctx, __u64 now, __u64 sp)
 {
 	struct frame *frame = frame_find(sp, LEVEL_BREAKPOINT);
 	struct tally *tally;
-	__u64 start;
+	struct occurrence what;
 
 	if (!frame)
 		return;
-	start = frame->start;
-	tally = tally_at(frame->tag);
-	if (frame_close(frame, sp, LEVEL_BREAKPOINT) && tally)
-		tally_time(tally, now - start);
+	what = (struct occurrence){ frame->tag, true, now - frame->start };
+	if (config.detail)
+		__builtin_memcpy(what.args, frame->args, sizeof(what.args));
+	tally = tally_at(what.tally);
+	if (!frame_close(frame, sp, LEVEL_BREAKPOINT) || !tally)
+		return;
+	tally_time(tally, what.ns);
+	explain(ctx, &what);
 }
 
+/* To calibrate, this and on_return() go on a call instruction and on its target. */
 SEC("perf_event")
 int on_entry(struct bpf_perf_event_data *ctx)
 {
@@ -96,6 +109,11 @@ int on_entry(struct bpf_perf_event_data *ctx)
 	struct tally *tally;
 	__u32 index;
 
+	if (shared.calibrating) {
+		start_timing(PT_REGS_SP(&ctx->regs) - sizeof(long),
+			     TALLY_CALIBRATION, NULL);
+		return 0;
+	}
 	bump(BREAKPOINT_HITS);
 	if (!shared.running || !current_is_wanted())
 		return 0;
@@ -105,10 +123,12 @@ int on_entry(struct bpf_perf_event_data *ctx)
 	tally = tally_at(index);
 	if (tally)
 		tally->count++;
-	if (is_watched(return_address(ctx)))
-		start_timing(PT_REGS_SP(&ctx->regs), index);
-	else
+	if (is_watched(return_address(ctx))) {
+		start_timing(PT_REGS_SP(&ctx->regs), index, mas);
+	} else {
 		bump(BREAKPOINT_UNWATCHED);
+		explain(ctx, &(struct occurrence){ index });
+	}
 	return 0;
 }
 
@@ -117,7 +137,9 @@ int on_return(struct bpf_perf_event_data *ctx)
 {
 	__u64 now = bpf_ktime_get_ns();
 
-	stop_timing(now, PT_REGS_SP(&ctx->regs) - sizeof(long));
+	stop_timing(ctx, now,
+		    PT_REGS_SP(&ctx->regs) -
+			    (shared.calibrating ? 0 : sizeof(long)));
 	return 0;
 }
 
@@ -132,22 +154,5 @@ int find_callers(struct bpf_perf_event_data *ctx)
 	if (weight)
 		*weight += tree_behind(state_of(ctx)) == TREE_VMA ? 1ULL << 32 :
 								    1;
-	return 0;
-}
-
-/* These two go on a call instruction and on its target. */
-SEC("perf_event")
-int idle_begin(struct bpf_perf_event_data *ctx)
-{
-	start_timing(PT_REGS_SP(&ctx->regs) - sizeof(long), TALLY_CALIBRATION);
-	return 0;
-}
-
-SEC("perf_event")
-int idle_end(struct bpf_perf_event_data *ctx)
-{
-	__u64 now = bpf_ktime_get_ns();
-
-	stop_timing(now, PT_REGS_SP(&ctx->regs));
 	return 0;
 }

@@ -4,6 +4,7 @@
 
 /* Times calls to a named function, by fentry and fexit or by kprobes. */
 
+#include "bpf/explain.h"
 #include "bpf/frames.h"
 #include "bpf/tally.h"
 
@@ -21,7 +22,8 @@ struct call {
 	/* The rest holds only if the entry was seen. */
 	bool matched;
 	__u32 tag, inner_calls;
-	__u64 ns, inner_ns;
+	__u64 inner_ns;
+	struct occurrence what;
 };
 
 static __always_inline void call_leave(struct call *call, __u64 now,
@@ -31,19 +33,24 @@ static __always_inline void call_leave(struct call *call, __u64 now,
 
 	if (!frame)
 		return;
-	call->ns = now - frame->start;
+	call->what.ns = now - frame->start;
+	if (config.detail) {
+		__builtin_memcpy(call->what.args, frame->args,
+				 sizeof(frame->args));
+		call->what.wait_ns = frame->wait_ns;
+	}
 	call->inner_ns = frame->inner_ns;
 	call->inner_calls = frame->inner_calls;
 	call->tag = frame->tag;
 	call->matched = frame_close(frame, call->sp, level);
 	if (call->inner_ns)
-		call->ns = call->ns > call->inner_ns ?
-				   call->ns - call->inner_ns :
-				   0;
+		call->what.ns = call->what.ns > call->inner_ns ?
+					call->what.ns - call->inner_ns :
+					0;
 }
 
 /* Before the start and after the stop the probe does the same work, to no effect. */
-static __always_inline void call_tally(const struct call *call, __u32 index)
+static __always_inline void call_tally(struct call *call, __u32 index)
 {
 	struct tally *tally =
 		tally_at(shared.running ? index : TALLY_CALIBRATION);
@@ -52,7 +59,21 @@ static __always_inline void call_tally(const struct call *call, __u32 index)
 		return;
 	tally->count++;
 	if (config.timing && call->matched)
-		tally_time(tally, call->ns);
+		tally_time(tally, call->what.ns);
+	if (config.detail) {
+		struct occurrence what = call->what;
+
+		what.tally = index;
+		what.timed = call->matched;
+		explain(call->ctx, &what);
+	}
+}
+
+/* What this call's probes added. Taking a stack varies too much to calibrate, so it is timed. */
+static __always_inline __u64 call_cost(const struct call *call,
+				       __u64 calibrated_ns, __u64 detail_start)
+{
+	return calibrated_ns + call->inner_ns + detail_clock() - detail_start;
 }
 
 /*
@@ -127,10 +148,12 @@ static __always_inline void idle_entered(const struct entry *entry,
 	frame->tag = 0;
 }
 
-static __always_inline void idle_returned(const struct call *call, int which)
+static __always_inline void idle_returned(struct call *call, int which)
 {
-	frame_charge(call->sp, LEVEL_IOVA_CACHE, call->inner_ns);
+	__u64 start = detail_clock();
+
 	call_tally(call, TALLY_CALIBRATION);
+	frame_charge(call->sp, LEVEL_IOVA_CACHE, call_cost(call, 0, start));
 }
 
 CALL_PROBES(idle, LEVEL_IOVA_TREE, 1, idle_entered, idle_returned, 0)

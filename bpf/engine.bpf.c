@@ -83,27 +83,37 @@ static __always_inline void store_entered(const struct entry *entry,
 	/* A spanning store that covers everything ends in mas_new_root(). */
 	else if (root && !takes(entry, mas, path))
 		tag = TAG_NESTED;
+	if (config.detail) {
+		frame->args[ARG_FIRST] = FIELD(entry, __u64, mas, mas_index);
+		frame->args[ARG_LAST] = FIELD(entry, __u64, mas, mas_last);
+		frame->args[ARG_FLAGS] = flags;
+	}
 	frame->tag = tag |
 		     ((flags & MT_FLAGS_LOCK_EXTERN) == MT_FLAGS_LOCK_EXTERN ?
 			      TAG_EXTERNAL_LOCK :
 			      0);
 }
 
-static __always_inline void store_returned(const struct call *call,
+static __always_inline void store_returned(struct call *call,
 					   enum path_kind path)
 {
 	bool root = path == PATH_STORE_ROOT || path == PATH_NEW_ROOT;
-	__u64 cost = shared.store_cost_ns[call->by_kprobe] + call->inner_ns;
+	bool nested = root && call->tag & TAG_NESTED;
+	__u64 start = detail_clock();
 
-	if (root && call->tag & TAG_NESTED) {
-		frame_charge(call->sp, LEVEL_STORE, cost);
-		call_tally(call, TALLY_CALIBRATION);
-		return;
-	}
-	if (call->tag & TAG_EXTERNAL_LOCK)
-		frame_charge_iova(call->sp, cost);
-	call_tally(call, call->matched ? call->tag & TAG_TALLY :
+	call_tally(call, nested	       ? TALLY_CALIBRATION :
+			 call->matched ? call->tag & TAG_TALLY :
 					 STORE_TALLY(0, path));
+	if (nested)
+		frame_charge(call->sp, LEVEL_STORE,
+			     call_cost(call,
+				       shared.store_cost_ns[call->by_kprobe],
+				       start));
+	else if (call->tag & TAG_EXTERNAL_LOCK)
+		frame_charge(call->sp, LEVEL_IOVA_TREE,
+			     call_cost(call,
+				       shared.store_cost_ns[call->by_kprobe],
+				       start));
 }
 
 #define STORE_PROBES(name, path) \

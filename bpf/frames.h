@@ -56,6 +56,8 @@ static __always_inline struct frame *frame_open(__u64 sp, enum level level)
 		__sync_fetch_and_add(&shared.missed_returns, 1);
 	frame->inner_ns = 0;
 	frame->inner_calls = 0;
+	if (config.detail)
+		frame->wait_ns = 0;
 	return frame;
 }
 
@@ -95,7 +97,7 @@ static __always_inline struct frame *frame_around(__u64 sp, enum level level)
 }
 
 /* Tells the probed call around @sp what the probes on an inner call have cost it. */
-static __always_inline bool frame_charge(__u64 sp, enum level level,
+static __always_inline void frame_charge(__u64 sp, enum level level,
 					 __u64 cost_ns)
 {
 	struct frame *outer = frame_around(sp, level);
@@ -104,14 +106,6 @@ static __always_inline bool frame_charge(__u64 sp, enum level level,
 		outer->inner_calls++;
 		outer->inner_ns += cost_ns;
 	}
-	return outer;
-}
-
-/* The maple tree IOVA allocator stores under alloc_iova, free_iova or a cache flush. */
-static __always_inline void frame_charge_iova(__u64 sp, __u64 cost_ns)
-{
-	if (!frame_charge(sp, LEVEL_IOVA_TREE, cost_ns))
-		frame_charge(sp, LEVEL_IOVA_CACHE, cost_ns);
 }
 
 #endif

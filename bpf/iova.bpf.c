@@ -1,21 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One engine's IOVA allocators. They run in any context, so no task is filtered out. */
 
-#include "bpf/calls.h"
+#include "bpf/domains.h"
 
-static __always_inline void alloc_returned(const struct call *call,
+static __always_inline void iova_entered(const struct entry *entry,
+					 struct frame *frame,
+					 enum ms_allocator which)
+{
+	frame->tag = 0;
+	for (int i = 0; config.detail && i < 3; i++)
+		frame->args[i] = address_of((void *)entry->args[i]);
+}
+
+static __always_inline void alloc_returned(struct call *call,
 					   enum ms_allocator which)
 {
-	frame_charge(call->sp, LEVEL_IOVA_CACHE,
-		     shared.call_cost_ns[call->by_kprobe] + call->inner_ns);
+	__u64 start = detail_clock();
+
 	call_tally(call, IOVA_TALLY(which, call->result ? TALLY_ALLOC_OK :
 							  TALLY_ALLOC_FAILED));
+	domain_alloc(call, which);
+	frame_charge(call->sp, LEVEL_IOVA_CACHE,
+		     call_cost(call, shared.call_cost_ns[call->by_kprobe],
+			       start));
 }
 
 static __always_inline void fast_entered(const struct entry *entry,
 					 struct frame *frame,
 					 enum ms_allocator which)
 {
+	iova_entered(entry, frame, which);
 	frame->tag = entry->args[1] > IOVA_CACHE_MAX_PAGES;
 }
 
@@ -35,27 +49,36 @@ static __always_inline __u32 fast_path(const struct call *call)
 	return TALLY_FAST_OVERSIZE;
 }
 
-static __always_inline void fast_returned(const struct call *call,
+static __always_inline void fast_returned(struct call *call,
 					  enum ms_allocator which)
 {
 	call_tally(call, IOVA_TALLY(which, fast_path(call)));
+	domain_request(call, which);
 }
 
-static __always_inline void free_returned(const struct call *call,
+static __always_inline void free_returned(struct call *call,
 					  enum ms_allocator which)
 {
 	bool deferred = which == MS_MAPLE && (__u8)call->result;
+	__u64 start = detail_clock();
 
 	call_tally(call, IOVA_TALLY(which, deferred ? TALLY_FREE_DEFERRED :
 						      TALLY_FREE_OK));
+	domain_free(call, which);
+	/* Only this allocator frees through here when it flushes its cache. */
+	if (which == MS_MAPLE)
+		frame_charge(call->sp, LEVEL_IOVA_CACHE,
+			     call_cost(call,
+				       shared.call_cost_ns[call->by_kprobe],
+				       start));
 }
 
 #define ALLOCATOR_PROBES(name, which)                               \
-	CALL_PROBES(name##_alloc, LEVEL_IOVA_TREE, 1, idle_entered, \
+	CALL_PROBES(name##_alloc, LEVEL_IOVA_TREE, 3, iova_entered, \
 		    alloc_returned, which)                          \
-	CALL_PROBES(name##_fast, LEVEL_IOVA_CACHE, 2, fast_entered, \
+	CALL_PROBES(name##_fast, LEVEL_IOVA_CACHE, 3, fast_entered, \
 		    fast_returned, which)                           \
-	CALL_PROBES(name##_free, LEVEL_IOVA_TREE, 1, idle_entered,  \
+	CALL_PROBES(name##_free, LEVEL_IOVA_TREE, 1, iova_entered,  \
 		    free_returned, which)
 
 ALLOCATOR_PROBES(rbtree, MS_RBTREE)

@@ -72,6 +72,36 @@ struct task_struct {
 	struct pid *thread_pid;
 };
 
+struct iova_domain {
+	unsigned long granule;
+};
+
+struct iommu_dma_cookie {
+	struct iova_domain iovad;
+};
+
+struct iommu_domain {
+	struct iommu_dma_cookie *iova_cookie;
+};
+
+struct iommu_group {
+	struct iommu_domain *default_domain;
+};
+
+struct kobject {
+	const char *name;
+};
+
+struct device_driver {
+	const char *name;
+};
+
+struct device {
+	struct kobject kobj;
+	struct device_driver *driver;
+	struct iommu_group *iommu_group;
+};
+
 #pragma clang attribute pop
 
 /* Macros are not in BTF. These have not changed since the tree was merged. */

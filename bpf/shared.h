@@ -7,6 +7,7 @@
 #include <linux/types.h>
 
 #include "bpf/buckets.h"
+#include "bpf/detail.h"
 #include "bpf/keys.h"
 #include "kmod/uapi.h"
 
@@ -18,8 +19,6 @@ enum target_kind {
 	TARGET_COMM,
 };
 
-#define COMM_SIZE 16
-
 /* Fixed at load time, so the verifier removes the code that is not needed. */
 struct config {
 	__u64 comm[COMM_SIZE / 8];
@@ -27,6 +26,10 @@ struct config {
 	/* The first process, as numbered in the PID namespace with this inode. */
 	__u32 pid, pid_ns;
 	__u32 timing;
+	/* --stacks; --slow or 0; either, which also watches IOVA domains. */
+	__u32 stacks, detail;
+	__u64 slow_ns;
+	__u32 sampling;
 	struct ms_layout layout; /* of a carried engine */
 };
 
@@ -48,6 +51,7 @@ enum level {
 	LEVEL_IOVA_CACHE,
 	LEVEL_IOVA_TREE,
 	LEVEL_STORE,
+	LEVEL_LOCK,
 	LEVEL_BREAKPOINT,
 	/* Tracepoints open frames that no event will close. */
 	LEVEL_TRACEPOINT,
@@ -62,7 +66,8 @@ struct frame {
 	__u64 inner_ns; /* what probes on inner calls have added */
 	__u32 inner_calls;
 	__u32 tag; /* the probe's own, from entry to return */
-	__u64 tree, index;
+	__u64 args[3];
+	__u64 wait_ns; /* for the domain's lock */
 } __attribute__((aligned(64)));
 
 #define FRAME_SET_BITS 11
@@ -71,12 +76,24 @@ struct frame {
 /* x86 has four debug registers, and the entry takes one. */
 #define MAX_RETURN_SITES 3
 
+#define MAX_CODE_RANGES 8
+
+/* A prime, so that it keeps step with no loop. */
+#define SAMPLE_PERIOD_NS 250007
+
+/* What is known on one CPU of the paths that have no closing event. */
+struct sampler {
+	__u64 open_tally; /* the last event's, if it opened such a path */
+	__u64 ticks, own_ns;
+	__u64 samples[NR_STORE_TALLIES];
+};
+
 /* PID_MAX_LIMIT */
 #define MAX_PIDS (1 << 22)
 
 /* The .bss of every BPF object is this one map, which the loader maps too. */
 struct shared {
-	__u32 running;
+	__u32 running, calibrating;
 	/* The first process has yet to be found in its PID namespace. */
 	__u32 seeking;
 	/* What probing a call adds to the call around it: by fentry, and by kprobe. */
@@ -84,11 +101,16 @@ struct shared {
 	/* The same for a store to a carried engine, and for one to the kernel's tree. */
 	__u64 store_cost_ns[2], module_cost_ns;
 	__u64 return_sites[MAX_RETURN_SITES];
+	/* The code of the paths that have no closing event. */
+	struct code_range {
+		__u64 start, size;
+	} open_ended[MAX_CODE_RANGES];
 
 	/* Rare events, so sharing their cache line costs nothing. */
 	__u64 missed_returns __attribute__((aligned(64)));
 	__u64 unseen_allocs;
 	__u64 strange_events;
+	__u64 stacks_lost, processes_lost, domains_lost;
 
 	struct frame frames[1 << FRAME_SET_BITS][FRAME_WAYS];
 	/* A bit per process id, as the kernel numbers them. */

@@ -8,8 +8,10 @@
  */
 
 #include "bpf/events.h"
+#include "bpf/explain.h"
 #include "bpf/filter.h"
 #include "bpf/frames.h"
+#include "bpf/sampler.h"
 #include "bpf/store.h"
 #include "bpf/tally.h"
 
@@ -54,8 +56,8 @@ static __always_inline void begin_store(struct ma_state *mas, __u32 guess)
 	if (guess != NO_GUESS)
 		add_count(guess, 1);
 	frame->tag = guess;
-	frame->tree = address_of(mas->tree);
-	frame->index = mas->index;
+	frame->args[0] = address_of(mas->tree);
+	frame->args[1] = mas->index;
 	/* Read even when not timing: it says which frame is the older. */
 	frame->start = bpf_ktime_get_ns();
 }
@@ -76,8 +78,8 @@ static __always_inline __u64 end_store(struct ma_state *mas)
 		return 0;
 	start = frame->start;
 	guess = frame->tag;
-	same = frame->tree == address_of(mas->tree) &&
-	       frame->index >= mas->index && frame->index <= mas->last;
+	same = frame->args[0] == address_of(mas->tree) &&
+	       frame->args[1] >= mas->index && frame->args[1] <= mas->last;
 	if (!frame_close(frame, address_of(mas), LEVEL_TRACEPOINT) || !same)
 		return 0;
 	if (guess != NO_GUESS)
@@ -103,7 +105,17 @@ static __always_inline enum path_kind silent_path(struct ma_state *mas,
 	return PATH_EXACT_FIT;
 }
 
-static __always_inline void on_prealloc(struct ma_state *mas)
+static __always_inline void explain_store(void *ctx, struct ma_state *mas,
+					  __u32 index, __u64 ns)
+{
+	if (config.detail)
+		explain(ctx, &(struct occurrence){
+				     index, ns != 0, ns,
+				     .args = { mas->index, mas->last,
+					       mas->tree->ma_flags } });
+}
+
+static __always_inline void on_prealloc(void *ctx, struct ma_state *mas)
 {
 	enum path_kind path = path_of(mas->store_type);
 	struct frame *leftover;
@@ -116,32 +128,42 @@ static __always_inline void on_prealloc(struct ma_state *mas)
 	if (leftover)
 		frame_close(leftover, address_of(mas), LEVEL_TRACEPOINT);
 	if (path == PATH_EXACT_FIT || path == PATH_STORE_ROOT ||
-	    path == PATH_NEW_ROOT)
-		add_count(tally_for(mas, path), 1);
+	    path == PATH_NEW_ROOT) {
+		__u32 index = tally_for(mas, path);
+
+		add_count(index, 1);
+		explain_store(ctx, mas, index, 0);
+	}
 }
 
-static __always_inline void on_path(struct ma_state *mas, enum path_kind path)
+static __always_inline void on_path(void *ctx, struct ma_state *mas,
+				    enum path_kind path)
 {
 	__u64 now = has_closing_event(path) ? clock_ns() : 0;
 	__u64 start = end_store(mas);
-	struct tally *tally = tally_at(tally_for(mas, path));
+	__u32 index = tally_for(mas, path);
+	struct tally *tally = tally_at(index);
 
 	if (!tally)
 		return;
 	__sync_fetch_and_add(&tally->count, 1);
 	if (now && start)
 		tally_time(tally, now - start);
+	explain_store(ctx, mas, index, now && start ? now - start : 0);
+	sampler_open(has_closing_event(path) ? 0 : index);
 }
 
-static __always_inline void on_event(int event, struct ma_state *mas,
+static __always_inline void on_event(void *ctx, int event, struct ma_state *mas,
 				     __u64 entry)
 {
+	if (!has_closing_event(event))
+		sampler_open(0);
 	if (event < 0) {
 		__sync_fetch_and_add(&shared.strange_events, 1);
 	} else if (event < NR_STORE_PATHS) {
-		on_path(mas, event);
+		on_path(ctx, mas, event);
 	} else if (event == EVENT_ENTRY_PREALLOC && has_store_type()) {
-		on_prealloc(mas);
+		on_prealloc(ctx, mas);
 	} else if (event == EVENT_ENTRY_PREALLOC || event == EVENT_ENTRY) {
 		if (mas->index <= mas->last)
 			begin_store(mas,
@@ -162,7 +184,7 @@ int BPF_PROG(on_write, const char *name, struct ma_state *mas,
 	     unsigned long pivot, void *entry)
 {
 	if (shared.running && current_is_wanted())
-		on_event(event_of(MA_WRITE, address_of(name)), mas,
+		on_event(ctx, event_of(MA_WRITE, address_of(name)), mas,
 			 address_of(entry));
 	return 0;
 }
@@ -171,7 +193,14 @@ SEC("tp_btf/ma_op")
 int BPF_PROG(on_op, const char *name, struct ma_state *mas)
 {
 	if (shared.running && current_is_wanted())
-		on_event(event_of(MA_OP, address_of(name)), mas, 0);
+		on_event(ctx, event_of(MA_OP, address_of(name)), mas, 0);
+	return 0;
+}
+
+SEC("perf_event")
+int on_tick(struct bpf_perf_event_data *ctx)
+{
+	sampler_tick(ctx, shared.running && current_is_wanted());
 	return 0;
 }
 

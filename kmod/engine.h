@@ -61,6 +61,7 @@ struct ms_iova_ops {
 			  unsigned long pages);
 	bool (*find)(struct ms_domain *domain, unsigned long pfn,
 		     struct ms_range *range);
+	spinlock_t *(*lock)(struct ms_domain *domain);
 	bool (*reserve)(struct ms_domain *domain, unsigned long first,
 			unsigned long last);
 };

@@ -22,6 +22,8 @@ BOOTS = {
     "module": ["--module", "--append", "preempt=full"],
     "module-icount": ["--module", "--icount"],
     "sabotaged": ["--engines", "sabotaged,plain", "--icount"],
+    # CPU 1 is offline while probes are attached; see docs/commands.md.
+    "parallel": ["--engines", "kernel", "--parallel", "--append", "maxcpus=1"],
     "lockdown": ["--append", "lockdown=confidentiality"],
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Workloads for either IOVA allocator. */
 
+#include <linux/delay.h>
 #include <linux/irq_work.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
@@ -12,6 +13,7 @@
 #define MAX_THREADS 4096
 #define MAX_DOMAINS 64
 #define REMOTE_BATCH 64
+#define HOG_US 40
 
 DEFINE_FREE(ranges, void *, kvfree(_T))
 
@@ -66,6 +68,49 @@ static int map(struct iova_load *load)
 	return error ?:
 		       ms_run_workers(job, job->args[MS_ARG_THREADS], map_in_thread, &total) ?:
 		       iova_meter_report(&total, total.allocs.calls);
+}
+
+struct rivalry {
+	struct iova_meter meter;
+	bool over;
+};
+
+static int map_or_hog(struct ms_worker *worker)
+{
+	struct rivalry *rivalry = worker->shared;
+	const struct iova_load *load = rivalry->meter.load;
+	int error = 0;
+
+	for (u64 op = 0;
+	     !worker->index && op < worker->job->args[MS_ARG_OPS] && !error;
+	     op++) {
+		iova_meter_free(&rivalry->meter,
+				iova_meter_alloc(&rivalry->meter, load->pages,
+						 LIMIT_48BIT),
+				load->pages);
+		error = ms_worker_breathe(worker);
+	}
+	if (!worker->index)
+		WRITE_ONCE(rivalry->over, true);
+	while (!READ_ONCE(rivalry->over) && !error) {
+		scoped_guard(spinlock_irqsave, load->ops->lock(load->domain))
+			udelay(HOG_US);
+		/* The lock may not be fair. */
+		udelay(1);
+		error = ms_worker_breathe(worker);
+	}
+	return error;
+}
+
+static int contend(struct iova_load *load)
+{
+	struct rivalry rivalry = { iova_meter(load) };
+
+	if (num_online_cpus() < 2)
+		return ms_fail(load->job, "it needs two CPUs");
+	return ms_run_workers(load->job, 2, map_or_hog, &rivalry) ?:
+		       iova_meter_report(&rivalry.meter,
+					 rivalry.meter.allocs.calls);
 }
 
 /* Fills the domain, and has @operation free and allocate within it. */
@@ -317,6 +362,7 @@ static int memory(struct iova_load *load)
 	}
 
 IOVA_WORKLOAD(map)
+IOVA_WORKLOAD(contend)
 IOVA_WORKLOAD(depth)
 IOVA_WORKLOAD(worst)
 IOVA_WORKLOAD(age)
@@ -325,8 +371,13 @@ IOVA_WORKLOAD(remote)
 IOVA_WORKLOAD(memory)
 
 const struct ms_task ms_iova_workloads[] = {
-	{ "iova-map", run_map },	 { "iova-depth", run_depth },
-	{ "iova-worst", run_worst },	 { "iova-age", run_age },
-	{ "iova-exhaust", run_exhaust }, { "iova-remote", run_remote },
-	{ "iova-memory", run_memory },	 {},
+	{ "iova-map", run_map },
+	{ "iova-contend", run_contend },
+	{ "iova-depth", run_depth },
+	{ "iova-worst", run_worst },
+	{ "iova-age", run_age },
+	{ "iova-exhaust", run_exhaust },
+	{ "iova-remote", run_remote },
+	{ "iova-memory", run_memory },
+	{},
 };

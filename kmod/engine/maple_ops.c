@@ -66,7 +66,13 @@ static bool ops_reserve(struct ms_domain *domain, unsigned long first,
 	return !maple_reserve_iova(inside(domain), first, last);
 }
 
+static spinlock_t *ops_lock(struct ms_domain *domain)
+{
+	return &inside(domain)->lock;
+}
+
 const struct ms_iova_ops ms_maple_ops = {
+	.lock = ops_lock,
 	.create = ops_create,
 	.destroy = ops_destroy,
 	.alloc = ops_alloc,

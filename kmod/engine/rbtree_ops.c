@@ -70,7 +70,13 @@ static bool rbtree_reserve(struct ms_domain *domain, unsigned long first,
 	return reserve_iova(inside(domain), first, last);
 }
 
+static spinlock_t *rbtree_lock(struct ms_domain *domain)
+{
+	return &inside(domain)->iova_rbtree_lock;
+}
+
 const struct ms_iova_ops ms_rbtree_ops = {
+	.lock = rbtree_lock,
 	.create = rbtree_create,
 	.destroy = rbtree_destroy,
 	.alloc = rbtree_alloc,

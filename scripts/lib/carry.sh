@@ -54,15 +54,15 @@ take_files() {
 	for patch; do
 		need git git
 		# A series often touches other files too, such as the user-space tests.
-		tr -d '\r' <"$patch" >patch
+		tr -d '\r' <"$patch" >this.diff
 		find tree -type f -exec cat {} + | digest >before
 		GIT_CEILING_DIRECTORIES=$PWD quietly log "$patch does not apply to $tree" \
 			"make it against that tree, with git diff, git format-patch or diff -u a/ b/" \
-			git -C tree apply "${CARRIED_FILES[@]/#/--include=}" ../patch
+			git -C tree apply "${CARRIED_FILES[@]/#/--include=}" ../this.diff
 		[[ $(find tree -type f -exec cat {} + | digest) != "$(<before)" ]] ||
 			die "$patch changes none of the carried files" "its paths must look like a/lib/maple_tree.c"
 	done
-	rm -f patch before log
+	rm -f this.diff before log
 }
 
 # redefine FUNCTION NEW-START: replaces what stands before its parameters.

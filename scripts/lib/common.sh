@@ -46,6 +46,15 @@ digest() {
 	sha256sum | cut -c-16
 }
 
+# note_build_id PATH [FILE]: lets "record --stacks" find the DWARF that is or will be at PATH.
+note_build_id() {
+	local id
+
+	id=$(readelf -n "${2:-$1}" 2>/dev/null | awk '/Build ID/ { print $3 }') || true
+	mkdir -p "$CACHE/build-id"
+	[[ -z $id ]] || ln -sfn "$1" "$CACHE/build-id/$id"
+}
+
 # cached ENTRY MAKER [ARG...]
 #
 # Sets REPLY to a folder of the cache. If that is missing, MAKER fills it: it

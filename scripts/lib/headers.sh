@@ -80,6 +80,7 @@ headers_get() {
 	fi
 	[[ -f $build/Module.symvers ]] ||
 		die "$build has no Module.symvers" "run 'make modules' there, or install the kernel's headers"
+	# shellcheck disable=SC2034 # for the caller
 	KERNEL_ID=$RELEASE-$(cat "$build"/{.config,Module.symvers} | digest)
 	[[ $(printf '%s\n' 6.12 "$RELEASE" | sort -V | head -n 1) == 6.12 ]] ||
 		die "the module needs Linux 6.12 or later, not $RELEASE" "choose a newer kernel"

@@ -72,6 +72,7 @@ take_build() {
 	[[ ! -f $1/.config ]] || cp "$1/.config" config
 	take_drivers "$1/"
 	ln -s "$1" build
+	note_build_id "$1/vmlinux"
 }
 
 take_lone_image() {

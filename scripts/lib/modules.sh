@@ -15,6 +15,8 @@ SWITCHES=()
 
 # kbuild CAUSE REMEDY [MAKE-ARGUMENT...]: builds kmod/ in the current folder.
 kbuild() {
+	local module
+
 	[[ $PWD != *[[:space:]:]* ]] ||
 		die "kbuild cannot work in $PWD" "set MAPLESCOPE_CACHE to a path without spaces or colons"
 	mkdir bpf
@@ -24,6 +26,9 @@ kbuild() {
 		{ grep -E 'error|ERROR' log || tail log; } | sed -n "s|$PWD/||g; 1,25p" | inert >&2
 		die "$1" "$2"
 	fi
+	for module in ./*.ko; do
+		note_build_id "${PWD%.part}/$module" "$module"
+	done
 	find . -name '*.o' -delete -o -name '.*.cmd' -delete
 }
 

@@ -61,7 +61,7 @@ struct workload {
 
 /* Each ends with an empty row. */
 extern const struct workload vma_workloads[], brk_workloads[],
-	block_workloads[], module_workloads[];
+	block_workloads[], stall_workloads[], module_workloads[];
 
 const char *param_name(enum param param);
 /* Whether it is given without a value. Its default is then "". */
@@ -78,6 +78,9 @@ void bench_result(const struct bench *bench, const char *detail, uint64_t ops,
 
 /* Fails with errno, for a system call that ran into a limit. */
 int bench_call_failed(const char *call, struct error *err);
+
+/* From huge pages, so that it is one segment and takes one IOVA; or NULL. */
+char *bench_contiguous_buffer(size_t size);
 
 /* Adds @count single-page VMAs that cannot merge, going up from @base. */
 int bench_add_vmas(char *base, uint64_t count, struct error *err);

@@ -16,8 +16,7 @@
 #define MADV_COLLAPSE 25
 #endif
 
-/* One physically contiguous buffer is one segment, and so one IOVA. */
-static char *contiguous_buffer(size_t size)
+char *bench_contiguous_buffer(size_t size)
 {
 	size = roundup(size, HUGE_PAGE);
 	if (mmap(ARENA, size, PROT_READ | PROT_WRITE,
@@ -43,7 +42,7 @@ static int read_at_random(const struct bench *bench, int fd, struct error *err)
 	if (places <= 0)
 		return fail(err, "give a smaller --size",
 			    "%s is smaller than one read", device);
-	buffer = contiguous_buffer(size);
+	buffer = bench_contiguous_buffer(size);
 	if (!buffer)
 		return bench_call_failed("mmap", err);
 	start = now_ns();

@@ -13,6 +13,7 @@
 
 static const struct workload *const families[] = { brk_workloads, vma_workloads,
 						   block_workloads,
+						   stall_workloads,
 						   module_workloads };
 
 #define for_each_workload(each)                                             \

@@ -16,7 +16,7 @@ static const char help[] =
 	"       maplescope compare [OPTIONS] --engines A,B | --allocators RUNS\n"
 	"\n"
 	"Says what changed and why. Each operand is a recording or a folder of them, one\n"
-	"for each run. Figures that repeat need 3 runs a side, and others about 7.\n"
+	"for each run. Figures that repeat need 3 runs a side, and others about 8.\n"
 	"\n"
 	"  --format FORMAT       text, csv, markdown or html\n"
 	"  -o, --output FILE     instead of standard output\n"

@@ -29,6 +29,12 @@ static const char help[] =
 	"      --untraced        first run the command with no probe, and keep its speed\n"
 	"      --layout N        ask the command for N padding VMAs; see 'maplescope sweep'\n"
 	"\n"
+	"Who and why (either of the first two also diagnoses each IOVA domain):\n"
+	"      --stacks          count and time by kernel stack and by process\n"
+	"      --slow TIME       keep the slowest events of at least this, such as 100us\n"
+	"      --debuginfo FILE  a vmlinux or module with DWARF, if its build id is not found\n"
+	"      --no-sampling     do not estimate the paths that tracepoints cannot time\n"
+	"\n"
 	"How ('maplescope doctor' says what works here):\n"
 	"      --timing SOURCE   for the kernel's stores: auto, module, breakpoint or\n"
 	"                        tracepoint; off only counts\n"
@@ -45,6 +51,10 @@ enum {
 	OPT_ENGINE,
 	OPT_UNTRACED,
 	OPT_LAYOUT,
+	OPT_STACKS,
+	OPT_SLOW,
+	OPT_DEBUGINFO,
+	OPT_NO_SAMPLING,
 	OPT_PROBE
 };
 
@@ -60,6 +70,10 @@ static const struct option longs[] = {
 	{ "engine", required_argument, NULL, OPT_ENGINE },
 	{ "untraced", no_argument, NULL, OPT_UNTRACED },
 	{ "layout", required_argument, NULL, OPT_LAYOUT },
+	{ "stacks", no_argument, NULL, OPT_STACKS },
+	{ "slow", required_argument, NULL, OPT_SLOW },
+	{ "debuginfo", required_argument, NULL, OPT_DEBUGINFO },
+	{ "no-sampling", no_argument, NULL, OPT_NO_SAMPLING },
 	{ "probe", required_argument, NULL, OPT_PROBE },
 	{ "help", no_argument, NULL, 'h' },
 	{},
@@ -124,6 +138,19 @@ static int set_interval(uint64_t *ns, const char *value, struct error *err)
 	return 0;
 }
 
+static int add_debuginfo(struct trace_options *trace, const char *path,
+			 struct error *err)
+{
+	for (int i = 0; i < MAX_DEBUGINFO; i++) {
+		if (!trace->debuginfo[i]) {
+			trace->debuginfo[i] = path;
+			return 0;
+		}
+	}
+	return fail(err, "put the rest under /usr/lib/debug/.build-id",
+		    "--debuginfo can be given %d times", MAX_DEBUGINFO);
+}
+
 static int set_option(struct record_options *options, int option,
 		      const char *value, struct error *err)
 {
@@ -155,6 +182,17 @@ static int set_option(struct record_options *options, int option,
 		options->layout = value;
 		return parse_number("--layout", value, 0, 1 << 24,
 				    &(uint64_t){ 0 }, err);
+	case OPT_STACKS:
+		options->trace.stacks = true;
+		return 0;
+	case OPT_SLOW:
+		return parse_duration("--slow", value, &options->trace.slow_ns,
+				      err);
+	case OPT_DEBUGINFO:
+		return add_debuginfo(&options->trace, value, err);
+	case OPT_NO_SAMPLING:
+		options->trace.no_sampling = true;
+		return 0;
 	case OPT_PROBE:
 		return set_probe(&options->trace, value, err);
 	default:
@@ -177,6 +215,10 @@ int record_options_parse(int argc, char **argv, struct record_options *options)
 		if (set_option(options, option, optarg, &err))
 			return bad_value(&err);
 	}
+	if (options->trace.counts_only && options->trace.slow_ns)
+		return usage_error(
+			argv[0],
+			"--slow needs durations, so leave --timing off out");
 	if (optind == argc && (options->untraced || options->layout))
 		return usage_error(argv[0],
 				   "--untraced and --layout need a command");

@@ -21,6 +21,20 @@ static void cover_partly(struct series *series)
 		"merge recordings that were made alike");
 }
 
+static void merge_samples(struct series *into, const struct series *from)
+{
+	uint64_t samples = into->samples + from->samples;
+	bool whole = (into->sample_ns || !into->count) &&
+		     (from->sample_ns || !from->count);
+
+	into->sample_ns = !whole  ? 0 :
+			  samples ? (into->samples * into->sample_ns +
+				     from->samples * from->sample_ns) /
+					    samples :
+				    MAX(into->sample_ns, from->sample_ns);
+	into->samples = samples;
+}
+
 static void merge_series(struct series *into, const struct series *from)
 {
 	uint64_t timed = into->hist.timed + from->hist.timed;
@@ -42,6 +56,7 @@ static void merge_series(struct series *into, const struct series *from)
 	if (into->coverage == COVERAGE_NONE)
 		cover_partly(into);
 	into->coverage = MAX(into->coverage, from->coverage);
+	merge_samples(into, from);
 	into->count += from->count;
 	hist_merge(&into->hist, &from->hist);
 	for (size_t i = 0; i < from->nr_cases; i++) {
@@ -92,7 +107,7 @@ static int merge_all_series(struct recording *into,
 	return 0;
 }
 
-int recording_merge(struct recording *into, const struct recording *from,
+int recording_merge(struct recording *into, struct recording *from,
 		    const char *file, struct error *err)
 {
 	if (differ(into->kernel.release, from->kernel.release))
@@ -129,6 +144,7 @@ int recording_merge(struct recording *into, const struct recording *from,
 				   from->losses[i].count);
 	for (size_t i = 0; i < from->nr_notes; i++)
 		recording_add_note(into, "%s", from->notes[i]);
+	details_merge(&into->details, &from->details);
 	recording_add_note(
 		into,
 		"This is the sum of several recordings, without their intervals.");

@@ -5,8 +5,8 @@
 #include "model/recording.h"
 #include "util/error.h"
 
-/* Adds @from, which was read from @file, to @into. After a failure @into is spoilt. */
-int recording_merge(struct recording *into, const struct recording *from,
+/* Adds @from, which was read from @file, to @into. It takes @from's details. After a failure @into is spoilt. */
+int recording_merge(struct recording *into, struct recording *from,
 		    const char *file, struct error *err);
 
 #endif

@@ -31,6 +31,7 @@ void recording_destroy(struct recording *rec)
 		free(rec->notes[i]);
 	recording_for_each_series(rec, series)
 		series_destroy(series);
+	details_free(&rec->details);
 	free(rec->kernel.release);
 	free(rec->kernel.build_id);
 	free(rec->kernel.options);

@@ -2,7 +2,7 @@
 #ifndef MODEL_RECORDING_H
 #define MODEL_RECORDING_H
 
-#include "model/series.h"
+#include "model/details.h"
 #include "model/timeline.h"
 #include "util/clock.h"
 
@@ -54,6 +54,7 @@ struct recording {
 	char **notes;
 	size_t nr_notes;
 	struct timeline timeline;
+	struct details details;
 };
 
 #define recording_for_each_series(rec, each)                              \

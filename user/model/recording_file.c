@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
+#include "model/details_json.h"
 #include "model/recording_file.h"
 #include "model/series_json.h"
 
@@ -147,6 +148,7 @@ static json_t *recording_to_json(const struct recording *rec)
 	recording_for_each_series(rec, series)
 		json_array_append_new(all, series_to_json(rec, series));
 	json_object_set_new(root, "series", all);
+	details_to_json(root, &rec->details);
 	return root;
 }
 
@@ -166,6 +168,7 @@ static void recording_from_json(struct reader *reader, const json_t *root,
 			 "series %zu: ", i + 1);
 		series_from_json(reader, series, rec);
 	}
+	details_from_json(reader, root, rec);
 }
 
 /* A line for each member, and for each object in a list, so that diffs read well. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,6 +73,29 @@ bool series_key_equal(const struct series_key *a, const struct series_key *b)
 uint64_t series_corrected(const struct series *series, uint64_t raw_ns)
 {
 	return raw_ns > series->probe_ns ? raw_ns - series->probe_ns : 0;
+}
+
+/* Byar's approximation to the bounds of a Poisson count. */
+static double poisson_bound(double count, double z)
+{
+	return count > 0 ?
+		       count * pow(1 - 1 / (9 * count) + z / (3 * sqrt(count)),
+				   3) :
+		       0;
+}
+
+bool series_estimate(const struct series *series, struct estimate *estimate)
+{
+	double samples = (double)series->samples, each;
+
+	if (!series->sample_ns || !series->count)
+		return false;
+	each = (double)series->sample_ns / (double)series->count;
+	*estimate =
+		(struct estimate){ samples * each,
+				   poisson_bound(samples, -1.96) * each,
+				   poisson_bound(samples + 1, 1.96) * each };
+	return true;
 }
 
 void series_set_limit(struct series *series, const char *limit,

@@ -61,6 +61,9 @@ struct series {
 	struct series_case *cases;
 	size_t nr_cases;
 
+	/* Where nothing could be timed: clock samples that fell in the path, and what each stands for. */
+	uint64_t samples, sample_ns;
+
 	bool calibrated;
 	/* What the probe reads for no work: part of every raw duration. */
 	uint64_t probe_ns;
@@ -83,6 +86,13 @@ bool series_key_equal(const struct series_key *a, const struct series_key *b);
 
 /* @raw_ns less the probe's cost, and never below zero. */
 uint64_t series_corrected(const struct series *series, uint64_t raw_ns);
+
+struct estimate {
+	double mean_ns, low_ns, high_ns;
+};
+
+/* The mean from the samples, with its 95% interval. False if it was not sampled. */
+bool series_estimate(const struct series *series, struct estimate *estimate);
 
 /* Replaces the series' limit and remedy with copies of these. */
 void series_set_limit(struct series *series, const char *limit,

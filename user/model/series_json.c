@@ -224,6 +224,10 @@ json_t *series_to_json(const struct recording *rec, const struct series *series)
 		set_number(object, "probe_ns", series->probe_ns);
 	set_number(object, "count", series->count);
 	hist_to_json(object, &series->hist);
+	if (series->sample_ns) {
+		set_number(object, "samples", series->samples);
+		set_number(object, "sample_ns", series->sample_ns);
+	}
 	set_array(object, "cases", cases_to_json(series));
 	set_array(object, "intervals",
 		  intervals_to_json(series, rec->timeline.nr_intervals));
@@ -260,6 +264,10 @@ void series_from_json(struct reader *reader, const json_t *object,
 		series->probe_ns = get_number(reader, object, "probe_ns");
 	series->count = get_number(reader, object, "count");
 	hist_from_json(reader, object, series->count, &series->hist);
+	if (json_has(object, "sample_ns")) {
+		series->samples = get_number(reader, object, "samples");
+		series->sample_ns = get_number(reader, object, "sample_ns");
+	}
 	cases_from_json(reader, object, series);
 	intervals_from_json(reader, object, series, rec->timeline.nr_intervals);
 }

@@ -7,7 +7,8 @@
 
 #include "stats/comparison.h"
 
-#define ALPHA 0.05
+/* Half of the 5% that a whole comparison may err; the rest is for the rule below. */
+#define ALPHA 0.025
 
 /* The rule for figures that repeat. */
 #define STEADY_RUNS 3
@@ -136,6 +137,9 @@ static void judge_tested(struct result *result, size_t nr_tests)
 					0 ?
 				VERDICT_HIGHER :
 				VERDICT_LOWER;
+	/* Ties can keep even samples that do not overlap from being significant. */
+	else if (lowest(new) > highest(base) || lowest(base) > highest(new))
+		result->verdict = VERDICT_UNSURE;
 	else if (mann_whitney_least(base->count, new->count) *
 			 (double)nr_tests <=
 		 ALPHA)

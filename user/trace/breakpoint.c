@@ -5,7 +5,7 @@
 
 #include <bpf/bpf.h>
 
-#include "trace/debugreg.h"
+#include "trace/events.h"
 #include "trace/kallsyms.h"
 #include "trace/machine.h"
 #include "trace/stores.h"
@@ -22,7 +22,7 @@ struct breakpoints {
 	unsigned int nr_callers, nr_watched;
 	bool *online;
 	bool died;
-	struct debugregs entries, returns;
+	struct events entries, returns;
 };
 
 static int program_fd(struct breakpoints *self, const char *name)
@@ -50,11 +50,11 @@ static int refused(struct error *err)
 		strerror(errno));
 }
 
-static void exercise(struct debugregs *regs)
+static void exercise(struct events *regs)
 {
-	debugregs_enable(regs, true);
+	events_enable(regs, true);
 	stores_exercise();
-	debugregs_trim(regs, 0);
+	events_trim(regs, 0);
 }
 
 /* Removes the weightiest caller from the map; 0 when none is left. */
@@ -78,10 +78,10 @@ static uint64_t take_caller(int map)
 static int find_callers(struct breakpoints *self, struct error *err)
 {
 	int map = object_map_fd(&self->probe.object, "callers");
-	struct debugregs regs = {};
+	struct events regs = {};
 
-	if (debugregs_add(&regs, self->function, THIS_THREAD,
-			  program_fd(self, "find_callers")))
+	if (events_add_breakpoint(&regs, self->function, THIS_THREAD,
+				  program_fd(self, "find_callers")))
 		return refused(err);
 	exercise(&regs);
 	while (self->nr_callers < MAX_RETURN_SITES &&
@@ -98,31 +98,34 @@ static int find_callers(struct breakpoints *self, struct error *err)
 
 static int calibrate(struct breakpoints *self, struct error *err)
 {
-	struct debugregs regs = {};
+	struct events regs = {};
 
-	if (debugregs_add(&regs, self->callers[0] - CALL_INSTRUCTION_SIZE,
-			  THIS_THREAD, program_fd(self, "idle_begin")) ||
-	    debugregs_add(&regs, self->function, THIS_THREAD,
-			  program_fd(self, "idle_end"))) {
-		debugregs_trim(&regs, 0);
+	if (events_add_breakpoint(&regs,
+				  self->callers[0] - CALL_INSTRUCTION_SIZE,
+				  THIS_THREAD, program_fd(self, "on_entry")) ||
+	    events_add_breakpoint(&regs, self->function, THIS_THREAD,
+				  program_fd(self, "on_return"))) {
+		events_trim(&regs, 0);
 		return refused(err);
 	}
+	self->probe.object.session->shared->calibrating = true;
 	exercise(&regs);
+	self->probe.object.session->shared->calibrating = false;
 	probe_calibrate(&self->probe);
 	return 0;
 }
 
 /* On every online CPU, or on none. */
-static int watch(struct breakpoints *self, struct debugregs *regs,
+static int watch(struct breakpoints *self, struct events *regs,
 		 uint64_t address, const char *program)
 {
 	size_t before = regs->count;
 
 	for (int cpu = 0; cpu < self->probe.object.session->nr_cpus; cpu++) {
 		if (self->online[cpu] &&
-		    debugregs_add(regs, address, cpu,
-				  program_fd(self, program))) {
-			debugregs_trim(regs, before);
+		    events_add_breakpoint(regs, address, cpu,
+					  program_fd(self, program))) {
+			events_trim(regs, before);
 			return -1;
 		}
 	}
@@ -150,8 +153,9 @@ static int attach(struct probe *probe, struct session *session,
 		  struct error *err)
 {
 	static const char *const programs[] = {
-		"on_entry",   "on_return", "find_callers",
-		"idle_begin", "idle_end",
+		"on_entry",
+		"on_return",
+		"find_callers",
 	};
 	struct breakpoints *self = (struct breakpoints *)probe;
 
@@ -159,7 +163,7 @@ static int attach(struct probe *probe, struct session *session,
 		return fail(
 			err, "use Linux 6.12 or later",
 			"this kernel does not choose a store's path before the store starts");
-	if (!debugregs_allowed())
+	if (!breakpoints_allowed())
 		return refused(err);
 	if (kallsyms_function(STORE_FUNCTION, &self->function, err) ||
 	    object_open(&probe->object, session, breakpoint, NR_STORE_TALLIES,
@@ -180,17 +184,17 @@ static void start(struct probe *probe)
 {
 	struct breakpoints *self = (struct breakpoints *)probe;
 
-	debugregs_enable(&self->returns, true);
-	debugregs_enable(&self->entries, true);
+	events_enable(&self->returns, true);
+	events_enable(&self->entries, true);
 }
 
 static void stop(struct probe *probe)
 {
 	struct breakpoints *self = (struct breakpoints *)probe;
 
-	self->died = !debugregs_alive(&self->entries);
-	debugregs_enable(&self->entries, false);
-	debugregs_enable(&self->returns, false);
+	self->died = !events_alive(&self->entries);
+	events_enable(&self->entries, false);
+	events_enable(&self->returns, false);
 }
 
 static void check_cpus(struct breakpoints *self, struct recording *rec)
@@ -214,7 +218,7 @@ static void finish(struct probe *probe, struct recording *rec)
 		object_counter(&probe->object, "counters", BREAKPOINT_HITS);
 	uint64_t unwatched = object_counter(&probe->object, "counters",
 					    BREAKPOINT_UNWATCHED);
-	uint64_t hits = debugregs_hits(&self->entries);
+	uint64_t hits = events_hits(&self->entries);
 
 	recording_add_loss(
 		rec, "dropped_breakpoints",
@@ -252,8 +256,8 @@ static void release(struct probe *probe)
 {
 	struct breakpoints *self = (struct breakpoints *)probe;
 
-	debugregs_trim(&self->entries, 0);
-	debugregs_trim(&self->returns, 0);
+	events_trim(&self->entries, 0);
+	events_trim(&self->returns, 0);
 	free(self->online);
 }
 

@@ -102,6 +102,7 @@ static void read_series(struct probe *probe, struct recording *rec)
 		struct hist hist;
 		uint64_t count;
 
+		probe->series[tally] = series;
 		object_read(&probe->object, tally, &count, &hist);
 		if (!count)
 			continue;

@@ -29,7 +29,7 @@ static int count_allocators(const struct ms_engine_info *engine)
 
 static void visit_series(struct recording *rec,
 			 const struct ms_engine_info *engine,
-			 const struct probe *probe)
+			 struct probe *probe)
 {
 	for (int allocator = 0; allocator < count_allocators(engine);
 	     allocator++) {

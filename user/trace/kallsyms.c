@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "trace/kallsyms.h"
@@ -9,57 +8,70 @@
 #define KALLSYMS "/proc/kallsyms"
 #define TRACEPOINTS_REMAIN "--timing tracepoint does not need it"
 
-/* What follows @name in a line's symbol, or NULL if it is another symbol. */
-static const char *suffix_of(char *line, const char *name)
-{
-	char *symbol = strrchr(line, ' ');
-	size_t length = strlen(name);
+/* Clones come from the same source file, so they lie close by. */
+#define CLONE_REACH (1 << 20)
 
-	/* A tab sets off the name of a module. */
-	if (!symbol || strncmp(++symbol, name, length) != 0 ||
-	    strchr(symbol, '\t'))
-		return NULL;
-	symbol[strcspn(symbol, "\n")] = '\0';
-	return !symbol[length] || symbol[length] == '.' ? symbol + length :
-							  NULL;
-}
-
-int kallsyms_function(const char *name, uint64_t *address, struct error *err)
+int kallsyms_scan(bool (*visit)(void *context, const struct symbol *symbol),
+		  void *context, struct error *err)
 {
 	FILE *file = fopen(KALLSYMS, "re");
-	char line[1024], clone[64] = "";
-	bool found = false;
+	struct symbol symbol;
+	char line[1024];
 
 	if (!file)
 		return fail(err,
 			    "mount /proc, on a kernel with CONFIG_KALLSYMS",
 			    "cannot read " KALLSYMS " (%s)", strerror(errno));
-	while (fgets(line, sizeof(line), file)) {
-		const char *suffix = suffix_of(line, name);
-
-		if (suffix && !*suffix) {
-			if (address)
-				*address = strtoull(line, NULL, 16);
-			found = true;
-		} else if (suffix && strncmp(suffix, ".cold", 5) != 0) {
-			snprintf(clone, sizeof(clone), "%s", suffix);
-		}
-	}
+	while (fgets(line, sizeof(line), file) &&
+	       (!kallsyms_parse(line, &symbol) || visit(context, &symbol)))
+		;
 	fclose(file);
+	return 0;
+}
 
-	if (*clone)
+struct search {
+	const char *name;
+	bool found;
+	uint64_t address;
+	char clone[64];
+};
+
+static bool look(void *context, const struct symbol *symbol)
+{
+	struct search *search = context;
+	const char *suffix = symbol_suffix(symbol->name, search->name);
+
+	if (symbol->module ||
+	    (search->found && symbol->address > search->address + CLONE_REACH))
+		return false;
+	if (suffix && !*suffix) {
+		search->address = symbol->address;
+		search->found = true;
+	} else if (suffix && strncmp(suffix, ".cold", 5) != 0) {
+		snprintf(search->clone, sizeof(search->clone), "%s", suffix);
+	}
+	return true;
+}
+
+int kallsyms_function(const char *name, uint64_t *address, struct error *err)
+{
+	struct search search = { .name = name };
+
+	if (kallsyms_scan(look, &search, err))
+		return -1;
+	if (*search.clone)
 		return fail(err, TRACEPOINTS_REMAIN,
 			    "the compiler has turned %s into %s%s", name, name,
-			    clone);
-	if (!found)
+			    search.clone);
+	if (!search.found)
 		return fail(err, TRACEPOINTS_REMAIN,
 			    "%s is not in " KALLSYMS
 			    ": inlined, or the list is masked",
 			    name);
-	if (address && !*address)
-		return fail(
-			err,
-			"run with CAP_SYSLOG, and with the sysctl kernel.kptr_restrict at 0 or 1",
-			KALLSYMS " hides its addresses");
+	if (address && !search.address)
+		return fail(err, KALLSYMS_HIDDEN_REMEDY,
+			    KALLSYMS " hides its addresses");
+	if (address)
+		*address = search.address;
 	return 0;
 }

@@ -3,6 +3,14 @@
 #define TRACE_KALLSYMS_H
 
 #include "util/error.h"
+#include "util/kallsyms_line.h"
+
+#define KALLSYMS_HIDDEN_REMEDY \
+	"run with CAP_SYSLOG, and with the sysctl kernel.kptr_restrict at 0 or 1"
+
+/* Passes on each function, the kernel's own first and in order, while @visit says so. */
+int kallsyms_scan(bool (*visit)(void *context, const struct symbol *symbol),
+		  void *context, struct error *err);
 
 /*
  * The address of the kernel's own function @name. It fails if the compiler has

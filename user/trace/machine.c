@@ -56,9 +56,13 @@ static size_t note_padded(size_t size)
 	return (size + 3) & ~3UL;
 }
 
-static char *read_build_id(void)
+char *machine_build_id(const char *module)
 {
-	FILE *file = fopen("/sys/kernel/notes", "re");
+	char *path =
+		module ? xasprintf("/sys/module/%s/notes/.note.gnu.build-id",
+				   module) :
+			 xstrdup("/sys/kernel/notes");
+	FILE *file = fopen(path, "re");
 	unsigned char body[4096];
 	char *id = NULL;
 	Elf64_Nhdr note;
@@ -78,6 +82,7 @@ static char *read_build_id(void)
 	}
 	if (file)
 		fclose(file);
+	free(path);
 	return id;
 }
 
@@ -100,7 +105,7 @@ void machine_describe(struct recording *rec)
 
 	uname(&names);
 	rec->kernel.release = text_escape(names.release);
-	rec->kernel.build_id = read_build_id();
+	rec->kernel.build_id = machine_build_id(NULL);
 	read_options(rec, names.release);
 	rec->machine.arch = text_escape(names.machine);
 	rec->machine.cpu = read_cpu_model();

@@ -7,6 +7,9 @@
 /* Fills in the kernel, the machine and the clock. Needs no privilege. */
 void machine_describe(struct recording *rec);
 
+/* Of a loaded module, or with NULL the kernel; NULL if unknown. The caller frees it. */
+char *machine_build_id(const char *module);
+
 /* Which of the @possible CPUs are online. The caller frees the array. */
 bool *machine_online_cpus(int possible);
 

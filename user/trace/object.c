@@ -19,6 +19,12 @@ static int set_config(struct object *object)
 					  sizeof(struct config));
 }
 
+static void shrink_unless(struct object *object, const char *map, bool wanted)
+{
+	if (!wanted && map_named(object, map))
+		bpf_map__set_max_entries(map_named(object, map), 1);
+}
+
 int object_open_bytes(struct object *object, struct session *session,
 		      const void *bytes, size_t size, unsigned int nr_tallies,
 		      struct error *err)
@@ -44,6 +50,9 @@ int object_open_bytes(struct object *object, struct session *session,
 			"raise the limit on open files, or rebuild maplescope",
 			"cannot prepare the BPF programs (%s)",
 			strerror(-error));
+	shrink_unless(object, "stacks", session->config.stacks);
+	shrink_unless(object, "processes", session->config.stacks);
+	shrink_unless(object, "domains", session->config.detail);
 	bpf_object__for_each_program(program, object->bpf)
 		bpf_program__set_autoload(program, false);
 	return 0;
@@ -69,7 +78,8 @@ struct bpf_program *object_use(struct object *object, const char *name)
 
 int object_map_fd(const struct object *object, const char *map)
 {
-	return bpf_map__fd(map_named(object, map));
+	return map_named(object, map) ? bpf_map__fd(map_named(object, map)) :
+					-1;
 }
 
 int object_load(struct object *object)
@@ -114,8 +124,8 @@ void object_detach_since(struct object *object, size_t nr_links)
 }
 
 /* Looking up an element that exists, in an array of our own, cannot fail. */
-static void *read_per_cpu(const struct object *object, const char *map,
-			  unsigned int index, size_t size)
+void *object_per_cpu(const struct object *object, const char *map,
+		     unsigned int index, size_t size)
 {
 	void *values = xcalloc(object->session->nr_cpus, size);
 
@@ -131,7 +141,7 @@ void object_read(const struct object *object, unsigned int tally,
 		 uint64_t *count, struct hist *hist)
 {
 	struct tally *cpus =
-		read_per_cpu(object, "tallies", tally, sizeof(*cpus));
+		object_per_cpu(object, "tallies", tally, sizeof(*cpus));
 	uint64_t not_min = 0;
 
 	*count = 0;
@@ -159,7 +169,7 @@ void object_read(const struct object *object, unsigned int tally,
 uint64_t object_counter(const struct object *object, const char *map,
 			unsigned int index)
 {
-	uint64_t *cpus = read_per_cpu(object, map, index, sizeof(*cpus));
+	uint64_t *cpus = object_per_cpu(object, map, index, sizeof(*cpus));
 	uint64_t sum = 0;
 
 	for (int cpu = 0; cpu < object->session->nr_cpus; cpu++)
@@ -199,4 +209,13 @@ uint64_t object_add_misses(const struct object *object, struct recording *rec)
 		"events, of any task, that the kernel withheld because their probe was already running on that CPU",
 		misses);
 	return misses;
+}
+
+bool object_next(const struct object *object, const char *map, bool first,
+		 void *key, void *value)
+{
+	int fd = object_map_fd(object, map);
+
+	return fd >= 0 && !bpf_map_get_next_key(fd, first ? NULL : key, key) &&
+	       !bpf_map_lookup_elem(fd, key, value);
 }

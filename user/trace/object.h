@@ -70,6 +70,12 @@ void object_detach_since(struct object *object, size_t nr_links);
 /* Sums one tally over the CPUs. It may be read while it is being written. */
 void object_read(const struct object *object, unsigned int tally,
 		 uint64_t *count, struct hist *hist);
+/* One element of a per-CPU array, for every possible CPU. The caller frees them. */
+void *object_per_cpu(const struct object *object, const char *map,
+		     unsigned int index, size_t size);
+/* Steps through a hash map, if the object has it. */
+bool object_next(const struct object *object, const char *map, bool first,
+		 void *key, void *value);
 /* Sums one element of a per-CPU array of counters. */
 uint64_t object_counter(const struct object *object, const char *map,
 			unsigned int index);

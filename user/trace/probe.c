@@ -88,10 +88,10 @@ void probe_undercounts(const struct probe *probe, struct recording *rec,
 	}
 }
 
-void probe_fill(const struct probe *probe, unsigned int tally,
-		struct series *series)
+void probe_fill(struct probe *probe, unsigned int tally, struct series *series)
 {
 	object_read(&probe->object, tally, &series->count, &series->hist);
+	probe->series[tally] = series;
 	series->source = probe->ops->source;
 	series->calibrated = probe_calibration(probe)->done;
 	series->probe_ns = probe_calibration(probe)->ns;

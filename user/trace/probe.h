@@ -6,11 +6,15 @@
 
 #include "trace/object.h"
 
+#define MAX_TALLIES 32
+
 /* Sources embed this as their first member. */
 struct probe {
 	const struct probe_ops *ops;
 	struct object object;
 	const struct ms_engine_info *engine;
+	/* Where each tally was last read into. */
+	struct series *series[MAX_TALLIES];
 };
 
 struct probe_ops {
@@ -47,8 +51,7 @@ struct calibration *probe_calibration(const struct probe *probe);
 void probe_calibrate(struct probe *probe);
 
 /* Copies a tally, and what is known of the probe, into a series. */
-void probe_fill(const struct probe *probe, unsigned int tally,
-		struct series *series);
+void probe_fill(struct probe *probe, unsigned int tally, struct series *series);
 
 /* What one of the engine's stores takes now, probes and all; 0 if that is unknown. */
 uint64_t probe_time_store(const struct probe *probe);

@@ -89,6 +89,11 @@ int session_open(struct session *session, const struct trace_options *options,
 {
 	*session = (struct session){
 		.config.timing = !options->counts_only,
+		.config.stacks = options->stacks,
+		.config.slow_ns = options->slow_ns,
+		.config.detail = options->stacks || options->slow_ns,
+		.config.sampling = !options->counts_only &&
+				   !options->no_sampling,
 		.shared_fd = -1,
 		.cgroup_fd = -1,
 	};

@@ -2,12 +2,19 @@
 #include <errno.h>
 #include <string.h>
 
+#include "trace/sampler.h"
 #include "trace/stores.h"
 
 #include "tracepoint.skel.h"
 
 #define USE_BREAKPOINTS \
 	"the breakpoint and module sources can, on 6.12 or later with CONFIG_KPROBES (see 'maplescope doctor')"
+
+struct tracepoints {
+	struct probe probe;
+	struct events ticks;
+	struct error why_not_sampled;
+};
 
 static int calibrate(struct probe *probe)
 {
@@ -26,6 +33,7 @@ static int calibrate(struct probe *probe)
 static int attach(struct probe *probe, struct session *session,
 		  struct error *err)
 {
+	struct tracepoints *self = (struct tracepoints *)probe;
 	struct object *object = &probe->object;
 	bool timing = session->config.timing;
 
@@ -36,6 +44,8 @@ static int attach(struct probe *probe, struct session *session,
 		return -1;
 	object_use(object, "on_write");
 	object_use(object, "on_op");
+	if (session->config.sampling)
+		object_use(object, "on_tick");
 	if (timing) {
 		object_use(object, "idle_begin");
 		object_use(object, "idle_end");
@@ -47,7 +57,37 @@ static int attach(struct probe *probe, struct session *session,
 			err, "use a kernel with CONFIG_BPF_EVENTS; " SEE_DEBUG,
 			"the kernel refuses programs on the maple tree's tracepoints (%s)",
 			strerror(errno));
+	if (session->config.sampling)
+		sampler_attach(probe, &self->ticks, &self->why_not_sampled);
 	return 0;
+}
+
+static void start(struct probe *probe)
+{
+	events_enable(&((struct tracepoints *)probe)->ticks, true);
+}
+
+static void stop(struct probe *probe)
+{
+	struct tracepoints *self = (struct tracepoints *)probe;
+
+	if (!events_alive(&self->ticks)) {
+		fail(&self->why_not_sampled, "record again",
+		     "a CPU went offline");
+		events_trim(&self->ticks, 0);
+	}
+	events_enable(&self->ticks, false);
+}
+
+static void release(struct probe *probe)
+{
+	events_trim(&((struct tracepoints *)probe)->ticks, 0);
+}
+
+static bool is_open_ended(enum path_kind path)
+{
+	return path == PATH_SPLIT || path == PATH_REBALANCE ||
+	       path == PATH_SPANNING;
 }
 
 static bool is_silent(enum path_kind path)
@@ -94,8 +134,7 @@ static void set_limit(struct series *series, struct session *session)
 			USE_BREAKPOINTS);
 	} else if (!session->config.timing) {
 		return;
-	} else if (path == PATH_SPLIT || path == PATH_REBALANCE ||
-		   path == PATH_SPANNING) {
+	} else if (is_open_ended(path)) {
 		series_set_limit(
 			series,
 			"tracepoints cannot time these paths, which have no closing event",
@@ -111,12 +150,23 @@ static void set_limit(struct series *series, struct session *session)
 static void finish(struct probe *probe, struct recording *rec)
 {
 	struct session *session = probe->object.session;
+	struct tracepoints *self = (struct tracepoints *)probe;
 
-	for (enum tree tree = TREE_VMA; tree <= TREE_OTHER; tree++)
-		for (enum path_kind path = 0; path < NR_STORE_PATHS; path++)
-			set_limit(stores_series(rec, &session->kernel, tree,
-						path),
-				  session);
+	recording_for_each_series(rec, series) {
+		if (!probe_owns(probe, series))
+			continue;
+		set_limit(series, session);
+		if (self->ticks.count && is_open_ended(series->key.path))
+			sampler_read(probe, series);
+	}
+	if (*self->why_not_sampled.cause)
+		recording_add_note(rec, "Splits have no estimate: %s; %s.",
+				   self->why_not_sampled.cause,
+				   self->why_not_sampled.remedy);
+	if (session->config.stacks)
+		recording_add_note(
+			rec,
+			"Stores whose path is only inferred, such as exact fits by mas_store, have no stacks.");
 	if (session->shared->strange_events)
 		probe_undercounts(
 			probe, rec,
@@ -130,7 +180,10 @@ static void finish(struct probe *probe, struct recording *rec)
 
 const struct probe_ops tracepoint_ops = {
 	.source = SOURCE_TRACEPOINT,
-	.size = sizeof(struct probe),
+	.size = sizeof(struct tracepoints),
+	.start = start,
+	.stop = stop,
+	.release = release,
 	.attach = attach,
 	.read = stores_read,
 	.finish = finish,

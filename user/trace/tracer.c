@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "trace/culprits.h"
 #include "trace/session.h"
 #include "trace/subjects.h"
 #include "trace/tracer.h"
@@ -11,6 +12,8 @@ struct tracer {
 	struct object follower;
 	struct watch *watches;
 	size_t nr_watches;
+	struct debuginfo *debuginfo;
+	struct domain_watch domains;
 	uint64_t started, stopped;
 };
 
@@ -95,9 +98,16 @@ static int attach_all(struct tracer *tracer,
 	    choose_watches(tracer, options->engine, err) ||
 	    session_follow(&tracer->session, &tracer->follower, err))
 		return -1;
+	tracer->debuginfo = debuginfo_open(options->debuginfo, err);
+	if (!tracer->debuginfo)
+		return -1;
 	for_each_watch(tracer, watch)
 		if (observe(tracer, watch, wanted_for(watch, options), err))
 			return -1;
+	for_each_probe(tracer, probe)
+		if (tracer->session.config.detail && probe->ops->iova &&
+		    !tracer->domains.waits)
+			domains_attach(&tracer->domains, probe);
 	for_each_probe(tracer, probe)
 		return 0;
 	*err = tracer->watches->why;
@@ -121,6 +131,8 @@ void tracer_destroy(struct tracer *tracer)
 		return;
 	for_each_probe(tracer, probe)
 		probe_destroy(probe);
+	domains_close(&tracer->domains);
+	debuginfo_close(tracer->debuginfo);
 	object_close(&tracer->follower);
 	session_close(&tracer->session);
 	free(tracer->watches);
@@ -247,6 +259,18 @@ static void add_remarks(const struct tracer *tracer, struct recording *rec)
 			"No task of the target made a store; check its name.");
 }
 
+static void read_culprits(struct tracer *tracer, struct recording *rec)
+{
+	struct culprit_sources from = { .debuginfo = tracer->debuginfo,
+					.domains = &tracer->domains,
+					.started_ns = tracer->started };
+
+	for_each_probe(tracer, probe)
+		*APPEND(from.probes, from.nr_probes) = probe;
+	culprits_read(&from, rec);
+	free(from.probes);
+}
+
 void tracer_finish(struct tracer *tracer, struct recording *rec)
 {
 	tracer_read(tracer, rec);
@@ -260,4 +284,6 @@ void tracer_finish(struct tracer *tracer, struct recording *rec)
 		"calls whose entry was seen but whose return was not",
 		count_missed_returns(tracer));
 	add_remarks(tracer, rec);
+	if (tracer->session.config.detail)
+		read_culprits(tracer, rec);
 }

@@ -15,6 +15,23 @@ char *own_path(void)
 	return path ? path : xstrdup(program_invocation_name);
 }
 
+char *cache_path(void)
+{
+	static const char *const places[][2] = {
+		{ "MAPLESCOPE_CACHE", "" },
+		{ "XDG_CACHE_HOME", "/maplescope" },
+		{ "HOME", "/.cache/maplescope" }
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		const char *value = getenv(places[i][0]);
+
+		if (value && *value)
+			return xasprintf("%s%s", value, places[i][1]);
+	}
+	return xstrdup("/nonexistent");
+}
+
 void script_set(const char *name, const char *value)
 {
 	setenv(name, value ? value : "", 1);

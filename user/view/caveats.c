@@ -4,6 +4,7 @@
 
 #include "util/text.h"
 #include "view/caveats.h"
+#include "view/diagnosis.h"
 #include "view/words.h"
 
 static bool same_limit(const struct series *a, const struct series *b)
@@ -65,20 +66,48 @@ static char *limit_sentence(const struct recording *rec,
 	return sentence;
 }
 
+static char *estimate_sentence(const struct recording *rec,
+			       const struct series *series)
+{
+	struct estimate cost;
+
+	if (!series_estimate(series, &cost))
+		return NULL;
+	if (!series->samples)
+		return xasprintf(
+			"Estimate: %s (%s) averages under %s; no clock sample fell in it, so record for longer.",
+			series->function, word_series(&series->key).text,
+			word_duration(rec->clock, cost.high_ns).text);
+	return xasprintf(
+		"Estimate: %s (%s) averages %s, 95%% interval %s to %s, from %s clock samples.",
+		series->function, word_series(&series->key).text,
+		word_duration(rec->clock, cost.mean_ns).text,
+		word_duration(rec->clock, cost.low_ns).text,
+		word_duration(rec->clock, cost.high_ns).text,
+		word_count(series->samples, 0).text);
+}
+
+/* Takes over @sentence, which may be NULL. */
+static void tell(void (*say)(void *context, const char *sentence),
+		 void *context, char *sentence)
+{
+	if (sentence)
+		say(context, sentence);
+	free(sentence);
+}
+
 void caveats_tell(const struct recording *rec,
 		  void (*say)(void *context, const char *sentence),
 		  void *context)
 {
 	bool lost = false;
-	char *sentence;
 
-	recording_for_each_series(rec, series) {
-		if (!is_first_with_limit(rec, series))
-			continue;
-		sentence = limit_sentence(rec, series);
-		say(context, sentence);
-		free(sentence);
-	}
+	recording_for_each_series(rec, series)
+		tell(say, context, estimate_sentence(rec, series));
+	tell(say, context, iova_unreached(rec));
+	recording_for_each_series(rec, series)
+		if (is_first_with_limit(rec, series))
+			tell(say, context, limit_sentence(rec, series));
 	for (size_t i = 0; i < rec->nr_notes; i++)
 		say(context, rec->notes[i]);
 	for (size_t i = 0; i < rec->nr_losses; i++) {
@@ -86,11 +115,10 @@ void caveats_tell(const struct recording *rec,
 
 		if (!loss->count)
 			continue;
-		sentence = xasprintf("Lost: %s %s (%s).",
-				     word_count(loss->count, 0).text,
-				     loss->meaning, loss->name);
-		say(context, sentence);
-		free(sentence);
+		tell(say, context,
+		     xasprintf("Lost: %s %s (%s).",
+			       word_count(loss->count, 0).text, loss->meaning,
+			       loss->name));
 		lost = true;
 	}
 	if (!lost)

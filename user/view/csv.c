@@ -39,6 +39,8 @@ static void row(FILE *out, const struct recording *rec,
 	static const double percents[] = { 50, 90, 99, 100, 0 };
 	const struct hist *hist = &series->hist;
 	bool seen = series->coverage != COVERAGE_NONE;
+	struct estimate estimate = {};
+	bool estimated = series_estimate(series, &estimate);
 
 	csv_key(out, &series->key);
 	number(out, seen, series->count);
@@ -56,13 +58,17 @@ static void row(FILE *out, const struct recording *rec,
 	csv_text(out, coverage_names[series->coverage]);
 	csv_text(out, series->machine_wide ? "machine" : "target");
 	csv_text(out, series->limit);
+	number(out, estimated && series->samples, (uint64_t)estimate.mean_ns);
+	number(out, estimated, (uint64_t)estimate.low_ns);
+	number(out, estimated, (uint64_t)estimate.high_ns);
 	fputs("\r\n", out);
 }
 
 void csv_export(FILE *out, const struct recording *rec)
 {
 	fputs("engine,op,tree,path,count,timed,source,probe_ns,mean_ns,p50_ns,p90_ns,p99_ns,max_ns,"
-	      "min_ns,sum_ns,function,clock,coverage,scope,limit\r\n",
+	      "min_ns,sum_ns,function,clock,coverage,scope,limit,"
+	      "estimate_ns,estimate_low_ns,estimate_high_ns\r\n",
 	      out);
 	recording_for_each_series(rec, series)
 		row(out, rec, series);

@@ -3,6 +3,8 @@
 
 #include "util/text.h"
 #include "view/caveats.h"
+#include "view/culprits.h"
+#include "view/diagnosis.h"
 #include "view/histogram.h"
 #include "view/report.h"
 #include "view/words.h"
@@ -205,7 +207,11 @@ void report_print(FILE *out, const struct recording *rec)
 	print_heading(out, rec);
 	print_tables(out, rec);
 	caveats_tell(rec, print_caveat, out);
+	domains_print(out, MARKUP_TEXT, rec);
 	recording_for_each_series(rec, series)
 		if (series->hist.timed)
 			print_histogram(out, rec, series);
+	slow_events_print(out, MARKUP_TEXT, rec);
+	processes_print(out, MARKUP_TEXT, rec);
+	stacks_print(out, rec);
 }

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BPF_DETAIL_H
+#define BPF_DETAIL_H
+
+/* What --stacks and --slow collect, as the programs and the loader see it. */
+
+#include <linux/types.h>
+
+#define COMM_SIZE 16
+#define STACK_DEPTH 40
+#define MAX_STACKS 2048
+#define MAX_PROCESSES 2048
+#define MAX_SLOW 64
+#define MAX_DOMAINS 256
+
+struct stack_key {
+	__u64 tally;
+	__u64 frames[STACK_DEPTH]; /* innermost first, ending early with 0 */
+};
+
+struct process_key {
+	__u32 tally, pid;
+	char comm[COMM_SIZE];
+};
+
+struct spent {
+	__u64 count, timed, sum_ns, max_ns;
+};
+
+/* A store's are its range and its tree's flags; an IOVA call's, these. */
+enum {
+	ARG_FIRST,
+	ARG_LAST,
+	ARG_FLAGS
+};
+enum {
+	ARG_DOMAIN,
+	ARG_PAGES,
+	ARG_LIMIT
+};
+
+struct occurrence {
+	__u32 tally, timed;
+	__u64 ns, wait_ns, args[3];
+};
+
+struct slow_slot {
+	struct occurrence what;
+	__u64 end_ns;
+	__u32 pid;
+	char comm[COMM_SIZE];
+	__u64 frames[STACK_DEPTH];
+};
+
+/* One CPU's slowest. Together they hold the machine's. */
+struct slow_table {
+	__u64 seen, busy;
+	__u64 least_ns; /* of the slots, as last seen */
+	struct slow_slot slots[MAX_SLOW];
+};
+
+/* Requests of 1, 2, up to 4, ... pages. The last is open-ended. */
+#define NR_SIZE_CLASSES 12
+
+/* A search this long has passed thousands of ranges. */
+#define LONG_SEARCH_NS 65536
+
+/* Every member is a counter. */
+struct domain_stats {
+	struct size_stats {
+		__u64 requests, hits, misses_32bit, failures;
+	} sizes[NR_SIZE_CLASSES];
+	__u64 allocs, failures, frees;
+	__u64 allocs_32bit, failures_32bit;
+	__u64 alloc_ns, wait_ns;
+	__u64 long_searches, long_search_ns;
+};
+
+struct domain_key {
+	__u64 address, allocator;
+};
+
+#define DEVICE_NAME_SIZE 32
+
+struct device_name {
+	char device[DEVICE_NAME_SIZE], driver[DEVICE_NAME_SIZE];
+};
+
+#endif

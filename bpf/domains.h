@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BPF_DOMAINS_H
+#define BPF_DOMAINS_H
+
+/* What each IOVA domain was asked for, and where its time went. */
+
+#include "bpf/calls.h"
+
+#define PFN_32BIT ((1ULL << 20) - 1)
+
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, MAX_DOMAINS);
+	__type(key, struct domain_key);
+	__type(value, struct domain_stats);
+} domains SEC(".maps");
+
+#define count_in(stats, member, amount) \
+	__sync_fetch_and_add(&(stats)->member, amount)
+
+static __always_inline struct domain_stats *domain_of(const struct call *call,
+						      enum ms_allocator which)
+{
+	struct domain_key key = { call->what.args[ARG_DOMAIN], which };
+	struct domain_stats *stats;
+
+	if (!config.detail || !call->matched || !shared.running)
+		return NULL;
+	stats = find_or_add(&domains, &key);
+	if (!stats)
+		__sync_fetch_and_add(&shared.domains_lost, 1);
+	return stats;
+}
+
+static __always_inline void domain_alloc(const struct call *call,
+					 enum ms_allocator which)
+{
+	struct domain_stats *stats = domain_of(call, which);
+	const struct occurrence *what = &call->what;
+	__u64 wait_ns = what->wait_ns < what->ns ? what->wait_ns : what->ns;
+
+	if (!stats)
+		return;
+	count_in(stats, allocs, 1);
+	count_in(stats, failures, !call->result);
+	count_in(stats, alloc_ns, what->ns);
+	count_in(stats, wait_ns, wait_ns);
+	if (what->args[ARG_LIMIT] <= PFN_32BIT) {
+		count_in(stats, allocs_32bit, 1);
+		count_in(stats, failures_32bit, !call->result);
+	}
+	if (what->ns - wait_ns >= LONG_SEARCH_NS) {
+		count_in(stats, long_searches, 1);
+		count_in(stats, long_search_ns, what->ns - wait_ns);
+	}
+}
+
+static __always_inline void domain_request(const struct call *call,
+					   enum ms_allocator which)
+{
+	struct domain_stats *stats = domain_of(call, which);
+	struct size_stats *size;
+
+	if (!stats)
+		return;
+	size = stats->sizes;
+	for (int order = 0; order < NR_SIZE_CLASSES - 1 &&
+			    call->what.args[ARG_PAGES] > 1ULL << order;
+	     order++)
+		size++;
+	count_in(size, requests, 1);
+	if (!call->result)
+		count_in(size, failures, 1);
+	else if (!call->inner_calls &&
+		 call->what.args[ARG_PAGES] <= IOVA_CACHE_MAX_PAGES)
+		count_in(size, hits, 1);
+	else if (call->what.args[ARG_LIMIT] <= PFN_32BIT)
+		count_in(size, misses_32bit, 1);
+}
+
+static __always_inline void domain_free(const struct call *call,
+					enum ms_allocator which)
+{
+	struct domain_stats *stats = domain_of(call, which);
+
+	if (stats)
+		count_in(stats, frees, 1);
+}
+
+#endif

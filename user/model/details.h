@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef MODEL_DETAILS_H
+#define MODEL_DETAILS_H
+
+/* Who caused the events, and why some were slow: --stacks and --slow. */
+
+#include "bpf/detail.h"
+#include "model/series.h"
+
+/* All strings are owned and escaped. */
+struct stack_frame {
+	char *function;
+	char *module, *file; /* optional */
+	uint64_t offset, line;
+	bool inlined; /* into the next frame */
+};
+
+/* Innermost first, from the caller of the series' function. */
+struct call_stack {
+	struct stack_frame *frames;
+	size_t depth;
+};
+
+/* A stack or a process, and what it spent on one series. */
+struct culprit {
+	struct series_key key;
+	struct spent spent;
+	struct call_stack stack;
+	uint64_t pid;
+	char *comm; /* NULL for a stack */
+};
+
+enum context {
+	CONTEXT_TASK,
+	CONTEXT_SOFTIRQ,
+	CONTEXT_INTERRUPT,
+	NR_CONTEXTS
+};
+
+extern const char *const context_names[NR_CONTEXTS];
+
+struct slow_event {
+	struct series_key key;
+	uint64_t at_ns, ns, wait_ns, cpu, pid;
+	char *comm;
+	enum context context;
+	char *arguments; /* such as "64 pages, limit 0xfffff, domain 1" */
+	struct call_stack stack;
+};
+
+struct iova_domain_report {
+	struct series_key key; /* of its alloc_iova ok */
+	uint64_t number;
+	char *device; /* optional */
+	bool wait_measured;
+	struct domain_stats stats;
+};
+
+struct details {
+	struct culprit *culprits;
+	size_t nr_culprits;
+	uint64_t slow_ns; /* the threshold, or 0 */
+	struct slow_event *slow;
+	size_t nr_slow;
+	struct iova_domain_report *domains;
+	size_t nr_domains;
+};
+
+void call_stack_free(struct call_stack *stack);
+void details_free(struct details *details);
+
+/* Takes over @culprit's memory, and adds it to an equal one if there is one. */
+void details_add_culprit(struct details *details, struct culprit *culprit);
+
+/* The costliest culprits and the slowest events first. */
+void details_sort(struct details *details);
+
+/* Moves everything from @from. */
+void details_merge(struct details *into, struct details *from);
+
+#endif

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include <bpf/bpf.h>
+
+#include "trace/calls.h"
+#include "trace/domains.h"
+#include "util/text.h"
+
+#include "contention.skel.h"
+
+/* With paravirtual spinlocks the first two exist, and either may be in use. */
+static const char *const slow_paths[] = { "native_queued_spin_lock_slowpath",
+					  "__pv_queued_spin_lock_slowpath",
+					  "queued_spin_lock_slowpath" };
+
+/* Whichever of these a kernel has. */
+static const char *const mappers[] = { "iommu_dma_map_sg", "iommu_dma_map_page",
+				       "iommu_dma_map_phys", "iommu_dma_alloc",
+				       "dma_iova_try_alloc" };
+
+static int attach_slow_path(struct probe *probe, struct session *session,
+			    const char *function, struct error *err)
+{
+	struct call_site site = { "wait", "" };
+
+	snprintf(site.function, sizeof(site.function), "%s", function);
+	return object_open(&probe->object, session, contention, 1, err) ?
+		       -1 :
+		       calls_attach(probe, &site, 1, err);
+}
+
+static void attach_namer(struct object *namer, struct session *session)
+{
+	struct error ignored;
+
+	if (object_open(namer, session, contention, 1, &ignored))
+		return;
+	object_use(namer, "name_domain");
+	if (object_load(namer)) {
+		object_close(namer);
+		return;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(mappers); i++)
+		object_keep(namer, bpf_program__attach_kprobe(
+					   object_use(namer, "name_domain"),
+					   false, mappers[i]));
+}
+
+void domains_attach(struct domain_watch *watch, const struct probe *iova)
+{
+	struct session *session = iova->object.session;
+
+	watch->waits = xcalloc(ARRAY_SIZE(slow_paths), sizeof(*watch->waits));
+	for (size_t i = 0;
+	     i < ARRAY_SIZE(slow_paths) && !(i == 2 && watch->measured); i++) {
+		watch->waits[i].ops = iova->ops;
+		if (!attach_slow_path(&watch->waits[i], session, slow_paths[i],
+				      &watch->why_no_waits))
+			watch->measured |= i != 1;
+	}
+	attach_namer(&watch->namer, session);
+}
+
+void domains_close(struct domain_watch *watch)
+{
+	for (size_t i = 0; watch->waits && i < ARRAY_SIZE(slow_paths); i++)
+		object_close(&watch->waits[i].object);
+	object_close(&watch->namer);
+	free(watch->waits);
+	free(watch->addresses);
+}
+
+uint64_t domains_number(struct domain_watch *watch, uint64_t address)
+{
+	for (size_t i = 0; i < watch->count; i++)
+		if (watch->addresses[i] == address)
+			return i + 1;
+	*APPEND(watch->addresses, watch->count) = address;
+	return watch->count;
+}
+
+static char *device_of(const struct domain_watch *watch, uint64_t address)
+{
+	struct device_name name;
+	char *text;
+
+	if (!watch->namer.bpf ||
+	    bpf_map_lookup_elem(object_map_fd(&watch->namer, "devices"),
+				&address, &name))
+		return NULL;
+	text = xasprintf("%s%s%s", name.device, *name.driver ? " " : "",
+			 name.driver);
+	text_replace(&text, text);
+	return text;
+}
+
+void domains_read(struct domain_watch *watch, const struct probe *iova,
+		  struct recording *rec)
+{
+	struct domain_stats stats;
+	struct domain_key key;
+
+	for (bool first = true;
+	     object_next(&iova->object, "domains", first, &key, &stats);
+	     first = false) {
+		*APPEND(rec->details.domains, rec->details.nr_domains) =
+			(struct iova_domain_report){
+				.key = iova->series[IOVA_TALLY(key.allocator,
+							       TALLY_ALLOC_OK)]
+					       ->key,
+				.number = domains_number(watch, key.address),
+				.device = device_of(watch, key.address),
+				.wait_measured = watch->measured,
+				.stats = stats,
+			};
+		if (!watch->measured)
+			recording_add_note(
+				rec,
+				"The wait for IOVA locks was not measured: %s; %s.",
+				watch->why_no_waits.cause,
+				watch->why_no_waits.remedy);
+	}
+}
