@@ -21,7 +21,7 @@ USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iuser -I. -isystem $(B)/bpf $(WARNINGS)
 BPF_FLAGS := -target bpf -mcpu=v3 -O2 -g -D__TARGET_ARCH_x86 -I. \
 	-idirafter /usr/include/$(shell $(CC) -dumpmachine) -Wall \
 	$(if $(WERROR),-Werror)
-LIBS := -lbpf -ldw -lelf -lz -ljansson -lm -pthread
+LIBS := -lbpf -ldw -lelf -lz -ljansson -lncursesw -ltinfo -lm -pthread
 
 SOURCES := $(wildcard user/*.c user/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(B)/%.o)

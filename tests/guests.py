@@ -41,7 +41,7 @@ RUNNER = f"""
 export PATH="$PATH:{ROOT}/build/tests/tools:{ROOT}/tests/tools"
 for job in job*; do
     dmesg --clear
-    (cd "$job" && timeout {JOB_SECONDS} bash -euo pipefail script \\
+    (cd "$job" && $1 bash -euo pipefail script \\
         >stdout 2>stderr; echo $? >status)
     dmesg >"$job/dmesg"
 done
@@ -112,8 +112,11 @@ class Guests:
                "MAPLESCOPE_ENGINES": str(self.folder / f"engines-{boot}")}
         if boot == "sabotaged":
             carry_test_engines(self.folder, env)
+        # An idle guest's instruction clock leaps ahead.
+        limit = "" if "--icount" in BOOTS[boot] else f"timeout {JOB_SECONDS}"
         return run("vm", "--kernel", kernel, *BOOTS[boot], "--timeout", "20m",
-                   "--", "bash", "-c", RUNNER, timeout=1800, env=env,
+                   "--", "bash", "-c", RUNNER, "-", limit,
+                   timeout=1800, env=env,
                    cwd=self.folder / f"{kernel}-{boot}",
                    stdin=subprocess.DEVNULL)
 

@@ -10,6 +10,7 @@ static const struct command commands[] = {
 	{ "doctor", "what this kernel allows, and how to get more",
 	  cmd_doctor },
 	{ "record", "trace a workload and print its histograms", cmd_record },
+	{ "top", "watch the paths live", cmd_top },
 	{ "report", "print saved recordings", cmd_report },
 	{ "export", "convert a recording to another format", cmd_export },
 	{ "merge", "add recordings up", cmd_merge },

@@ -45,6 +45,7 @@ static const struct format {
 	{ "text", comparison_text },
 	{ "csv", comparison_csv },
 	{ "markdown", comparison_markdown },
+	{ "html", comparison_html },
 };
 
 struct request {

@@ -6,6 +6,8 @@
 #include "util/outfile.h"
 #include "util/parse.h"
 #include "view/csv.h"
+#include "view/exports.h"
+#include "view/words.h"
 
 static const struct format {
 	const char *name, *summary;
@@ -14,27 +16,70 @@ static const struct format {
 	{ "csv", "a row for each series", csv_export },
 	{ "json", "the recording itself, checked and rewritten",
 	  recording_write },
+	{ "html", "a report with charts, in one file", html_export },
+	{ "svg", "those charts alone", svg_export },
+	{ "prometheus", "counters and histograms, in the text format",
+	  prometheus_export },
+	{ "hgrm", "HdrHistogram percentiles; plotters want one --series",
+	  hgrm_export },
+	{ "gobench", "Go benchmark lines, for benchstat", gobench_export },
+	{ "folded", "stacks for flamegraph.pl, weighted by raw duration",
+	  folded_export },
+	{ "folded-counts", "the same, weighted by events, timed or not",
+	  folded_counts_export },
+	{ "trace", "the slow events and the intervals, for Perfetto",
+	  trace_export },
 };
 
 static int print_help(void)
 {
-	puts("Usage: maplescope export --format FORMAT [-o OUT] FILE\n\n"
-	     "Converts a recording, to standard output unless -o names a file.\n");
+	puts("Usage: maplescope export --format FORMAT [--series PATTERN] [-o OUT] FILE\n\n"
+	     "Converts a recording, to standard output unless -o names a file. PATTERN is a\n"
+	     "glob for the end of engine/op/tree/path, such as vma/split or 'v6_12/*'.\n");
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		printf("  %-11s %s\n", formats[i].name, formats[i].summary);
+		printf("  %-14s %s\n", formats[i].name, formats[i].summary);
 	puts("\nExample:\n  maplescope export --format csv mmap.json");
 	return EXIT_SUCCESS;
 }
 
+static struct recording *load(const char *input, const char *pattern,
+			      struct error *err)
+{
+	struct recording *rec = recording_load(input, err);
+
+	if (rec && pattern)
+		recording_keep(rec, pattern);
+	if (!rec || rec->nr_series)
+		return rec;
+	recording_destroy(rec);
+	fail(err, "the first four columns of --format csv name them",
+	     "no series of %s matches '%s'", input, pattern);
+	return NULL;
+}
+
+/* The formats that hold only durations cannot say what they lack. */
+static void mention_untimed(const struct format *format,
+			    const struct recording *rec)
+{
+	recording_for_each_series(rec, series)
+		if ((format->write == hgrm_export ||
+		     format->write == folded_export) &&
+		    series->count && !series->hist.timed)
+			notice("%s has no durations, and is left out",
+			       word_series(&series->key).text);
+}
+
 static int export(const struct format *format, const char *input,
-		  const char *output)
+		  const char *pattern, const char *output)
 {
 	struct error err;
-	struct recording *rec = recording_load(input, &err);
+	struct recording *rec = load(input, pattern, &err);
 	struct outfile *file = rec ? outfile_open(output, &err) : NULL;
 
-	if (file)
+	if (file) {
 		format->write(outfile_stream(file), rec);
+		mention_untimed(format, rec);
+	}
 	recording_destroy(rec);
 	return !file || outfile_commit(file, &err) ? error_print(&err) :
 						     EXIT_SUCCESS;
@@ -45,10 +90,11 @@ int cmd_export(int argc, char **argv)
 	static const struct option longs[] = {
 		{ "format", required_argument, NULL, 'f' },
 		{ "output", required_argument, NULL, 'o' },
+		{ "series", required_argument, NULL, 's' },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
-	const char *output = NULL;
+	const char *output = NULL, *pattern = NULL;
 	int option, format = -1;
 	struct error err;
 
@@ -57,6 +103,8 @@ int cmd_export(int argc, char **argv)
 			return option == 'h' ? print_help() : EXIT_USAGE;
 		if (option == 'o')
 			output = optarg;
+		else if (option == 's')
+			pattern = optarg;
 		else if ((format = parse_row("--format", optarg, formats,
 					     &err)) < 0)
 			return bad_value(&err);
@@ -66,7 +114,7 @@ int cmd_export(int argc, char **argv)
 	if (argc - optind != 1)
 		return usage_error(argv[0], "give exactly one recording");
 	if (output && is_same_file(output, argv[optind]) &&
-	    formats[format].write != recording_write)
+	    (pattern || formats[format].write != recording_write))
 		return usage_error(argv[0], "-o would overwrite the recording");
-	return export(&formats[format], argv[optind], output);
+	return export(&formats[format], argv[optind], pattern, output);
 }

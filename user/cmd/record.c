@@ -9,13 +9,11 @@
 #include "bench/bench.h"
 #include "bench/untraced.h"
 #include "cmd/cmd.h"
-#include "cmd/record_options.h"
+#include "cmd/live.h"
 #include "model/recording_file.h"
 #include "model/timeline.h"
-#include "trace/machine.h"
 #include "util/child.h"
 #include "util/outfile.h"
-#include "util/text.h"
 #include "view/interval.h"
 #include "view/report.h"
 
@@ -26,7 +24,7 @@ struct run {
 	struct outfile *output;
 	struct child child;
 	struct tracer *tracer;
-	struct recording *rec, *previous;
+	struct recording *rec, *previous, *published;
 	int signals, target_exit;
 	/* What to send the command if it is still running at the end. */
 	int farewell;
@@ -69,7 +67,9 @@ static int prepare(struct run *run, struct error *err)
 		if (!run->output)
 			return -1;
 	}
-	run->rec = recording_create();
+	if (options->textfile && outfile_check(options->textfile, err))
+		return -1;
+	run->rec = live_recording(options);
 	if (options->layout) {
 		setenv(PADDING_VARIABLE, options->layout, 1);
 		run->rec->layout = strtol(options->layout, NULL, 10);
@@ -87,14 +87,7 @@ static int prepare(struct run *run, struct error *err)
 		return fail(err, "raise the limit (ulimit -n)",
 			    "too many open files");
 	run->tracer = tracer_create(&options->trace, err);
-	if (!run->tracer)
-		return -1;
-
-	machine_describe(run->rec);
-	run->rec->target = target_describe(target);
-	run->rec->command =
-		options->command ? text_command_line(options->command) : NULL;
-	return 0;
+	return run->tracer ? 0 : -1;
 }
 
 /* If the reader has stalled, the next lines cover this interval too. */
@@ -103,7 +96,7 @@ static void print_interval(struct run *run)
 	struct pollfd out = { STDOUT_FILENO, POLLOUT, 0 };
 	struct recording *rec = run->rec;
 
-	if (poll(&out, 1, 0) <= 0)
+	if (run->options.textfile || poll(&out, 1, 0) <= 0)
 		return;
 	interval_print(stdout, rec, run->previous);
 	fflush(stdout);
@@ -118,6 +111,16 @@ static void print_interval(struct run *run)
 		copy->count = series->count;
 		copy->hist = series->hist;
 	}
+}
+
+/* A full disk is no reason to stop counting. */
+static void publish(struct run *run)
+{
+	struct error err;
+
+	if (run->options.textfile &&
+	    live_publish(run->tracer, &run->options, &run->published, &err))
+		error_print(&err);
 }
 
 static bool signal_ends_it(struct run *run)
@@ -165,6 +168,7 @@ static void wait_for_end(struct run *run, uint64_t start)
 			tracer_read(run->tracer, run->rec);
 			timeline_add(run->rec, run->rec->duration_ns);
 			print_interval(run);
+			publish(run);
 			tick = (now / interval + 1) * interval;
 		}
 		next = tick < end ? tick : end;
@@ -181,6 +185,7 @@ static int trace(struct run *run, struct error *err)
 	run->rec->started = time(NULL);
 	tracer_start(run->tracer);
 	start = now_ns();
+	publish(run);
 	if (!run->options.command)
 		notice("recording (%s)%s", run->rec->target,
 		       run->options.duration_ns ? "" : "; Ctrl-C ends it");
@@ -192,6 +197,7 @@ static int trace(struct run *run, struct error *err)
 	child_end(&run->child, run->farewell);
 	if (run->options.command)
 		run->rec->exit_status = run->child.status;
+	publish(run);
 	tracer_finish(run->tracer, run->rec);
 	if (run->options.interval_ns)
 		timeline_add(run->rec, run->rec->duration_ns);
@@ -228,7 +234,7 @@ int cmd_record(int argc, char **argv)
 	struct run run = { .signals = -1,
 			   .target_exit = -1,
 			   .farewell = SIGTERM };
-	int status = record_options_parse(argc, argv, &run.options);
+	int status = record_options_parse(argc, argv, NULL, &run.options);
 	struct error err;
 
 	if (status >= 0)
@@ -247,6 +253,7 @@ int cmd_record(int argc, char **argv)
 	if (run.output)
 		outfile_discard(run.output);
 	recording_destroy(run.previous);
+	recording_destroy(run.published);
 	recording_destroy(run.rec);
 	return status;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cmd/cmd.h"
 #include "cmd/record_options.h"
@@ -26,6 +27,7 @@ static const char help[] =
 	"  -d, --duration TIME   stop after this long, such as 10s, and end the command\n"
 	"  -i, --interval TIME   also print and keep what happened in each interval\n"
 	"  -o, --output FILE     also save the recording\n"
+	"      --textfile FILE   keep a file for node_exporter up to date, every -i or 15s\n"
 	"      --untraced        first run the command with no probe, and keep its speed\n"
 	"      --layout N        ask the command for N padding VMAs; see 'maplescope sweep'\n"
 	"\n"
@@ -55,6 +57,7 @@ enum {
 	OPT_SLOW,
 	OPT_DEBUGINFO,
 	OPT_NO_SAMPLING,
+	OPT_TEXTFILE,
 	OPT_PROBE
 };
 
@@ -74,6 +77,7 @@ static const struct option longs[] = {
 	{ "slow", required_argument, NULL, OPT_SLOW },
 	{ "debuginfo", required_argument, NULL, OPT_DEBUGINFO },
 	{ "no-sampling", no_argument, NULL, OPT_NO_SAMPLING },
+	{ "textfile", required_argument, NULL, OPT_TEXTFILE },
 	{ "probe", required_argument, NULL, OPT_PROBE },
 	{ "help", no_argument, NULL, 'h' },
 	{},
@@ -193,6 +197,13 @@ static int set_option(struct record_options *options, int option,
 	case OPT_NO_SAMPLING:
 		options->trace.no_sampling = true;
 		return 0;
+	case OPT_TEXTFILE:
+		options->textfile = value;
+		options->trace.no_sampling = true;
+		options->interval_ns = options->interval_ns ?
+					       options->interval_ns :
+					       15 * NSEC_PER_SEC;
+		return 0;
 	case OPT_PROBE:
 		return set_probe(&options->trace, value, err);
 	default:
@@ -201,7 +212,8 @@ static int set_option(struct record_options *options, int option,
 	}
 }
 
-int record_options_parse(int argc, char **argv, struct record_options *options)
+int record_options_parse(int argc, char **argv, const char *own_help,
+			 struct record_options *options)
 {
 	struct error err;
 	int option;
@@ -211,10 +223,15 @@ int record_options_parse(int argc, char **argv, struct record_options *options)
 	while ((option = next_option(argc, argv, "+:p:ad:i:o:h", longs)) !=
 	       -1) {
 		if (option == '?' || option == 'h')
-			return help_or_usage(option, help);
+			return help_or_usage(option,
+					     own_help ? own_help : help);
 		if (set_option(options, option, optarg, &err))
 			return bad_value(&err);
 	}
+	if (options->output && !strcmp(options->output, "-"))
+		return usage_error(
+			argv[0],
+			"the report goes to standard output, so -o needs a file");
 	if (options->trace.counts_only && options->trace.slow_ns)
 		return usage_error(
 			argv[0],

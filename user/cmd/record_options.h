@@ -9,11 +9,13 @@ struct record_options {
 	uint64_t duration_ns, interval_ns; /* 0 for none */
 	bool untraced;
 	const char *layout; /* a number, or NULL */
+	const char *textfile; /* or NULL */
 	const char *output; /* or NULL */
 	char **command; /* or NULL */
 };
 
-/* Returns -1 to go on and record, else the exit status. */
-int record_options_parse(int argc, char **argv, struct record_options *options);
+/* Returns -1 to go on and record, else the exit status. @own_help may be NULL. */
+int record_options_parse(int argc, char **argv, const char *own_help,
+			 struct record_options *options);
 
 #endif

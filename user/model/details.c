@@ -122,3 +122,26 @@ void details_merge(struct details *into, struct details *from)
 	details_sort(into);
 	keep_slow(into, MAX_KEPT_SLOW);
 }
+
+/* Moves the elements whose key does not match from @details to @dropped. */
+#define SIFT(list, count)                                                      \
+	do {                                                                   \
+		size_t kept = 0;                                               \
+                                                                               \
+		for (size_t i = 0; i < details->count; i++)                    \
+			*(series_key_matches(&details->list[i].key, pattern) ? \
+				  &details->list[kept++] :                     \
+				  APPEND(dropped.list, dropped.count)) =       \
+				details->list[i];                              \
+		details->count = kept;                                         \
+	} while (0)
+
+void details_keep(struct details *details, const char *pattern)
+{
+	struct details dropped = {};
+
+	SIFT(culprits, nr_culprits);
+	SIFT(slow, nr_slow);
+	SIFT(domains, nr_domains);
+	details_free(&dropped);
+}

@@ -75,6 +75,9 @@ void details_add_culprit(struct details *details, struct culprit *culprit);
 /* The costliest culprits and the slowest events first. */
 void details_sort(struct details *details);
 
+/* Drops all but those of matching series. */
+void details_keep(struct details *details, const char *pattern);
+
 /* Moves everything from @from. */
 void details_merge(struct details *into, struct details *from);
 

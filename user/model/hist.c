@@ -39,6 +39,28 @@ void hist_merge(struct hist *into, const struct hist *from)
 		into->buckets[i] += from->buckets[i];
 }
 
+void hist_settle(struct hist *hist)
+{
+	unsigned __int128 least = 0, most = 0;
+	bool first = true;
+	uint64_t max = 0;
+
+	for (int i = 0; i < NR_BUCKETS; i++) {
+		if (!hist->buckets[i])
+			continue;
+		if (first)
+			hist->min = MIN(MAX(hist->min, bucket_low(i)),
+					bucket_high(i));
+		first = false;
+		max = MIN(MAX(hist->max, bucket_low(i)), bucket_high(i));
+		least += (unsigned __int128)hist->buckets[i] * bucket_low(i);
+		most += (unsigned __int128)hist->buckets[i] * bucket_high(i);
+	}
+	hist->max = max;
+	hist->min = MIN(hist->min, max);
+	hist->sum = MIN(MAX(hist->sum, least), most);
+}
+
 void hist_since(struct hist *change, const struct hist *now,
 		const struct hist *before)
 {

@@ -18,6 +18,8 @@ uint64_t bucket_high(unsigned int bucket);
 
 void hist_add(struct hist *hist, uint64_t ns);
 void hist_merge(struct hist *into, const struct hist *from);
+/* Makes the sum and the extremes agree with buckets that were read as they grew. */
+void hist_settle(struct hist *hist);
 /* What was added after @before. Its minimum and maximum are bucket edges. */
 void hist_since(struct hist *change, const struct hist *now,
 		const struct hist *before);

@@ -67,6 +67,20 @@ struct series *recording_series(struct recording *rec,
 	return series;
 }
 
+void recording_keep(struct recording *rec, const char *pattern)
+{
+	size_t kept = 0;
+
+	recording_for_each_series(rec, series) {
+		if (series_key_matches(&series->key, pattern))
+			rec->series[kept++] = series;
+		else
+			series_destroy(series);
+	}
+	rec->nr_series = kept;
+	details_keep(&rec->details, pattern);
+}
+
 bool recording_leads_group(const struct recording *rec,
 			   const struct series *series)
 {

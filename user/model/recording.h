@@ -72,6 +72,9 @@ struct series *recording_find(const struct recording *rec,
 struct series *recording_series(struct recording *rec,
 				const struct series_key *key);
 
+/* Drops the series whose "engine/op/tree/path" does not match, with their details. */
+void recording_keep(struct recording *rec, const char *pattern);
+
 /* Whether @series is the first of its group; see series_same_group(). */
 bool recording_leads_group(const struct recording *rec,
 			   const struct series *series);

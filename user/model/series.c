@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,6 +69,19 @@ bool series_same_group(const struct series_key *a, const struct series_key *b)
 bool series_key_equal(const struct series_key *a, const struct series_key *b)
 {
 	return a->path == b->path && series_same_group(a, b);
+}
+
+bool series_key_matches(const struct series_key *key, const char *pattern)
+{
+	char name[128];
+
+	snprintf(name, sizeof(name), "/%s/%s/%s/%s", key->engine,
+		 op_names[key->op], tree_names[key->tree],
+		 path_names[key->path]);
+	for (const char *slash = name; slash; slash = strchr(slash + 1, '/'))
+		if (!fnmatch(pattern, slash + 1, 0))
+			return true;
+	return false;
 }
 
 uint64_t series_corrected(const struct series *series, uint64_t raw_ns)

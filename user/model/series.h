@@ -83,6 +83,8 @@ struct series_case *series_case(struct series *series, const char *name);
 bool series_same_group(const struct series_key *a, const struct series_key *b);
 
 bool series_key_equal(const struct series_key *a, const struct series_key *b);
+/* Whether "engine/op/tree/path" ends in whole parts that match the glob. */
+bool series_key_matches(const struct series_key *key, const char *pattern);
 
 /* @raw_ns less the probe's cost, and never below zero. */
 uint64_t series_corrected(const struct series *series, uint64_t raw_ns);

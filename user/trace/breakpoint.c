@@ -214,11 +214,13 @@ static void check_cpus(struct breakpoints *self, struct recording *rec)
 static void finish(struct probe *probe, struct recording *rec)
 {
 	struct breakpoints *self = (struct breakpoints *)probe;
+	/* In this order, hits during the reading are not taken for dropped ones. */
+	uint64_t hits = events_hits(&self->entries);
 	uint64_t ran =
 		object_counter(&probe->object, "counters", BREAKPOINT_HITS);
 	uint64_t unwatched = object_counter(&probe->object, "counters",
 					    BREAKPOINT_UNWATCHED);
-	uint64_t hits = events_hits(&self->entries);
+	uint64_t untimed = stores_untimed(probe, rec);
 
 	recording_add_loss(
 		rec, "dropped_breakpoints",
@@ -228,7 +230,7 @@ static void finish(struct probe *probe, struct recording *rec)
 		rec, "unwatched_callers",
 		"stores counted but not timed, because no debug register was left for their caller",
 		unwatched);
-	probe_add_unmatched(rec, stores_untimed(probe, rec) - unwatched);
+	probe_add_unmatched(rec, untimed - MIN(untimed, unwatched));
 	recording_for_each_series(rec, series)
 		if (series->source == SOURCE_BREAKPOINT && unwatched &&
 		    series->hist.timed < series->count)

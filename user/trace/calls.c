@@ -138,7 +138,7 @@ int calls_attach(struct probe *probe, const struct call_site *sites,
 	return 0;
 }
 
-void calls_add_unmatched(const struct probe *probe, struct recording *rec)
+void calls_add_unmatched(struct probe *probe, struct recording *rec)
 {
 	recording_for_each_series(rec, series)
 		if (probe_owns(probe, series) &&

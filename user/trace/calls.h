@@ -18,6 +18,6 @@ struct call_site {
 int calls_attach(struct probe *probe, const struct call_site *sites,
 		 size_t count, struct error *err);
 
-void calls_add_unmatched(const struct probe *probe, struct recording *rec);
+void calls_add_unmatched(struct probe *probe, struct recording *rec);
 
 #endif

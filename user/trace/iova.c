@@ -103,23 +103,11 @@ static int attach(struct probe *probe, struct session *session,
 	return calls_attach(probe, sites, count, err);
 }
 
-static void finish(struct probe *probe, struct recording *rec)
-{
-	struct shared *shared = probe->object.session->shared;
-
-	calls_add_unmatched(probe, rec);
-	recording_add_loss(
-		rec, "unseen_allocations",
-		"oversize requests whose alloc_iova call was not seen (inlined, or its probe missed), so some cache hits may be misses",
-		shared->unseen_allocs);
-	/* Every engine adds to it. */
-	shared->unseen_allocs = 0;
-}
-
 #define IOVA_OPS(how)                                                        \
 	{                                                                    \
 		.source = (how), .iova = true, .size = sizeof(struct probe), \
-		.attach = attach, .read = read_series, .finish = finish      \
+		.attach = attach, .read = read_series,                       \
+		.finish = calls_add_unmatched                                \
 	}
 
 const struct probe_ops iova_fentry_ops = IOVA_OPS(SOURCE_FENTRY);

@@ -16,7 +16,7 @@ struct module_probe {
 	struct probe probe;
 	/* The module times stores for as long as this is open. */
 	struct control control;
-	uint64_t missed;
+	uint64_t missed_at_start;
 };
 
 static int attach(struct probe *probe, struct session *session,
@@ -49,25 +49,31 @@ static int attach(struct probe *probe, struct session *session,
 	return 0;
 }
 
-/* The first call keeps the module's total, and the second what it has gained. */
-static void note_missed(struct probe *probe)
+static uint64_t total_missed(const struct module_probe *self)
 {
-	struct module_probe *self = (struct module_probe *)probe;
 	uint64_t total = 0;
 
 	ioctl(self->control.fd, MS_GET_MISSED, &total);
-	self->missed = total - self->missed;
+	return total;
+}
+
+static void start(struct probe *probe)
+{
+	struct module_probe *self = (struct module_probe *)probe;
+
+	self->missed_at_start = total_missed(self);
 }
 
 static void finish(struct probe *probe, struct recording *rec)
 {
 	struct module_probe *self = (struct module_probe *)probe;
+	uint64_t missed = total_missed(self) - self->missed_at_start;
 
 	recording_add_loss(
 		rec, "module_misses",
 		"stores, of any task, that the module's kretprobe missed",
-		self->missed);
-	if (self->missed)
+		missed);
+	if (missed)
 		probe_undercounts(
 			probe, rec, "the module's kretprobe missed some stores",
 			"stop other kprobes, or use --timing breakpoint");
@@ -83,8 +89,7 @@ const struct probe_ops module_ops = {
 	.size = sizeof(struct module_probe),
 	.attach = attach,
 	.read = stores_read,
-	.start = note_missed,
-	.stop = note_missed,
+	.start = start,
 	.finish = finish,
 	.release = release,
 };

@@ -159,7 +159,8 @@ void object_read(const struct object *object, unsigned int tally,
 			hist->timed += cpu->buckets[i];
 		}
 	}
-	hist->min = hist->timed ? ~not_min : 0;
+	hist->min = ~not_min;
+	hist_settle(hist);
 	/* Read mid-run, a count may lag, or show a guess taken back too early. */
 	if ((int64_t)*count < (int64_t)hist->timed)
 		*count = hist->timed;

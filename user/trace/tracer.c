@@ -271,7 +271,7 @@ static void read_culprits(struct tracer *tracer, struct recording *rec)
 	free(from.probes);
 }
 
-void tracer_finish(struct tracer *tracer, struct recording *rec)
+void tracer_snapshot(struct tracer *tracer, struct recording *rec)
 {
 	tracer_read(tracer, rec);
 	for_each_watch(tracer, watch)
@@ -283,7 +283,16 @@ void tracer_finish(struct tracer *tracer, struct recording *rec)
 		rec, "missed_returns",
 		"calls whose entry was seen but whose return was not",
 		count_missed_returns(tracer));
+	recording_add_loss(
+		rec, "unseen_allocations",
+		"oversize requests whose alloc_iova call was not seen (inlined, or its probe missed), so some cache hits may be misses",
+		tracer->session.shared->unseen_allocs);
 	add_remarks(tracer, rec);
+}
+
+void tracer_finish(struct tracer *tracer, struct recording *rec)
+{
+	tracer_snapshot(tracer, rec);
 	if (tracer->session.config.detail)
 		read_culprits(tracer, rec);
 }

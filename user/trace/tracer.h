@@ -23,7 +23,9 @@ void tracer_stop(struct tracer *tracer);
 
 /* Sets @rec's series and duration to the totals so far. */
 void tracer_read(struct tracer *tracer, struct recording *rec);
-/* After the stop: the final totals, with the losses and the limits. */
+/* The same with the losses and the limits, which @rec must not have yet. */
+void tracer_snapshot(struct tracer *tracer, struct recording *rec);
+/* After the stop: that, with the stacks and the slow events. */
 void tracer_finish(struct tracer *tracer, struct recording *rec);
 
 #endif

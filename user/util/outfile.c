@@ -184,3 +184,12 @@ bool is_same_file(const char *a, const char *b)
 	return !stat(a, &first) && !stat(b, &second) &&
 	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
+
+int outfile_check(const char *path, struct error *err)
+{
+	struct outfile *file = outfile_open(path, err);
+
+	if (file)
+		outfile_discard(file);
+	return file ? 0 : -1;
+}

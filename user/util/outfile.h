@@ -20,6 +20,9 @@ FILE *outfile_stream(struct outfile *file);
 int outfile_commit(struct outfile *file, struct error *err);
 void outfile_discard(struct outfile *file);
 
+/* Whether @path could be written now. */
+int outfile_check(const char *path, struct error *err);
+
 bool is_same_file(const char *a, const char *b);
 
 #endif

@@ -26,7 +26,6 @@ void text_wrap(FILE *out, const char *lead, const char *fmt, ...)
 	PRINTF_LIKE(3, 4);
 
 /* The same for text that is already escaped. */
-#define MAIL_COLUMNS 72
 void text_wrap_within(FILE *out, int columns, const char *lead,
 		      const char *text);
 

@@ -109,7 +109,7 @@ static void print_all(FILE *out, enum markup markup,
 
 void comparison_text(FILE *out, const struct comparison *cmp)
 {
-	print_all(out, MARKUP_TEXT, cmp);
+	print_all(out, MARKUP_MAIL, cmp);
 }
 
 void comparison_markdown(FILE *out, const struct comparison *cmp)

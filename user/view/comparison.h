@@ -21,5 +21,6 @@ struct word track_name(const struct comparison *cmp, const struct track *track);
 void comparison_text(FILE *out, const struct comparison *cmp);
 void comparison_markdown(FILE *out, const struct comparison *cmp);
 void comparison_csv(FILE *out, const struct comparison *cmp);
+void comparison_html(FILE *out, const struct comparison *cmp);
 
 #endif

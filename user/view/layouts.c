@@ -35,7 +35,7 @@ static struct word mix_of(const struct layout *layout)
 	return mix;
 }
 
-static double cost_of(const struct layout *layout)
+double layout_cost(const struct layout *layout)
 {
 	return !layout		      ? NAN :
 	       isnan(layout->cost_ns) ? layout->store_ns :
@@ -52,12 +52,14 @@ static void print_row(struct table *table, enum clock_kind clock,
 			word_format("%lld", (long long)base->padding);
 
 	if (paired)
-		table_row(table, name.text,
-			  word_duration(clock, cost_of(base)).text,
-			  word_duration(clock, cost_of(new)).text,
-			  word_change(100 * (cost_of(new) / cost_of(base) - 1))
-				  .text,
-			  mix_of(base).text, mix_of(new).text);
+		table_row(
+			table, name.text,
+			word_duration(clock, layout_cost(base)).text,
+			word_duration(clock, layout_cost(new)).text,
+			word_change(100 *
+				    (layout_cost(new) / layout_cost(base) - 1))
+				.text,
+			mix_of(base).text, mix_of(new).text);
 	else
 		table_row(table, name.text,
 			  word_duration(clock, base->cost_ns).text,

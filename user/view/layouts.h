@@ -7,6 +7,9 @@
 #include "stats/figures.h"
 #include "view/table.h"
 
+/* The untraced cost, or else the store time; NAN for NULL. */
+double layout_cost(const struct layout *layout);
+
 /* @new is NULL for a sweep on its own. */
 void layouts_print(FILE *out, enum markup markup, enum clock_kind clock,
 		   const struct sweep *base, const struct sweep *new);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <string.h>
+#include <stdlib.h>
 
 #include "util/text.h"
 #include "view/caveats.h"
@@ -9,38 +9,58 @@
 #include "view/report.h"
 #include "view/words.h"
 
-#define ROW "%-10s %-22.22s %10s %6s %6s %6s %6s %7s\n"
-
-static void print_heading(FILE *out, const struct recording *rec)
+/* A labelled line of the heading. Takes over @text. */
+static void print_fact(FILE *out, enum markup markup, const char *label,
+		       char *text)
 {
-	text_wrap(out, "kernel   ", "%s, %u CPU%s (%s)", rec->kernel.release,
-		  rec->machine.cpus, rec->machine.cpus == 1 ? "" : "s",
-		  rec->machine.cpu);
+	if (markup == MARKUP_TEXT)
+		text_wrap(out, word_format("%-9s", label).text, "%s", text);
+	else
+		markup_paragraph(out, markup, false, "%s: %s", label, text);
+	free(text);
+}
+
+void report_heading(FILE *out, enum markup markup, const struct recording *rec)
+{
+	print_fact(out, markup, "kernel",
+		   xasprintf("%s, %u CPU%s (%s)", rec->kernel.release,
+			     rec->machine.cpus,
+			     rec->machine.cpus == 1 ? "" : "s",
+			     rec->machine.cpu));
 	if (rec->command)
-		text_wrap(out, "command  ", "%s%s", rec->command,
-			  rec->exit_status > 0 ?
-				  word_format(" (exit status %d)",
-					      rec->exit_status)
-					  .text :
-				  "");
-	text_wrap(out, "target   ", "%s, for %s%s", rec->target,
-		  word_duration(rec->clock, (double)rec->duration_ns).text,
-		  rec->clock == CLOCK_KIND_INSTRUCTIONS ?
-			  " on the instruction clock" :
-			  "");
+		print_fact(out, markup, "command",
+			   xasprintf("%s%s", rec->command,
+				     rec->exit_status > 0 ?
+					     word_format(" (exit status %d)",
+							 rec->exit_status)
+						     .text :
+					     ""));
+	print_fact(out, markup, "target",
+		   xasprintf("%s, for %s%s", rec->target,
+			     word_duration(rec->clock, (double)rec->duration_ns)
+				     .text,
+			     rec->clock == CLOCK_KIND_INSTRUCTIONS ?
+				     " on the instruction clock" :
+				     ""));
 	if (rec->untraced.ns)
-		text_wrap(
-			out, "untraced ", "%s for %s",
-			word_duration(rec->clock,
-				      (double)rec->untraced.ns /
-					      (double)MAX(rec->untraced.ops, 1))
-				.text,
-			rec->untraced.ops ? "an operation" : "the command");
+		print_fact(
+			out, markup, "untraced",
+			xasprintf("%s for %s",
+				  word_duration(
+					  rec->clock,
+					  (double)rec->untraced.ns /
+						  (double)MAX(rec->untraced.ops,
+							      1))
+					  .text,
+				  rec->untraced.ops ? "an operation" :
+						      "the command"));
 	if (rec->layout >= 0)
-		text_wrap(out, "layout   ", "%lld padding VMAs",
-			  (long long)rec->layout);
-	text_wrap(out, "clock    ", "%s: %s", clock_names[rec->clock],
-		  clock_meanings[rec->clock]);
+		print_fact(out, markup, "layout",
+			   xasprintf("%lld padding VMAs",
+				     (long long)rec->layout));
+	print_fact(out, markup, "clock",
+		   xasprintf("%s: %s", clock_names[rec->clock],
+			     clock_meanings[rec->clock]));
 }
 
 static struct word corrected(const struct recording *rec,
@@ -52,14 +72,15 @@ static struct word corrected(const struct recording *rec,
 		     word_format("<probe");
 }
 
-static void print_figures(FILE *out, const struct recording *rec,
+static void print_figures(struct table *table, const struct recording *rec,
 			  const struct series *series, const char *path,
 			  const char *what, uint64_t count,
 			  const struct hist *hist, uint64_t total)
 {
 	bool partial = series->coverage == COVERAGE_PARTIAL;
 
-	fprintf(out, ROW, path,
+	table_row(
+		table, path,
 		word_format("%s%s", what,
 			    hist->timed && hist->timed < count ? "*" : "")
 			.text,
@@ -75,22 +96,21 @@ static void print_figures(FILE *out, const struct recording *rec,
 			"-");
 }
 
-static void print_row(FILE *out, const struct recording *rec,
+static void print_row(struct table *table, const struct recording *rec,
 		      const struct series *series, uint64_t total)
 {
 	const char *path = path_names[series->key.path];
 
 	if (series->coverage == COVERAGE_NONE) {
-		fprintf(out, "%-10s %-22.22s unobservable\n", path,
-			series->function);
+		table_row(table, path, series->function, "unobservable");
 		return;
 	}
-	print_figures(out, rec, series, path, series->function, series->count,
+	print_figures(table, rec, series, path, series->function, series->count,
 		      &series->hist, total);
 	for (size_t i = 0; i < series->nr_cases; i++) {
 		const struct series_case *part = &series->cases[i];
 
-		print_figures(out, rec, series, "",
+		print_figures(table, rec, series, "",
 			      word_format("  %s", part->name).text, part->count,
 			      &part->hist, total);
 	}
@@ -122,33 +142,37 @@ static const struct series *observed_in(const struct recording *rec,
 	return NULL;
 }
 
-static void print_group(FILE *out, const struct recording *rec,
-			const struct series_key *group)
+void report_group(FILE *out, enum markup markup, const struct recording *rec,
+		  const struct series_key *group)
 {
+	struct table table = { out, markup, { -10, -22, 10, 6, 6, 6, 6, 7 }, 0 };
 	const struct series *any = observed_in(rec, group);
 	uint64_t total = recording_group_count(rec, group);
 	const char *scope = any && any->machine_wide ? ", machine-wide" : "";
 
 	if (!total || !any) {
-		text_wrap(out, "", "%s%s: %s", word_group(group).text, scope,
-			  why_empty(rec, group));
+		markup_paragraph(out, markup, false, "%s%s: %s",
+				 word_group(group).text, scope,
+				 why_empty(rec, group));
 		return;
 	}
-	text_wrap(out, "", "%s%s: %s by %s%s", word_group(group).text, scope,
-		  word_count(total, 0).text, source_names[any->source],
-		  any->calibrated ?
-			  word_format(", probe cost %s",
-				      word_duration(rec->clock,
-						    (double)any->probe_ns)
-					      .text)
-				  .text :
-			  "");
-	fprintf(out, ROW, "path", "function", "count", "share", "p50", "p99",
-		"max", "net p50");
+	markup_paragraph(
+		out, markup, false, "%s%s: %s by %s%s", word_group(group).text,
+		scope, word_count(total, 0).text, source_names[any->source],
+		any->calibrated ?
+			word_format(", probe cost %s",
+				    word_duration(rec->clock,
+						  (double)any->probe_ns)
+					    .text)
+				.text :
+			"");
+	table_row(&table, "path", "function", "count", "share", "p50", "p99",
+		  "max", "net p50");
 	recording_for_each_series(rec, series)
 		if (series_same_group(&series->key, group) &&
 		    (series->count || series->key.path != PATH_UNKNOWN))
-			print_row(out, rec, series, total);
+			print_row(&table, rec, series, total);
+	table_end(&table);
 }
 
 static void print_tables(FILE *out, const struct recording *rec)
@@ -167,7 +191,7 @@ static void print_tables(FILE *out, const struct recording *rec)
 		if (table || after_table)
 			fputc('\n', out);
 		after_table = table;
-		print_group(out, rec, &series->key);
+		report_group(out, MARKUP_TEXT, rec, &series->key);
 	}
 	fputc('\n', out);
 	if (partly_timed)
@@ -204,7 +228,7 @@ static void print_histogram(FILE *out, const struct recording *rec,
 
 void report_print(FILE *out, const struct recording *rec)
 {
-	print_heading(out, rec);
+	report_heading(out, MARKUP_TEXT, rec);
 	print_tables(out, rec);
 	caveats_tell(rec, print_caveat, out);
 	domains_print(out, MARKUP_TEXT, rec);

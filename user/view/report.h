@@ -2,11 +2,15 @@
 #ifndef VIEW_REPORT_H
 #define VIEW_REPORT_H
 
-#include <stdio.h>
-
 #include "model/recording.h"
+#include "view/table.h"
 
 /* The whole report, in 80 columns. */
 void report_print(FILE *out, const struct recording *rec);
+
+/* Its parts: what was recorded, and the table of one group. */
+void report_heading(FILE *out, enum markup markup, const struct recording *rec);
+void report_group(FILE *out, enum markup markup, const struct recording *rec,
+		  const struct series_key *group);
 
 #endif

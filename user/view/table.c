@@ -31,8 +31,9 @@ void markup_paragraph(FILE *out, enum markup markup, bool item, const char *fmt,
 	va_end(args);
 	fclose(stream);
 	text_replace(&text, text);
-	if (markup == MARKUP_TEXT) {
-		text_wrap_within(out, MAIL_COLUMNS, item ? "* " : "", text);
+	if (markup <= MARKUP_MAIL) {
+		text_wrap_within(out, markup == MARKUP_MAIL ? 72 : 80,
+				 item ? "* " : "", text);
 	} else {
 		fputs(markup == MARKUP_HTML ?
 			      item ? "<p class=\"note\">" : "<p>" :
@@ -95,7 +96,7 @@ static void html_row(const struct table *table, const char *cells[MAX_COLUMNS])
 
 void table_cells(struct table *table, const char *cells[MAX_COLUMNS])
 {
-	if (table->markup == MARKUP_TEXT)
+	if (table->markup <= MARKUP_MAIL)
 		text_row(table, cells);
 	else if (table->markup == MARKUP_MARKDOWN)
 		markdown_row(table, cells);
@@ -108,6 +109,7 @@ void table_section(struct table *table, const char *title)
 {
 	static const char *const around[][2] = {
 		[MARKUP_TEXT] = { "", "\n" },
+		[MARKUP_MAIL] = { "", "\n" },
 		[MARKUP_MARKDOWN] = { "| **", "** |\n" },
 		[MARKUP_HTML] = { "<tr><th class=\"left\" colspan=\"10\">",
 				  "</th></tr>\n" },

@@ -12,6 +12,7 @@
 
 enum markup {
 	MARKUP_TEXT,
+	MARKUP_MAIL, /* narrower */
 	MARKUP_MARKDOWN,
 	MARKUP_HTML
 };

@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0-only
+groups:
+  - name: maplescope
+    rules:
+      - alert: AllocIovaStall
+        expr: >
+          sum by (instance) (increase(maplescope_duration_seconds_count{op="alloc_iova"}[5m]))
+          - sum by (instance) (increase(maplescope_duration_seconds_bucket{op="alloc_iova",le="0.016777215"}[5m]))
+          > 0.5
+        labels:
+          severity: critical
+        annotations:
+          summary: A call to alloc_iova took over 16 ms, with interrupts off.
+          action: Run "maplescope record --slow 1ms -d 1m" to see the device and the cause.
+      - alert: AllocIovaSlow
+        expr: >
+          histogram_quantile(0.99, sum by (instance, le)
+          (rate(maplescope_duration_seconds_bucket{op="alloc_iova"}[5m]))) > 0.0001
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: One call to alloc_iova in a hundred takes over 100 us.
+      - alert: AllocIovaUnwatched
+        expr: >
+          max by (instance) (maplescope_observable{op="alloc_iova"}) == 0
+          or max by (instance) (time() - node_textfile_mtime_seconds{file=~"(.*/)?maplescope.prom"}) > 300
+        for: 10m
+        labels:
+          severity: info
+        annotations:
+          summary: maplescope cannot see alloc_iova here, or has stopped writing.

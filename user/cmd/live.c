@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+#include <time.h>
+
+#include "cmd/live.h"
+#include "trace/machine.h"
+#include "util/outfile.h"
+#include "util/text.h"
+#include "view/exports.h"
+
+struct recording *live_recording(const struct record_options *options)
+{
+	struct recording *rec = recording_create();
+
+	machine_describe(rec);
+	rec->target = target_describe(&options->trace.target);
+	rec->command = options->command ? text_command_line(options->command) :
+					  NULL;
+	rec->started = time(NULL);
+	return rec;
+}
+
+int live_save(const char *path,
+	      void (*write)(FILE *out, const struct recording *rec),
+	      const struct recording *rec, struct error *err)
+{
+	struct outfile *file = outfile_open(path, err);
+
+	if (!file)
+		return -1;
+	write(outfile_stream(file), rec);
+	return outfile_commit(file, err);
+}
+
+/* An event in progress can be counted and taken back. Prometheus would see a restart. */
+static void never_fall(struct recording *now, const struct recording *before)
+{
+	recording_for_each_series(now, series) {
+		const struct series *old = recording_find(before, &series->key);
+
+		series->count = MAX(series->count, old ? old->count : 0);
+		series->hist.sum =
+			MAX(series->hist.sum, old ? old->hist.sum : 0);
+	}
+	for (size_t i = 0; i < now->nr_losses && i < before->nr_losses; i++)
+		if (!strcmp(now->losses[i].name, before->losses[i].name))
+			now->losses[i].count = MAX(now->losses[i].count,
+						   before->losses[i].count);
+}
+
+int live_publish(struct tracer *tracer, const struct record_options *options,
+		 struct recording **last, struct error *err)
+{
+	struct recording *now = live_recording(options);
+
+	tracer_snapshot(tracer, now);
+	if (*last)
+		never_fall(now, *last);
+	recording_destroy(*last);
+	*last = now;
+	return live_save(options->textfile, prometheus_export, now, err);
+}

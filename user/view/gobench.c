@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Go's benchmark format, for benchstat. Each recording is one run. */
+
+#include <inttypes.h>
+
+#include "view/exports.h"
+#include "view/words.h"
+
+void gobench_export(FILE *out, const struct recording *rec)
+{
+	static const char *const names[NR_OPS] = { "Store", "AllocIova",
+						   "AllocIovaFast",
+						   "FreeIova" };
+	const char *unit = clock_unit(rec->clock);
+
+	fprintf(out,
+		"goos: linux\ncpu: %s\nkernel: %s\nclock: %s\ntarget: %s\n",
+		rec->machine.cpu, rec->kernel.release, clock_names[rec->clock],
+		rec->target);
+	if (rec->command)
+		fprintf(out, "command: %s\n", rec->command);
+	recording_for_each_series(rec, series) {
+		const struct hist *hist = &series->hist;
+
+		if (!series->count)
+			continue;
+		fprintf(out, "Benchmark%s/engine=%s/tree=%s/path=%s %" PRIu64,
+			names[series->key.op], series->key.engine,
+			tree_names[series->key.tree],
+			path_names[series->key.path],
+			hist->timed ? hist->timed : series->count);
+		if (hist->timed)
+			fprintf(out,
+				" %.3f %s/op %" PRIu64 " p50-%s %" PRIu64
+				" p99-%s",
+				hist_mean(hist), unit,
+				hist_percentile(hist, 50), unit,
+				hist_percentile(hist, 99), unit);
+		fprintf(out, " %" PRIu64 " events\n", series->count);
+	}
+}
