@@ -22,7 +22,7 @@ static __always_inline struct sampler *this_sampler(void)
 {
 	const __u32 zero = 0;
 
-	return config.sampling ? bpf_map_lookup_elem(&samplers, &zero) : NULL;
+	return config.sample_ns ? bpf_map_lookup_elem(&samplers, &zero) : NULL;
 }
 
 /* 0 at the start of every event, so that the probe's own time is left out. */

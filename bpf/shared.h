@@ -29,7 +29,7 @@ struct config {
 	/* --stacks; --slow or 0; either, which also watches IOVA domains. */
 	__u32 stacks, detail;
 	__u64 slow_ns;
-	__u32 sampling;
+	__u32 sample_ns; /* or 0 */
 	struct ms_layout layout; /* of a carried engine */
 };
 
@@ -77,9 +77,6 @@ struct frame {
 #define MAX_RETURN_SITES 3
 
 #define MAX_CODE_RANGES 8
-
-/* A prime, so that it keeps step with no loop. */
-#define SAMPLE_PERIOD_NS 250007
 
 /* What is known on one CPU of the paths that have no closing event. */
 struct sampler {

@@ -4,6 +4,7 @@ from string import Template
 import pytest
 
 from guests import ALL_KERNELS, USUAL_KERNELS, Guests
+from harness import MAPLESCOPE, run
 
 
 def pytest_addoption(parser):
@@ -39,6 +40,16 @@ def guests(request, tmp_path_factory):
     guests.start()
     yield guests
     guests.pool.shutdown(cancel_futures=True)
+
+
+@pytest.fixture(scope="session")
+def real(tmp_path_factory):
+    """A recording of this kernel with stacks, slow events and intervals."""
+    path = tmp_path_factory.mktemp("real") / "r.json"
+    run("record", "--stacks", "--slow", "1ns", "-i", "20ms", "-o", path, "--",
+        "sh", "-c", f"{MAPLESCOPE} bench mmap & {MAPLESCOPE} bench brk; wait",
+        check=True)
+    return path
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -44,6 +45,21 @@ def run(*args, **kwargs):
     return subprocess.run([MAPLESCOPE, *map(str, args)], **kwargs)
 
 
+def export(form, path, *options):
+    result = run("export", "--format", form, *options, path)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def eventually(attempt, seconds=60):
+    """The first true thing that `attempt` returns."""
+    deadline = time.monotonic() + seconds
+    while not (result := attempt()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.1)
+    return result
+
+
 def assert_refused(result, status, *phrases):
     """One line on standard error, with a cause and a remedy."""
     assert result.returncode == status, result.stderr
@@ -61,9 +77,7 @@ class Recording:
     """A saved recording, as `export --format csv` shows it."""
 
     def __init__(self, path):
-        exported = run("export", "--format", "csv", path)
-        assert exported.returncode == 0, exported.stderr
-        self.rows = list(csv.DictReader(exported.stdout.splitlines()))
+        self.rows = list(csv.DictReader(export("csv", path).splitlines()))
         self.json = json.loads(path.read_text())
         self.losses = {loss["name"]: loss["count"]
                        for loss in self.json["losses"] if loss["count"]}

@@ -22,7 +22,6 @@ def functions(item):
 
 @in_guest("""
 maplescope record --slow 100us -o r.json -- maplescope bench iova-stall >report
-maplescope record --stacks -- maplescope bench dio --size 4K --ops 1 >/dev/null
 maplescope record -- true >idle
 """, kernels=["6.12"], without=[*WITHOUT_MODULES, "6.1"], boot="icount")
 def test_the_stall_is_blamed_on_searching(job):
@@ -84,10 +83,10 @@ def test_an_engines_stacks_have_lines_and_inlined_frames(job):
     recording = job.recording("r.json")
     frames = [frame for stack in of_path(recording, "stacks", "split")
               for frame in stack["frames"] if stack["engine"] == "v6_12"]
-    copier = next(f for f in frames if f["function"] == "copy_ranges")
-    assert copier["inlined"] and copier["file"] == "engine/tree_ops.c"
-    source = (MAPLESCOPE.parent.parent / "kmod" / copier["file"]).read_text()
-    assert "mas_store(" in source.splitlines()[copier["line"] - 1]
+    caller = next(f for f in frames if f["function"] == "store")
+    assert caller["inlined"] and caller["file"] == "core/tree_workloads.c"
+    source = (MAPLESCOPE.parent.parent / "kmod" / caller["file"]).read_text()
+    assert "ops->store(" in source.splitlines()[caller["line"] - 1]
     assert "source/maple_tree.c" in {frame.get("file") for frame in frames}
     assert any(s["engine"] == "kernel" and "mas_store" in functions(s)[:1]
                for s in of_path(recording, "stacks", "split"))
@@ -97,10 +96,11 @@ def test_an_engines_stacks_have_lines_and_inlined_frames(job):
 
 @in_guest("""
 for source in breakpoint tracepoint; do
-    maplescope record --timing $source -o $source.json -- sh -c '
+    maplescope record --timing $source --sampling 100us -o $source.json -- \\
+    sh -c '
         maplescope bench mmap --ops $0 --order random
         maplescope bench munmap --vmas 20 --ops $(($0 / 8))
-        ' $([ $source = breakpoint ] && echo 8000 || echo 160000)
+        ' $([ $source = breakpoint ] && echo 8000 || echo 100000)
 done
 """, kernels=["6.12", "latest"], without=["6.1"], boot="icount")
 def test_sampled_means_are_near_the_exact_ones(job):

@@ -10,7 +10,8 @@ import time
 
 import pytest
 
-from harness import MAPLESCOPE, TOOLS, Recording, assert_refused, run
+from harness import (MAPLESCOPE, TOOLS, Recording, assert_refused, eventually,
+                     run)
 
 KNOWN = TOOLS / "known_stores"
 
@@ -195,10 +196,7 @@ def test_a_stalled_reader_does_not_hold_up_the_save(out):
         [MAPLESCOPE, "record", "-a", "-i", "10ms", "-d", "3s", "-o", out],
         stdout=writer)
     try:
-        for _ in range(600):
-            if out.exists():
-                break
-            time.sleep(0.1)
+        eventually(out.exists)
         assert Recording(out).json["duration_ns"] >= 3e9
     finally:
         recorder.kill()

@@ -8,6 +8,8 @@
 #include "util/parse.h"
 
 #define MIN_INTERVAL_NS 10000000
+/* A round period would keep step with the tick. */
+#define OUT_OF_STEP_NS 1009
 
 static const char help[] =
 	"Usage: maplescope record [OPTIONS] [-- COMMAND...]\n"
@@ -35,7 +37,8 @@ static const char help[] =
 	"      --stacks          count and time by kernel stack and by process\n"
 	"      --slow TIME       keep the slowest events of at least this, such as 100us\n"
 	"      --debuginfo FILE  a vmlinux or module with DWARF, if its build id is not found\n"
-	"      --no-sampling     do not estimate the paths that tracepoints cannot time\n"
+	"      --sampling TIME   how often to sample for the paths that tracepoints cannot\n"
+	"                        time; default 1ms, or off\n"
 	"\n"
 	"How ('maplescope doctor' says what works here):\n"
 	"      --timing SOURCE   for the kernel's stores: auto, module, breakpoint or\n"
@@ -56,7 +59,7 @@ enum {
 	OPT_STACKS,
 	OPT_SLOW,
 	OPT_DEBUGINFO,
-	OPT_NO_SAMPLING,
+	OPT_SAMPLING,
 	OPT_TEXTFILE,
 	OPT_PROBE
 };
@@ -76,7 +79,7 @@ static const struct option longs[] = {
 	{ "stacks", no_argument, NULL, OPT_STACKS },
 	{ "slow", required_argument, NULL, OPT_SLOW },
 	{ "debuginfo", required_argument, NULL, OPT_DEBUGINFO },
-	{ "no-sampling", no_argument, NULL, OPT_NO_SAMPLING },
+	{ "sampling", required_argument, NULL, OPT_SAMPLING },
 	{ "textfile", required_argument, NULL, OPT_TEXTFILE },
 	{ "probe", required_argument, NULL, OPT_PROBE },
 	{ "help", no_argument, NULL, 'h' },
@@ -142,6 +145,20 @@ static int set_interval(uint64_t *ns, const char *value, struct error *err)
 	return 0;
 }
 
+static int set_sampling(uint64_t *ns, const char *value, struct error *err)
+{
+	*ns = 0;
+	if (!strcmp(value, "off"))
+		return 0;
+	if (parse_duration("--sampling", value, ns, err))
+		return -1;
+	if (*ns < 50000 || *ns > NSEC_PER_SEC)
+		return fail(err, "give 50us to 1s, or off",
+			    "--sampling cannot be '%s'", value);
+	*ns += OUT_OF_STEP_NS;
+	return 0;
+}
+
 static int add_debuginfo(struct trace_options *trace, const char *path,
 			 struct error *err)
 {
@@ -194,12 +211,11 @@ static int set_option(struct record_options *options, int option,
 				      err);
 	case OPT_DEBUGINFO:
 		return add_debuginfo(&options->trace, value, err);
-	case OPT_NO_SAMPLING:
-		options->trace.no_sampling = true;
-		return 0;
+	case OPT_SAMPLING:
+		return set_sampling(&options->trace.sample_ns, value, err);
 	case OPT_TEXTFILE:
 		options->textfile = value;
-		options->trace.no_sampling = true;
+		options->trace.sample_ns = 0;
 		options->interval_ns = options->interval_ns ?
 					       options->interval_ns :
 					       15 * NSEC_PER_SEC;
@@ -218,8 +234,10 @@ int record_options_parse(int argc, char **argv, const char *own_help,
 	struct error err;
 	int option;
 
-	*options =
-		(struct record_options){ .trace.target.kind = TARGET_COMMAND };
+	*options = (struct record_options){
+		.trace = { .target.kind = TARGET_COMMAND,
+			   .sample_ns = 1000000 + OUT_OF_STEP_NS }
+	};
 	while ((option = next_option(argc, argv, "+:p:ad:i:o:h", longs)) !=
 	       -1) {
 		if (option == '?' || option == 'h')

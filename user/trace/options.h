@@ -10,8 +10,8 @@
 struct trace_options {
 	struct target target;
 	const char *engine; /* NULL for all */
-	bool counts_only, stacks, no_sampling;
-	uint64_t slow_ns; /* or 0 */
+	bool counts_only, stacks;
+	uint64_t slow_ns, sample_ns; /* or 0 */
 	const char *debuginfo[MAX_DEBUGINFO + 1]; /* ends with NULL */
 	/* SOURCE_NONE takes the best that the kernel accepts. */
 	enum source store_source, call_source;

@@ -73,7 +73,8 @@ int sampler_attach(struct probe *probe, struct events *events,
 
 	for (int cpu = 0; cpu < session->nr_cpus && !result; cpu++)
 		if (online[cpu] &&
-		    events_add_clock(events, SAMPLE_PERIOD_NS, cpu, program))
+		    events_add_clock(events, session->config.sample_ns, cpu,
+				     program))
 			result = fail(
 				err, "allow perf events",
 				"the kernel refuses cpu-clock sampling (%s)",
@@ -88,7 +89,8 @@ void sampler_read(const struct probe *probe, struct series *series)
 {
 	struct sampler *cpus =
 		object_per_cpu(&probe->object, "samplers", 0, sizeof(*cpus));
-	uint64_t ticks = 0, own_ns = 0;
+	uint64_t period = probe->object.session->config.sample_ns, ticks = 0,
+		 own_ns = 0;
 
 	series->samples = 0;
 	for (int cpu = 0; cpu < probe->object.session->nr_cpus; cpu++) {
@@ -98,7 +100,6 @@ void sampler_read(const struct probe *probe, struct series *series)
 		own_ns += cpus[cpu].own_ns;
 	}
 	/* No sample falls in the time that taking them takes. */
-	series->sample_ns = SAMPLE_PERIOD_NS -
-			    MIN(own_ns / MAX(ticks, 1), SAMPLE_PERIOD_NS / 2);
+	series->sample_ns = period - MIN(own_ns / MAX(ticks, 1), period / 2);
 	free(cpus);
 }

@@ -92,8 +92,8 @@ int session_open(struct session *session, const struct trace_options *options,
 		.config.stacks = options->stacks,
 		.config.slow_ns = options->slow_ns,
 		.config.detail = options->stacks || options->slow_ns,
-		.config.sampling = !options->counts_only &&
-				   !options->no_sampling,
+		.config.sample_ns = options->counts_only ? 0 :
+							   options->sample_ns,
 		.shared_fd = -1,
 		.cgroup_fd = -1,
 	};

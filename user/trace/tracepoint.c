@@ -44,7 +44,7 @@ static int attach(struct probe *probe, struct session *session,
 		return -1;
 	object_use(object, "on_write");
 	object_use(object, "on_op");
-	if (session->config.sampling)
+	if (session->config.sample_ns)
 		object_use(object, "on_tick");
 	if (timing) {
 		object_use(object, "idle_begin");
@@ -57,7 +57,7 @@ static int attach(struct probe *probe, struct session *session,
 			err, "use a kernel with CONFIG_BPF_EVENTS; " SEE_DEBUG,
 			"the kernel refuses programs on the maple tree's tracepoints (%s)",
 			strerror(errno));
-	if (session->config.sampling)
+	if (session->config.sample_ns)
 		sampler_attach(probe, &self->ticks, &self->why_not_sampled);
 	return 0;
 }

@@ -29,7 +29,7 @@ struct chart chart_begin(struct canvas *canvas, int width, int height,
 {
 	struct chart chart = { canvas,	       canvas->out,
 			       width,	       height,
-			       .left = 54,     .right = width - 22,
+			       .left = 54,     .right = width - 32,
 			       .top = 32,      .bottom = height - 38,
 			       .legend_x = 10, .legend_y = 34 };
 

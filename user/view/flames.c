@@ -55,7 +55,7 @@ static void draw_box(struct chart *chart, const struct flame *flame,
 			  28 + ROW_HEIGHT * (double)level,
 			  share * (WIDTH - 2 * MARGIN) - 1, ROW_HEIGHT - 1 };
 	const char *name = name_at(flame, level);
-	int letters = (int)(box[2] / 7);
+	int letters = (int)(box[2] / 7.8);
 	struct word label = word_format("%s", name);
 
 	if (!*name || box[2] < 0.3)

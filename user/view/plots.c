@@ -35,7 +35,7 @@ void plot_bars(struct canvas *canvas, const char *title,
 		least = fmin(least, rows[i / bars].sizes[i % bars]);
 		most = fmax(most, rows[i / bars].sizes[i % bars]);
 	}
-	scale = 130 / (most - least);
+	scale = 115 / (most - least);
 	zero = 160 - least * scale;
 	for (size_t i = 0; i < count; i++) {
 		double y = chart.top + (double)(pitch * i);

@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The HTML in Chromium, and `top` in tmux."""
+import json
+import re
+import subprocess
+from html import unescape
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+import pytest
+
+from harness import (FIXTURE, MAPLESCOPE, TOOLS, Recording, eventually, export,
+                     run)
+
+# Appended to the page: presses the first button, and reports what it finds.
+INSPECTOR = """<script>
+const found = {};
+HTMLAnchorElement.prototype.click = function () { found.saved = this.href; };
+document.querySelector('figure button').click();
+found.overflow = document.documentElement.scrollWidth - innerWidth;
+found.charts = [...document.querySelectorAll('svg')].map(s => s.ariaLabel);
+found.paper = getComputedStyle(document.body).backgroundColor;
+document.title = JSON.stringify(found);
+</script>"""
+
+
+def browse(page, tmp_path, *options):
+    assert not re.search(r"(src|href)=\"(?!data:)|url\(|\bnan\b|\binf\b", page)
+    (tmp_path / "page.html").write_text(page + INSPECTOR)
+    result = subprocess.run(
+        ["chromium", "--headless", "--no-sandbox", "--enable-logging=stderr",
+         "--disable-background-networking", "--window-size=500,800",
+         f"--user-data-dir={tmp_path}/profile", *options, "--dump-dom",
+         (tmp_path / "page.html").as_uri()],
+        capture_output=True, text=True, timeout=120)
+    assert "CONSOLE" not in result.stderr
+    found = json.loads(unescape(re.search("<title>(.*?)<", result.stdout)[1]))
+    assert found["overflow"] <= 0
+    assert ElementTree.fromstring(unquote(found["saved"].split(",", 1)[1])
+                                  ).tag == "{http://www.w3.org/2000/svg}svg"
+    return found
+
+
+def test_a_recordings_page(real, tmp_path):
+    page = export("html", real)
+    light = browse(page, tmp_path)
+    for chart in ("Path mix", "Over time", "node_store:", "Kernel stacks"):
+        assert any(title.startswith(chart) for title in light["charts"])
+    assert "takes the most time" in page and "slow_buffer_full" in page
+    dark = browse(page, tmp_path, "--blink-settings=preferredColorScheme=0")
+    assert dark["paper"] != light["paper"]
+
+
+def test_a_comparisons_page(tmp_path):
+    run("sweep", "--layouts", 2, "-o", tmp_path / "a", "--", MAPLESCOPE,
+        "bench", "brk", check=True)
+    page = run("compare", "--format", "html", *[tmp_path / "a"] * 2).stdout
+    assert {"Cost by layout", "node_store (vma)"} <= {
+        *browse(page, tmp_path)["charts"]}
+    assert "not hardware time" in export("html", FIXTURE)
+
+
+@pytest.fixture
+def tmux(tmp_path):
+    def command(*words):
+        return subprocess.run(["tmux", "-S", tmp_path / "socket", *words],
+                              capture_output=True, text=True).stdout
+
+    load = subprocess.Popen([TOOLS / "known_stores", "1000000000"])
+    yield command
+    command("kill-server")
+    load.kill()
+    load.wait()
+
+
+def test_top(tmux, tmp_path):
+    def screen():
+        return tmux("capture-pane", "-p")
+
+    def press(key, expected):
+        tmux("send-keys", key)
+        eventually(lambda: expected in screen())
+
+    tmux("new-session", "-d", "-x", "80", "-y", "24",
+         f"{MAPLESCOPE} top -i 100ms -o {tmp_path}/r; echo status $?; cat")
+    eventually(lambda: "|###" in screen())
+    subprocess.run(["ls", "/"], capture_output=True)
+    eventually(lambda: "exact_fit" in screen())
+    for order in ("p50", "p99", "name"):
+        press("s", f"by {order}")
+    names = re.findall(r"^kernel store \w+ \w+", screen(), re.M)
+    assert names == sorted(names) and len(names) > 1
+    press("p", "PAUSED")
+    press("t", "since the start")
+    frozen = screen()
+    subprocess.run(["sleep", "0.5"])
+    assert screen() == frozen
+    tmux("send-keys", "Down")
+    eventually(lambda: screen() != frozen)
+    press("w", "saved")
+    assert Recording(tmp_path / "r").total() > 0
+    tmux("resize-window", "-x", "50", "-y", "12")
+    eventually(lambda: re.search(r"^raw.* p99$", screen(), re.M)
+               and screen().splitlines()[11].strip())
+    press("q", "status 0")
+
+
+def test_top_prints_lines_into_a_pipe():
+    lines = run("top", "-i", "50ms", "-d", "300ms").stdout
+    assert "\x1b" not in lines and len(lines.splitlines()) >= 3
