@@ -66,7 +66,8 @@ def test_planted_changes_are_found_and_blamed(job):
 
 def test_ab_interleaves_and_carries_on_after_an_interruption(tmp_path):
     command = [MAPLESCOPE, "ab", "--kernel", "7.0", "--kernel", "7.1",
-               "--runs", "2", "--", "maplescope", "bench", "brk", "--ops", "99"]
+               "--runs", "2", "--", "maplescope", "bench", "brk",
+               "--ops", "99"]
     first = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE,
                              text=True, start_new_session=True)
     while "run 1 of 2 on 7.1" not in first.stderr.readline():
@@ -83,8 +84,9 @@ def test_ab_interleaves_and_carries_on_after_an_interruption(tmp_path):
     assert (tmp_path / "ab-1/7.0/run-0001.json").read_text() == kept
     assert [path.name for path in tmp_path.iterdir()] == ["ab-1"]
     assert "Total store time" in second.stdout and "ops/s" in second.stdout
-    assert_refused(run("ab", "--kernel", "7.0", "--kernel", "7.1", "-o", "ab-1",
-                       "--", "true", cwd=tmp_path), 1, "something other")
+    assert_refused(run("ab", "--kernel", "7.0", "--kernel", "7.1", "-o",
+                       "ab-1", "--", "true", cwd=tmp_path),
+                   1, "something other")
 
 
 def test_a_sweep_pads_the_workload(tmp_path):

@@ -177,7 +177,8 @@ def test_merging_a_real_recording_doubles_it(tmp_path):
 
 
 @pytest.mark.parametrize("other, phrase", [
-    ({"clock": "emulated"}, "clock"), ({"kernel": {"release": "2"}}, "kernel")])
+    ({"clock": "emulated"}, "clock"),
+    ({"kernel": {"release": "2"}}, "kernel")])
 def test_merge_refuses_unlike_runs(side, tmp_path, other, phrase):
     runs = mix(1, split=(1, 1))
     assert_refused(run("merge", "-o", tmp_path / "sum", side("a", runs),

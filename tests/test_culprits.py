@@ -114,8 +114,8 @@ def test_sampled_means_are_near_the_exact_ones(job):
 
 
 def test_this_kernel_gives_a_cost_for_splits(tmp_path):
-    result = run("record", "--timing", "tracepoint", "-o", tmp_path / "r", "--",
-                 MAPLESCOPE, "bench", "mmap", "--ops", 100000)
+    result = run("record", "--timing", "tracepoint", "-o", tmp_path / "r",
+                 "--", MAPLESCOPE, "bench", "mmap", "--ops", 100000)
     row = Recording(tmp_path / "r").row(tree="vma", path="split")
     assert (0 < int(row["estimate_low_ns"]) < int(row["estimate_ns"])
             < int(row["estimate_high_ns"]))

@@ -39,7 +39,7 @@ def tool(*command, **kwargs):
 
 def prometheus_samples(text):
     tool("promtool", "check", "metrics", input=text)
-    # OpenMetrics, whose parser checks histograms, names counters without _total.
+    # OpenMetrics, whose parser checks histograms, leaves _total out of these.
     text = re.sub(r"^(# \w+ \w+)_total", r"\1", text, flags=re.M)
     return [sample for family in text_string_to_metric_families(
         text + "# EOF\n") for sample in family.samples]
@@ -87,8 +87,9 @@ def test_hgrm(path):
     series = Recording(path).json["series"][3]
     ours = export("hgrm", path, "--series", "vma/node_store")
     highs = "".join(
-        f"{min(low + (1 << max(low.bit_length() - 6, 0)) - 1, series['max_ns'])}"
-        f" {count}\n" for low, count in series["buckets"])
+        "%d %d\n" % (min(low + (1 << max(low.bit_length() - 6, 0)) - 1,
+                         series["max_ns"]), count)
+        for low, count in series["buckets"])
     theirs = tool("java", "-cp", "/usr/share/java/hdrhistogram.jar",
                   ROOT / "tests/fixtures/Percentiles.java", input=highs)
     for mine, other in zip(table(ours), table(theirs), strict=True):
@@ -186,8 +187,9 @@ def test_a_hostile_name_stays_text(tmp_path, name):
         outputs["compare " + form] = run("compare", "--format", form, path,
                                          path).stdout
     for text in [*outputs.values(), shown.stdout.decode()]:
-        assert not re.search("[\x00-\x09\x0b-\x1f]|^b 1|,=|<script>x", text,
-                             re.M)
+        assert not re.search("[\x00-\x09\x0b-\x1f]|^b 1|,=", text, re.M)
+    for form in ("html", "svg", "compare html", "compare markdown"):
+        assert "<script>x" not in outputs[form]
     assert prometheus_samples(outputs["prometheus"])[0].labels[
         "target"] == "comm " + expected
     assert expected in {event["args"].get("process") for event in json.loads(

@@ -71,7 +71,8 @@ def test_the_file_is_kept_up_to_date_with_the_same_series(tmp_path):
 
     def read():
         return dict(line.rsplit(" ", 1)
-                    for line in file.read_text().splitlines() if line[0] != "#")
+                    for line in file.read_text().splitlines()
+                    if line[0] != "#")
 
     def events(samples):
         return sum(int(value) for name, value in samples.items()

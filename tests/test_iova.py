@@ -41,6 +41,7 @@ def test_the_same_in_lazy_mode(job, probe):
     # Freed ranges wait for a flush, so a burst can outrun the cache.
     assert check_reads(job, probe) < 0.02
 
+
 @in_guest("""
 maplescope record -o r.json -- bash -c '
     for seed in 1 2 3 4; do maplescope bench dio --ops 250 --seed $seed & done
