@@ -25,7 +25,7 @@ LIBS := -lbpf -ldw -lelf -lz -ljansson -lncursesw -ltinfo -lm -pthread
 
 SOURCES := $(wildcard user/*.c user/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(B)/%.o)
-SKELETONS := $(patsubst %.bpf.c,$(B)/%.skel.h,$(wildcard bpf/*.bpf.c))
+SKELETONS := $(addprefix $(B)/bpf/,$(shell grep -o '\w*\.skel\.h' user/trace/programs.c))
 # What reads a recording needs neither libbpf nor privilege.
 PURE := $(filter $(foreach d,model stats util view,$(B)/user/$(d)/%),$(OBJECTS))
 UNITS := $(patsubst %.c,$(B)/%,$(wildcard tests/unit/test_*.c))
@@ -44,16 +44,23 @@ $(B)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(USER_FLAGS) $(CPPFLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
 
-$(filter $(B)/user/trace/%,$(OBJECTS)): | $(SKELETONS)
+$(B)/user/trace/programs.o: $(SKELETONS)
 
 # Linking drops DWARF and keeps BTF.
-$(B)/bpf/%.bpf.o: bpf/%.bpf.c $(wildcard bpf/*.h) kmod/uapi.h
-	@mkdir -p $(@D)
-	$(CLANG) $(BPF_FLAGS) -c -o $@.full $<
-	$(BPFTOOL) gen object $@ $@.full
+define compile-bpf
+@mkdir -p $(@D)
+$(CLANG) $(BPF_FLAGS) -DDETAIL=$(1) -c -o $@.full $<
+$(BPFTOOL) gen object $@ $@.full
+endef
 
-$(B)/bpf/%.skel.h: $(B)/bpf/%.bpf.o
-	$(BPFTOOL) gen skeleton $< name $*_bpf >$@
+$(B)/%.bpf.o: %.bpf.c $(wildcard bpf/*.h) kmod/uapi.h
+	$(call compile-bpf,0)
+
+$(B)/%_detail.bpf.o: %.bpf.c $(wildcard bpf/*.h) kmod/uapi.h
+	$(call compile-bpf,1)
+
+$(B)/%.skel.h: $(B)/%.bpf.o
+	$(BPFTOOL) gen skeleton $< name $(*F)_bpf >$@
 
 $(B)/tests/unit/%: $(B)/tests/unit/%.o $(PURE)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka -ljansson -lm
@@ -61,7 +68,10 @@ $(B)/tests/unit/%: $(B)/tests/unit/%.o $(PURE)
 $(B)/tests/tools/%: $(B)/tests/tools/%.o
 	$(CC) $(CFLAGS) -static -o $@ $^ -pthread
 
-test-programs: all $(UNITS) $(TEST_TOOLS)
+$(B)/bench/baseline: bench/baseline.c $(B)/bench/baseline.skel.h
+	$(CC) $(USER_FLAGS) -isystem $(@D) $(CFLAGS) -o $@ $< -lbpf
+
+test-programs: all $(UNITS) $(TEST_TOOLS) $(B)/bench/baseline
 
 setup:
 	@scripts/setup build run
@@ -88,7 +98,7 @@ test test-all:
 # Remade whenever it is asked for.
 results/%.md: FORCE
 	@scripts/setup build run results
-	@$(MAKE) -s $(JOBS) all
+	@$(MAKE) -s $(JOBS) all $(TEST_TOOLS) $(B)/bench/baseline
 	scripts/results/$* >$(B)/$*.md
 	@mv $(B)/$*.md $@
 

@@ -15,6 +15,11 @@
 
 char LICENSE[] SEC("license") = "GPL";
 
+/*
+ * The verifier removes a branch on this, but not the load before it. So the most
+ * frequent question, whether stacks or slow events are wanted, is the macro
+ * DETAIL instead, and each object is built with it both off and on.
+ */
 const volatile struct config config SEC(".rodata.config");
 
 /* Nothing else may live in .bss: the loader replaces that map. */
@@ -32,9 +37,9 @@ static __always_inline __u64 address_of(const void *pointer)
 	return address;
 }
 
-static __always_inline __u64 clock_ns(void)
+static __always_inline __u64 less(__u64 ns, __u64 part)
 {
-	return config.timing ? bpf_ktime_get_ns() : 0;
+	return ns > part ? ns - part : 0;
 }
 
 #endif

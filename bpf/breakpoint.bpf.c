@@ -10,6 +10,9 @@
 #include "bpf/store.h"
 #include "bpf/tally.h"
 
+/* There is no such tally. */
+#define TALLY_TRIAL NR_STORE_TALLIES
+
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
 	__uint(max_entries, NR_BREAKPOINT_COUNTERS);
@@ -73,7 +76,7 @@ static __always_inline void start_timing(__u64 sp, __u32 index,
 
 	if (frame) {
 		frame->tag = index;
-		if (config.detail && mas) {
+		if (DETAIL && mas) {
 			frame->args[ARG_FIRST] = BPF_CORE_READ(mas, index);
 			frame->args[ARG_LAST] = BPF_CORE_READ(mas, last);
 			frame->args[ARG_FLAGS] =
@@ -92,13 +95,31 @@ static __always_inline void stop_timing(void *ctx, __u64 now, __u64 sp)
 	if (!frame)
 		return;
 	what = (struct occurrence){ frame->tag, true, now - frame->start };
-	if (config.detail)
+	if (config.windows) {
+		/* Closing the window has interrupted it. */
+		if (!shared.in_window && !shared.calibrating)
+			return;
+		what.ns = less(what.ns, frame->inner_ns);
+		if (what.tally == TALLY_TRIAL && what.ns < shared.trial.ns) {
+			shared.trial.ns = what.ns;
+			shared.trial.events = frame->inner_calls;
+		}
+	}
+	if (DETAIL)
 		__builtin_memcpy(what.args, frame->args, sizeof(what.args));
 	tally = tally_at(what.tally);
 	if (!frame_close(frame, sp, LEVEL_BREAKPOINT) || !tally)
 		return;
 	tally_time(tally, what.ns);
 	explain(ctx, &what);
+}
+
+static __always_inline void try_store(struct bpf_perf_event_data *ctx)
+{
+	struct ma_state *mas = state_of(ctx);
+
+	if (BPF_CORE_READ(mas, index) == shared.trial.address)
+		start_timing(PT_REGS_SP(&ctx->regs), TALLY_TRIAL, NULL);
 }
 
 /* To calibrate, this and on_return() go on a call instruction and on its target. */
@@ -113,6 +134,12 @@ int on_entry(struct bpf_perf_event_data *ctx)
 		start_timing(PT_REGS_SP(&ctx->regs) - sizeof(long),
 			     TALLY_CALIBRATION, NULL);
 		return 0;
+	}
+	if (config.windows) {
+		if (shared.trial.address)
+			try_store(ctx);
+		if (!shared.in_window)
+			return 0;
 	}
 	bump(BREAKPOINT_HITS);
 	if (!shared.running || !current_is_wanted())

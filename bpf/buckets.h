@@ -18,17 +18,19 @@ bucket_of(unsigned long long ns)
 {
 	unsigned long long shift = 0;
 
-	if (ns >> BUCKET_TOP_BIT)
-		return NR_BUCKETS - 1;
-
-		/* BPF cannot count leading zeros. */
-#define BUCKET_HALVE(bits)                              \
-	if (ns >= 1ULL << (BUCKET_SUB_BITS + (bits))) { \
-		ns >>= (bits);                          \
-		shift += (bits);                        \
+/* BPF cannot count leading zeros. The asm keeps each branch, where clang would move more. */
+#define BUCKET_HALVE(bits)                                    \
+	if (ns >= 1ULL << (BUCKET_SUB_BITS + (bits))) {       \
+		ns >>= (bits);                                \
+		shift += (bits);                              \
+		__asm__ volatile("" : "+r"(ns), "+r"(shift)); \
 	}
-	BUCKET_HALVE(16)
-	BUCKET_HALVE(8)
+	if (__builtin_expect(ns >= 1ULL << (BUCKET_SUB_BITS + 8), 0)) {
+		if (ns >> BUCKET_TOP_BIT)
+			return NR_BUCKETS - 1;
+		BUCKET_HALVE(16)
+		BUCKET_HALVE(8)
+	}
 	BUCKET_HALVE(4)
 	BUCKET_HALVE(2)
 	BUCKET_HALVE(1)

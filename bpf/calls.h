@@ -26,15 +26,16 @@ struct call {
 	struct occurrence what;
 };
 
-static __always_inline void call_leave(struct call *call, __u64 now,
+/* False if the entry was not seen. */
+static __always_inline bool call_leave(struct call *call, __u64 now,
 				       enum level level)
 {
 	struct frame *frame = frame_find(call->sp, level);
 
 	if (!frame)
-		return;
+		return false;
 	call->what.ns = now - frame->start;
-	if (config.detail) {
+	if (DETAIL) {
 		__builtin_memcpy(call->what.args, frame->args,
 				 sizeof(frame->args));
 		call->what.wait_ns = frame->wait_ns;
@@ -42,25 +43,37 @@ static __always_inline void call_leave(struct call *call, __u64 now,
 	call->inner_ns = frame->inner_ns;
 	call->inner_calls = frame->inner_calls;
 	call->tag = frame->tag;
-	call->matched = frame_close(frame, call->sp, level);
-	if (call->inner_ns)
-		call->what.ns = call->what.ns > call->inner_ns ?
-					call->what.ns - call->inner_ns :
-					0;
+	if (call->inner_ns) {
+		barrier_var(call->inner_ns);
+		call->what.ns = less(call->what.ns, call->inner_ns);
+	}
+	return frame_close(frame, call->sp, level);
 }
+
+/* Two copies of @returned, so that the usual one need not ask again. */
+#define CALL_FINISH(seen, now, level, returned, which) \
+	do {                                           \
+		struct call unseen = seen;             \
+                                                       \
+		if (call_leave(&seen, now, level)) {   \
+			seen.matched = true;           \
+			returned(&seen, which);        \
+		} else {                               \
+			returned(&unseen, which);      \
+		}                                      \
+	} while (0)
 
 /* Before the start and after the stop the probe does the same work, to no effect. */
 static __always_inline void call_tally(struct call *call, __u32 index)
 {
-	struct tally *tally =
-		tally_at(shared.running ? index : TALLY_CALIBRATION);
+	struct tally *tally = tally_at(index & shared.running);
 
 	if (!tally)
 		return;
 	tally->count++;
-	if (config.timing && call->matched)
+	if (call->matched && config.timing)
 		tally_time(tally, call->what.ns);
-	if (config.detail) {
+	if (DETAIL) {
 		struct occurrence what = call->what;
 
 		what.tally = index;
@@ -102,14 +115,13 @@ static __always_inline __u64 call_cost(const struct call *call,
 	SEC("fexit")                                                         \
 	int fexit_##name(__u64 *ctx)                                         \
 	{                                                                    \
-		__u64 now = clock_ns(), result = 0;                          \
+		__u64 now = bpf_ktime_get_ns(), result = 0;                  \
 		struct call call = { .ctx = ctx, .sp = address_of(ctx) };    \
                                                                              \
 		if ((level) != LEVEL_STORE)                                  \
 			bpf_get_func_ret(ctx, &result);                      \
 		call.result = result;                                        \
-		call_leave(&call, now, level);                               \
-		returned(&call, which);                                      \
+		CALL_FINISH(call, now, level, returned, which);              \
 		return 0;                                                    \
 	}                                                                    \
 	SEC("kprobe")                                                        \
@@ -130,14 +142,13 @@ static __always_inline __u64 call_cost(const struct call *call,
 	SEC("kretprobe")                                                     \
 	int kretprobe_##name(struct pt_regs *regs)                           \
 	{                                                                    \
-		__u64 now = clock_ns();                                      \
+		__u64 now = bpf_ktime_get_ns();                              \
 		struct call call = { .ctx = regs,                            \
 				     .by_kprobe = true,                      \
 				     .sp = PT_REGS_SP(regs) - sizeof(long),  \
 				     .result = PT_REGS_RC(regs) };           \
                                                                              \
-		call_leave(&call, now, level);                               \
-		returned(&call, which);                                      \
+		CALL_FINISH(call, now, level, returned, which);              \
 		return 0;                                                    \
 	}
 

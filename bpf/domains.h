@@ -24,7 +24,7 @@ static __always_inline struct domain_stats *domain_of(const struct call *call,
 	struct domain_key key = { call->what.args[ARG_DOMAIN], which };
 	struct domain_stats *stats;
 
-	if (!config.detail || !call->matched || !shared.running)
+	if (!DETAIL || !call->matched || !shared.running)
 		return NULL;
 	stats = find_or_add(&domains, &key);
 	if (!stats)

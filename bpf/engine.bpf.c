@@ -3,10 +3,8 @@
 
 #include "bpf/calls.h"
 
-/* A frame's tag is a tally, and these. */
-#define TAG_TALLY 0xff
-#define TAG_EXTERNAL_LOCK 0x100
-#define TAG_NESTED 0x200
+/* A frame's tag is its tally, and this one for a store that is part of another. */
+#define TAG_NESTED TALLY_CALIBRATION
 
 /* The engine's types have names of their own, so it tells us the offsets. */
 #define FIELD(entry, type, base, field)                                       \
@@ -44,9 +42,15 @@ static __always_inline __u32 slot_store_case(const struct entry *entry,
 		       TALLY_TWO_PIVOTS;
 }
 
-static __always_inline __u32 split_case(__u32 flags)
+static __always_inline __u32 flags_of(const struct entry *entry, __u64 mas)
 {
-	__u32 tally = TALLY_HEIGHT_1 + MT_HEIGHT(flags) - 1;
+	return FIELD(entry, __u32, FIELD(entry, __u64, mas, mas_tree),
+		     tree_flags);
+}
+
+static __always_inline __u32 split_case(const struct entry *entry, __u64 mas)
+{
+	__u32 tally = TALLY_HEIGHT_1 + MT_HEIGHT(flags_of(entry, mas)) - 1;
 
 	return tally < TALLY_TALLEST ? tally : TALLY_TALLEST;
 }
@@ -64,56 +68,45 @@ static __always_inline void store_entered(const struct entry *entry,
 					  enum path_kind path)
 {
 	bool root = path == PATH_STORE_ROOT || path == PATH_NEW_ROOT;
-	__u64 mas = root ? entry->args[0] :
-			   FIELD(entry, __u64, entry->args[0], wr_mas);
-	__u32 flags = FIELD(entry, __u32, FIELD(entry, __u64, mas, mas_tree),
-			    tree_flags);
+	bool plain = path == PATH_EXACT_FIT || path == PATH_NODE_STORE ||
+		     path == PATH_REBALANCE || path == PATH_SPANNING;
 	__u32 tag = STORE_TALLY(0, path);
+	__u64 mas = entry->args[0];
 
+	if (!root && (DETAIL || !plain))
+		mas = FIELD(entry, __u64, entry->args[0], wr_mas);
 	if (path == PATH_APPEND)
 		tag = append_case(entry, mas);
 	else if (path == PATH_SLOT_STORE)
 		tag = slot_store_case(entry, mas);
 	else if (path == PATH_SPLIT)
-		tag = split_case(flags);
+		tag = split_case(entry, mas);
 	else if (path == PATH_UNKNOWN)
 		tag = takes(entry, mas, PATH_SPLIT) ?
-			      split_case(flags) :
+			      split_case(entry, mas) :
 			      STORE_TALLY(0, PATH_REBALANCE);
 	/* A spanning store that covers everything ends in mas_new_root(). */
 	else if (root && !takes(entry, mas, path))
 		tag = TAG_NESTED;
-	if (config.detail) {
+	if (DETAIL) {
 		frame->args[ARG_FIRST] = FIELD(entry, __u64, mas, mas_index);
 		frame->args[ARG_LAST] = FIELD(entry, __u64, mas, mas_last);
-		frame->args[ARG_FLAGS] = flags;
+		frame->args[ARG_FLAGS] = flags_of(entry, mas);
 	}
-	frame->tag = tag |
-		     ((flags & MT_FLAGS_LOCK_EXTERN) == MT_FLAGS_LOCK_EXTERN ?
-			      TAG_EXTERNAL_LOCK :
-			      0);
+	frame->tag = tag;
 }
 
 static __always_inline void store_returned(struct call *call,
 					   enum path_kind path)
 {
 	bool root = path == PATH_STORE_ROOT || path == PATH_NEW_ROOT;
-	bool nested = root && call->tag & TAG_NESTED;
+	bool nested = root && call->matched && call->tag == TAG_NESTED;
 	__u64 start = detail_clock();
 
-	call_tally(call, nested	       ? TALLY_CALIBRATION :
-			 call->matched ? call->tag & TAG_TALLY :
-					 STORE_TALLY(0, path));
-	if (nested)
-		frame_charge(call->sp, LEVEL_STORE,
-			     call_cost(call,
-				       shared.store_cost_ns[call->by_kprobe],
-				       start));
-	else if (call->tag & TAG_EXTERNAL_LOCK)
-		frame_charge(call->sp, LEVEL_IOVA_TREE,
-			     call_cost(call,
-				       shared.store_cost_ns[call->by_kprobe],
-				       start));
+	call_tally(call, call->matched ? call->tag : STORE_TALLY(0, path));
+	frame_charge(call->sp, nested ? LEVEL_STORE : LEVEL_IOVA_TREE,
+		     call_cost(call, shared.store_cost_ns[call->by_kprobe],
+			       start));
 }
 
 #define STORE_PROBES(name, path) \

@@ -21,6 +21,8 @@ enum event {
 	EVENT_BIG_NODE,
 	EVENT_NODE_STORE_START,
 	EVENT_IGNORED,
+	/* From a function that no known kernel has. */
+	EVENT_STRANGE,
 };
 
 #define NAME_SIZE 24
@@ -73,13 +75,12 @@ __noinline int event_by_name(enum tracepoint tracepoint, __u64 address)
 	EVENT_IF(MA_WRITE, "mas_is_span_wr", EVENT_IGNORED)
 	EVENT_IF(MA_OP, "mtree_erase", EVENT_IGNORED)
 #undef EVENT_IF
-	return -1;
+	return EVENT_STRANGE;
 }
 
-/* Negative for a function that no known kernel has. */
-static __always_inline int event_of(enum tracepoint tracepoint, __u64 address)
+static __always_inline __u32 event_of(enum tracepoint tracepoint, __u64 address)
 {
-	__u64 hash = address * 0x9e3779b97f4a7c15 >> (64 - NAME_SLOT_BITS);
+	__u32 hash = (__u32)address * 0x61c88647U >> (32 - NAME_SLOT_BITS);
 	__u64 *slot = &known_names[tracepoint][hash];
 	int event;
 
@@ -88,7 +89,7 @@ static __always_inline int event_of(enum tracepoint tracepoint, __u64 address)
 		__u64 found = *slot ^ (address << 8);
 
 		if (found <= 0xff)
-			return (__s8)found;
+			return found;
 		if (!*slot)
 			break;
 		slot++;

@@ -2,7 +2,7 @@
 #ifndef BPF_EXPLAIN_H
 #define BPF_EXPLAIN_H
 
-/* Stacks, processes and slow events. Without config.detail none of this is loaded. */
+/* Stacks, processes and slow events. Without DETAIL none of this is loaded. */
 
 #include "bpf/base.h"
 
@@ -128,8 +128,7 @@ static __noinline int note_slow(void *ctx, const struct occurrence *what)
 
 static __always_inline void explain(void *ctx, const struct occurrence *what)
 {
-	if (!config.detail || !shared.running ||
-	    what->tally == TALLY_CALIBRATION)
+	if (!DETAIL || !shared.running || what->tally == TALLY_CALIBRATION)
 		return;
 	if (config.stacks) {
 		note_stack(ctx, what);
@@ -141,7 +140,7 @@ static __always_inline void explain(void *ctx, const struct occurrence *what)
 
 static __always_inline __u64 detail_clock(void)
 {
-	return config.detail ? bpf_ktime_get_ns() : 0;
+	return DETAIL ? bpf_ktime_get_ns() : 0;
 }
 
 #endif

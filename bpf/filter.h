@@ -64,11 +64,11 @@ __noinline int seek_first_process(void)
 	return 0;
 }
 
-static __always_inline bool current_is_followed(void)
+static __always_inline bool current_is_followed(enum target_kind target)
 {
-	if (config.target == TARGET_PID && shared.seeking)
+	if (target == TARGET_PID && shared.seeking)
 		seek_first_process();
-	return is_followed(bpf_get_current_pid_tgid() >> 32);
+	return is_followed(bpf_get_current_task_btf()->tgid);
 }
 
 static __always_inline bool current_has_comm(void)
@@ -81,13 +81,18 @@ static __always_inline bool current_has_comm(void)
 
 static __always_inline bool current_is_wanted(void)
 {
-	if (config.target == TARGET_ALL)
+	enum target_kind target = config.target;
+
+	if (target == TARGET_COMMAND)
+		return current_is_followed(TARGET_COMMAND);
+	barrier_var(target);
+	if (target == TARGET_ALL)
 		return true;
-	if (config.target == TARGET_COMM)
+	if (target == TARGET_COMM)
 		return current_has_comm();
-	if (config.target == TARGET_CGROUP)
+	if (target == TARGET_CGROUP)
 		return bpf_current_task_under_cgroup(&cgroup, 0) == 1;
-	return current_is_followed();
+	return current_is_followed(target);
 }
 
 #endif

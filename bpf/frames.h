@@ -17,10 +17,22 @@
 
 static __always_inline struct frame *frame_set(__u64 sp, enum level level)
 {
-	__u64 key = (sp & -STACK_PAGE) | level;
+	/* Fibonacci hashing. The levels of one page lie far apart. */
+	__u32 hash = (__u32)(sp / STACK_PAGE) * 0x61c88647U + (level << 29);
+	struct frame *set = shared.frames[hash >> (32 - FRAME_SET_BITS)];
 
-	/* Fibonacci hashing */
-	return shared.frames[key * 0x9e3779b97f4a7c15 >> (64 - FRAME_SET_BITS)];
+	/* Or clang would work it out again for each use. */
+	barrier_var(set);
+	return set;
+}
+
+static __always_inline bool frame_hand_over(struct frame *frame, __u64 from,
+					    __u64 to)
+{
+	__u64 was = __sync_val_compare_and_swap(&frame->owner, from, to);
+
+	barrier_var(was);
+	return was == from;
 }
 
 static __always_inline struct frame *frame_find(__u64 sp, enum level level)
@@ -43,20 +55,29 @@ static __always_inline struct frame *frame_choose(struct frame *set,
 	return !set[1].owner || set[1].start < set[0].start ? &set[1] : &set[0];
 }
 
+static __always_inline bool frame_set_is_empty(const struct frame *set)
+{
+	return __builtin_expect(!(set[0].owner | set[1].owner), 1);
+}
+
 /* NULL if another CPU took the frame first. The caller sets the start. */
 static __always_inline struct frame *frame_open(__u64 sp, enum level level)
 {
-	struct frame *frame = frame_choose(frame_set(sp, level), sp | level);
-	__u64 old = frame->owner;
+	struct frame *frame = frame_set(sp, level);
+	__u64 old = 0;
 
-	if (__sync_val_compare_and_swap(&frame->owner, old, sp | level) != old)
+	if (!frame_set_is_empty(frame)) {
+		frame = frame_choose(frame, sp | level);
+		old = frame->owner;
+		/* The other levels are counted on entry, so their loss shows as untimed. */
+		if (old && (old & LEVEL_MASK) <= LEVEL_STORE && shared.running)
+			__sync_fetch_and_add(&shared.missed_returns, 1);
+	}
+	if (!frame_hand_over(frame, old, sp | level))
 		return NULL;
-	/* The other levels are counted on entry, so their loss shows as untimed. */
-	if (old && (old & LEVEL_MASK) <= LEVEL_STORE && shared.running)
-		__sync_fetch_and_add(&shared.missed_returns, 1);
 	frame->inner_ns = 0;
 	frame->inner_calls = 0;
-	if (config.detail)
+	if (DETAIL)
 		frame->wait_ns = 0;
 	return frame;
 }
@@ -65,8 +86,7 @@ static __always_inline struct frame *frame_open(__u64 sp, enum level level)
 static __always_inline bool frame_close(struct frame *frame, __u64 sp,
 					enum level level)
 {
-	return __sync_val_compare_and_swap(&frame->owner, sp | level, 0) ==
-	       (sp | level);
+	return frame_hand_over(frame, sp | level, 0);
 }
 
 /*
@@ -83,6 +103,8 @@ static __always_inline struct frame *frame_around(__u64 sp, enum level level)
 	for (int page = 0; page < 2 && !nearest; page++) {
 		struct frame *set = frame_set(sp + page * STACK_PAGE, level);
 
+		if (frame_set_is_empty(set))
+			continue;
 #pragma unroll
 		for (int way = 0; way < FRAME_WAYS; way++) {
 			__u64 distance = set[way].owner - (sp | level);

@@ -8,7 +8,7 @@ static __always_inline void iova_entered(const struct entry *entry,
 					 enum ms_allocator which)
 {
 	frame->tag = 0;
-	for (int i = 0; config.detail && i < 3; i++)
+	for (int i = 0; DETAIL && i < 3; i++)
 		frame->args[i] = address_of((void *)entry->args[i]);
 }
 

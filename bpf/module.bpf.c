@@ -34,7 +34,7 @@ int BPF_PROG(on_store, __u64 ns, __u32 path, __u64 tree, __u32 flags,
 		count(NR_STORE_TALLIES, ns);
 	} else if (current_is_wanted()) {
 		count(STORE_TALLY(kind, path), ns);
-		if (config.detail)
+		if (DETAIL)
 			explain(ctx, &(struct occurrence){
 					     STORE_TALLY(kind, path), true, ns,
 					     .args = { first, last, flags } });

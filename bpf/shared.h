@@ -30,6 +30,8 @@ struct config {
 	__u32 stacks, detail;
 	__u64 slow_ns;
 	__u32 sample_ns; /* or 0 */
+	/* Tracepoints count, and breakpoints time the stores of short windows. */
+	__u32 windows;
 	struct ms_layout layout; /* of a carried engine */
 };
 
@@ -89,14 +91,23 @@ struct sampler {
 #define MAX_PIDS (1 << 22)
 
 /* The .bss of every BPF object is this one map, which the loader maps too. */
+/* NOLINTNEXTLINE(*Padding): what is written has cache lines of its own. */
 struct shared {
-	__u32 running, calibrating;
+	/* All ones or 0, so that as a mask it turns any tally into the calibration one. */
+	__u32 running;
+	__u32 calibrating, in_window;
 	/* The first process has yet to be found in its PID namespace. */
 	__u32 seeking;
 	/* What probing a call adds to the call around it: by fentry, and by kprobe. */
 	__u64 call_cost_ns[2];
 	/* The same for a store to a carried engine, and for one to the kernel's tree. */
 	__u64 store_cost_ns[2], module_cost_ns;
+	/* The same for a tracepoint event, less what its program times itself. */
+	__u64 event_cost_ns;
+	/* The quickest store to one address, and the events inside it. */
+	struct store_trial {
+		__u64 address, ns, events;
+	} trial;
 	__u64 return_sites[MAX_RETURN_SITES];
 	/* The code of the paths that have no closing event. */
 	struct code_range {

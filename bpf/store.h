@@ -24,6 +24,16 @@ static __always_inline enum path_kind path_of(enum store_type type)
 	return PATH_UNKNOWN;
 }
 
+static __always_inline __u64 mm_around(__u64 tree)
+{
+	return tree - bpf_core_field_offset(struct mm_struct, mm_mt);
+}
+
+static __always_inline bool is_current_mm(__u64 tree)
+{
+	return mm_around(tree) == address_of(bpf_get_current_task_btf()->mm);
+}
+
 /*
  * The flags alone do not tell: the tree of interrupt descriptors has the same.
  * fork, exec and exit work on an address space that is not the current one, so
@@ -33,14 +43,13 @@ static __always_inline enum tree tree_of(__u64 tree, unsigned int flags)
 {
 	const unsigned int vma = MT_FLAGS_ALLOC_RANGE | MT_FLAGS_LOCK_EXTERN;
 	struct list_head *list;
-	__u64 mm;
 
 	if ((flags & vma) != vma)
 		return TREE_OTHER;
-	mm = tree - bpf_core_field_offset(struct mm_struct, mm_mt);
-	if (mm == address_of(bpf_get_current_task_btf()->mm))
+	if (is_current_mm(tree))
 		return TREE_VMA;
-	list = (void *)(mm + bpf_core_field_offset(struct mm_struct, mmlist));
+	list = (void *)(mm_around(tree) +
+			bpf_core_field_offset(struct mm_struct, mmlist));
 	return BPF_CORE_READ(list, next, prev) == list ? TREE_VMA : TREE_OTHER;
 }
 

@@ -35,6 +35,9 @@ static __always_inline __u32 tally_for(struct ma_state *mas,
 {
 	struct maple_tree *tree = mas->tree;
 
+	/* Spares the usual case a guarded read. */
+	if (is_current_mm(address_of(tree)))
+		return STORE_TALLY(TREE_VMA, path);
 	return STORE_TALLY(tree_of(address_of(tree), tree->ma_flags), path);
 }
 
@@ -108,19 +111,20 @@ static __always_inline enum path_kind silent_path(struct ma_state *mas,
 static __always_inline void explain_store(void *ctx, struct ma_state *mas,
 					  __u32 index, __u64 ns)
 {
-	if (config.detail)
+	if (DETAIL)
 		explain(ctx, &(struct occurrence){
 				     index, ns != 0, ns,
 				     .args = { mas->index, mas->last,
 					       mas->tree->ma_flags } });
 }
 
-static __always_inline void on_prealloc(void *ctx, struct ma_state *mas)
+static __always_inline void on_prealloc(void *ctx, struct ma_state *mas,
+					bool timing)
 {
 	enum path_kind path = path_of(mas->store_type);
 	struct frame *leftover;
 
-	if (config.timing && has_closing_event(path)) {
+	if (timing && has_closing_event(path)) {
 		begin_store(mas, NO_GUESS);
 		return;
 	}
@@ -137,9 +141,9 @@ static __always_inline void on_prealloc(void *ctx, struct ma_state *mas)
 }
 
 static __always_inline void on_path(void *ctx, struct ma_state *mas,
-				    enum path_kind path)
+				    enum path_kind path, bool timing)
 {
-	__u64 now = has_closing_event(path) ? clock_ns() : 0;
+	__u64 now = timing && has_closing_event(path) ? bpf_ktime_get_ns() : 0;
 	__u64 start = end_store(mas);
 	__u32 index = tally_for(mas, path);
 	struct tally *tally = tally_at(index);
@@ -150,20 +154,19 @@ static __always_inline void on_path(void *ctx, struct ma_state *mas,
 	if (now && start)
 		tally_time(tally, now - start);
 	explain_store(ctx, mas, index, now && start ? now - start : 0);
-	sampler_open(has_closing_event(path) ? 0 : index);
+	if (timing)
+		sampler_open(has_closing_event(path) ? 0 : index);
 }
 
-static __always_inline void on_event(void *ctx, int event, struct ma_state *mas,
-				     __u64 entry)
+static __always_inline void
+on_event(void *ctx, __u32 event, struct ma_state *mas, __u64 entry, bool timing)
 {
-	if (!has_closing_event(event))
+	if (timing && !has_closing_event(event))
 		sampler_open(0);
-	if (event < 0) {
-		__sync_fetch_and_add(&shared.strange_events, 1);
-	} else if (event < NR_STORE_PATHS) {
-		on_path(ctx, mas, event);
+	if (event < NR_STORE_PATHS) {
+		on_path(ctx, mas, event, timing);
 	} else if (event == EVENT_ENTRY_PREALLOC && has_store_type()) {
-		on_prealloc(ctx, mas);
+		on_prealloc(ctx, mas, timing);
 	} else if (event == EVENT_ENTRY_PREALLOC || event == EVENT_ENTRY) {
 		if (mas->index <= mas->last)
 			begin_store(mas,
@@ -172,30 +175,48 @@ static __always_inline void on_event(void *ctx, int event, struct ma_state *mas,
 		/* It rewrites one node, unless a split or a rebalance follows. */
 		end_store(mas);
 		begin_store(mas, tally_for(mas, PATH_NODE_STORE));
-	} else if (event == EVENT_NODE_STORE_START && config.timing) {
+	} else if (event == EVENT_NODE_STORE_START && timing) {
 		/* Start afresh, or this probe would be part of the duration. */
 		end_store(mas);
 		begin_store(mas, NO_GUESS);
+	} else if (event == EVENT_STRANGE) {
+		__sync_fetch_and_add(&shared.strange_events, 1);
 	}
 }
 
-SEC("tp_btf/ma_write")
-int BPF_PROG(on_write, const char *name, struct ma_state *mas,
-	     unsigned long pivot, void *entry)
+/* In a window, a path's event falls inside a store that breakpoints are timing. */
+static __always_inline void on_tracepoint(__u64 *ctx, enum tracepoint which,
+					  bool timing, bool windows)
 {
+	__u64 start = windows && shared.in_window ? bpf_ktime_get_ns() : 0;
+
 	if (shared.running && current_is_wanted())
-		on_event(ctx, event_of(MA_WRITE, address_of(name)), mas,
-			 address_of(entry));
-	return 0;
+		on_event(ctx, event_of(which, address_of((void *)ctx[0])),
+			 (struct ma_state *)ctx[1],
+			 which == MA_WRITE ? address_of((void *)ctx[3]) : 0,
+			 timing);
+	if (start)
+		frame_charge(address_of(ctx), LEVEL_BREAKPOINT,
+			     shared.event_cost_ns + bpf_ktime_get_ns() - start);
 }
 
-SEC("tp_btf/ma_op")
-int BPF_PROG(on_op, const char *name, struct ma_state *mas)
-{
-	if (shared.running && current_is_wanted())
-		on_event(ctx, event_of(MA_OP, address_of(name)), mas, 0);
-	return 0;
-}
+#define TRACEPOINT_PROGRAMS(name, timing, windows)             \
+	SEC("tp_btf/ma_write")                                 \
+	int name##_write(__u64 *ctx)                           \
+	{                                                      \
+		on_tracepoint(ctx, MA_WRITE, timing, windows); \
+		return 0;                                      \
+	}                                                      \
+	SEC("tp_btf/ma_op")                                    \
+	int name##_op(__u64 *ctx)                              \
+	{                                                      \
+		on_tracepoint(ctx, MA_OP, timing, windows);    \
+		return 0;                                      \
+	}
+
+TRACEPOINT_PROGRAMS(time, true, false)
+TRACEPOINT_PROGRAMS(count, false, false)
+TRACEPOINT_PROGRAMS(window, false, true)
 
 SEC("perf_event")
 int on_tick(struct bpf_perf_event_data *ctx)
@@ -215,11 +236,11 @@ int BPF_PROG(idle_begin, const char *name, struct ma_state *mas)
 SEC("tp_btf/ma_write")
 int BPF_PROG(idle_end, const char *name, struct ma_state *mas)
 {
-	/* What on_write() does before it reads the clock. */
+	/* What time_write() does before it reads the clock. */
 	volatile bool wanted __attribute__((unused)) = current_is_wanted();
 	volatile int event
 		__attribute__((unused)) = event_of(MA_WRITE, address_of(name));
-	__u64 now = clock_ns();
+	__u64 now = bpf_ktime_get_ns();
 	__u64 start = end_store(mas);
 	struct tally *tally = tally_at(TALLY_CALIBRATION);
 

@@ -14,7 +14,14 @@ maplescope() { "$MAPLESCOPE" "$@"; }
 # in_guest FUNCTION VM-OPTION...: runs a function of this script in a guest.
 in_guest() {
 	maplescope vm "${@:2}" -- bash -euo pipefail -c \
-		"uname -r >release; $(declare -f "$1" figure); $1" </dev/null
+		"uname -r >release; $(declare -f "$1" figure net_median); $1" </dev/null
+}
+
+# with_tracers FUNCTION VM-OPTION...: the same on 6.12, with bench/tracers.sh and ruler.ko.
+with_tracers() {
+	cp "$("$ROOT/bench/build-ruler" 6.12)" .
+	eval "prepared() { . ${ROOT@Q}/bench/tracers.sh; insmod ruler.ko; $(declare -f "$1"); $1; }"
+	in_guest prepared --kernel 6.12 --icount --timeout 60m "${@:2}"
 }
 
 # title TEXT

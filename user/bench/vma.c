@@ -59,7 +59,7 @@ static int run_mmap(const struct bench *bench, struct error *err)
 
 static int run_mprotect(const struct bench *bench, struct error *err)
 {
-	uint64_t vmas = bench->value[PARAM_VMAS],
+	uint64_t vmas = MAX(bench->value[PARAM_VMAS], 1),
 		 seed = bench->value[PARAM_SEED], start;
 
 	for (uint64_t i = 0; i < vmas; i++)

@@ -43,6 +43,8 @@ static const char help[] =
 	"How ('maplescope doctor' says what works here):\n"
 	"      --timing SOURCE   for the kernel's stores: auto, module, breakpoint or\n"
 	"                        tracepoint; off only counts\n"
+	"      --fraction PCT    count by tracepoints, and time by breakpoints for only\n"
+	"                        this much of the time, such as 2%\n"
 	"      --engine NAME     only this one of the loaded engines, or 'kernel'\n"
 	"      --probe KIND      for named functions: auto, fentry or kprobe\n"
 	"\n"
@@ -61,6 +63,7 @@ enum {
 	OPT_DEBUGINFO,
 	OPT_SAMPLING,
 	OPT_TEXTFILE,
+	OPT_FRACTION,
 	OPT_PROBE
 };
 
@@ -81,6 +84,7 @@ static const struct option longs[] = {
 	{ "debuginfo", required_argument, NULL, OPT_DEBUGINFO },
 	{ "sampling", required_argument, NULL, OPT_SAMPLING },
 	{ "textfile", required_argument, NULL, OPT_TEXTFILE },
+	{ "fraction", required_argument, NULL, OPT_FRACTION },
 	{ "probe", required_argument, NULL, OPT_PROBE },
 	{ "help", no_argument, NULL, 'h' },
 	{},
@@ -159,6 +163,20 @@ static int set_sampling(uint64_t *ns, const char *value, struct error *err)
 	return 0;
 }
 
+static int set_fraction(double *fraction, const char *value, struct error *err)
+{
+	double percent;
+
+	if (parse_percent("--fraction", value, &percent, err))
+		return -1;
+	/* Is 0.5 a half? */
+	if (!strchr(value, '%') || percent < 0.01 || percent > 100)
+		return fail(err, "give 0.01% to 100%, with the sign",
+			    "--fraction cannot be '%s'", value);
+	*fraction = percent < 100 ? percent / 100 : 0;
+	return 0;
+}
+
 static int add_debuginfo(struct trace_options *trace, const char *path,
 			 struct error *err)
 {
@@ -220,12 +238,34 @@ static int set_option(struct record_options *options, int option,
 					       options->interval_ns :
 					       15 * NSEC_PER_SEC;
 		return 0;
+	case OPT_FRACTION:
+		return set_fraction(&options->trace.fraction, value, err);
 	case OPT_PROBE:
 		return set_probe(&options->trace, value, err);
 	default:
 		options->output = value;
 		return 0;
 	}
+}
+
+/* What is wrong with these options together, or NULL. */
+static const char *find_conflict(const struct record_options *options)
+{
+	const struct trace_options *trace = &options->trace;
+
+	if (options->output && !strcmp(options->output, "-"))
+		return "the report goes to standard output, so -o needs a file";
+	if (trace->counts_only && trace->slow_ns)
+		return "--slow needs durations, so leave --timing off out";
+	if (trace->fraction && (trace->stacks || trace->slow_ns))
+		return "--stacks and --slow look at every store, so leave --fraction out";
+	if (trace->fraction &&
+	    (trace->counts_only ||
+	     (trace->store_source && trace->store_source != SOURCE_BREAKPOINT)))
+		return "--fraction works only with --timing breakpoint";
+	if (!options->command && (options->untraced || options->layout))
+		return "--untraced and --layout need a command";
+	return NULL;
 }
 
 int record_options_parse(int argc, char **argv, const char *own_help,
@@ -246,20 +286,11 @@ int record_options_parse(int argc, char **argv, const char *own_help,
 		if (set_option(options, option, optarg, &err))
 			return bad_value(&err);
 	}
-	if (options->output && !strcmp(options->output, "-"))
-		return usage_error(
-			argv[0],
-			"the report goes to standard output, so -o needs a file");
-	if (options->trace.counts_only && options->trace.slow_ns)
-		return usage_error(
-			argv[0],
-			"--slow needs durations, so leave --timing off out");
-	if (optind == argc && (options->untraced || options->layout))
-		return usage_error(argv[0],
-				   "--untraced and --layout need a command");
 	if (optind < argc)
 		options->command = argv + optind;
 	else if (options->trace.target.kind == TARGET_COMMAND)
 		options->trace.target.kind = TARGET_ALL;
+	if (find_conflict(options))
+		return usage_error(argv[0], "%s", find_conflict(options));
 	return -1;
 }

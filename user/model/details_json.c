@@ -48,8 +48,9 @@ static json_t *add_item(json_t *array, const struct series_key *key,
 	if (key)
 		key_to_json(item, key);
 	for (; field->name; field++)
-		set_number(item, field->name,
-			   *(const uint64_t *)(from + field->offset));
+		set_number(
+			item, field->name,
+			*(const uint64_t *)((uintptr_t)from + field->offset));
 	json_array_append_new(array, item);
 	return item;
 }

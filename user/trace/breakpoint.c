@@ -5,12 +5,11 @@
 
 #include <bpf/bpf.h>
 
+#include "trace/breakpoint.h"
 #include "trace/events.h"
 #include "trace/kallsyms.h"
 #include "trace/machine.h"
 #include "trace/stores.h"
-
-#include "breakpoint.skel.h"
 
 #define CALL_INSTRUCTION_SIZE 5
 
@@ -166,8 +165,8 @@ static int attach(struct probe *probe, struct session *session,
 	if (!breakpoints_allowed())
 		return refused(err);
 	if (kallsyms_function(STORE_FUNCTION, &self->function, err) ||
-	    object_open(&probe->object, session, breakpoint, NR_STORE_TALLIES,
-			err))
+	    object_open(&probe->object, session, PROGRAMS_BREAKPOINT,
+			NR_STORE_TALLIES, err))
 		return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
 		object_use(&probe->object, programs[i]);
@@ -180,12 +179,18 @@ static int attach(struct probe *probe, struct session *session,
 	return watch_all(self, err);
 }
 
-static void start(struct probe *probe)
+/* The returns are on for as long as the entries are. */
+void breakpoints_enable(struct probe *probe, bool enable)
 {
 	struct breakpoints *self = (struct breakpoints *)probe;
 
-	events_enable(&self->returns, true);
-	events_enable(&self->entries, true);
+	events_enable(enable ? &self->returns : &self->entries, enable);
+	events_enable(enable ? &self->entries : &self->returns, enable);
+}
+
+static void start(struct probe *probe)
+{
+	breakpoints_enable(probe, true);
 }
 
 static void stop(struct probe *probe)
@@ -193,8 +198,7 @@ static void stop(struct probe *probe)
 	struct breakpoints *self = (struct breakpoints *)probe;
 
 	self->died = !events_alive(&self->entries);
-	events_enable(&self->entries, false);
-	events_enable(&self->returns, false);
+	breakpoints_enable(probe, false);
 }
 
 static void check_cpus(struct breakpoints *self, struct recording *rec)

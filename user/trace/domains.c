@@ -7,8 +7,6 @@
 #include "trace/domains.h"
 #include "util/text.h"
 
-#include "contention.skel.h"
-
 /* With paravirtual spinlocks the first two exist, and either may be in use. */
 static const char *const slow_paths[] = { "native_queued_spin_lock_slowpath",
 					  "__pv_queued_spin_lock_slowpath",
@@ -25,7 +23,8 @@ static int attach_slow_path(struct probe *probe, struct session *session,
 	struct call_site site = { "wait", "" };
 
 	snprintf(site.function, sizeof(site.function), "%s", function);
-	return object_open(&probe->object, session, contention, 1, err) ?
+	return object_open(&probe->object, session, PROGRAMS_CONTENTION, 1,
+			   err) ?
 		       -1 :
 		       calls_attach(probe, &site, 1, err);
 }
@@ -34,7 +33,7 @@ static void attach_namer(struct object *namer, struct session *session)
 {
 	struct error ignored;
 
-	if (object_open(namer, session, contention, 1, &ignored))
+	if (object_open(namer, session, PROGRAMS_CONTENTION, 1, &ignored))
 		return;
 	object_use(namer, "name_domain");
 	if (object_load(namer)) {

@@ -6,8 +6,6 @@
 #include "trace/calls.h"
 #include "trace/subjects.h"
 
-#include "engine.skel.h"
-
 static const struct {
 	enum path_kind path;
 	const char *name;
@@ -75,8 +73,8 @@ static int attach(struct probe *probe, struct session *session,
 			 engine->name, function_of(engine, path));
 		count++;
 	}
-	if (object_open(&probe->object, session, engine, NR_ENGINE_TALLIES,
-			err))
+	if (object_open(&probe->object, session, PROGRAMS_ENGINE,
+			NR_ENGINE_TALLIES, err))
 		return -1;
 	bare = probe_time_store(probe);
 	if (calls_attach(probe, sites, count, err))

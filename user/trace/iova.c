@@ -4,8 +4,6 @@
 #include "trace/calls.h"
 #include "trace/subjects.h"
 
-#include "iova.skel.h"
-
 static const struct {
 	enum op op;
 	enum path_kind path;
@@ -97,7 +95,7 @@ static int attach(struct probe *probe, struct session *session,
 		for (enum op op = OP_ALLOC_IOVA; op < NR_OPS; op++)
 			name_site(&sites[count++], probe->engine, allocator,
 				  op);
-	if (object_open(&probe->object, session, iova,
+	if (object_open(&probe->object, session, PROGRAMS_IOVA,
 			IOVA_TALLY(count_allocators(probe->engine), 0), err))
 		return -1;
 	return calls_attach(probe, sites, count, err);

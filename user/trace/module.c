@@ -10,8 +10,6 @@
 #include "trace/kallsyms.h"
 #include "trace/stores.h"
 
-#include "module.skel.h"
-
 struct module_probe {
 	struct probe probe;
 	/* The module times stores for as long as this is open. */
@@ -27,8 +25,8 @@ static int attach(struct probe *probe, struct session *session,
 
 	if (control_open(&self->control, err) ||
 	    kallsyms_function(STORE_FUNCTION, NULL, err) ||
-	    object_open(&probe->object, session, module, NR_STORE_TALLIES + 1,
-			err))
+	    object_open(&probe->object, session, PROGRAMS_MODULE,
+			NR_STORE_TALLIES + 1, err))
 		return -1;
 	object_use(&probe->object, "on_store");
 	if (object_load(&probe->object) ||

@@ -25,10 +25,13 @@ static void shrink_unless(struct object *object, const char *map, bool wanted)
 		bpf_map__set_max_entries(map_named(object, map), 1);
 }
 
-int object_open_bytes(struct object *object, struct session *session,
-		      const void *bytes, size_t size, unsigned int nr_tallies,
-		      struct error *err)
+int object_open(struct object *object, struct session *session,
+		enum programs programs, unsigned int nr_tallies,
+		struct error *err)
 {
+	size_t size;
+	const void *bytes =
+		programs_bytes(programs, session->config.detail, &size);
 	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "mscope");
 	struct bpf_program *program;
 	int error;
@@ -184,6 +187,8 @@ static uint64_t count_misses(const struct object *object)
 	struct bpf_program *program;
 	uint64_t misses = 0;
 
+	if (!object->bpf)
+		return 0;
 	bpf_object__for_each_program(program, object->bpf) {
 		struct bpf_prog_info info = {};
 		__u32 size = sizeof(info);

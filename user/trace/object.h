@@ -9,6 +9,7 @@
 #include "bpf/shared.h"
 #include "model/recording.h"
 #include "trace/kernel.h"
+#include "trace/programs.h"
 #include "util/control.h"
 
 /* What a probe reads for no work. */
@@ -25,6 +26,7 @@ struct session {
 	int shared_fd;
 	int cgroup_fd; /* or -1 */
 	int nr_cpus; /* possible ones */
+	double fraction; /* of the time that is in windows */
 	struct control control;
 	struct error why_no_module;
 	/* Probes of one source cost the same, so only the first is measured. */
@@ -39,20 +41,10 @@ struct object {
 	uint64_t misses_at_start;
 };
 
-/*
- * Every object has one constant, struct config, so its skeleton is needed for
- * the bytes alone. No program loads unless object_use() asks for it.
- */
-#define object_open(object, session, name, nr_tallies, err)                   \
-	({                                                                    \
-		size_t size_;                                                 \
-		const void *bytes_ = name##_bpf__elf_bytes(&size_);           \
-		object_open_bytes(object, session, bytes_, size_, nr_tallies, \
-				  err);                                       \
-	})
-int object_open_bytes(struct object *object, struct session *session,
-		      const void *bytes, size_t size, unsigned int nr_tallies,
-		      struct error *err);
+/* No program loads unless object_use() asks for it. */
+int object_open(struct object *object, struct session *session,
+		enum programs programs, unsigned int nr_tallies,
+		struct error *err);
 void object_close(struct object *object);
 
 struct bpf_program *object_use(struct object *object, const char *program);

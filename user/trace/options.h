@@ -12,6 +12,7 @@ struct trace_options {
 	const char *engine; /* NULL for all */
 	bool counts_only, stacks;
 	uint64_t slow_ns, sample_ns; /* or 0 */
+	double fraction; /* of the time in which stores are timed; 0 for all */
 	const char *debuginfo[MAX_DEBUGINFO + 1]; /* ends with NULL */
 	/* SOURCE_NONE takes the best that the kernel accepts. */
 	enum source store_source, call_source;

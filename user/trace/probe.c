@@ -31,6 +31,17 @@ void probe_destroy(struct probe *probe)
 	free(probe);
 }
 
+void probe_finish(struct probe *probe, struct recording *rec)
+{
+	if (probe->ops->finish)
+		probe->ops->finish(probe, rec);
+	if (object_add_misses(&probe->object, rec))
+		probe_undercounts(
+			probe, rec,
+			"the kernel withheld some events that interrupted their own probe",
+			"the losses say how many");
+}
+
 struct calibration *probe_calibration(const struct probe *probe)
 {
 	return &probe->object.session->calibrations[probe->ops->source];

@@ -38,6 +38,7 @@ struct probe_ops {
 };
 
 extern const struct probe_ops module_ops, breakpoint_ops, tracepoint_ops;
+extern const struct probe_ops windows_ops;
 extern const struct probe_ops engine_fentry_ops, engine_kprobe_ops;
 extern const struct probe_ops iova_fentry_ops, iova_kprobe_ops;
 
@@ -45,6 +46,9 @@ struct probe *probe_create(const struct probe_ops *ops,
 			   const struct ms_engine_info *engine,
 			   struct session *session, struct error *err);
 void probe_destroy(struct probe *probe);
+
+/* After the last read: adds the probe's losses and limits. */
+void probe_finish(struct probe *probe, struct recording *rec);
 
 struct calibration *probe_calibration(const struct probe *probe);
 /* Takes the probe's cost from its calibration tally, if that has enough. */

@@ -10,8 +10,6 @@
 
 #include "trace/session.h"
 
-#include "follow.skel.h"
-
 /* PROC_PID_INIT_INO */
 #define ROOT_PID_NS 0xeffffffcU
 
@@ -92,8 +90,11 @@ int session_open(struct session *session, const struct trace_options *options,
 		.config.stacks = options->stacks,
 		.config.slow_ns = options->slow_ns,
 		.config.detail = options->stacks || options->slow_ns,
-		.config.sample_ns = options->counts_only ? 0 :
-							   options->sample_ns,
+		.config.windows = options->fraction > 0,
+		.fraction = options->fraction,
+		.config.sample_ns = options->counts_only || options->fraction ?
+					    0 :
+					    options->sample_ns,
 		.shared_fd = -1,
 		.cgroup_fd = -1,
 	};
@@ -126,7 +127,7 @@ int session_follow(struct session *session, struct object *follower,
 
 	if (!command && session->config.target != TARGET_PID)
 		return 0;
-	if (object_open(follower, session, follow, 0, err))
+	if (object_open(follower, session, PROGRAMS_FOLLOW, 0, err))
 		return -1;
 	object_use(follower, "inherit");
 	if (command)

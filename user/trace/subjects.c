@@ -7,6 +7,9 @@ static const struct subject kernel_stores = { "maple tree stores",
 					      { &module_ops, &breakpoint_ops,
 						&tracepoint_ops },
 					      stores_list_series };
+static const struct subject some_stores = { "maple tree stores",
+					    { &windows_ops },
+					    stores_list_series };
 static const struct subject engine_stores = { "maple tree stores",
 					      { &engine_fentry_ops,
 						&engine_kprobe_ops },
@@ -31,11 +34,12 @@ struct watch *subjects_list(const struct session *session, size_t *count)
 		const struct ms_engine_info *engine =
 			control->nr_engines ? &control->engines[i] : &kernel;
 
-		*APPEND(watches, *count) =
-			(struct watch){ .subject = is_carried(engine) ?
-							   &engine_stores :
-							   &kernel_stores,
-					.engine = engine };
+		*APPEND(watches, *count) = (struct watch){
+			.subject = is_carried(engine)	   ? &engine_stores :
+				   session->config.windows ? &some_stores :
+							     &kernel_stores,
+			.engine = engine
+		};
 		*APPEND(watches, *count) =
 			(struct watch){ .subject = &iova, .engine = engine };
 	}

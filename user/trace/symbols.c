@@ -103,10 +103,10 @@ static bool is_probe_frame(const struct location *location)
 		"*__mas_wr_store_entry*",
 	};
 
-	for (size_t i = 0; location->name && i < ARRAY_SIZE(patterns); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
 		if (!fnmatch(patterns[i], location->name, 0))
 			return true;
-	return !location->name;
+	return false;
 }
 
 /* Engines' functions carry their engine's name. */
@@ -148,8 +148,8 @@ struct call_stack symbols_stack(struct symbols *symbols, struct debuginfo *info,
 			.offset = at->name ? at->address - at->start : 0
 		};
 
-		if (!stack.depth &&
-		    (is_probe_frame(at) || is_function(at->name, function)))
+		if (!stack.depth && (!at->name || is_probe_frame(at) ||
+				     is_function(at->name, function)))
 			continue;
 		if (!at->frames.depth)
 			debuginfo_expand(info, &frame,

@@ -5,13 +5,12 @@
 #include "trace/sampler.h"
 #include "trace/stores.h"
 
-#include "tracepoint.skel.h"
-
 #define USE_BREAKPOINTS \
 	"the breakpoint and module sources can, on 6.12 or later with CONFIG_KPROBES (see 'maplescope doctor')"
 
 struct tracepoints {
 	struct probe probe;
+	bool timing;
 	struct events ticks;
 	struct error why_not_sampled;
 };
@@ -35,15 +34,23 @@ static int attach(struct probe *probe, struct session *session,
 {
 	struct tracepoints *self = (struct tracepoints *)probe;
 	struct object *object = &probe->object;
-	bool timing = session->config.timing;
+	bool timing = session->config.timing && !session->config.windows;
+	const char *on_write = timing		       ? "time_write" :
+			       session->config.windows ? "window_write" :
+							 "count_write";
+	const char *on_op = timing		    ? "time_op" :
+			    session->config.windows ? "window_op" :
+						      "count_op";
 
 	if (!session->kernel.maple_tree)
 		return fail(err, "use Linux 6.1 or later",
 			    "this kernel has no maple tree");
-	if (object_open(object, session, tracepoint, NR_STORE_TALLIES, err))
+	if (object_open(object, session, PROGRAMS_TRACEPOINT, NR_STORE_TALLIES,
+			err))
 		return -1;
-	object_use(object, "on_write");
-	object_use(object, "on_op");
+	self->timing = timing;
+	object_use(object, on_write);
+	object_use(object, on_op);
 	if (session->config.sample_ns)
 		object_use(object, "on_tick");
 	if (timing) {
@@ -51,8 +58,8 @@ static int attach(struct probe *probe, struct session *session,
 		object_use(object, "idle_end");
 	}
 	/* Calibrating first would leave the tracepoint empty, and RCU would make us wait. */
-	if (object_load(object) || object_attach(object, "on_write") ||
-	    object_attach(object, "on_op") || (timing && calibrate(probe)))
+	if (object_load(object) || object_attach(object, on_write) ||
+	    object_attach(object, on_op) || (timing && calibrate(probe)))
 		return fail(
 			err, "use a kernel with CONFIG_BPF_EVENTS; " SEE_DEBUG,
 			"the kernel refuses programs on the maple tree's tracepoints (%s)",
@@ -116,30 +123,32 @@ static void limit_without_store_type(struct series *series)
 	}
 }
 
-static void set_limit(struct series *series, struct session *session)
+static void set_limit(struct series *series, const struct tracepoints *self)
 {
+	const struct session *session = self->probe.object.session;
 	enum path_kind path = series->key.path;
 
 	/* Appends gained their event some releases before store_type came. */
 	if (!session->kernel.store_type &&
 	    (is_silent(path) || (path == PATH_APPEND && !series->count))) {
 		limit_without_store_type(series);
-	} else if (path == PATH_UNKNOWN && !series->count) {
-		return;
 	} else if (is_silent(path)) {
+		if (path == PATH_UNKNOWN && !series->count)
+			return;
 		series->coverage = COVERAGE_PARTIAL;
 		series_set_limit(
 			series,
-			"tracepoints cannot time these paths, or see them at all when taken by mas_store_gfp, mas_insert or mas_erase",
-			USE_BREAKPOINTS);
-	} else if (!session->config.timing) {
-		return;
-	} else if (is_open_ended(path)) {
+			self->timing ?
+				"tracepoints cannot time these paths, or see them at all when taken by mas_store_gfp, mas_insert or mas_erase" :
+				"tracepoints cannot see these paths when taken by mas_store_gfp, mas_insert or mas_erase",
+			session->config.windows ? "record without --fraction" :
+						  USE_BREAKPOINTS);
+	} else if (self->timing && is_open_ended(path)) {
 		series_set_limit(
 			series,
 			"tracepoints cannot time these paths, which have no closing event",
 			USE_BREAKPOINTS);
-	} else if (series->hist.timed < series->count) {
+	} else if (self->timing && series->hist.timed < series->count) {
 		series_set_limit(
 			series,
 			"tracepoints cannot time those of these stores that have no opening event",
@@ -155,7 +164,7 @@ static void finish(struct probe *probe, struct recording *rec)
 	recording_for_each_series(rec, series) {
 		if (!probe_owns(probe, series))
 			continue;
-		set_limit(series, session);
+		set_limit(series, self);
 		if (self->ticks.count && is_open_ended(series->key.path))
 			sampler_read(probe, series);
 	}

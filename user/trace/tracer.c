@@ -68,6 +68,8 @@ static enum source wanted_for(const struct watch *watch,
 {
 	if (watch->subject->sources[0]->source == SOURCE_FENTRY)
 		return options->call_source;
+	if (options->fraction)
+		return SOURCE_BREAKPOINT;
 	return options->counts_only ? SOURCE_TRACEPOINT : options->store_source;
 }
 
@@ -141,7 +143,7 @@ void tracer_destroy(struct tracer *tracer)
 
 static void set_running(struct tracer *tracer, bool running)
 {
-	__atomic_store_n(&tracer->session.shared->running, running,
+	__atomic_store_n(&tracer->session.shared->running, running ? ~0U : 0,
 			 __ATOMIC_SEQ_CST);
 }
 
@@ -215,13 +217,7 @@ static void finish_watch(const struct watch *watch, struct recording *rec)
 {
 	struct probe *probe = watch->probe;
 
-	if (probe->ops->finish)
-		probe->ops->finish(probe, rec);
-	if (object_add_misses(&probe->object, rec))
-		probe_undercounts(
-			probe, rec,
-			"the kernel withheld some events that interrupted their own probe",
-			"the losses say how many");
+	probe_finish(probe, rec);
 	if (watch->refused)
 		recording_add_note(
 			rec, "The %s source was used in place of %s: %s; %s.",

@@ -135,14 +135,15 @@ void text_wrap_within(FILE *out, int columns, const char *lead,
 void text_wrap(FILE *out, const char *lead, const char *fmt, ...)
 {
 	va_list args;
-	char *text;
+	char *text, *safe;
 	FILE *stream = text_stream(&text);
 
 	va_start(args, fmt);
 	vfprintf(stream, fmt, args);
 	va_end(args);
 	fclose(stream);
-	text_replace(&text, text);
-	text_wrap_within(out, COLUMNS, lead, text);
+	safe = text_escape(text);
+	text_wrap_within(out, COLUMNS, lead, safe);
+	free(safe);
 	free(text);
 }

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef TRACE_BREAKPOINT_H
+#define TRACE_BREAKPOINT_H
+
+#include "trace/probe.h"
+
+/* Turns the registers of a probe made from breakpoint_ops on or off. */
+void breakpoints_enable(struct probe *probe, bool enable);
+
+#endif
