@@ -6,6 +6,7 @@
 #   make engine     one engine: SOURCE=tree NAME=name [PATCH=file]
 #   make test       set up and test, on the kernels that differ most
 #   make test-all   the same on every supported kernel
+#   make bench      what tracing costs and how accurate it is, into results/
 #   make lint       formatters, linters and type checkers
 
 B := build
@@ -31,7 +32,7 @@ PURE := $(filter $(foreach d,model stats util view,$(B)/user/$(d)/%),$(OBJECTS))
 UNITS := $(patsubst %.c,$(B)/%,$(wildcard tests/unit/test_*.c))
 TEST_TOOLS := $(patsubst %.c,$(B)/%,$(wildcard tests/tools/*.c))
 
-.PHONY: all setup modules engine run test test-all test-programs lint format clean FORCE
+.PHONY: all setup modules engine run bench test test-all test-programs lint format clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -94,6 +95,8 @@ test test-all:
 	@$(MAKE) -s $(JOBS) test-programs
 	@set -e; for unit in $(UNITS); do $$unit; done
 	$(PYTHON) -m pytest tests $(if $(filter test-all,$@),--all-kernels)
+
+bench: $(patsubst %,results/%.md,probe-cost accuracy native-cost startup scale)
 
 # Remade whenever it is asked for.
 results/%.md: FORCE

@@ -114,8 +114,3 @@ debian_unpack() {
 		rm "$deb"
 	done
 }
-
-# newest_series PREFIX: the highest N.N that follows PREFIX in a package name.
-newest_series() {
-	debian_names "$1" | sed -nE "s/^$1([0-9]+\.[0-9]+)(\..*)?\$/\1/p" | sort -V | tail -n 1
-}

@@ -137,8 +137,10 @@ static void judge_tested(struct result *result, size_t nr_tests)
 					0 ?
 				VERDICT_HIGHER :
 				VERDICT_LOWER;
-	/* Ties can keep even samples that do not overlap from being significant. */
-	else if (lowest(new) > highest(base) || lowest(base) > highest(new))
+	/* What only ties or the correction keep from being significant is not the same. */
+	else if (lowest(new) > highest(base) || lowest(base) > highest(new) ||
+		 result->low > 100 * LEAST_CHANGE ||
+		 result->high < -100 * LEAST_CHANGE)
 		result->verdict = VERDICT_UNSURE;
 	else if (mann_whitney_least(base->count, new->count) *
 			 (double)nr_tests <=
