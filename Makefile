@@ -7,12 +7,16 @@
 #   make test       set up and test, on the kernels that differ most
 #   make test-all   the same on every supported kernel
 #   make bench      what tracing costs and how accurate it is, into results/
+#   make fuzz       fuzz each parser for [SECONDS=600]
 #   make lint       formatters, linters and type checkers
+#   make install    [PREFIX=/usr/local] [DESTDIR=]; also install-dkms and uninstall
+#   make deb        Debian packages, in build/deb
+#   make static     build/maplescope-static, to copy to another machine
 
+VERSION := $(shell sed -n '1s/.*(\(.*\)).*/\1/p' debian/changelog)
 B := build
 CLANG ?= clang
 BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin:/sbin" command -v bpftool)
-PYTHON ?= /usr/bin/python3
 JOBS := -j$(shell nproc)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes \
@@ -27,12 +31,8 @@ LIBS := -lbpf -ldw -lelf -lz -ljansson -lncursesw -ltinfo -lm -pthread
 SOURCES := $(wildcard user/*.c user/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(B)/%.o)
 SKELETONS := $(addprefix $(B)/bpf/,$(shell grep -o '\w*\.skel\.h' user/trace/programs.c))
-# What reads a recording needs neither libbpf nor privilege.
-PURE := $(filter $(foreach d,model stats util view,$(B)/user/$(d)/%),$(OBJECTS))
-UNITS := $(patsubst %.c,$(B)/%,$(wildcard tests/unit/test_*.c))
-TEST_TOOLS := $(patsubst %.c,$(B)/%,$(wildcard tests/tools/*.c))
 
-.PHONY: all setup modules engine run bench test test-all test-programs lint format clean FORCE
+.PHONY: all setup modules engine run bench lint format clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -45,6 +45,8 @@ $(B)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(USER_FLAGS) $(CPPFLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
 
+$(B)/user/main.o: debian/changelog
+$(B)/user/main.o: USER_FLAGS += -DVERSION='"$(VERSION)"'
 $(B)/user/trace/programs.o: $(SKELETONS)
 
 # Linking drops DWARF and keeps BTF.
@@ -63,16 +65,10 @@ $(B)/%_detail.bpf.o: %.bpf.c $(wildcard bpf/*.h) kmod/uapi.h
 $(B)/%.skel.h: $(B)/%.bpf.o
 	$(BPFTOOL) gen skeleton $< name $(*F)_bpf >$@
 
-$(B)/tests/unit/%: $(B)/tests/unit/%.o $(PURE)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka -ljansson -lm
-
-$(B)/tests/tools/%: $(B)/tests/tools/%.o
-	$(CC) $(CFLAGS) -static -o $@ $^ -pthread
-
 $(B)/bench/baseline: bench/baseline.c $(B)/bench/baseline.skel.h
 	$(CC) $(USER_FLAGS) -isystem $(@D) $(CFLAGS) -o $@ $< -lbpf
 
-test-programs: all $(UNITS) $(TEST_TOOLS) $(B)/bench/baseline
+include packaging/packaging.mk tests/tests.mk
 
 setup:
 	@scripts/setup build run
@@ -90,12 +86,6 @@ run: setup
 	@$(MAKE) -s $(JOBS) all
 	@scripts/demo
 
-test test-all:
-	@scripts/setup build run test
-	@$(MAKE) -s $(JOBS) test-programs
-	@set -e; for unit in $(UNITS); do $$unit; done
-	$(PYTHON) -m pytest tests $(if $(filter test-all,$@),--all-kernels)
-
 bench: $(patsubst %,results/%.md,probe-cost accuracy native-cost startup scale)
 
 # Remade whenever it is asked for.
@@ -107,9 +97,9 @@ results/%.md: FORCE
 
 lint:
 	@scripts/setup build run lint
-	@$(MAKE) -s $(JOBS) B=$(B)/strict WERROR=1 all
-	@USER_FLAGS='$(USER_FLAGS) -isystem $(B)/strict/bpf' \
-		BPF_FLAGS='$(BPF_FLAGS)' scripts/lint
+	@$(MAKE) -s $(JOBS) B=$(B)/strict WERROR=1 all $(B)/strict/bench/baseline
+	@USER_FLAGS='$(USER_FLAGS) -isystem $(B)/strict/bpf -isystem $(B)/strict/bench' \
+		BPF_FLAGS='$(BPF_FLAGS) -DDETAIL=1' scripts/lint
 
 format:
 	git ls-files -z '*.c' '*.h' | xargs -0 clang-format -i

@@ -14,6 +14,9 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "guest: set by guests.in_guest()")
+    config.addinivalue_line("markers", "thorough: only in make test-all")
+    if not config.getoption("all_kernels") and not config.option.markexpr:
+        config.option.markexpr = "not thorough"
 
 
 def pytest_generate_tests(metafunc):

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Runs every selected test's script for one kernel in a single boot."""
 import os
+import shutil
 import subprocess
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -25,6 +26,7 @@ BOOTS = {
     # CPU 1 is offline while probes are attached; see docs/commands.md.
     "parallel": ["--engines", "kernel", "--parallel", "--append", "maxcpus=1"],
     "lockdown": ["--append", "lockdown=confidentiality"],
+    "integrity": ["--append", "lockdown=integrity"],
 }
 
 # Debian has only the image of these, so no disk drivers.
@@ -112,6 +114,10 @@ class Guests:
                "MAPLESCOPE_ENGINES": str(self.folder / f"engines-{boot}")}
         if boot == "sabotaged":
             carry_test_engines(self.folder, env)
+        if (kernel, boot) == ("6.12", "module-icount"):
+            shutil.copy(subprocess.check_output(
+                [ROOT / "bench/build-ruler", kernel], text=True).strip(),
+                self.folder / f"{kernel}-{boot}")
         # An idle guest's instruction clock leaps ahead.
         limit = "" if "--icount" in BOOTS[boot] else f"timeout {JOB_SECONDS}"
         return run("vm", "--kernel", kernel, *BOOTS[boot], "--timeout", "20m",

@@ -45,6 +45,15 @@ def run(*args, **kwargs):
     return subprocess.run([MAPLESCOPE, *map(str, args)], **kwargs)
 
 
+def start_recording(*args):
+    """Returns once it is recording."""
+    recorder = subprocess.Popen(
+        [MAPLESCOPE, "record", *map(str, args)], text=True,
+        stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    assert "recording" in recorder.stderr.readline()
+    return recorder
+
+
 def export(form, path, *options):
     result = run("export", "--format", form, *options, path)
     assert result.returncode == 0, result.stderr

@@ -11,7 +11,7 @@ import time
 import pytest
 
 from harness import (MAPLESCOPE, TOOLS, Recording, assert_refused, eventually,
-                     run)
+                     run, start_recording)
 
 KNOWN = TOOLS / "known_stores"
 
@@ -19,15 +19,6 @@ KNOWN = TOOLS / "known_stores"
 @pytest.fixture
 def out(tmp_path):
     return tmp_path / "r.json"
-
-
-def start(*args):
-    """Returns once it is recording."""
-    recorder = subprocess.Popen(
-        [MAPLESCOPE, "record", *map(str, args)], text=True,
-        stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-    assert "recording" in recorder.stderr.readline()
-    return recorder
 
 
 def stores_of(out, *command):
@@ -104,7 +95,7 @@ def test_a_duration_ends_the_command():
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_saves_the_recording(out, how):
-    recorder = start("-a", "-o", out)
+    recorder = start_recording("-a", "-o", out)
     subprocess.run([KNOWN, "300"])
     recorder.send_signal(how)
     assert "node_store" in recorder.communicate()[0]
@@ -113,7 +104,7 @@ def test_a_signal_saves_the_recording(out, how):
 
 
 def test_memory_does_not_grow():
-    recorder = start("-a", "-i", "10ms", "-o", os.devnull)
+    recorder = start_recording("-a", "-i", "10ms", "-o", os.devnull)
 
     def resident_after(ticks):
         for _ in range(ticks):
@@ -203,3 +194,12 @@ def test_a_stalled_reader_does_not_hold_up_the_save(out):
         recorder.wait()
         os.close(reader)
         os.close(writer)
+
+
+def test_two_thousand_threads_lose_nothing(out):
+    def with_threads(count):
+        return stores_of(out, "setarch", "-R", "env", "THREADS=2000", KNOWN,
+                         count)
+
+    assert with_threads(20) - with_threads(10) == 2000 * 10 * 2
+    assert not Recording(out).losses

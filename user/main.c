@@ -30,7 +30,8 @@ static const struct command commands[] = {
 
 static void usage(FILE *out)
 {
-	fputs("Usage: maplescope COMMAND [OPTIONS]\n\n"
+	fputs("Usage: maplescope COMMAND [OPTIONS]\n"
+	      "       maplescope --version\n\n"
 	      "Shows which path each maple tree store took and how long it took, and the\n"
 	      "same for the IOVA allocator.\n\n",
 	      out);
@@ -50,6 +51,10 @@ static int dispatch(int argc, char **argv)
 	if (!strcmp(*argv, "--help") || !strcmp(*argv, "-h") ||
 	    !strcmp(*argv, "help")) {
 		usage(stdout);
+		return EXIT_SUCCESS;
+	}
+	if (!strcmp(*argv, "--version") || !strcmp(*argv, "-V")) {
+		puts("maplescope " VERSION);
 		return EXIT_SUCCESS;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)

@@ -41,6 +41,10 @@ quietly() {
 	die "$cause" "$remedy"
 }
 
+under_sudo() {
+	((EUID == 0)) && [[ ${SUDO_UID:-}:${SUDO_GID:-} =~ ^[0-9]+:[0-9]+$ ]]
+}
+
 # A short digest of standard input, for naming what is made from it.
 digest() {
 	sha256sum | cut -c-16

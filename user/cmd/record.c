@@ -13,6 +13,7 @@
 #include "model/recording_file.h"
 #include "model/timeline.h"
 #include "util/child.h"
+#include "util/invoker.h"
 #include "util/outfile.h"
 #include "view/interval.h"
 #include "view/report.h"
@@ -74,9 +75,14 @@ static int prepare(struct run *run, struct error *err)
 		setenv(PADDING_VARIABLE, options->layout, 1);
 		run->rec->layout = strtol(options->layout, NULL, 10);
 	}
+	/* A sweep would say it for every layout. */
+	if (options->command && invoker() && !options->as_invoker &&
+	    run->rec->layout <= 0)
+		notice("the command runs as root; --as-user runs it as you");
+	run->child.as_invoker = options->as_invoker;
 	if (options->untraced &&
-	    untraced_run(options->command, &run->rec->untraced.ns,
-			 &run->rec->untraced.ops, err))
+	    untraced_run(options->command, options->as_invoker,
+			 &run->rec->untraced.ns, &run->rec->untraced.ops, err))
 		return -1;
 	if (options->command && child_fork(&run->child, options->command, err))
 		return -1;
@@ -148,6 +154,9 @@ static bool sleep_for(struct run *run, uint64_t ns)
 
 	if (ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) <= 0)
 		return false;
+	if (fds[1].revents)
+		notice("process %d has exited; the recording ends here",
+		       run->options.trace.target.pid);
 	return fds[1].revents || signal_ends_it(run);
 }
 

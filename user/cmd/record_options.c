@@ -5,6 +5,7 @@
 
 #include "cmd/cmd.h"
 #include "cmd/record_options.h"
+#include "util/invoker.h"
 #include "util/parse.h"
 
 #define MIN_INTERVAL_NS 10000000
@@ -29,15 +30,16 @@ static const char help[] =
 	"  -d, --duration TIME   stop after this long, such as 10s, and end the command\n"
 	"  -i, --interval TIME   also print and keep what happened in each interval\n"
 	"  -o, --output FILE     also save the recording\n"
-	"      --textfile FILE   keep a file for node_exporter up to date, every -i or 15s\n"
+	"      --textfile FILE   rewrite a file for node_exporter, every -i or 15s\n"
+	"      --as-user         under sudo, run the command as yourself, not as root\n"
 	"      --untraced        first run the command with no probe, and keep its speed\n"
-	"      --layout N        ask the command for N padding VMAs; see 'maplescope sweep'\n"
+	"      --layout N        ask the command for N padding VMAs, as sweep does\n"
 	"\n"
 	"Who and why (either of the first two also diagnoses each IOVA domain):\n"
 	"      --stacks          count and time by kernel stack and by process\n"
 	"      --slow TIME       keep the slowest events of at least this, such as 100us\n"
-	"      --debuginfo FILE  a vmlinux or module with DWARF, if its build id is not found\n"
-	"      --sampling TIME   how often to sample for the paths that tracepoints cannot\n"
+	"      --debuginfo FILE  a vmlinux or module with DWARF, if it is not found\n"
+	"      --sampling TIME   how often to sample the paths that tracepoints cannot\n"
 	"                        time; default 1ms, or off\n"
 	"\n"
 	"How ('maplescope doctor' says what works here):\n"
@@ -56,6 +58,7 @@ enum {
 	OPT_COMM,
 	OPT_TIMING,
 	OPT_ENGINE,
+	OPT_AS_USER,
 	OPT_UNTRACED,
 	OPT_LAYOUT,
 	OPT_STACKS,
@@ -77,6 +80,7 @@ static const struct option longs[] = {
 	{ "output", required_argument, NULL, 'o' },
 	{ "timing", required_argument, NULL, OPT_TIMING },
 	{ "engine", required_argument, NULL, OPT_ENGINE },
+	{ "as-user", no_argument, NULL, OPT_AS_USER },
 	{ "untraced", no_argument, NULL, OPT_UNTRACED },
 	{ "layout", required_argument, NULL, OPT_LAYOUT },
 	{ "stacks", no_argument, NULL, OPT_STACKS },
@@ -214,6 +218,12 @@ static int set_option(struct record_options *options, int option,
 	case OPT_ENGINE:
 		options->trace.engine = value;
 		return 0;
+	case OPT_AS_USER:
+		options->as_invoker = true;
+		if (invoker())
+			return 0;
+		return fail(err, "run it through sudo, or leave that out",
+			    "--as-user has no user to go back to");
 	case OPT_UNTRACED:
 		options->untraced = true;
 		return 0;
@@ -263,8 +273,9 @@ static const char *find_conflict(const struct record_options *options)
 	    (trace->counts_only ||
 	     (trace->store_source && trace->store_source != SOURCE_BREAKPOINT)))
 		return "--fraction works only with --timing breakpoint";
-	if (!options->command && (options->untraced || options->layout))
-		return "--untraced and --layout need a command";
+	if (!options->command &&
+	    (options->untraced || options->layout || options->as_invoker))
+		return "--untraced, --layout and --as-user need a command";
 	return NULL;
 }
 

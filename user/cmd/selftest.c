@@ -12,7 +12,7 @@
 static const char help[] =
 	"Usage: maplescope selftest [OPTIONS] [TEST...]\n"
 	"\n"
-	"Tests the engines that are loaded, and prints KTAP. The status is 1 if any fails.\n"
+	"Tests the loaded engines, and prints KTAP. The status is 1 if any fails.\n"
 	"TEST is a name or a pattern, such as 'rcu_*'. Without one, all are run.\n"
 	"\n"
 	"  --engine NAME   only this engine\n"

@@ -1,25 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
 #include <fcntl.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cmd/cmd.h"
 #include "model/recording_file.h"
+#include "util/child.h"
+#include "util/folder.h"
 #include "util/parse.h"
 #include "util/script.h"
 #include "view/layouts.h"
 
 static const char help[] =
-	"Usage: maplescope sweep [--layouts N] [--timing SOURCE] -o FOLDER -- COMMAND...\n"
+	"Usage: maplescope sweep [OPTIONS] -o FOLDER -- COMMAND...\n"
 	"\n"
-	"Records a command with 0 to N-1 padding VMAs (default 40), and shows the cost\n"
-	"and the path mix of each layout. 'maplescope bench' pads itself; another command\n"
-	"can read MAPLESCOPE_PADDING. 'maplescope compare' takes two such folders.\n"
+	"Records a command with 0 to N-1 padding VMAs, and shows the cost and the path\n"
+	"mix of each layout. 'maplescope bench' pads itself; another command can read\n"
+	"MAPLESCOPE_PADDING. 'maplescope compare' takes two such folders.\n"
+	"\n"
+	"  --layouts N           default 40\n"
+	"  -o, --output FOLDER   keeps a recording for each layout\n"
+	"  --timing SOURCE, --as-user      as for record\n"
 	"\n"
 	"Example:\n"
 	"  sudo maplescope sweep --layouts 8 -o layouts -- maplescope bench brk\n";
@@ -27,32 +29,34 @@ static const char help[] =
 struct plan {
 	uint64_t layouts;
 	char *folder, *timing, **command;
+	char *user; /* record's option, or NULL */
 	size_t words;
 };
 
-/* Returns record's status. It says itself what went wrong. */
-static int record_layout(const struct plan *plan, char *padding, char *file)
+static int record_layout(const struct plan *plan, char *padding, char *file,
+			 struct error *err)
 {
 	char *start[] = { own_path(),	"record",   "--untraced", "--timing",
 			  plan->timing, "--layout", padding,	  "-o",
-			  file,		"--" };
+			  file,		plan->user };
 	char **argv =
-		xcalloc(ARRAY_SIZE(start) + plan->words + 1, sizeof(*argv));
-	posix_spawn_file_actions_t actions;
-	int status = -1;
-	pid_t pid;
+		xcalloc(ARRAY_SIZE(start) + plan->words + 2, sizeof(*argv));
+	char **end = mempcpy(argv, start, sizeof(start));
+	struct child child = { .output = open("/dev/null",
+					      O_WRONLY | O_CLOEXEC) };
+	int result;
 
-	memcpy(mempcpy(argv, start, sizeof(start)), plan->command,
-	       plan->words * sizeof(*argv));
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null",
-					 O_WRONLY, 0);
-	if (!posix_spawn(&pid, argv[0], &actions, NULL, argv, environ))
-		waitpid(pid, &status, 0);
-	posix_spawn_file_actions_destroy(&actions);
+	end -= !plan->user;
+	*end++ = "--";
+	memcpy(end, plan->command, plan->words * sizeof(*argv));
+	result = child_start(&child, argv, err);
+	if (!result && child_wait(&child))
+		result = fail(err, "see the message above",
+			      "the run with %s padding VMAs failed", padding);
+	close(child.output);
 	free(argv[0]);
 	free(argv);
-	return status;
+	return result;
 }
 
 static int add_layout(const struct plan *plan, unsigned int padding,
@@ -64,10 +68,7 @@ static int add_layout(const struct plan *plan, unsigned int padding,
 	struct recording *rec = NULL;
 
 	notice("layout %u of %u", padding + 1, (unsigned int)plan->layouts);
-	if (record_layout(plan, number, file))
-		fail(err, "see the message above",
-		     "the run with %u padding VMAs failed", padding);
-	else
+	if (!record_layout(plan, number, file, err))
 		rec = recording_load(file, err);
 	free(number);
 	free(file);
@@ -85,10 +86,8 @@ static int run(const struct plan *plan, struct error *err)
 	struct sweep sweep = {};
 	int result = 0;
 
-	if (mkdir(plan->folder, 0777) && errno != EEXIST)
-		return fail(err, "choose a folder that can be made",
-			    "cannot make %s (%s)", plan->folder,
-			    strerror(errno));
+	if (folder_make(plan->folder, err))
+		return -1;
 	for (unsigned int padding = 0; padding < plan->layouts && !result;
 	     padding++)
 		result = add_layout(plan, padding, &sweep, &clock, err);
@@ -104,6 +103,7 @@ int cmd_sweep(int argc, char **argv)
 		{ "layouts", required_argument, NULL, 'l' },
 		{ "timing", required_argument, NULL, 't' },
 		{ "output", required_argument, NULL, 'o' },
+		{ "as-user", no_argument, NULL, 'u' },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
@@ -116,6 +116,8 @@ int cmd_sweep(int argc, char **argv)
 			return help_or_usage(option, help);
 		if (option == 'o')
 			plan.folder = optarg;
+		else if (option == 'u')
+			plan.user = "--as-user";
 		else if (option == 't')
 			plan.timing = optarg;
 		else if (parse_number("--layouts", optarg, 1, 10000,

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -114,6 +115,19 @@ static int refused(const struct probe *probe, const char *function,
 		source_names[probe->ops->source], function, strerror(errno));
 }
 
+/* 0 for none. sysfs does not use an inode number again. */
+static uint64_t current_load(const struct probe *probe)
+{
+	struct stat status;
+	char path[96];
+
+	if (!probe->engine)
+		return 0;
+	snprintf(path, sizeof(path), "/sys/module/maplescope_%s",
+		 probe->engine->name);
+	return stat(path, &status) ? 0 : status.st_ino;
+}
+
 int calls_attach(struct probe *probe, const struct call_site *sites,
 		 size_t count, struct error *err)
 {
@@ -130,6 +144,7 @@ int calls_attach(struct probe *probe, const struct call_site *sites,
 			return refused(probe, sites[i].function, err);
 	if (object_load(&probe->object))
 		return refused(probe, sites->function, err);
+	probe->engine_load = current_load(probe);
 	if (calibrating)
 		calibrate(probe);
 	for (size_t i = 0; i < count; i++)
@@ -138,11 +153,17 @@ int calls_attach(struct probe *probe, const struct call_site *sites,
 	return 0;
 }
 
-void calls_add_unmatched(struct probe *probe, struct recording *rec)
+void calls_finish(struct probe *probe, struct recording *rec)
 {
 	recording_for_each_series(rec, series)
 		if (probe_owns(probe, series) &&
 		    probe->object.session->config.timing)
 			probe_add_unmatched(rec,
 					    series->count - series->hist.timed);
+	/* Unlike fentry, a kprobe does not hold its module. */
+	if (probe->engine_load != current_load(probe))
+		probe_undercounts(
+			probe, rec,
+			"the engine was unloaded during the recording",
+			"keep it loaded, as --probe fentry does");
 }

@@ -18,6 +18,7 @@ struct call_site {
 int calls_attach(struct probe *probe, const struct call_site *sites,
 		 size_t count, struct error *err);
 
-void calls_add_unmatched(struct probe *probe, struct recording *rec);
+/* Adds the losses and limits that all such probes have. */
+void calls_finish(struct probe *probe, struct recording *rec);
 
 #endif

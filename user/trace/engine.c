@@ -116,7 +116,7 @@ static void finish(struct probe *probe, struct recording *rec)
 {
 	const struct ms_engine_info *engine = probe->engine;
 
-	calls_add_unmatched(probe, rec);
+	calls_finish(probe, rec);
 	recording_add_note(
 		rec, "Engine %s is %s.%s", engine->name, engine->source,
 		engine->flags & MS_ENGINE_SHEAF_SHIM ?

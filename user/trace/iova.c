@@ -101,11 +101,10 @@ static int attach(struct probe *probe, struct session *session,
 	return calls_attach(probe, sites, count, err);
 }
 
-#define IOVA_OPS(how)                                                        \
-	{                                                                    \
-		.source = (how), .iova = true, .size = sizeof(struct probe), \
-		.attach = attach, .read = read_series,                       \
-		.finish = calls_add_unmatched                                \
+#define IOVA_OPS(how)                                                         \
+	{                                                                     \
+		.source = (how), .iova = true, .size = sizeof(struct probe),  \
+		.attach = attach, .read = read_series, .finish = calls_finish \
 	}
 
 const struct probe_ops iova_fentry_ops = IOVA_OPS(SOURCE_FENTRY);

@@ -13,6 +13,7 @@ struct probe {
 	const struct probe_ops *ops;
 	struct object object;
 	const struct ms_engine_info *engine;
+	uint64_t engine_load; /* tells one load of its module from the next */
 	/* Where each tally was last read into. */
 	struct series *series[MAX_TALLIES];
 };

@@ -10,23 +10,27 @@
 #include <unistd.h>
 
 #include "util/child.h"
+#include "util/invoker.h"
 
 #define GRACE_NS (3 * NSEC_PER_SEC)
 
 /* If the parent dies first, the socket closes and the command never runs. */
-static _Noreturn void await_and_exec(int socket, char *const argv[])
+static _Noreturn void await_and_exec(const struct child *child, int socket,
+				     char *const argv[])
 {
+	int error = child->as_invoker && invoker_become() ? errno : 0;
 	char go;
 
-	if (read(socket, &go, 1) == 1) {
-		int error;
-
+	if (child->output)
+		dup2(child->output, STDOUT_FILENO);
+	if (read(socket, &go, 1) != 1)
+		_exit(1);
+	if (!error) {
 		execvp(argv[0], argv);
 		error = errno;
-		send(socket, &error, sizeof(error), MSG_NOSIGNAL);
-		_exit(error == ENOENT ? 127 : 126);
 	}
-	_exit(1);
+	send(socket, &error, sizeof(error), MSG_NOSIGNAL);
+	_exit(error == ENOENT ? 127 : 126);
 }
 
 int child_fork(struct child *child, char *const argv[], struct error *err)
@@ -45,10 +49,10 @@ int child_fork(struct child *child, char *const argv[], struct error *err)
 			    "cannot start '%s' (%s)", argv[0], strerror(errno));
 	close(ends[pid ? 1 : 0]);
 	if (!pid)
-		await_and_exec(ends[1], argv);
-	*child = (struct child){ .pid = pid,
-				 .socket = ends[0],
-				 .program = argv[0] };
+		await_and_exec(child, ends[1], argv);
+	child->pid = pid;
+	child->socket = ends[0];
+	child->program = argv[0];
 	return 0;
 }
 
@@ -78,6 +82,17 @@ int child_release(struct child *child, struct error *err)
 	reap(child, 0);
 	return fail(err, "check its name, its permissions and PATH",
 		    "cannot run '%s' (%s)", child->program, strerror(error));
+}
+
+int child_start(struct child *child, char *const argv[], struct error *err)
+{
+	return child_fork(child, argv, err) ? -1 : child_release(child, err);
+}
+
+int child_wait(struct child *child)
+{
+	reap(child, 0);
+	return child->status;
 }
 
 bool child_ended(struct child *child)

@@ -9,6 +9,10 @@
 #include "util/error.h"
 
 struct child {
+	/* Set these first, if at all. */
+	bool as_invoker;
+	int output; /* a descriptor for its standard output */
+
 	pid_t pid; /* 0 once reaped */
 	int socket;
 	const char *program;
@@ -19,6 +23,12 @@ int child_fork(struct child *child, char *const argv[], struct error *err);
 
 /* Lets it exec. If that fails it is reaped, with status 126 or 127. */
 int child_release(struct child *child, struct error *err);
+
+/* Both of the above. */
+int child_start(struct child *child, char *const argv[], struct error *err);
+
+/* Reaps it, and returns its status. */
+int child_wait(struct child *child);
 
 /* Whether it has ended, in which case it is reaped. */
 bool child_ended(struct child *child);

@@ -17,7 +17,7 @@ int control_open(struct control *control, struct error *err)
 	*control = (struct control){ .fd = open("/dev/" MS_DEVICE,
 						O_RDWR | O_CLOEXEC) };
 	if (control->fd < 0 && (errno == EACCES || errno == EPERM))
-		return fail(err, "run it as root",
+		return fail(err, "run it as root, with CAP_SYS_ADMIN",
 			    "no privilege to use maplescope.ko");
 	if (control->fd < 0)
 		return fail(

@@ -2,17 +2,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
-#include <sys/statfs.h>
 #include <unistd.h>
 
+#include "util/folder.h"
+#include "util/invoker.h"
 #include "util/outfile.h"
-
-#define ANOTHER_PLACE "choose a file in a writable folder that exists"
 
 struct outfile {
 	FILE *stream;
@@ -22,15 +20,6 @@ struct outfile {
 	char temporary[40];
 	bool named; /* the temporary exists */
 };
-
-static int cannot_write(const struct outfile *file, struct error *err)
-{
-	return fail(err,
-		    errno == ENOSPC || errno == EDQUOT || errno == EFBIG ?
-			    "make room, or choose another disk" :
-			    ANOTHER_PLACE,
-		    "cannot write %s (%s)", file->path, strerror(errno));
-}
 
 /* A file with no name leaves nothing behind, even after SIGKILL. */
 static int open_temporary(struct outfile *file)
@@ -56,9 +45,8 @@ static int open_temporary(struct outfile *file)
 static bool is_system_link(const struct outfile *file)
 {
 	struct stat folder, dev;
-	struct statfs fs;
 
-	if (!fstatfs(file->folder, &fs) && fs.f_type == PROC_SUPER_MAGIC)
+	if (is_on_procfs(file->folder))
 		return true;
 	return !fstat(file->folder, &folder) && !stat("/dev", &dev) &&
 	       folder.st_dev == dev.st_dev && folder.st_ino == dev.st_ino;
@@ -84,22 +72,22 @@ static int open_stream(struct outfile *file, struct error *err)
 
 	if (fstatat(file->folder, file->name, &old, AT_SYMLINK_NOFOLLOW) &&
 	    errno != ENOENT)
-		return cannot_write(file, err);
+		return cannot_write(file->path, err);
 	if (S_ISLNK(old.st_mode) && !is_system_link(file))
-		return fail(err, "name the file that it leads to, or remove it",
-			    "%s is a symbolic link, which is not followed",
-			    file->path);
+		return refuse_link(file->path, err);
 	if (S_ISREG(old.st_mode) &&
 	    faccessat(file->folder, file->name, W_OK, AT_EACCESS))
-		return cannot_write(file, err);
+		return cannot_write(file->path, err);
 	if (old.st_mode && !S_ISREG(old.st_mode))
 		fd = open_in_place(file, S_ISLNK(old.st_mode));
 	else
 		fd = open_temporary(file);
 	if (fd < 0)
-		return cannot_write(file, err);
+		return cannot_write(file->path, err);
 	if (S_ISREG(old.st_mode))
 		fchmod(fd, old.st_mode & 0777);
+	if (file->folder >= 0)
+		invoker_give(fd);
 	file->stream = must(fdopen(fd, "w"));
 	return 0;
 }
@@ -120,10 +108,9 @@ struct outfile *outfile_open(const char *path, struct error *err)
 	copy = xstrdup(path);
 	errno = *path ? EISDIR : ENOENT;
 	if (*file->name)
-		file->folder =
-			open(dirname(copy), O_PATH | O_DIRECTORY | O_CLOEXEC);
+		file->folder = folder_open(dirname(copy));
 	free(copy);
-	if (file->folder < 0 ? cannot_write(file, err) :
+	if (file->folder < 0 ? cannot_write(file->path, err) :
 			       open_stream(file, err)) {
 		outfile_discard(file);
 		return NULL;
@@ -158,8 +145,9 @@ static int put_in_place(struct outfile *file)
 int outfile_commit(struct outfile *file, struct error *err)
 {
 	/* main() checks standard output. */
-	int result =
-		file->path && put_in_place(file) ? cannot_write(file, err) : 0;
+	int result = file->path && put_in_place(file) ?
+			     cannot_write(file->path, err) :
+			     0;
 
 	outfile_discard(file);
 	return result;

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* An input is a command line, with a word on each line. */
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/bench.h"
+#include "cmd/cmd.h"
+#include "cmd/record_options.h"
+#include "tests/fuzz/fuzz.h"
+#include "util/script.h"
+
+#define MAX_WORDS 64
+
+/* In place of util/script.c, so that nothing is run. */
+void script_set(const char *name, const char *value)
+{
+}
+
+void script_set_number(const char *name, uint64_t value)
+{
+}
+
+int script_exec(const char *name, char *const args[], struct error *err)
+{
+	return fail(err, "", "%s", name);
+}
+
+static void parse_record(int argc, char **argv)
+{
+	struct record_options options;
+
+	if (record_options_parse(argc, argv, NULL, &options) >= 0)
+		return;
+	assert(options.trace.fraction >= 0 && options.trace.fraction < 1);
+	assert(!options.interval_ns || options.interval_ns >= 10000000);
+	assert(options.command || options.trace.target.kind != TARGET_COMMAND);
+}
+
+static void parse_params(char **values)
+{
+	struct bench bench = {};
+	struct error err;
+
+	for (; *values; values++)
+		for (enum param param = 0; param < NR_PARAMS; param++)
+			param_set(&bench, param, *values, &err);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *text = must(strndup((const char *)data, size)), *rest = text;
+	char *argv[MAX_WORDS + 1] = {};
+	int argc = 0;
+
+	do
+		argv[argc++] = strsep(&rest, "\n");
+	while (rest && argc < MAX_WORDS);
+	optind = 0;
+	if (!strcmp(text, "record"))
+		parse_record(argc, argv);
+	else if (!strcmp(text, "vm"))
+		cmd_vm(argc, argv);
+	else if (!strcmp(text, "ab"))
+		cmd_ab(argc, argv);
+	else if (!strcmp(text, "carry"))
+		cmd_carry(argc, argv);
+	else
+		parse_params(argv + 1);
+	free(text);
+	return 0;
+}

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Whatever is accepted must also survive every view, a merge, and being saved. */
+#include <assert.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "model/merge.h"
+#include "model/recording_file.h"
+#include "tests/fuzz/fuzz.h"
+#include "util/text.h"
+#include "view/comparison.h"
+#include "view/csv.h"
+#include "view/exports.h"
+#include "view/report.h"
+
+static struct recording *load(const void *data, size_t size)
+{
+	int fd = memfd_create("recording", 0);
+	char *path = xasprintf("/proc/self/fd/%d", fd);
+	ssize_t written = write(fd, data, size);
+	struct recording *rec;
+	struct error err;
+
+	assert(written == (ssize_t)size);
+	rec = recording_load(path, &err);
+	assert(rec || (*err.cause && *err.remedy));
+	free(path);
+	close(fd);
+	return rec;
+}
+
+static struct recording *save_and_load(const struct recording *rec)
+{
+	struct recording *copy;
+	size_t size;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
+
+	recording_write(out, rec);
+	fclose(out);
+	copy = load(text, size);
+	free(text);
+	assert(copy);
+	return copy;
+}
+
+static void show(const struct recording *rec)
+{
+	static void (*const views[])(FILE *, const struct recording *) = {
+		report_print,	      csv_export,     prometheus_export,
+		hgrm_export,	      gobench_export, folded_export,
+		folded_counts_export, trace_export,   html_export,
+		svg_export,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(views); i++)
+		views[i](stdout, rec);
+}
+
+static void compare(const struct recording *base, const struct recording *new)
+{
+	struct comparison *cmp = comparison_create();
+	bool picked = true;
+
+	for (int run = 0; run < 3; run++) {
+		picked &= comparison_add(cmp, BASE, base);
+		picked &= comparison_add(cmp, NEW, new);
+	}
+	if (picked) {
+		comparison_judge(cmp);
+		comparison_text(stdout, cmp);
+		comparison_csv(stdout, cmp);
+		comparison_html(stdout, cmp);
+	}
+	comparison_destroy(cmp);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct recording *rec = load(data, size), *sum, *copy;
+	struct error err;
+
+	if (!rec)
+		return 0;
+	show(rec);
+	sum = save_and_load(rec);
+	copy = save_and_load(rec);
+	if (!recording_merge(sum, copy, "copy", &err)) {
+		recording_destroy(save_and_load(sum));
+		compare(rec, sum);
+	}
+	recording_destroy(copy);
+	recording_destroy(sum);
+	recording_destroy(rec);
+	return 0;
+}

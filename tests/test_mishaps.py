@@ -1,0 +1,156 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What goes wrong while recording. Each leaves a message, and loses nothing."""
+import json
+import os
+import resource
+import signal
+import subprocess
+
+import pytest
+
+from guests import FOR_MODULE, in_guest
+from harness import (FIXTURE, MAPLESCOPE, TOOLS, Recording, assert_one_message,
+                     assert_refused, eventually, run, start_recording)
+
+KNOWN = TOOLS / "known_stores"
+
+
+@in_guest("""
+mkdir /run/full && mount -t tmpfs -o size=64k none /run/full
+echo earlier >/run/full/r.json
+! maplescope record -o /run/full/r.json -- \\
+    sh -c '! cat /dev/zero >/run/full/filler 2>&-' >report 2>refusal
+ls -A /run/full >left
+cp /run/full/r.json .
+umount /run/full
+""", kernels=["7.0"])
+def test_a_full_disk(job):
+    assert_one_message(job.text("refusal"), "No space left", "make room")
+    assert "node_store" in job.text("report")
+    assert job.text("r.json") == "earlier\n"
+    assert job.text("left").split() == ["filler", "r.json"]
+
+
+def test_a_full_standard_output():
+    with open("/dev/full", "w") as full:
+        assert_refused(run("report", FIXTURE, stdout=full,
+                           stderr=subprocess.PIPE), 1, "No space left")
+
+
+def test_a_closed_pipe(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = run("record", "-i", "10ms", "-o", tmp_path / "r.json", "--",
+                 "sh", "-c", f"sleep 0.1; {KNOWN} 500", stdout=writer,
+                 stderr=subprocess.PIPE)
+    os.close(writer)
+    assert_refused(result, 1, "Broken pipe")
+    assert Recording(tmp_path / "r.json").total(tree="vma") >= 1000
+
+
+def loaded_programs():
+    listing = subprocess.check_output(["/usr/sbin/bpftool", "-j", "prog"])
+    return {program["id"] for program in json.loads(listing)}
+
+
+@pytest.mark.parametrize("call", ["fsync", "linkat"])
+def test_sigkill_during_a_save(tmp_path, call):
+    """strace kills it as it enters `call`, with the new file written."""
+    out = tmp_path / "r.json"
+    out.write_text("earlier")
+    killed = subprocess.run(
+        ["strace", "-o", os.devnull, "-e", f"inject={call}:signal=KILL",
+         MAPLESCOPE, "record", "-o", out, "--", "sh", "-c",
+         "cat /proc/$PPID/fdinfo/*"], capture_output=True, text=True)
+    assert killed.returncode == -signal.SIGKILL
+    assert out.read_text() == "earlier"
+    assert os.listdir(tmp_path) == [out.name]
+    its_own = {int(line.split()[1]) for line in killed.stdout.splitlines()
+               if line.startswith("prog_id:")}
+    assert its_own
+    eventually(lambda: not its_own & loaded_programs())
+
+
+def test_the_target_exits_early(tmp_path):
+    target = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
+    recorder = start_recording("-p", target.pid, "-d", "1h", "-o",
+                               tmp_path / "r.json")
+    target.communicate()
+    assert_one_message(recorder.communicate(timeout=60)[1], "has exited")
+    assert recorder.returncode == 0
+    assert Recording(tmp_path / "r.json").json["duration_ns"] < 60e9
+
+
+@in_guest("""
+maplescope record -o 0.json -- known_stores 0
+maplescope record --comm known_stores -o outer.json -- \\
+    maplescope record -o inner.json -- known_stores 300
+""", kernels=["6.1", "latest"])
+def test_two_recorders_at_once(job):
+    """The first may have every debug register, and the second then says so."""
+    alone = job.recording("0.json").total(tree="vma")
+    inner = job.recording("inner.json")
+    assert 600 <= inner.total(tree="vma") <= 600 + alone
+    assert 600 <= job.recording("outer.json").total(tree="vma") <= 600 + alone
+    if job.kernel != "6.1":
+        assert "debug registers are busy" in " ".join(inner.json["notes"])
+
+
+@in_guest("""
+cat /sys/kernel/security/lockdown >mode
+maplescope record -o 0.json -- known_stores 0
+maplescope record -o 300.json -- known_stores 300
+! maplescope selftest 2>refusal
+""", kernels=["6.12"], boot="integrity")
+def test_integrity_lockdown_allows_all_but_the_module(job):
+    assert "[integrity]" in job.text("mode")
+    assert (job.recording("300.json").total(tree="vma")
+            - job.recording("0.json").total(tree="vma")) == 600
+    assert_one_message(job.text("refusal"), "maplescope.ko")
+
+
+@pytest.mark.parametrize("probe", ["fentry", "kprobe"])
+@in_guest("""
+maplescope record --engine v6_12 --probe $probe -o r.json -- sh -c '
+    maplescope bench tree-store --engine v6_12 --path append --ops 100
+    rmmod maplescope_v6_12 2>refusal || true' >report
+rmmod $(cd /sys/module && echo maplescope_*)
+for module in /run/maplescope/load/*_*.ko; do insmod "$module"; done
+""", kernels=["6.12"], without=FOR_MODULE["without"], boot="module")
+def test_unloading_an_engine_during_a_recording(job, probe):
+    row = job.recording("r.json").row(engine="v6_12", path="append")
+    assert int(row["count"]) >= 100
+    if probe == "fentry":
+        assert "in use" in job.text("refusal") and not row["limit"]
+    else:
+        assert "engine was unloaded" in " ".join(job.text("report").split())
+
+
+@in_guest("""
+engines=$(cd /sys/module && echo maplescope_*)
+rmmod $engines
+maplescope record --timing module -o r.json -- sh -c '
+    rmmod maplescope 2>refusal; known_stores 300'
+rmmod maplescope
+for module in /run/maplescope/load/*.ko; do insmod "$module"; done
+""", kernels=["6.12"], without=FOR_MODULE["without"], boot="module")
+def test_unloading_the_module_during_a_recording(job):
+    assert "in use" in job.text("refusal")
+    assert job.recording("r.json").total("timed", tree="vma") >= 600
+
+
+def memory_cap():
+    resource.setrlimit(resource.RLIMIT_AS, (256 << 20, 256 << 20))
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("start, size, phrase", [
+    (b"[", 257 << 20, "256 MiB"), (b"[" * 1000000, 255 << 20, "nested")],
+    ids=["size", "nesting"])
+def test_limits_hold_under_a_memory_cap(tmp_path, piped, start, size, phrase):
+    path = tmp_path / "big"
+    path.write_bytes(start)
+    os.truncate(path, size)
+    with subprocess.Popen(["cat", path], stdout=subprocess.PIPE) as cat:
+        assert_refused(run("report", "-" if piped else path, stdin=cat.stdout,
+                           preexec_fn=memory_cap), 1, phrase)

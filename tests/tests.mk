@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Building and running the tests; part of the Makefile.
+
+PYTHON ?= /usr/bin/python3
+SECONDS ?= 600
+SANITIZE := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+
+# What reads a recording needs neither libbpf nor privilege.
+PURE := $(filter $(foreach d,model stats util view,$(B)/user/$(d)/%),$(OBJECTS))
+UNITS := $(basename $(wildcard tests/unit/test_*.c))
+FUZZERS := $(basename $(wildcard tests/fuzz/fuzz_*.c))
+TEST_TOOLS := $(patsubst %.c,$(B)/%,$(wildcard tests/tools/*.c))
+
+.PHONY: test test-all test-programs sanitized fuzz
+
+$(B)/tests/unit/%: $(B)/tests/unit/%.o $(PURE)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka -ljansson -lm
+
+$(B)/tests/fuzz/%: $(B)/tests/fuzz/%.o $(filter-out %/script.o,$(PURE))
+	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ -ljansson -lm
+
+$(B)/tests/fuzz/fuzz_recording: $(B)/tests/fuzz/mutate_json.o
+$(B)/tests/fuzz/fuzz_options: $(patsubst %,$(B)/user/%.o,bench/params $(addprefix cmd/,ab carry cmd record_options vm))
+
+$(B)/tests/tools/%: $(B)/tests/tools/%.o
+	$(CC) $(CFLAGS) -static -o $@ $^ -pthread
+
+sanitized:
+	@$(MAKE) -s B=$(B)/sanitized CC=$(CLANG) CFLAGS='$(SANITIZE)' \
+		$(addprefix $(B)/sanitized/,$(UNITS) $(FUZZERS))
+
+test-programs: all sanitized $(TEST_TOOLS) $(B)/bench/baseline
+
+test test-all:
+	@scripts/setup build run test deb static
+	@$(MAKE) -s $(JOBS) test-programs
+	@set -e; for unit in $(UNITS); do $(B)/sanitized/$$unit; done
+	tests/fuzz/run short
+	$(PYTHON) -m pytest tests $(if $(filter test-all,$@),--all-kernels)
+
+fuzz:
+	@scripts/setup build test
+	@$(MAKE) -s $(JOBS) all sanitized
+	tests/fuzz/run '$(SECONDS)'
