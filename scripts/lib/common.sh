@@ -74,7 +74,8 @@ cached() {
 	(
 		flock 9
 		[[ ! -d $entry ]] || exit 0
-		trap 'rm -rf "$entry.part"' EXIT
+		# shellcheck disable=SC2064 # MAKER may fail inside this function, with another entry
+		trap "rm -rf ${entry@Q}.part" EXIT
 		rm -rf "$entry.part"
 		mkdir "$entry.part"
 		cd "$entry.part" || exit
