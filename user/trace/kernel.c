@@ -102,6 +102,11 @@ int kernel_inspect(struct kernel_features *features, struct error *err)
 	return 0;
 }
 
+const char *kernel_types_path(void)
+{
+	return has_capability(CAP_SYS_ADMIN) ? NULL : KERNEL_BTF;
+}
+
 const char *store_function(enum path_kind path, bool big_node)
 {
 	static const char *const functions[NR_STORE_PATHS] = {

@@ -18,6 +18,12 @@ struct kernel_features {
 /* Fails without privilege, under lockdown, or without BTF. */
 int kernel_inspect(struct kernel_features *features, struct error *err);
 
+/*
+ * Where CO-RE is to look for types, or NULL for everywhere. libbpf seeks a type
+ * that the kernel lacks in its modules, and fails if it may not list them.
+ */
+const char *kernel_types_path(void);
+
 /* The kernel function behind a store path. */
 const char *store_function(enum path_kind path, bool big_node);
 

@@ -5,6 +5,7 @@
 
 #include <bpf/bpf.h>
 
+#include "trace/kernel.h"
 #include "trace/object.h"
 
 static struct bpf_map *map_named(const struct object *object, const char *name)
@@ -32,7 +33,8 @@ int object_open(struct object *object, struct session *session,
 	size_t size;
 	const void *bytes =
 		programs_bytes(programs, session->config.detail, &size);
-	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "mscope");
+	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "mscope",
+		    .btf_custom_path = kernel_types_path());
 	struct bpf_program *program;
 	int error;
 
