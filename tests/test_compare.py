@@ -7,7 +7,7 @@ from collections import Counter
 
 import numpy
 import pytest
-from scipy.stats import mannwhitneyu
+from scipy.stats import binomtest, mannwhitneyu
 
 from harness import FIXTURE, Recording, assert_refused, run
 
@@ -184,3 +184,65 @@ def test_merge_refuses_unlike_runs(side, tmp_path, other, phrase):
     assert_refused(run("merge", "-o", tmp_path / "sum", side("a", runs),
                        side("b", runs, **other)), 1, phrase)
     assert not (tmp_path / "sum").exists()
+
+
+def test_the_sum_is_not_added_to_itself(side):
+    runs = side("a", mix(split=(1, 1)))
+    assert run("merge", "-o", runs / "sum.json", runs).returncode == 0
+    assert_refused(run("merge", "-o", runs / "sum.json", runs), 1, "both")
+
+
+def test_a_total_that_lacks_a_path_is_not_compared(side):
+    seen = mix(append=(500, 10), split=(50, 1000))
+    hidden = [[seen[0][0], series("split", [], coverage="unobservable",
+                                  limit="l", remedy="r")]] * 3
+    sides = [side(name, runs, clock="instructions")
+             for name, runs in (("a", seen), ("b", hidden))]
+    assert rows(*sides)["all", "total_ns"]["change_pct"] == ""
+    assert rows(*sides)["split", "count"]["new_coverage"] == "unobservable"
+    assert "to 0 a run" not in text(*sides)
+
+
+def gate(*sides):
+    return run("compare", "--fail-above", "5%", *sides)
+
+
+def test_a_rare_path_or_a_crash_decides_nothing(side):
+    def runs(name, ns, **more):
+        return side(name, mix(9, split=(500, 1000), append=(2, ns)),
+                    clock="instructions", **more)
+
+    base = runs("a", 10)
+    assert gate(base, runs("b", 300)).returncode == 0
+    crashed = gate(base, runs("c", 10, exit_status=139))
+    assert crashed.returncode == 125 and "exit status" in crashed.stdout
+
+
+def test_sampled_estimates_are_compared(side):
+    result = gate(*(side(name, [[series(
+        "split", [], count=1000, samples=samples + number, sample_ns=1000)]
+        for number in range(9)]) for name, samples in (("a", 50), ("b", 99))))
+    assert result.returncode == 1 and "estimate_ns of split" in result.stderr
+
+
+@pytest.mark.parametrize("clock, slower, status", [
+    ("native", lambda layout: 1.06, 1),
+    ("native", lambda layout: 2 if layout % 8 == 0 else 1, 125),
+    ("instructions", lambda layout: 2 if layout % 8 == 0 else 1, 1),
+    ("instructions", lambda layout: 1.002, 0),
+])
+def test_sweeps_are_compared_layout_by_layout(side, clock, slower, status):
+    costs = [[round((10000 + 700 * layout) * factor(layout))
+              for layout in range(24)] for factor in (lambda _: 1, slower)]
+    sides = [side(name, mix(24, split=(200, 100)), clock=clock)
+             for name in "ab"]
+    for folder, times in zip(sides, costs):
+        for layout, ns in enumerate(times):
+            file = folder / f"{layout}.json"
+            file.write_text(json.dumps({**json.loads(file.read_text()),
+                                        "layout": layout, "untraced_ns": ns}))
+    row = rows(*sides)["all", "untraced_ns"]
+    assert float(row["new"]) == pytest.approx(numpy.mean(costs[1]))
+    moved = sum(base != new for base, new in zip(*costs))
+    assert float(row["p_value"]) == pytest.approx(binomtest(0, moved).pvalue)
+    assert gate(*sides).returncode == status

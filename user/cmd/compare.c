@@ -4,6 +4,7 @@
 
 #include "cmd/cmd.h"
 #include "model/runs.h"
+#include "stats/gate.h"
 #include "util/outfile.h"
 #include "util/parse.h"
 #include "view/comparison.h"
@@ -22,7 +23,7 @@ static const char help[] =
 	"  -o, --output FILE     instead of standard output\n"
 	"  --engines A,B         engine A is the base and B the new; or A alone, on both\n"
 	"  --allocators          the rbtree is the base and the maple tree the new\n"
-	"  --fail-above PERCENT  the status is 1 if a cost surely rose by more, and 125\n"
+	"  --fail-above PERCENT  the status is 1 if a cost is higher by more, and 125\n"
 	"                        if that cannot be told, as 'git bisect run' expects\n"
 	"\n"
 	"Example:\n"
@@ -148,15 +149,22 @@ static int compare(struct request *request, struct error *err)
 
 static int gate(const struct request *request)
 {
-	int regressed = comparison_regressed(request->cmp, request->threshold);
+	const struct track *track;
+	enum metric metric;
 
-	if (regressed > 0)
-		notice("a cost rose by more than %g%%; the comparison says which",
+	switch (gate_check(request->cmp, request->threshold, &track, &metric)) {
+	case GATE_FAILED:
+		notice("a cost rose by more than %g%%; see %s of %s",
+		       request->threshold, metric_names[metric],
+		       track_name(request->cmp, track).text);
+		return EXIT_FAILURE;
+	case GATE_UNSURE:
+		notice("cannot tell whether a cost rose by more than %g%%; give more runs, on one clock and with one exit status",
 		       request->threshold);
-	else if (regressed < 0)
-		notice("cannot tell whether a cost rose by more than %g%%; give more runs, timed on one clock",
-		       request->threshold);
-	return regressed < 0 ? EXIT_UNMEASURED : regressed;
+		return EXIT_UNMEASURED;
+	default:
+		return EXIT_SUCCESS;
+	}
 }
 
 int cmd_compare(int argc, char **argv)

@@ -57,6 +57,24 @@ static struct recording *load(const char *input, const char *pattern,
 	return NULL;
 }
 
+/* Fails if @format would come out empty. */
+static int check_content(const struct format *format,
+			 const struct recording *rec, struct error *err)
+{
+	bool timed = false, counted = false;
+
+	recording_for_each_series(rec, series) {
+		timed |= series->hist.timed > 0;
+		counted |= series->count > 0;
+	}
+	if ((format->write == hgrm_export && !timed) ||
+	    (format->write == svg_export && !counted))
+		return fail(err, "--format csv shows what was measured",
+			    "no series has any %s to show as %s",
+			    counted ? "durations" : "events", format->name);
+	return 0;
+}
+
 /* The formats that hold only durations cannot say what they lack. */
 static void mention_untimed(const struct format *format,
 			    const struct recording *rec)
@@ -74,7 +92,9 @@ static int export(const struct format *format, const char *input,
 {
 	struct error err;
 	struct recording *rec = load(input, pattern, &err);
-	struct outfile *file = rec ? outfile_open(output, &err) : NULL;
+	struct outfile *file = rec && !check_content(format, rec, &err) ?
+				       outfile_open(output, &err) :
+				       NULL;
 
 	if (file) {
 		format->write(outfile_stream(file), rec);

@@ -16,17 +16,27 @@ static const char help[] =
 	"Example:\n"
 	"  maplescope merge -o fleet.json host1.json host2.json\n";
 
+struct job {
+	struct recording *sum;
+	const char *output, *operand;
+};
+
 static int add(void *context, struct recording *rec, const char *file,
 	       struct error *err)
 {
-	struct recording **sum = context;
+	struct job *job = context;
 	int result;
 
-	if (!*sum) {
-		*sum = rec;
+	/* Named outright, it is a running total. */
+	if (file != job->operand && is_same_file(file, job->output)) {
+		result = fail(err, "put the sum outside that folder",
+			      "%s would be both a run and the sum", file);
+	} else if (job->sum) {
+		result = recording_merge(job->sum, rec, file, err);
+	} else {
+		job->sum = rec;
 		return 0;
 	}
-	result = recording_merge(*sum, rec, file, err);
 	recording_destroy(rec);
 	return result;
 }
@@ -38,8 +48,7 @@ int cmd_merge(int argc, char **argv)
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
-	struct recording *sum = NULL;
-	const char *output = NULL;
+	struct job job = {};
 	struct outfile *file;
 	struct error err;
 	int option, result = 0;
@@ -47,16 +56,18 @@ int cmd_merge(int argc, char **argv)
 	while ((option = next_option(argc, argv, ":o:h", longs)) != -1) {
 		if (option != 'o')
 			return help_or_usage(option, help);
-		output = optarg;
+		job.output = optarg;
 	}
-	if (!output || optind == argc)
+	if (!job.output || optind == argc)
 		return usage_error(argv[0], "give -o and the recordings");
-	for (int i = optind; i < argc && !result; i++)
-		result = runs_visit(argv[i], add, &sum, &err);
-	file = result ? NULL : outfile_open(output, &err);
+	for (int i = optind; i < argc && !result; i++) {
+		job.operand = argv[i];
+		result = runs_visit(argv[i], add, &job, &err);
+	}
+	file = result ? NULL : outfile_open(job.output, &err);
 	if (file)
-		recording_write(outfile_stream(file), sum);
-	recording_destroy(sum);
+		recording_write(outfile_stream(file), job.sum);
+	recording_destroy(job.sum);
 	return !file || outfile_commit(file, &err) ? error_print(&err) :
 						     EXIT_SUCCESS;
 }

@@ -6,6 +6,7 @@
 
 #include "cmd/cmd.h"
 #include "model/recording_file.h"
+#include "model/runs.h"
 #include "util/child.h"
 #include "util/folder.h"
 #include "util/parse.h"
@@ -88,6 +89,9 @@ static int run(const struct plan *plan, struct error *err)
 
 	if (folder_make(plan->folder, err))
 		return -1;
+	if (runs_exist(plan->folder))
+		return fail(err, "choose another with -o, or empty it",
+			    "%s already holds recordings", plan->folder);
 	for (unsigned int padding = 0; padding < plan->layouts && !result;
 	     padding++)
 		result = add_layout(plan, padding, &sweep, &clock, err);

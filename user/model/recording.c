@@ -79,6 +79,10 @@ void recording_keep(struct recording *rec, const char *pattern)
 	}
 	rec->nr_series = kept;
 	details_keep(&rec->details, pattern);
+	recording_add_note(
+		rec,
+		"Only the series that match %s are here, and shares are of those.",
+		pattern);
 }
 
 bool recording_leads_group(const struct recording *rec,

@@ -11,6 +11,19 @@ static int is_recording(const struct dirent *entry)
 	return !fnmatch("*.json", entry->d_name, FNM_PERIOD | FNM_CASEFOLD);
 }
 
+bool runs_exist(const char *folder)
+{
+	DIR *listing = opendir(folder);
+	const struct dirent *entry;
+	bool found = false;
+
+	while (listing && !found && (entry = readdir(listing)))
+		found = is_recording(entry);
+	if (listing)
+		closedir(listing);
+	return found;
+}
+
 int runs_visit(const char *path,
 	       int (*visit)(void *context, struct recording *rec,
 			    const char *file, struct error *err),

@@ -14,4 +14,6 @@ int runs_visit(const char *path,
 			    const char *file, struct error *err),
 	       void *context, struct error *err);
 
+bool runs_exist(const char *folder);
+
 #endif

@@ -122,16 +122,18 @@ static void draw_row(const struct screen *screen, int y, const struct row *rows,
 			       0);
 	const struct row *row = &rows[index];
 	struct word name = word_series(&row->series->key);
-	int excess = MAX((int)strlen(name.text) - name_width(), 0);
+	const char *shown = name.text;
 	uint64_t group = 0;
 
+	while ((int)strlen(shown) > name_width() && strchr(shown, ' '))
+		shown = strchr(shown, ' ') + 1;
 	for (size_t i = 0; i < count; i++)
 		group += series_same_group(&rows[i].series->key,
 					   &row->series->key) ?
 				 rows[i].count :
 				 0;
-	put_line(y, selected ? A_REVERSE : A_NORMAL, "%-*s %10s %6s %6s %6s",
-		 name_width(), name.text + excess,
+	put_line(y, selected ? A_REVERSE : A_NORMAL, "%-*.*s %10s %6s %6s %6s",
+		 name_width(), name_width(), shown,
 		 word_format("%s%s",
 			     row->series->coverage == COVERAGE_PARTIAL ? ">=" :
 									 "",

@@ -8,10 +8,13 @@
 
 #include "stats/comparison.h"
 
-const char *const metric_names[NR_METRICS] = { "count",	      "share_pct",
-					       "p50_ns",      "p99_ns",
-					       "net_mean_ns", "total_ns",
-					       "untraced_ns", "ops_per_s" };
+/* With fewer, a run's estimate is mostly chance. */
+#define LEAST_SAMPLES 10
+
+const char *const metric_names[NR_METRICS] = {
+	"count",       "share_pct", "p50_ns",	   "p99_ns",   "net_mean_ns",
+	"estimate_ns", "total_ns",  "untraced_ns", "ops_per_s"
+};
 const char *const verdict_names[NR_VERDICTS] = { "unsure", "same", "higher",
 						 "lower" };
 
@@ -101,6 +104,7 @@ static void add_series(struct track *track, enum side_name side,
 	struct track_side *mine = &track->sides[side];
 	const struct hist *hist = &series->hist;
 	double count = (double)series->count;
+	struct estimate estimate;
 
 	mine->unobservable += series->coverage == COVERAGE_NONE;
 	mine->partial += series->coverage == COVERAGE_PARTIAL;
@@ -115,6 +119,9 @@ static void add_series(struct track *track, enum side_name side,
 	if (!series->count)
 		note(track, side, METRIC_TOTAL, 0);
 	time_total_add(&mine->total, series);
+	if (series->samples >= LEAST_SAMPLES &&
+	    series_estimate(series, &estimate))
+		note(track, side, METRIC_ESTIMATE, estimate.mean_ns);
 	if (!hist->timed)
 		return;
 	note(track, side, METRIC_P50, (double)hist_percentile(hist, 50));
@@ -156,6 +163,8 @@ static void note_run(struct side *side, const struct recording *rec,
 	note_trait(side, TRAIT_WORKLOAD,
 		   xstrdup(rec->command ? rec->command : rec->target));
 	note_trait(side, TRAIT_SOURCE, xstrdup(*names ? names : "none"));
+	note_trait(side, TRAIT_STATUS,
+		   xasprintf("%d", MAX(rec->exit_status, 0)));
 	for (size_t i = 0; i < rec->nr_losses; i++)
 		side->lost += rec->losses[i].count;
 	sweep_add(&side->sweep, rec);
@@ -169,17 +178,18 @@ bool comparison_add(struct comparison *cmp, enum side_name side,
 	bool picked = false;
 
 	recording_for_each_series(rec, series) {
+		int total = total_of(&series->key);
+
 		if (!is_picked(cmp, side, &series->key))
 			continue;
 		picked = true;
 		add_series(track_for(cmp, series->key), side, rec, series);
 		sources |= series->count ? 1U << series->source : 0;
-		/* alloc_iova_fast contains alloc_iova. */
-		if (series->key.op != OP_ALLOC_IOVA_FAST)
-			time_total_add(&totals[series->key.op == OP_STORE ?
-						       TRACK_STORES :
-						       TRACK_IOVA],
-				       series);
+		if (total == TRACK_WORKLOAD)
+			continue;
+		time_total_add(&totals[total], series);
+		cmp->tracks[total]->sides[side].partial += series->coverage ==
+							   COVERAGE_PARTIAL;
 	}
 	for (int i = TRACK_STORES; i <= TRACK_IOVA; i++) {
 		if (totals[i].count > 0)
@@ -211,6 +221,22 @@ bool track_is_active(const struct track *track)
 		}
 	}
 	return false;
+}
+
+bool trait_differs(const struct comparison *cmp, enum trait trait)
+{
+	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
+
+	return base->mixed[trait] || new->mixed[trait] ||
+	       strcmp(base->traits[trait], new->traits[trait]) != 0;
+}
+
+/* alloc_iova_fast contains alloc_iova. */
+int total_of(const struct series_key *key)
+{
+	return key->op == OP_STORE	     ? TRACK_STORES :
+	       key->op == OP_ALLOC_IOVA_FAST ? TRACK_WORKLOAD :
+					       TRACK_IOVA;
 }
 
 bool metric_is_time(enum metric metric)

@@ -19,6 +19,7 @@ enum metric {
 	METRIC_P50,
 	METRIC_P99,
 	METRIC_MEAN,
+	METRIC_ESTIMATE, /* the mean from sampling, of a path that has no durations */
 	METRIC_TOTAL,
 	/* Of the workload, untraced */
 	METRIC_ELAPSED,
@@ -44,6 +45,7 @@ struct result {
 	double change, low, high; /* in percent of the base */
 	double p, p_holm;
 	enum verdict verdict;
+	bool by_layout; /* the "medians" are means over layouts, tested in pairs */
 };
 
 /* The first tracks stand for no one series. */
@@ -74,6 +76,7 @@ enum trait {
 	TRAIT_MACHINE,
 	TRAIT_WORKLOAD,
 	TRAIT_SOURCE,
+	TRAIT_STATUS,
 	NR_TRAITS
 };
 
@@ -114,7 +117,18 @@ void comparison_judge(struct comparison *cmp);
 bool track_is_active(const struct track *track);
 bool metric_is_time(enum metric metric);
 
-/* Whether a cost surely rose by over @percent: 1, 0, or -1 if it cannot be told. */
-int comparison_regressed(const struct comparison *cmp, double percent);
+/* Whether the sides differ in it, or either does within itself. */
+bool trait_differs(const struct comparison *cmp, enum trait trait);
+
+/* The total that a series counts towards, or TRACK_WORKLOAD for none. */
+int total_of(const struct series_key *key);
+
+/* Fewer timed events than this in a run are a matter of chance. */
+#define LEAST_TIMED 100
+
+#define for_each_result(cmp, track, metric)                                   \
+	for (struct track **at_ = (cmp)->tracks, *track;                      \
+	     at_ < (cmp)->tracks + (cmp)->nr_tracks && (track = *at_); at_++) \
+		for (enum metric metric = 0; metric < NR_METRICS; metric++)
 
 #endif

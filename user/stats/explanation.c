@@ -21,9 +21,8 @@ double track_cost(const struct track *track, enum side_name side)
 
 static bool belongs(const struct track *track, const struct explanation *why)
 {
-	return why->of_stores ? track->key.op == OP_STORE :
-				track->key.op == OP_ALLOC_IOVA ||
-					track->key.op == OP_FREE_IOVA;
+	return total_of(&track->key) ==
+	       (why->of_stores ? TRACK_STORES : TRACK_IOVA);
 }
 
 /*
@@ -67,8 +66,9 @@ static bool choose_subject(const struct comparison *cmp,
 		cmp->tracks[TRACK_IOVA]->results[METRIC_TOTAL].medians;
 
 	why->of_stores = is_comparable(cmp, TRACK_STORES) &&
-			 !(fabs(iova[NEW] - iova[BASE]) >
-			   fabs(stores[NEW] - stores[BASE]));
+			 !(is_comparable(cmp, TRACK_IOVA) &&
+			   fabs(iova[NEW] - iova[BASE]) >
+				   fabs(stores[NEW] - stores[BASE]));
 	return why->of_stores || is_comparable(cmp, TRACK_IOVA);
 }
 

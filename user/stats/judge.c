@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "stats/comparison.h"
+#include "stats/pairs.h"
 
 /* Half of the 5% that a whole comparison may err; the rest is for the rule below. */
 #define ALPHA 0.025
@@ -15,7 +15,6 @@
 #define STEADY_SPREAD 0.005
 #define LEAST_CHANGE 0.01
 #define LEAST_EVENTS 10
-#define LEAST_TIMED 100
 
 static double lowest(const struct sample *runs)
 {
@@ -62,7 +61,8 @@ static bool is_steady(const struct comparison *cmp, const struct track *track,
 {
 	bool instructions = cmp->sides[BASE].clock == CLOCK_KIND_INSTRUCTIONS;
 
-	if (metric_is_time(metric) && (!instructions || metric == METRIC_P99))
+	if (metric_is_time(metric) && (!instructions || metric == METRIC_P99 ||
+				       metric == METRIC_ESTIMATE))
 		return false;
 	for (int side = 0; side < NR_SIDES; side++) {
 		const struct sample *runs = &track->results[metric].runs[side];
@@ -148,6 +148,18 @@ static void judge_tested(struct result *result, size_t nr_tests)
 		result->verdict = VERDICT_SAME;
 }
 
+/* On the instruction clock each layout's figure repeats, and needs no test. */
+static void judge_by_layout(struct result *result, bool repeats)
+{
+	bool moved = fabs(result->change) > 100 * LEAST_CHANGE;
+
+	if (repeats ? moved : result->p_holm <= ALPHA)
+		result->verdict = result->change > 0 ? VERDICT_HIGHER :
+						       VERDICT_LOWER;
+	else if (!moved)
+		result->verdict = VERDICT_SAME;
+}
+
 /* Takes back a verdict that may be the probe's doing. */
 static void doubt(struct track *track, enum metric metric)
 {
@@ -163,7 +175,8 @@ static void doubt(struct track *track, enum metric metric)
 			    change >
 		    0.5)
 			result->verdict = VERDICT_UNSURE;
-	} else if (metric != METRIC_MEAN && !base->partial != !new->partial) {
+	} else if (metric != METRIC_MEAN && metric != METRIC_ESTIMATE &&
+		   !base->partial != !new->partial) {
 		result->verdict = VERDICT_UNSURE;
 	}
 }
@@ -177,8 +190,7 @@ static void warn_of(struct comparison *cmp, enum trait trait, const char *what,
 		*APPEND(cmp->warnings, cmp->nr_warnings) = xasprintf(
 			"The runs of the %s side do not all have one %s%s.",
 			base->mixed[trait] ? "base" : "new", what, consequence);
-	else if (trait != TRAIT_KERNEL &&
-		 strcmp(base->traits[trait], new->traits[trait]) != 0)
+	else if (trait != TRAIT_KERNEL && trait_differs(cmp, trait))
 		*APPEND(cmp->warnings, cmp->nr_warnings) = xasprintf(
 			"The %s differs (%s, against %s)%s.", what,
 			base->traits[trait], new->traits[trait], consequence);
@@ -191,6 +203,8 @@ static void warn(struct comparison *cmp)
 	warn_of(cmp, TRAIT_SOURCE, "timing source",
 		"; sources see and time different things");
 	warn_of(cmp, TRAIT_WORKLOAD, "workload", "");
+	warn_of(cmp, TRAIT_STATUS, "exit status",
+		"; the command may not have done the same work");
 	warn_of(cmp, TRAIT_MACHINE, "machine", "");
 	warn_of(cmp, TRAIT_KERNEL, "kernel", "");
 	if (cmp->sides[BASE].lost || cmp->sides[NEW].lost)
@@ -200,26 +214,49 @@ static void warn(struct comparison *cmp)
 			(unsigned long long)cmp->sides[NEW].lost);
 }
 
-#define for_each_result(cmp, track, metric)                                   \
-	for (struct track **at_ = (cmp)->tracks, *track;                      \
-	     at_ < (cmp)->tracks + (cmp)->nr_tracks && (track = *at_); at_++) \
-		for (enum metric metric = 0; metric < NR_METRICS; metric++)
+/* Whether @total lacks, on one side only, a path that was taken. */
+static bool is_lopsided(const struct comparison *cmp, int total)
+{
+	for (size_t i = FIRST_SERIES_TRACK; i < cmp->nr_tracks; i++) {
+		const struct track *track = cmp->tracks[i];
+
+		if (total_of(&track->key) == total && track_is_active(track) &&
+		    !track->sides[BASE].unobservable !=
+			    !track->sides[NEW].unobservable)
+			return true;
+	}
+	return false;
+}
+
+static void describe_all(struct comparison *cmp)
+{
+	for_each_result(cmp, track, metric)
+		describe(&track->results[metric],
+			 cmp->same_clock || !metric_is_time(metric));
+	for (int total = TRACK_STORES; total <= TRACK_IOVA; total++) {
+		if (!is_lopsided(cmp, total))
+			continue;
+		describe(&cmp->tracks[total]->results[METRIC_COUNT], false);
+		describe(&cmp->tracks[total]->results[METRIC_TOTAL], false);
+	}
+	pairs_describe(cmp);
+}
 
 void comparison_judge(struct comparison *cmp)
 {
+	bool repeats = cmp->sides[BASE].clock == CLOCK_KIND_INSTRUCTIONS;
 	double **tests = NULL;
 	size_t nr_tests = 0;
 
 	warn(cmp);
-	for_each_result(cmp, track, metric)
-		describe(&track->results[metric],
-			 cmp->same_clock || !metric_is_time(metric));
+	describe_all(cmp);
 	for_each_result(cmp, track, metric) {
 		struct result *result = &track->results[metric];
 
 		if (isnan(result->p) || !track_is_active(track) ||
-		    (is_steady(cmp, track, metric) &&
-		     judge_steady(track, metric)))
+		    (result->by_layout ? repeats :
+					 is_steady(cmp, track, metric) &&
+						 judge_steady(track, metric)))
 			continue;
 		result->p_holm = result->p;
 		*APPEND(tests, nr_tests) = &result->p_holm;
@@ -227,7 +264,9 @@ void comparison_judge(struct comparison *cmp)
 	holm(tests, nr_tests);
 	free(tests);
 	for_each_result(cmp, track, metric) {
-		if (!isnan(track->results[metric].p_holm))
+		if (track->results[metric].by_layout)
+			judge_by_layout(&track->results[metric], repeats);
+		else if (!isnan(track->results[metric].p_holm))
 			judge_tested(&track->results[metric], nr_tests);
 		doubt(track, metric);
 	}
@@ -240,30 +279,4 @@ void comparison_judge(struct comparison *cmp)
 	while (mann_whitney_least(cmp->runs_needed, cmp->runs_needed) *
 		       (double)nr_tests >
 	       ALPHA);
-}
-
-int comparison_regressed(const struct comparison *cmp, double percent)
-{
-	bool measured = false, suspected = false;
-
-	for_each_result(cmp, track, metric) {
-		const struct result *result = &track->results[metric];
-		bool overall = at_ < cmp->tracks + FIRST_SERIES_TRACK,
-		     rate = metric == METRIC_RATE;
-		double rise = rate ? 100 * (result->medians[BASE] /
-						    result->medians[NEW] -
-					    1) :
-				     result->change;
-
-		if (isnan(result->p) ||
-		    (overall ? !metric_is_time(metric) : metric != METRIC_MEAN))
-			continue;
-		if (rise > percent &&
-		    result->verdict == (rate ? VERDICT_LOWER : VERDICT_HIGHER))
-			return 1;
-		measured |= result->verdict != VERDICT_UNSURE;
-		suspected |= overall && rise > percent &&
-			     result->verdict == VERDICT_UNSURE;
-	}
-	return measured && !suspected ? 0 : -1;
 }

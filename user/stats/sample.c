@@ -100,6 +100,16 @@ double mann_whitney_least(size_t a, size_t b)
 	return p_value(a, b, 0, 0);
 }
 
+double sign_test(size_t up, size_t down)
+{
+	double n = (double)(up + down), tail = 0;
+
+	for (size_t i = 0; i <= MIN(up, down); i++)
+		tail += exp(lgamma(n + 1) - lgamma((double)i + 1) -
+			    lgamma(n - (double)i + 1) - n * M_LN2);
+	return fmin(2 * tail, 1);
+}
+
 /* How many of the differences b - a are at most @bound, and the greatest of them. */
 static size_t differences_within(const struct sample *a, const struct sample *b,
 				 double bound, double *greatest)

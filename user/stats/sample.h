@@ -24,6 +24,9 @@ double mann_whitney(const struct sample *a, const struct sample *b);
 /* What that gives for untied samples of these sizes that do not overlap. */
 double mann_whitney_least(size_t a, size_t b);
 
+/* Two-sided, for so many pairs that went up and so many that went down. */
+double sign_test(size_t up, size_t down);
+
 /* The 95% Hodges-Lehmann interval of @b less @a. False if there are too few. */
 bool shift_interval(const struct sample *a, const struct sample *b, double *low,
 		    double *high);

@@ -52,13 +52,10 @@ static struct word interval_of(const struct result *result)
 void comparison_table(FILE *out, enum markup markup,
 		      const struct comparison *cmp)
 {
-	static const char *const totals[FIRST_SERIES_TRACK] = {
-		"the workload, untraced", "all stores",
-		"all alloc_iova and free_iova calls"
-	};
 	static const char *const labels[NR_METRICS] = {
-		"  count",    "  share",      "  raw p50", "  raw p99",
-		"  net mean", "  total time", "  time",	   "  ops/s"
+		"  count",	"  share",    "  raw p50",
+		"  raw p99",	"  net mean", "  estimate",
+		"  total time", "  time",     "  ops/s"
 	};
 	struct table table = { out, markup, { -12, 12, 12, 7, 15, -7 }, 0 };
 
@@ -68,10 +65,7 @@ void comparison_table(FILE *out, enum markup markup,
 		const struct track *track = cmp->tracks[i];
 
 		if (track_is_active(track))
-			table_section(&table,
-				      i < FIRST_SERIES_TRACK ?
-					      totals[i] :
-					      track_name(cmp, track).text);
+			table_section(&table, track_name(cmp, track).text);
 		for (enum metric metric = 0; metric < NR_METRICS; metric++) {
 			const struct result *result = &track->results[metric];
 
@@ -87,6 +81,12 @@ void comparison_table(FILE *out, enum markup markup,
 		}
 	}
 	table_end(&table);
+	if (!cmp->same_clock)
+		return;
+	fputc('\n', out);
+	markup_paragraph(
+		out, markup, false,
+		"A store's net mean here leaves out the slowest 1%%. An estimate is a mean from sampling.");
 }
 
 static void print_all(FILE *out, enum markup markup,
@@ -124,13 +124,22 @@ static void number(FILE *out, double value)
 		fprintf(out, "%.12g", value);
 }
 
+static const char *coverage_of(const struct track *track, enum side_name side)
+{
+	const struct track_side *mine = &track->sides[side];
+
+	if (mine->unobservable || mine->partial)
+		return mine->unobservable ? "unobservable" : "partial";
+	return track->results[METRIC_COUNT].runs[side].count ? "complete" : "";
+}
+
 void comparison_csv(FILE *out, const struct comparison *cmp)
 {
 	static const char *const totals[FIRST_SERIES_TRACK] = {
 		"all,workload,all,all", "all,store,all,all", "all,iova,all,all"
 	};
 
-	fputs("engine,op,tree,path,metric,base,new,change_pct,p_value,verdict,p_holm,low_pct,high_pct,base_runs,new_runs\r\n",
+	fputs("engine,op,tree,path,metric,base,new,change_pct,p_value,verdict,p_holm,low_pct,high_pct,base_runs,new_runs,base_coverage,new_coverage\r\n",
 	      out);
 	for (size_t i = 0; i < cmp->nr_tracks; i++) {
 		for (enum metric metric = 0; metric < NR_METRICS; metric++) {
@@ -153,8 +162,11 @@ void comparison_csv(FILE *out, const struct comparison *cmp)
 			number(out, result->p_holm);
 			number(out, result->low);
 			number(out, result->high);
-			fprintf(out, ",%zu,%zu\r\n", result->runs[BASE].count,
-				result->runs[NEW].count);
+			fprintf(out, ",%zu,%zu,%s,%s\r\n",
+				result->runs[BASE].count,
+				result->runs[NEW].count,
+				coverage_of(cmp->tracks[i], BASE),
+				coverage_of(cmp->tracks[i], NEW));
 		}
 	}
 }

@@ -56,6 +56,18 @@ static struct word net_mean(const struct recording *rec,
 		       word_format("-");
 }
 
+static void print_spent(FILE *out, const struct recording *rec,
+			const struct series *series, const struct spent *spent)
+{
+	fprintf(out, "  %s events (%s)", word_count(spent->count, 10).text,
+		word_share(spent->count, series->count).text);
+	if (spent->timed)
+		fprintf(out, ", %s of the time, net mean %s",
+			word_share(spent->sum_ns, series->hist.sum).text,
+			net_mean(rec, series, spent).text);
+	fputc('\n', out);
+}
+
 void stacks_print(FILE *out, const struct recording *rec)
 {
 	recording_for_each_series(rec, series) {
@@ -71,21 +83,13 @@ void stacks_print(FILE *out, const struct recording *rec)
 			if (seen == 1)
 				fprintf(out, "\nStacks of %s\n",
 					word_series(&series->key).text);
-			fprintf(out,
-				"  %s events (%s), %s of the time, net mean %s\n",
-				word_count(stack->spent.count, 10).text,
-				word_share(stack->spent.count, series->count)
-					.text,
-				word_share(stack->spent.sum_ns,
-					   series->hist.sum)
-					.text,
-				net_mean(rec, series, &stack->spent).text);
+			print_spent(out, rec, series, &stack->spent);
 			print_stack(out, MARKUP_TEXT, &stack->stack,
 				    series->function);
 		}
 		if (seen > STACKS_SHOWN)
 			fprintf(out,
-				"  and %zu more, which 'maplescope export --format folded' has\n",
+				"  and %zu more, which 'maplescope export --format folded-counts' has\n",
 				seen - STACKS_SHOWN);
 	}
 }

@@ -9,6 +9,8 @@
 /* Fewer long calls than this may be interrupts, unless they last this long. */
 #define MIN_LONG_SEARCHES 10
 #define STALL_NS 10000000
+/* An emulator stops to translate, and whenever its host has other work. */
+#define MIN_EMULATED_SEARCHES 100
 
 char *domain_title(const struct iova_domain_report *domain)
 {
@@ -28,13 +30,14 @@ static bool is_waiting(const struct domain_stats *stats)
 static bool is_searching(const struct recording *rec,
 			 const struct domain_stats *stats)
 {
-	bool stalled = rec->clock != CLOCK_KIND_EMULATED &&
-		       stats->long_search_ns >= STALL_NS;
+	bool enough = rec->clock == CLOCK_KIND_EMULATED ?
+			      stats->long_searches >= MIN_EMULATED_SEARCHES :
+			      stats->long_searches >= MIN_LONG_SEARCHES ||
+				      stats->long_search_ns >= STALL_NS;
 
 	/* Those who wait may be waiting for a long search. */
 	return stats->long_search_ns * 2 > stats->alloc_ns - stats->wait_ns &&
-	       stats->long_search_ns * 10 > stats->wait_ns &&
-	       (stats->long_searches >= MIN_LONG_SEARCHES || stalled);
+	       stats->long_search_ns * 10 > stats->wait_ns && enough;
 }
 
 bool domain_is_in_trouble(const struct recording *rec,

@@ -11,12 +11,22 @@
 struct word track_name(const struct comparison *cmp, const struct track *track)
 {
 	const struct series_key *key = &track->key;
+	static const char *const totals[FIRST_SERIES_TRACK] = {
+		"the workload, untraced", "all stores",
+		"all alloc_iova and free_iova calls"
+	};
 	bool name_engine = !cmp->sides[BASE].engine &&
 			   strcmp(key->engine, KERNEL_ENGINE) != 0;
 	struct word where =
 		word_format("%s%s", name_engine ? key->engine : "",
-			    name_engine && key->op != OP_STORE ? " " : "");
+			    name_engine && key->op != OP_STORE &&
+					    !cmp->sides[BASE].allocator ?
+				    " " :
+				    "");
 
+	for (int i = 0; i < FIRST_SERIES_TRACK; i++)
+		if (track == cmp->tracks[i])
+			return word_format("%s", totals[i]);
 	if (!cmp->sides[BASE].allocator &&
 	    !(name_engine && key->op == OP_STORE))
 		where = word_format("%s%s", where.text, tree_names[key->tree]);
@@ -29,10 +39,17 @@ struct word track_name(const struct comparison *cmp, const struct track *track)
 
 static bool any_verdict(const struct comparison *cmp, enum verdict verdict)
 {
-	for (size_t i = 0; i < cmp->nr_tracks; i++)
-		for (int metric = 0; metric < NR_METRICS; metric++)
-			if (cmp->tracks[i]->results[metric].verdict == verdict)
-				return true;
+	for_each_result(cmp, track, metric)
+		if (track->results[metric].verdict == verdict)
+			return true;
+	return false;
+}
+
+static bool any_by_layout(const struct comparison *cmp)
+{
+	for_each_result(cmp, track, metric)
+		if (track->results[metric].by_layout)
+			return true;
 	return false;
 }
 
@@ -65,20 +82,23 @@ static void print_largest_part(FILE *out, const struct comparison *cmp,
 		word_count(llround(track_events(cmp, track, NEW)), 0).text);
 }
 
-static void print_by_counts(FILE *out, const struct comparison *cmp)
+/* Returns whether any moved. */
+static bool print_by_counts(FILE *out, const struct comparison *cmp)
 {
 	const struct track *most = NULL;
 	double largest = 0;
 
 	fputs(cmp->same_clock ?
-		      "Too few paths were timed to compare total time" :
+		      "Too few paths were timed on both sides to compare total time" :
 		      "The clocks differ, so only counts are compared",
 	      out);
 	for (size_t i = FIRST_SERIES_TRACK; i < cmp->nr_tracks; i++) {
 		const double *counts =
 			cmp->tracks[i]->results[METRIC_COUNT].medians;
 
-		if (fabs(counts[NEW] - counts[BASE]) > largest) {
+		if (!cmp->tracks[i]->sides[BASE].partial ==
+			    !cmp->tracks[i]->sides[NEW].partial &&
+		    fabs(counts[NEW] - counts[BASE]) > largest) {
 			largest = fabs(counts[NEW] - counts[BASE]);
 			most = cmp->tracks[i];
 		}
@@ -96,17 +116,19 @@ static void print_by_counts(FILE *out, const struct comparison *cmp)
 				   0)
 				.text);
 	else
-		fputs("; no count that both sides have moved", out);
+		fputs("; no count moved", out);
+	return most;
 }
 
 char *comparison_finding(const struct comparison *cmp)
 {
 	struct explanation why;
+	bool moved = false;
 	char *sentence;
 	FILE *out = text_stream(&sentence);
 
 	if (!explain(cmp, &why)) {
-		print_by_counts(out, cmp);
+		moved = print_by_counts(out, cmp);
 	} else if (fabs(why.parts[why.largest]) < 0.05) {
 		fprintf(out, "Total %s time did not change",
 			why.of_stores ? "store" : "IOVA");
@@ -115,8 +137,9 @@ char *comparison_finding(const struct comparison *cmp)
 			why.of_stores ? "store" : "IOVA",
 			word_change(why.total).text);
 		print_largest_part(out, cmp, &why);
+		moved = true;
 	}
-	if (!any_verdict(cmp, VERDICT_HIGHER) &&
+	if (moved && !any_verdict(cmp, VERDICT_HIGHER) &&
 	    !any_verdict(cmp, VERDICT_LOWER))
 		fputs(cmp->runs_needed ?
 			      "; but there are too few runs to be sure of any difference" :
@@ -147,8 +170,9 @@ void comparison_summary(FILE *out, enum markup markup,
 			const struct comparison *cmp)
 {
 	struct explanation why;
+	bool explained = explain(cmp, &why);
 
-	if (explain(cmp, &why)) {
+	if (explained) {
 		struct table table = { out, markup, { -22, 8, -38 }, 0 };
 		const char *const names[NR_PARTS] = {
 			why.of_stores ? "number of stores" : "number of calls",
@@ -171,6 +195,14 @@ void comparison_summary(FILE *out, enum markup markup,
 	if (cmp->same_clock && cmp->sides[BASE].clock != CLOCK_KIND_NATIVE)
 		markup_paragraph(out, markup, true, "On this clock, %s.",
 				 clock_meanings[cmp->sides[BASE].clock]);
+	if (cmp->same_clock && !explained)
+		markup_paragraph(
+			out, markup, true,
+			"The breakpoint and module sources time every path; see 'maplescope doctor'.");
+	if (any_by_layout(cmp))
+		markup_paragraph(
+			out, markup, true,
+			"The untraced and the total store time are means over the layouts.");
 	for (size_t i = 0; i < cmp->nr_warnings; i++)
 		markup_paragraph(out, markup, true, "Warning: %s",
 				 cmp->warnings[i]);

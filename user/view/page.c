@@ -17,7 +17,7 @@ static const char head[] =
 	".scroll,pre,.wide{overflow-x:auto;max-width:100%}pre{font-size:13px;margin:4px 0 12px 12px}\n"
 	"table{border-collapse:collapse;background:var(--card);margin:6px 0;font-variant-numeric:tabular-nums}\n"
 	"td,th{padding:2px 10px;text-align:right;white-space:pre;border-bottom:1px solid var(--rule)}\n"
-	".left{text-align:left}\n"
+	".left{text-align:left}@media(max-width:480px){td,th{padding:2px 5px;font-size:13px}}\n"
 	"figure{display:inline-block;vertical-align:top;max-width:100%;box-sizing:border-box;margin:6px 8px 6px 0;"
 	"background:var(--card);border:1px solid var(--rule)}\n"
 	"figure svg{display:block}figure:not(.wide) svg{max-width:100%;height:auto}\n"
