@@ -56,7 +56,8 @@ struct ms_iova_ops {
 	/* Returns whether it was deferred. */
 	bool (*free)(struct ms_domain *domain, unsigned long pfn);
 	unsigned long (*alloc_fast)(struct ms_domain *domain,
-				    unsigned long pages, unsigned long limit);
+				    unsigned long pages, unsigned long limit,
+				    bool flush);
 	void (*free_fast)(struct ms_domain *domain, unsigned long pfn,
 			  unsigned long pages);
 	bool (*find)(struct ms_domain *domain, unsigned long pfn,

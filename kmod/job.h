@@ -13,7 +13,7 @@ struct ms_job {
 	u64 random;
 };
 
-/* The first verdict stands. ms_fail() returns -EBADMSG, and ms_skip() 0. */
+/* The first failure stands. ms_fail() returns -EBADMSG, and ms_skip() 0. */
 __printf(2, 3) int ms_fail(struct ms_job *job, const char *fmt, ...);
 int ms_skip(struct ms_job *job, const char *why);
 

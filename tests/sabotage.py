@@ -17,7 +17,7 @@ module_param(fault, int, 0644);
 """
 
 (NO_RCU_GUARD, MARKER_ALLOCATES, FAILURE_WRITES, SEARCH_PADS, MAY_SLEEP, WARNS,
- SLOW_NODE_STORE, NO_SLOT_STORE) = range(1, 9)
+ SLOW_NODE_STORE, NO_SLOT_STORE, STALE_OFFSET) = range(1, 10)
 
 PLANTED_INSTRUCTIONS = 17
 
@@ -33,6 +33,8 @@ INSERTIONS = [
      f"WARN_ON_ONCE(fault == {WARNS} && mas_is_err(mas));"),
     ("mas_empty_area_rev", r"if \(min > max",
      f"size += fault == {SEARCH_PADS};"),
+    ("mas_empty_area_rev", r"return 0;\s*\}\Z",
+     f"mas->offset += fault == {STALE_OFFSET} && mas->offset < mas->end;"),
     ("mas_preallocate", r"mas_alloc_nodes",
      f"if (fault == {MAY_SLEEP} && !entry) gfp = GFP_KERNEL;"),
     ("mas_wr_node_store", r"mas_update_gap",

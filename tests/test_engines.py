@@ -2,7 +2,8 @@
 """The module and its engines, in guests."""
 import pytest
 
-from guests import FOR_MODULE, ONLY_LATEST, default_engines, in_guest
+from guests import (FOR_MODULE, MODULE_ON_LATEST, MODULE_ON_OLDEST,
+                    ONLY_LATEST, default_engines, in_guest)
 from harness import figures
 from sabotage import NO_RCU_GUARD, PARAMETER
 
@@ -63,7 +64,7 @@ def test_probes_count_what_the_workloads_did(job, probe):
 
 
 @in_guest("maplescope selftest 'test_maple_tree' 'tree_*' 'rcu_*' >ktap",
-          boot="module", **FOR_MODULE)
+          boot="module", **MODULE_ON_LATEST)
 def test_the_trees_pass_their_self_tests(job):
     lines = job.text("ktap").splitlines()
     assert lines[:2] == ["KTAP version 1", "1..3"]
@@ -108,7 +109,7 @@ for source in module breakpoint; do
                maplescope bench munmap --ops 5
                maplescope bench mmap --ops 1000'
 done
-""", boot="module-icount", **FOR_MODULE)
+""", boot="module-icount", **MODULE_ON_OLDEST)
 def test_the_module_agrees_with_breakpoints(job):
     module = job.recording("module.json")
     breakpoints = job.recording("breakpoint.json")
@@ -138,6 +139,7 @@ def test_a_run_pins_its_engine_and_can_be_killed(job):
     assert job.text("device").startswith("crw-------")
 
 
+@pytest.mark.thorough
 @in_guest("""
 modules=(/run/maplescope/load/*.ko)
 for cycle in $(seq 50); do
@@ -146,6 +148,7 @@ for cycle in $(seq 50); do
     for module in "${modules[@]}"; do insmod "$module"; done
     maplescope bench tree-random --rcu --ops 300
     maplescope bench iova-map --pages 4 --ops 100
+    maplescope bench iova-depth --engine v6_12 --live 300 --ops 100 --fail 30
 done >/dev/null
 grep -cE '^v[0-9]+_' /proc/slabinfo >loaded
 """, boot="module", **FOR_MODULE)

@@ -5,7 +5,8 @@ import re
 import pytest
 
 import sabotage
-from guests import FOR_MODULE, ONLY_LATEST, default_engines, in_guest
+from guests import (MODULE_ON_LATEST, MODULE_ON_OLDEST, ONLY_LATEST,
+                    default_engines, in_guest)
 from harness import figures
 
 
@@ -14,13 +15,23 @@ def ktap_figures(text, name):
 
 
 @in_guest("maplescope selftest --ops 1000000 'contract_*' 'iova_*' >ktap",
-          boot="module", **FOR_MODULE)
+          boot="module", **MODULE_ON_LATEST)
 def test_a_million_operations_with_failing_allocations(job):
     ktap = job.text("ktap")
-    assert ktap.count("\n  ok") == 3 * 6 and "SKIP" not in ktap
+    assert ktap.count("\n  ok") == 3 * 7 and "SKIP" not in ktap
     for name in ("injected_failures", "deferred_frees"):
         assert min(ktap_figures(ktap, name)) > 1000
     assert max(ktap_figures(ktap, "refused_requests")) > 10000
+
+
+@in_guest("""
+echo 1 >/sys/devices/system/cpu/cpu1/online
+maplescope selftest --engine v6_12 --ops 1000000 iova_concurrent >ktap
+echo 0 >/sys/devices/system/cpu/cpu1/online
+""", boot="parallel", **ONLY_LATEST)
+def test_two_cpus_that_really_run_at_once(job):
+    assert "\n  ok 1 iova_concurrent" in job.text("ktap")
+    assert min(ktap_figures(job.text("ktap"), "deferred_frees")) > 1000
 
 
 @pytest.mark.parametrize("fault, case, complaint", [
@@ -28,6 +39,7 @@ def test_a_million_operations_with_failing_allocations(job):
     (sabotage.FAILURE_WRITES, "contract_failed_store", "has changed"),
     (sabotage.SEARCH_PADS, "contract_gap_search", "a search for"),
     (sabotage.SEARCH_PADS, "iova_model", ""),
+    (sabotage.STALE_OFFSET, "contract_live_state", "has changed"),
     (sabotage.MAY_SLEEP, "contract_atomic", "could have slept"),
     (sabotage.WARNS, "contract_atomic", "warned"),
 ])
@@ -51,17 +63,19 @@ $bench >unprobed
 maplescope record --probe $probe --engine v6_12 -o r.json -- $bench
 maplescope record --probe $probe --engine v6_12 -o failing.json -- \\
     sh -c "$bench --allocator maple --fail 30 >failing"
-""", boot="module-icount", **FOR_MODULE)
+""", boot="module-icount", **MODULE_ON_OLDEST)
 def test_record_shows_both_allocators_uninflated(job, probe):
     recording = job.recording("r.json")
     for tree in ("rbtree", "maple"):
         key = {"engine": "v6_12", "tree": tree}
         assert recording.total("timed", op="alloc_iova", **key) == 3500
-        row = recording.row(op="free_iova", path="ok", **key)
-        assert int(row["count"]) == 3000
-    # Each of these frees makes a store, which is probed too.
-    assert float(row["mean_ns"]) - int(row["probe_ns"]) == pytest.approx(
-        figures(job.text("unprobed"))["v6_12 maple"]["free_mean_ns"], rel=0.06)
+        assert recording.total(op="free_iova", path="ok", **key) == 3000
+    # Each of these calls makes a store, which is probed too.
+    unprobed = figures(job.text("unprobed"))["v6_12 maple"]
+    for call in ("alloc", "free"):
+        row = recording.row(op=f"{call}_iova", path="ok", **key)
+        assert float(row["mean_ns"]) - int(row["probe_ns"]) == pytest.approx(
+            unprobed[f"{call}_mean_ns"], rel=0.06)
     deferred = figures(job.text("failing"))["v6_12 maple"]["deferred_frees"]
     assert job.recording("failing.json").total(
         op="free_iova", path="deferred", **key) == deferred > 0
@@ -73,10 +87,11 @@ run map --threads 4 --ops 500 --pages 3
 run worst --live 300 --lock-time
 run age --ops 3000 --pages 2048
 run exhaust --ops 100
+run misfit --live 50
 run remote --from cpu --ops 1000
 maplescope bench iova-remote --from interrupt --cache off --ops 1000
 maplescope bench iova-memory --live 20000
-""", boot="module", **FOR_MODULE)
+""", boot="module", **MODULE_ON_OLDEST)
 def test_workloads_give_the_known_answers(job):
     def runs(name):
         return figures(job.text(name))
@@ -89,6 +104,7 @@ def test_workloads_give_the_known_answers(job):
             # Page 0 is never handed out, which costs the lowest range.
             assert runs("exhaust")[run]["fitted_in_32_bits"] == 2**14 - 1
             assert runs("exhaust")[run]["failed_allocs"] == 100
+            assert runs("misfit")[run]["failed_allocs"] == 20
             assert runs("remote")[run]["failed_allocs"] == 0
         assert runs("worst")[maple]["lock_hold_max_ns"] > 0
         assert (runs("age")[maple]["pages_filled"]

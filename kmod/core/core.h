@@ -14,7 +14,12 @@ int ms_test_describe(struct ms_test_info *info);
 
 extern const struct ms_task ms_tree_workloads[], ms_iova_workloads[];
 extern const struct ms_task ms_tree_tests[], ms_iova_tests[];
+/* For a test that has outlived its killed caller. Returns 0 or -EINTR. */
+int ms_tree_tests_wait(void);
 void ms_tree_tests_exit(void);
+
+/* A tree is copied under a spinlock, where the job cannot be killed. */
+#define MS_MAX_COPIED 65536
 
 int ms_store_workload(struct ms_job *job);
 /* A figure for each path that was taken. */

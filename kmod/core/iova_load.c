@@ -30,7 +30,8 @@ unsigned long iova_meter_alloc(struct iova_meter *meter, unsigned long pages,
 	u64 start = ms_now();
 	unsigned long pfn =
 		load->cache ?
-			load->ops->alloc_fast(load->domain, pages, limit) :
+			load->ops->alloc_fast(load->domain, pages, limit,
+					      !meter->has_fallback) :
 			load->ops->alloc(load->domain, pages, limit, true);
 
 	add_call(&meter->allocs, ms_now() - start, load->clock_cost);

@@ -29,6 +29,7 @@ struct iova_meter {
 	struct ms_faults faults;
 	struct call_times allocs, frees;
 	u64 failures, deferred;
+	bool has_fallback; /* a failure is not worth flushing the caches for */
 };
 
 /* Checks the arguments, makes the domain, and runs @workload on it. */

@@ -217,7 +217,7 @@ static void take(struct turn *turn, struct holding *holding)
 	holding->cached = !ms_random(&turn->faults.random, 4);
 	if (holding->cached)
 		pfn = model->ops->alloc_fast(model->domain, request.pages,
-					     request.limit);
+					     request.limit, true);
 	else
 		pfn = model->ops->alloc(model->domain, request.pages,
 					request.limit, request.align > 1);
@@ -246,15 +246,19 @@ static void give_back(struct model *model, struct holding *holding)
 			     &model->deferred);
 }
 
-static void play(void *data)
+static void play_fair(struct turn *turn)
 {
-	struct turn *turn = data;
-	unsigned long flags = ms_faults_begin(&turn->faults);
-
 	if (turn->holding->range.first)
 		give_back(turn->model, turn->holding);
 	else
 		take(turn, turn->holding);
+}
+
+static void play(void *turn)
+{
+	unsigned long flags = ms_faults_begin(&((struct turn *)turn)->faults);
+
+	play_fair(turn);
 	ms_faults_end(flags);
 }
 
@@ -276,9 +280,14 @@ static int take_turns(struct ms_worker *worker)
 
 		turn->holding =
 			&turn->held[ms_random(&worker->random, HELD_PER_THREAD)];
-		/* Some turns interrupt whatever another CPU is doing. */
-		if (op % 16 || other >= nr_cpu_ids ||
-		    smp_call_function_single(other, play, turn, true))
+		/*
+		 * Some turns interrupt whatever another CPU is doing. Faults need
+		 * interrupts off, so some have none, and can be interrupted.
+		 */
+		if (op % 4 == 1)
+			play_fair(turn);
+		else if (op % 16 || other >= nr_cpu_ids ||
+			 smp_call_function_single(other, play, turn, true))
 			play(turn);
 		error = turn->error ?: ms_worker_breathe(worker);
 	}
@@ -300,7 +309,7 @@ static int together(struct model *model)
 static int check_nothing_lost(struct model *model)
 {
 	/* A request that cannot succeed flushes the caches. */
-	model->ops->alloc_fast(model->domain, SPACE, SPACE - 1);
+	model->ops->alloc_fast(model->domain, SPACE, SPACE - 1, true);
 	if (model->ops->alloc(model->domain, SPACE - 1, SPACE - 1, false) != 1)
 		return ms_fail(model->job, "some range was never given back");
 	ms_figure(model->job, "injected_failures",

@@ -166,6 +166,44 @@ static int worst(struct iova_load *load)
 	return on_full_domain(load, replace_both_ends);
 }
 
+/* Leaves pages 4n + 1 and 4n + 2 free below @limit, and no others. */
+static int make_misfits(struct iova_load *load, unsigned long limit)
+{
+	int error = 0;
+
+	for (unsigned long pfn = 1; pfn < limit && !error; pfn += 2)
+		error = load->ops->alloc(load->domain, 2, limit, false) ?
+				ms_breathe() :
+				-ENOMEM;
+	for (unsigned long pfn = 1; pfn < limit && !error; pfn += 4) {
+		load->ops->free(load->domain, pfn);
+		error = ms_breathe();
+	}
+	return error;
+}
+
+/* The maple tree finds gaps by size, so it must look at each of these. */
+static int misfit(struct iova_load *load)
+{
+	struct iova_meter meter = iova_meter(load);
+	u64 ops = load->job->args[MS_ARG_OPS];
+	unsigned long limit = 4 * load->live;
+	int error;
+
+	if (!ms_arg_within(load->job, MS_ARG_LIVE, "live", 1, 1 << 16))
+		return -EINVAL;
+	error = make_misfits(load, limit);
+	iova_load_begin(load);
+	for (u64 op = 0; op < ops && !error; op++) {
+		/* A free at the top makes both forget that the last request failed. */
+		load->ops->free(load->domain, load->ops->alloc(load->domain, 1,
+							       limit, false));
+		iova_meter_alloc(&meter, load->pages, limit);
+		error = ms_breathe();
+	}
+	return error ?: iova_meter_report(&meter, ops);
+}
+
 struct mapping {
 	unsigned long pfn, pages;
 };
@@ -243,12 +281,16 @@ static int exhaust(struct iova_load *load)
 		error = ms_breathe();
 	iova_load_begin(load);
 	for (u64 op = 0; op < ops && !error; op++) {
-		iova_meter_free(
-			&meter,
-			iova_meter_alloc(&meter, load->pages, LIMIT_32BIT) ?:
-				iova_meter_alloc(&meter, load->pages,
-						 LIMIT_48BIT),
-			load->pages);
+		unsigned long pfn;
+
+		meter.has_fallback = true;
+		pfn = iova_meter_alloc(&meter, load->pages, LIMIT_32BIT);
+		meter.has_fallback = false;
+		iova_meter_free(&meter,
+				pfn   ?:
+					iova_meter_alloc(&meter, load->pages,
+							 LIMIT_48BIT),
+				load->pages);
 		error = ms_breathe();
 	}
 	ms_figure(load->job, "fitted_in_32_bits", count);
@@ -365,19 +407,16 @@ IOVA_WORKLOAD(map)
 IOVA_WORKLOAD(contend)
 IOVA_WORKLOAD(depth)
 IOVA_WORKLOAD(worst)
+IOVA_WORKLOAD(misfit)
 IOVA_WORKLOAD(age)
 IOVA_WORKLOAD(exhaust)
 IOVA_WORKLOAD(remote)
 IOVA_WORKLOAD(memory)
 
 const struct ms_task ms_iova_workloads[] = {
-	{ "iova-map", run_map },
-	{ "iova-contend", run_contend },
-	{ "iova-depth", run_depth },
-	{ "iova-worst", run_worst },
-	{ "iova-age", run_age },
-	{ "iova-exhaust", run_exhaust },
-	{ "iova-remote", run_remote },
-	{ "iova-memory", run_memory },
-	{},
+	{ "iova-map", run_map },	 { "iova-contend", run_contend },
+	{ "iova-depth", run_depth },	 { "iova-worst", run_worst },
+	{ "iova-misfit", run_misfit },	 { "iova-age", run_age },
+	{ "iova-exhaust", run_exhaust }, { "iova-remote", run_remote },
+	{ "iova-memory", run_memory },	 {},
 };

@@ -141,7 +141,7 @@ static int run_alone(struct ms_job *job, const struct ms_task *task)
 
 	if (down_write_killable(&jobs_lock))
 		return -EINTR;
-	error = task->run(job);
+	error = ms_tree_tests_wait() ?: task->run(job);
 	up_write(&jobs_lock);
 	return error;
 }
@@ -171,9 +171,12 @@ static int run_job(struct ms_job *job, const char *name)
 		return run_test(job, name);
 	if (job->args[MS_ARG_FAIL_PERCENT] || job->args[MS_ARG_LOCK_TIME])
 		return run_alone(job, workload);
+	/* It takes microseconds, and a recorder must not wait for the job it is to trace. */
+	if (!strcmp(workload->name, "probe-cost"))
+		return workload->run(job);
 	if (down_read_killable(&jobs_lock))
 		return -EINTR;
-	error = workload->run(job);
+	error = ms_tree_tests_wait() ?: workload->run(job);
 	up_read(&jobs_lock);
 	return error;
 }

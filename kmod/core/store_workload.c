@@ -5,6 +5,8 @@
  */
 
 #include <linux/sched/task_stack.h>
+#include <linux/slab.h>
+#include <linux/sort.h>
 #include <linux/timekeeping.h>
 
 #include "kmod/core/core.h"
@@ -16,6 +18,7 @@
 /* Enough for a root leaf that is neither too empty nor full. */
 #define FEW 5
 #define MAX_TRIES 64
+#define KEPT_TIMES 4096
 #define PAINT 0x6d61706c6573636fUL
 #define PAINTED_WORDS 512
 
@@ -40,7 +43,7 @@ struct drive {
 	struct ms_tree *tree;
 	struct store store;
 	u64 paths[NR_STORE_PATHS];
-	u64 ns;
+	u64 ns; /* of the last store */
 };
 
 static int apply(struct drive *drive, struct ms_tree *tree)
@@ -49,7 +52,7 @@ static int apply(struct drive *drive, struct ms_tree *tree)
 	int path = drive->ops->store(tree, drive->store.first,
 				     drive->store.last, drive->store.entry);
 
-	drive->ns += ms_now() - start;
+	drive->ns = ms_now() - start;
 	if (path >= 0)
 		drive->paths[path]++;
 	return path;
@@ -148,21 +151,39 @@ static int prepare(struct ms_job *job, struct drive *drive)
 	return error;
 }
 
+static int ascending(const void *a, const void *b)
+{
+	return (*(const u64 *)a > *(const u64 *)b) -
+	       (*(const u64 *)a < *(const u64 *)b);
+}
+
+/* A mean would take in the RCU callbacks that free the earlier clones. */
+static u64 net_median(u64 *times, size_t count)
+{
+	u64 clock_cost = ms_clock_cost();
+
+	sort(times, count, sizeof(*times), ascending, NULL);
+	return times[count / 2] - min(times[count / 2], clock_cost);
+}
+
 static int repeat(struct ms_job *job, struct drive *drive)
 {
+	u64 *times __free(kvfree) =
+		kvcalloc(KEPT_TIMES, sizeof(*times), GFP_KERNEL);
 	u64 ops = job->args[MS_ARG_OPS], stack_bytes = U64_MAX;
-	int path = 0;
+	int path = times ? 0 : -ENOMEM;
 
-	drive->ns = 0;
-	for (u64 op = 0; op < ops && path >= 0; op++)
+	for (u64 op = 0; op < ops && path >= 0; op++) {
 		path = apply_to_clone(drive, NULL);
+		times[op % KEPT_TIMES] = drive->ns;
+	}
 	/* The least of a few, as an interrupt or a new slab needs more. */
 	for (int i = 0; i < 8 && path >= 0; i++)
 		path = apply_to_clone(drive, &stack_bytes);
 	if (path < 0)
 		return path;
 	job->result->ops = ops;
-	job->result->ns = drive->ns - min(drive->ns, ops * ms_clock_cost());
+	job->result->ns = ops * net_median(times, min_t(u64, ops, KEPT_TIMES));
 	ms_figure(job, "height", drive->ops->height(drive->tree));
 	ms_figure(job, "stack_bytes", stack_bytes);
 	ms_path_figures(job, drive->paths);
@@ -175,7 +196,7 @@ int ms_store_workload(struct ms_job *job)
 	int error;
 
 	if (!ms_arg_within(job, MS_ARG_STORE, "path", 0, MS_NR_STORES - 1) ||
-	    !ms_arg_within(job, MS_ARG_ENTRIES, "entries", 1, 1 << 20))
+	    !ms_arg_within(job, MS_ARG_ENTRIES, "entries", 1, MS_MAX_COPIED))
 		return -EINVAL;
 	drive.tree = drive.ops->create(job->args[MS_ARG_RCU] ? MS_TREE_RCU : 0);
 	if (!drive.tree)

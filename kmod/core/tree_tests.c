@@ -29,6 +29,13 @@ static void run_source_test(struct work_struct *work)
 
 static DECLARE_WORK(source_work, run_source_test);
 
+int ms_tree_tests_wait(void)
+{
+	return source_run.engine && wait_for_completion_killable(&source_done) ?
+		       -EINTR :
+		       0;
+}
+
 void ms_tree_tests_exit(void)
 {
 	flush_work(&source_work);
@@ -40,9 +47,6 @@ static int source_test(struct ms_job *job)
 		return ms_skip(
 			job,
 			"the running kernel's tree has no validation built in; carry its source");
-	/* One may be left from a caller that was killed. */
-	if (source_run.engine && wait_for_completion_killable(&source_done))
-		return -EINTR;
 	reinit_completion(&source_done);
 	source_run.engine = job->engine;
 	__module_get(job->engine->owner);

@@ -104,6 +104,8 @@ static int exact_fit_once(struct pattern *run)
 
 static int duplicate(struct ms_job *job)
 {
+	if (!ms_arg_within(job, MS_ARG_ENTRIES, "entries", 1, MS_MAX_COPIED))
+		return -EINVAL;
 	return repeat(job, 0, duplicate_once);
 }
 

@@ -202,6 +202,53 @@ static int gap_search_is_exact(struct rig *rig)
 	return error;
 }
 
+/* Takes the top of the highest gap of 4 below @max, or frees the range at @max. */
+static int store_where_left(struct rig *rig, unsigned long max, bool walk,
+			    struct ms_range *range)
+{
+	MA_STATE(mas, &rig->tree, max, max);
+	u16 value = 0;
+	int error;
+
+	guard(spinlock_irqsave)(&rig->lock);
+	if (!rig->model[max]) {
+		if (mas_empty_area_rev(&mas, 0, max, 4))
+			return 0;
+		*range = (struct ms_range){ mas.last - 2, mas.last };
+		if (walk) {
+			mas_set(&mas, range->last);
+			mas_walk(&mas);
+		}
+		mas.index = range->first;
+		mas.last = range->last;
+		value = range->first + 1;
+	} else {
+		*range = run_at(rig, max);
+		mas_walk(&mas);
+	}
+	error = maple_iova_store(&mas, entry_for(value));
+	if (!error)
+		memset16(rig->model + range->first, value,
+			 range->last - range->first + 1);
+	return error;
+}
+
+static int state_can_be_stored_through(struct rig *rig)
+{
+	int error = 0;
+
+	for (int op = 1; op <= 20000 && !error; op++) {
+		struct ms_range range = {};
+
+		error = ms_breathe() ?:
+				store_where_left(rig, ms_random(&rig->job->random, SPACE), op % 2, &range) ?:
+				op % 500 ?
+				compare(rig, range.first, range.last) :
+				compare(rig, 0, SPACE - 1);
+	}
+	return error;
+}
+
 static int atomic_and_silent(struct rig *rig)
 {
 	unsigned long warnings = ms_warnings();
@@ -259,6 +306,11 @@ int ms_contract_failure_test(struct ms_job *job)
 int ms_contract_search_test(struct ms_job *job)
 {
 	return on_rig(job, gap_search_is_exact);
+}
+
+int ms_contract_state_test(struct ms_job *job)
+{
+	return on_rig(job, state_can_be_stored_through);
 }
 
 int ms_contract_atomic_test(struct ms_job *job)

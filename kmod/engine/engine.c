@@ -9,6 +9,7 @@ static const struct ms_task tests[] = {
 	{ "contract_marker", ms_contract_marker_test },
 	{ "contract_failed_store", ms_contract_failure_test },
 	{ "contract_gap_search", ms_contract_search_test },
+	{ "contract_live_state", ms_contract_state_test },
 	{ "contract_atomic", ms_contract_atomic_test },
 	{},
 };

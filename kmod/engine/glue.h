@@ -34,6 +34,7 @@ int ms_rcu_two_pivot_test(struct ms_job *job);
 int ms_contract_marker_test(struct ms_job *job);
 int ms_contract_failure_test(struct ms_job *job);
 int ms_contract_search_test(struct ms_job *job);
+int ms_contract_state_test(struct ms_job *job);
 int ms_contract_atomic_test(struct ms_job *job);
 
 static inline enum path_kind ms_path_of(enum store_type type)

@@ -120,11 +120,12 @@ static noinline int move_to_tree(struct maple_iova_domain *domain)
 	return 0;
 }
 
-static void forget_deferred(struct maple_iova_domain *domain)
+static void forget_deferred(struct maple_iova_domain *domain,
+			    struct maple_iova **link)
 {
-	struct maple_iova *entry = domain->deferred;
+	struct maple_iova *entry = *link;
 
-	domain->deferred = entry->next_deferred;
+	*link = entry->next_deferred;
 	note_free(domain, entry->pfn_lo, ULONG_MAX);
 	entry_free(entry);
 }
@@ -141,7 +142,7 @@ static noinline void move_to_few(struct maple_iova_domain *domain)
 			domain->few[--i] = entry;
 	__mt_destroy(&domain->tree);
 	while (domain->deferred)
-		forget_deferred(domain);
+		forget_deferred(domain, &domain->deferred);
 }
 
 /* @entry's range is free. */
@@ -160,22 +161,26 @@ static __always_inline int insert(struct maple_iova_domain *domain,
 	return 0;
 }
 
-static bool drain_one(struct maple_iova_domain *domain)
+static bool drain_one(struct maple_iova_domain *domain,
+		      struct maple_iova **link)
 {
-	MA_STATE(mas, &domain->tree, domain->deferred->pfn_lo,
-		 domain->deferred->pfn_lo);
+	MA_STATE(mas, &domain->tree, (*link)->pfn_lo, (*link)->pfn_lo);
 
 	if (!WARN_ON_ONCE(mas_walk(&mas) != MAPLE_IOVA_DEFERRED) &&
 	    maple_iova_store(&mas, NULL))
 		return false;
-	forget_deferred(domain);
+	forget_deferred(domain, link);
 	return true;
 }
 
 static bool drain(struct maple_iova_domain *domain)
 {
-	while (domain->deferred && drain_one(domain))
-		;
+	struct maple_iova **link = &domain->deferred;
+
+	/* One erase may need nodes where the next needs none. */
+	while (*link)
+		if (!drain_one(domain, link))
+			link = &(*link)->next_deferred;
 	return !domain->deferred;
 }
 
@@ -324,7 +329,7 @@ static struct maple_iova *tree_remove(struct maple_iova_domain *domain,
 		domain->deferred = entry;
 		entry = NULL;
 	} else if (unlikely(domain->deferred)) {
-		drain_one(domain);
+		drain_one(domain, &domain->deferred);
 	}
 	/* Well below the array's size, so that a domain does not move to and fro. */
 	if (domain->nr_live <= MAPLE_IOVA_FEW / 2)
@@ -434,17 +439,6 @@ int maple_reserve_iova(struct maple_iova_domain *domain, unsigned long pfn_lo,
 	return error;
 }
 
-bool maple_drain_iovas(struct maple_iova_domain *domain)
-{
-	unsigned long flags;
-	bool drained;
-
-	spin_lock_irqsave(&domain->lock, flags);
-	drained = drain(domain);
-	spin_unlock_irqrestore(&domain->lock, flags);
-	return drained;
-}
-
 int maple_iova_domain_init(struct maple_iova_domain *domain,
 			   unsigned long start_pfn)
 {
@@ -472,7 +466,7 @@ void maple_iova_domain_destroy(struct maple_iova_domain *domain)
 		cond_resched();
 	}
 	while (domain->deferred)
-		forget_deferred(domain);
+		forget_deferred(domain, &domain->deferred);
 	__mt_destroy(&domain->tree);
 }
 

@@ -80,13 +80,10 @@ struct maple_iova *maple_find_iova(struct maple_iova_domain *domain,
 int maple_reserve_iova(struct maple_iova_domain *domain, unsigned long pfn_lo,
 		       unsigned long pfn_hi);
 
-/* Erases what has been deferred. Returns whether nothing is left. */
-bool maple_drain_iovas(struct maple_iova_domain *domain);
-
-/* Through the per-CPU cache; see maple_iova_cache.c. Failure is 0. */
+/* Through the per-CPU cache, which @may_flush empties before it fails, with 0. */
 unsigned long maple_alloc_iova_fast(struct maple_iova_domain *domain,
-				    unsigned long size,
-				    unsigned long limit_pfn);
+				    unsigned long size, unsigned long limit_pfn,
+				    bool may_flush);
 void maple_free_iova_fast(struct maple_iova_domain *domain, unsigned long pfn,
 			  unsigned long size);
 int maple_iova_cache_init(struct maple_iova_domain *domain);

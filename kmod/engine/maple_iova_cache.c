@@ -81,7 +81,8 @@ static void flush(struct maple_iova_domain *domain)
 
 MS_PROBED unsigned long maple_alloc_iova_fast(struct maple_iova_domain *domain,
 					      unsigned long size,
-					      unsigned long limit_pfn)
+					      unsigned long limit_pfn,
+					      bool may_flush)
 {
 	struct maple_iova *entry;
 
@@ -96,7 +97,7 @@ MS_PROBED unsigned long maple_alloc_iova_fast(struct maple_iova_domain *domain,
 			return pfn;
 	}
 	entry = maple_alloc_iova(domain, size, limit_pfn, true);
-	if (unlikely(!entry)) {
+	if (unlikely(!entry) && may_flush) {
 		flush(domain);
 		entry = maple_alloc_iova(domain, size, limit_pfn, true);
 	}

@@ -39,9 +39,10 @@ static bool ops_free(struct ms_domain *domain, unsigned long pfn)
 }
 
 static unsigned long ops_alloc_fast(struct ms_domain *domain,
-				    unsigned long pages, unsigned long limit)
+				    unsigned long pages, unsigned long limit,
+				    bool flush)
 {
-	return maple_alloc_iova_fast(inside(domain), pages, limit);
+	return maple_alloc_iova_fast(inside(domain), pages, limit, flush);
 }
 
 static void ops_free_fast(struct ms_domain *domain, unsigned long pfn,

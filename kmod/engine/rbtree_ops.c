@@ -43,9 +43,10 @@ static bool rbtree_free(struct ms_domain *domain, unsigned long pfn)
 }
 
 static unsigned long rbtree_alloc_fast(struct ms_domain *domain,
-				       unsigned long pages, unsigned long limit)
+				       unsigned long pages, unsigned long limit,
+				       bool flush)
 {
-	return alloc_iova_fast(inside(domain), pages, limit, true);
+	return alloc_iova_fast(inside(domain), pages, limit, flush);
 }
 
 static void rbtree_free_fast(struct ms_domain *domain, unsigned long pfn,
