@@ -175,6 +175,9 @@ on_event(void *ctx, __u32 event, struct ma_state *mas, __u64 entry, bool timing)
 		/* It rewrites one node, unless a split or a rebalance follows. */
 		end_store(mas);
 		begin_store(mas, tally_for(mas, PATH_NODE_STORE));
+	} else if (event == EVENT_BIG_NODE && timing) {
+		/* Filling the big node comes before the path's own event. */
+		sampler_open(tally_for(mas, path_of(mas->store_type)));
 	} else if (event == EVENT_NODE_STORE_START && timing) {
 		/* Start afresh, or this probe would be part of the duration. */
 		end_store(mas);

@@ -30,7 +30,12 @@ def pytest_generate_tests(metafunc):
                                     if kernel not in marker.kwargs["without"]])
 
 
-@pytest.fixture(scope="session")
+def pytest_collection_modifyitems(items):
+    """The others run while the guests do."""
+    items.sort(key=lambda test: bool(test.get_closest_marker("guest")))
+
+
+@pytest.fixture(scope="session", autouse=True)
 def guests(request, tmp_path_factory):
     guests = Guests(tmp_path_factory.mktemp("guests"))
     for test in request.session.items:

@@ -24,7 +24,7 @@ BOOTS = {
     "module-icount": ["--module", "--icount"],
     "sabotaged": ["--engines", "sabotaged,plain", "--icount"],
     # CPU 1 is offline while probes are attached; see docs/commands.md.
-    "parallel": ["--engines", "kernel", "--parallel", "--append", "maxcpus=1"],
+    "parallel": ["--engines", "v6_12", "--parallel", "--append", "maxcpus=1"],
     "lockdown": ["--append", "lockdown=confidentiality"],
     "integrity": ["--append", "lockdown=integrity"],
 }
@@ -35,6 +35,8 @@ WITHOUT_MODULES = ["7.0", "7.1"]
 # The module is built for these, and on all others its tests cannot hold.
 FOR_MODULE = {"kernels": ["6.12", "latest"],
               "without": ["6.1", *WITHOUT_MODULES]}
+MODULE_ON_OLDEST = {**FOR_MODULE, "kernels": ["6.12"]}
+MODULE_ON_LATEST = {**FOR_MODULE, "kernels": ["latest"]}
 ONLY_LATEST = {"kernels": ["latest"], "without": ALL_KERNELS[:-1]}
 
 JOB_SECONDS = 600

@@ -68,8 +68,10 @@ def test_ab_interleaves_and_carries_on_after_an_interruption(tmp_path):
     command = [MAPLESCOPE, "ab", "--kernel", "7.0", "--kernel", "7.1",
                "--runs", "2", "--", "maplescope", "bench", "brk",
                "--ops", "99"]
-    first = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE,
-                             text=True, start_new_session=True)
+    # A shell has its background jobs ignore Ctrl-C.
+    first = subprocess.Popen(["env", "--default-signal=INT", *command],
+                             cwd=tmp_path, stderr=subprocess.PIPE, text=True,
+                             start_new_session=True)
     while "run 1 of 2 on 7.1" not in first.stderr.readline():
         assert first.poll() is None
     subprocess.run(["kill", f"-{signal.SIGINT}", "--", f"-{first.pid}"])

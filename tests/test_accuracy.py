@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Durations against lengths measured with no probe, on the instruction clock."""
+"""Durations against lengths measured with no probe."""
 import pytest
 
 from guests import in_guest

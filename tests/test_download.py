@@ -19,7 +19,7 @@ def make_package(mirror, image):
     (root / "DEBIAN").mkdir(parents=True)
     (root / "vmlinuz").write_bytes(image.read_bytes())
     control = (f"Package: linux-image-{RELEASE}\nVersion: 1\n"
-               "Architecture: amd64\nMaintainer: none\nDescription: a kernel\n")
+               "Architecture: amd64\nMaintainer: none\nDescription: kernel\n")
     (root / "DEBIAN/control").write_text(control)
     subprocess.run(["dpkg-deb", "-Znone", "-b", root, mirror / "kernel.deb"],
                    check=True)

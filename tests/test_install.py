@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The program as installed from a copy of the source, which is then removed."""
+"""The program as installed, with its source gone."""
 import os
 import re
 import shutil

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What goes wrong while recording. Each leaves a message, and loses nothing."""
+"""What goes wrong while recording leaves a message, and loses nothing."""
 import json
 import os
 import resource
@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from guests import FOR_MODULE, in_guest
+from guests import MODULE_ON_OLDEST, in_guest
 from harness import (FIXTURE, MAPLESCOPE, TOOLS, Recording, assert_one_message,
                      assert_refused, eventually, run, start_recording)
 
@@ -116,7 +116,7 @@ maplescope record --engine v6_12 --probe $probe -o r.json -- sh -c '
     rmmod maplescope_v6_12 2>refusal || true' >report
 rmmod $(cd /sys/module && echo maplescope_*)
 for module in /run/maplescope/load/*_*.ko; do insmod "$module"; done
-""", kernels=["6.12"], without=FOR_MODULE["without"], boot="module")
+""", boot="module", **MODULE_ON_OLDEST)
 def test_unloading_an_engine_during_a_recording(job, probe):
     row = job.recording("r.json").row(engine="v6_12", path="append")
     assert int(row["count"]) >= 100
@@ -133,7 +133,7 @@ maplescope record --timing module -o r.json -- sh -c '
     rmmod maplescope 2>refusal; known_stores 300'
 rmmod maplescope
 for module in /run/maplescope/load/*.ko; do insmod "$module"; done
-""", kernels=["6.12"], without=FOR_MODULE["without"], boot="module")
+""", boot="module", **MODULE_ON_OLDEST)
 def test_unloading_the_module_during_a_recording(job):
     assert "in use" in job.text("refusal")
     assert job.recording("r.json").total("timed", tree="vma") >= 600

@@ -5,7 +5,7 @@ import pwd
 
 import pytest
 
-from guests import FOR_MODULE, in_guest
+from guests import MODULE_ON_OLDEST, in_guest
 from harness import FIXTURE, assert_one_message, assert_refused, run
 
 NOBODY = pwd.getpwnam("nobody")
@@ -64,8 +64,8 @@ def test_capabilities_for_breakpoints(job):
     check(job, "breakpoint", 2)
 
 
-@with_only("sys_admin,dac_override", "--timing module", kernels=["6.12"],
-           without=FOR_MODULE["without"], boot="module")
+@with_only("sys_admin,dac_override", "--timing module", boot="module",
+           **MODULE_ON_OLDEST)
 def test_capabilities_for_the_module(job):
     check(job, "module", 2)
 

@@ -24,13 +24,22 @@
 
 #define SERIAL "maplescope-stall"
 #define WRITES 228
-/* These keep the large writes mapped until the rest have been submitted. */
-#define WRITES_AHEAD 60
+/*
+ * A slow write takes the disk 0.6 s of the host's time, and leaves no hole, as the
+ * cache keeps its few IOVAs. Some hold up the large writes while the rest are
+ * submitted. Others hold up the scattered ones, whose ends would make more holes,
+ * while the reads run; with those they must fit in a queue of 256.
+ */
+#define SLOW_AHEAD 12
+#define SLOW_BEHIND 22
+#define SLOW_SEGMENTS 7
+#define CACHED (128UL << 10)
 #define SEGMENTS 250
 #define LARGE (256UL << 10)
 #define HOLES 2
 
 enum {
+	SLOW_WRITE,
 	SCATTERED_WRITE,
 	LARGE_WRITE,
 	LARGE_READ,
@@ -44,23 +53,38 @@ struct disk {
 	uint64_t submitted, pending[NR_KINDS];
 };
 
-static int submit(struct disk *disk, int kind)
+static int submit(struct disk *disk, int kind, uint64_t count)
 {
-	struct iovec pieces[SEGMENTS] = { { disk->buffer, LARGE } };
+	static const struct {
+		size_t count, size, stride;
+	} shapes[NR_KINDS] = {
+		[SLOW_WRITE] = { SLOW_SEGMENTS, CACHED },
+		[SCATTERED_WRITE] = { SEGMENTS, 512, PAGE },
+		[LARGE_WRITE] = { 1, LARGE },
+		[LARGE_READ] = { 1, LARGE },
+	};
+	struct iovec pieces[SEGMENTS];
 	struct iocb request = {
 		.aio_data = kind,
 		.aio_lio_opcode = kind == LARGE_READ ? IOCB_CMD_PREADV : IOCB_CMD_PWRITEV,
 		.aio_fildes = disk->fd,
 		.aio_buf = (uintptr_t)pieces,
-		.aio_nbytes = kind == SCATTERED_WRITE ? SEGMENTS : 1,
-		/* Apart, so that no two are merged. */
-		.aio_offset = (int64_t)(disk->submitted++ % 4096 * 2 * LARGE),
+		.aio_nbytes = shapes[kind].count,
 	}, *list = &request;
 
-	for (size_t i = 0; kind == SCATTERED_WRITE && i < SEGMENTS; i++)
-		pieces[i] = (struct iovec){ disk->buffer + i * PAGE, 512 };
-	disk->pending[kind]++;
-	return syscall(SYS_io_submit, disk->aio, 1, &list) == 1 ? 0 : -1;
+	for (size_t i = 0; i < shapes[kind].count; i++)
+		pieces[i] =
+			(struct iovec){ disk->buffer + i * shapes[kind].stride,
+					shapes[kind].size };
+	for (; count; count--) {
+		/* Apart, so that no two are merged. */
+		request.aio_offset =
+			(int64_t)(disk->submitted++ % 2048 * 4 * LARGE);
+		if (syscall(SYS_io_submit, disk->aio, 1, &list) != 1)
+			return -1;
+		disk->pending[kind]++;
+	}
+	return 0;
 }
 
 static int await(struct disk *disk, int kind)
@@ -81,22 +105,20 @@ static int await(struct disk *disk, int kind)
 
 static int stall(const struct bench *bench, struct disk *disk)
 {
-	uint64_t start;
+	uint64_t ops = bench->value[PARAM_OPS], start;
 
-	for (int i = 0; i < WRITES + HOLES; i++)
-		if (submit(disk, i >= WRITES_AHEAD && i < WRITES_AHEAD + HOLES ?
-					 LARGE_WRITE :
-					 SCATTERED_WRITE))
-			return -1;
-	if (await(disk, LARGE_WRITE))
+	if (submit(disk, SLOW_WRITE, SLOW_AHEAD) ||
+	    submit(disk, LARGE_WRITE, HOLES) ||
+	    submit(disk, SLOW_WRITE, SLOW_BEHIND) ||
+	    submit(disk, SCATTERED_WRITE, WRITES) || await(disk, LARGE_WRITE))
 		return -1;
 	start = now_ns();
-	for (uint64_t op = 1; op <= bench->value[PARAM_OPS]; op++)
-		if (submit(disk, LARGE_READ) ||
-		    ((op % (HOLES + 1) == 0 || op == bench->value[PARAM_OPS]) &&
-		     await(disk, LARGE_READ)))
+	/* The disk's latency keeps the three mapped at once. */
+	for (uint64_t op = 0; op < ops; op += HOLES + 1)
+		if (submit(disk, LARGE_READ, MIN(ops - op, HOLES + 1)) ||
+		    await(disk, LARGE_READ))
 			return -1;
-	bench_result(bench, NULL, bench->value[PARAM_OPS], now_ns() - start);
+	bench_result(bench, NULL, ops, now_ns() - start);
 	return await(disk, SCATTERED_WRITE);
 }
 
@@ -151,7 +173,7 @@ static int run_stall(const struct bench *bench, struct error *err)
 	disk.buffer = bench_contiguous_buffer(SEGMENTS * PAGE);
 	disk.fd = open(device, O_RDWR | O_DIRECT | O_CLOEXEC);
 	result = !disk.buffer || disk.fd < 0 ||
-				 syscall(SYS_io_setup, 256, &disk.aio) ?
+				 syscall(SYS_io_setup, 512, &disk.aio) ?
 			 -1 :
 			 stall(bench, &disk);
 	if (result)
@@ -164,8 +186,8 @@ static int run_stall(const struct bench *bench, struct error *err)
 
 const struct workload stall_workloads[] = {
 	{ "iova-stall",
-	  "a 256 KiB read, of which a third meet alloc_iova's linear search; it needs 'maplescope vm --iommu', and 25 s",
-	  { [PARAM_OPS] = "600", [PARAM_DEVICE] = "/dev/vdb", [PARAM_SEED] = "1" },
+	  "a 256 KiB read, of which up to a third meet alloc_iova's linear search; it needs 'maplescope vm --iommu', and 40 s",
+	  { [PARAM_OPS] = "300", [PARAM_DEVICE] = "/dev/vdb", [PARAM_SEED] = "1" },
 	  run_stall },
 	{},
 };

@@ -34,9 +34,15 @@ static bool is_searching(const struct recording *rec,
 			      stats->long_searches >= MIN_EMULATED_SEARCHES :
 			      stats->long_searches >= MIN_LONG_SEARCHES ||
 				      stats->long_search_ns >= STALL_NS;
+	bool dominant = stats->long_search_ns * 2 >
+			stats->alloc_ns - stats->wait_ns;
+	/* However many quick calls there were besides. */
+	bool grave = stats->long_searches >= MIN_LONG_SEARCHES &&
+		     stats->long_search_ns / stats->long_searches >=
+			     STALL_NS / MIN_LONG_SEARCHES;
 
 	/* Those who wait may be waiting for a long search. */
-	return stats->long_search_ns * 2 > stats->alloc_ns - stats->wait_ns &&
+	return (dominant || grave) &&
 	       stats->long_search_ns * 10 > stats->wait_ns && enough;
 }
 
