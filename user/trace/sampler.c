@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,13 +64,42 @@ static int find_ranges(struct session *session, struct error *err)
 	return 0;
 }
 
+struct search {
+	struct session *session;
+	struct error *why_not;
+};
+
+static void *search(void *data)
+{
+	const struct search *job = data;
+
+	find_ranges(job->session, job->why_not);
+	return NULL;
+}
+
+int sampler_load(struct probe *probe, struct error *why_not)
+{
+	struct search job = { probe->object.session, why_not };
+	pthread_t thread;
+	int result;
+
+	object_use(&probe->object, "on_tick");
+	if (pthread_create(&thread, NULL, search, &job)) {
+		search(&job);
+		return object_load(&probe->object);
+	}
+	result = object_load(&probe->object);
+	pthread_join(thread, NULL);
+	return result;
+}
+
 int sampler_attach(struct probe *probe, struct events *events,
 		   struct error *err)
 {
 	struct session *session = probe->object.session;
 	int program = bpf_program__fd(object_use(&probe->object, "on_tick"));
 	bool *online = machine_online_cpus(session->nr_cpus);
-	int result = find_ranges(session, err);
+	int result = 0;
 
 	for (int cpu = 0; cpu < session->nr_cpus && !result; cpu++)
 		if (online[cpu] &&

@@ -7,7 +7,13 @@
 #include "trace/events.h"
 #include "trace/probe.h"
 
-/* Adds a disabled event on each CPU. The object has loaded its "on_tick". */
+/*
+ * object_load(), with "on_tick". Meanwhile it finds the paths' code, which takes
+ * as long, and fills @why_not if it cannot.
+ */
+int sampler_load(struct probe *probe, struct error *why_not);
+
+/* Adds a disabled event on each CPU. */
 int sampler_attach(struct probe *probe, struct events *events,
 		   struct error *err);
 

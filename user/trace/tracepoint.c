@@ -35,6 +35,7 @@ static int attach(struct probe *probe, struct session *session,
 	struct tracepoints *self = (struct tracepoints *)probe;
 	struct object *object = &probe->object;
 	bool timing = session->config.timing && !session->config.windows;
+	bool sampling = session->config.sample_ns;
 	const char *on_write = timing		       ? "time_write" :
 			       session->config.windows ? "window_write" :
 							 "count_write";
@@ -51,20 +52,20 @@ static int attach(struct probe *probe, struct session *session,
 	self->timing = timing;
 	object_use(object, on_write);
 	object_use(object, on_op);
-	if (session->config.sample_ns)
-		object_use(object, "on_tick");
 	if (timing) {
 		object_use(object, "idle_begin");
 		object_use(object, "idle_end");
 	}
 	/* Calibrating first would leave the tracepoint empty, and RCU would make us wait. */
-	if (object_load(object) || object_attach(object, on_write) ||
-	    object_attach(object, on_op) || (timing && calibrate(probe)))
+	if ((sampling ? sampler_load(probe, &self->why_not_sampled) :
+			object_load(object)) ||
+	    object_attach(object, on_write) || object_attach(object, on_op) ||
+	    (timing && calibrate(probe)))
 		return fail(
 			err, "use a kernel with CONFIG_BPF_EVENTS; " SEE_DEBUG,
 			"the kernel refuses programs on the maple tree's tracepoints (%s)",
 			strerror(errno));
-	if (session->config.sample_ns)
+	if (sampling && !*self->why_not_sampled.cause)
 		sampler_attach(probe, &self->ticks, &self->why_not_sampled);
 	return 0;
 }
