@@ -9,7 +9,7 @@ from harness import ROOT, assert_refused, run
 @pytest.mark.parametrize("source, call, key", [
     ("fentry", "free_iova 100", "op=free_iova path=ok"),
     ("kprobe", "alloc_iova 260", "op=alloc_iova path=failed"),
-    ("breakpoint", "slot_store 3", "path=slot_store tree=other"),
+    ("breakpoint", "slot_store 5", "path=slot_store tree=other"),
     ("module", "spanning 20", "path=spanning tree=other"),
 ])
 @in_guest(f"""

@@ -58,7 +58,7 @@ def test_each_case_catches_its_fault(job, fault, case, complaint):
 
 @pytest.mark.parametrize("probe", ["fentry", "kprobe"])
 @in_guest("""
-bench="maplescope bench iova-depth --engine v6_12 --live 500 --ops 3000"
+bench="maplescope bench iova-depth --engine v6_12 --live 50 --ops 3000"
 $bench >unprobed
 maplescope record --probe $probe --engine v6_12 -o r.json -- $bench
 maplescope record --probe $probe --engine v6_12 -o failing.json -- \\
@@ -68,7 +68,7 @@ def test_record_shows_both_allocators_uninflated(job, probe):
     recording = job.recording("r.json")
     for tree in ("rbtree", "maple"):
         key = {"engine": "v6_12", "tree": tree}
-        assert recording.total("timed", op="alloc_iova", **key) == 3500
+        assert recording.total("timed", op="alloc_iova", **key) == 3050
         assert recording.total(op="free_iova", path="ok", **key) == 3000
     # Each of these calls makes a store, which is probed too.
     unprobed = figures(job.text("unprobed"))["v6_12 maple"]

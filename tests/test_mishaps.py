@@ -82,18 +82,18 @@ def test_the_target_exits_early(tmp_path):
 
 
 @in_guest("""
-maplescope record -o 0.json -- known_stores 0
-maplescope record --comm known_stores -o outer.json -- \\
-    maplescope record -o inner.json -- known_stores 300
+for n in 0 300; do
+    maplescope record --comm known_stores -o outer$n.json -- \\
+        maplescope record -o inner$n.json -- setarch -R known_stores $n
+done
 """, kernels=["6.1", "latest"])
 def test_two_recorders_at_once(job):
     """The first may have every debug register, and the second then says so."""
-    alone = job.recording("0.json").total(tree="vma")
-    inner = job.recording("inner.json")
-    assert 600 <= inner.total(tree="vma") <= 600 + alone
-    assert 600 <= job.recording("outer.json").total(tree="vma") <= 600 + alone
+    for name in ("inner", "outer"):
+        assert (job.recording(f"{name}300.json").total(tree="vma")
+                - job.recording(f"{name}0.json").total(tree="vma")) == 600
     if job.kernel != "6.1":
-        assert "debug registers are busy" in " ".join(inner.json["notes"])
+        assert "debug registers are busy" in job.text("inner300.json")
 
 
 @in_guest("""

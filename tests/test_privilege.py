@@ -43,8 +43,7 @@ def with_only(capabilities, options, **where):
 
 
 def check(job, source, refusals):
-    row = job.recording("r.json").row(tree="vma", path="node_store")
-    assert row["source"] == source and int(row["timed"]) > 0
+    assert job.recording("r.json").total(tree="vma", source=source) >= 600
     lines = job.text("refusals").splitlines()
     assert len(lines) == refusals
     for line in lines:
