@@ -56,10 +56,10 @@ $(CLANG) $(BPF_FLAGS) -DDETAIL=$(1) -c -o $@.full $<
 $(BPFTOOL) gen object $@ $@.full
 endef
 
-$(B)/%.bpf.o: %.bpf.c $(wildcard bpf/*.h) kmod/uapi.h
+$(B)/%.bpf.o: %.bpf.c $(wildcard bpf/*.h) kmod/keys.h kmod/uapi.h
 	$(call compile-bpf,0)
 
-$(B)/%_detail.bpf.o: %.bpf.c $(wildcard bpf/*.h) kmod/uapi.h
+$(B)/%_detail.bpf.o: %.bpf.c $(wildcard bpf/*.h) kmod/keys.h kmod/uapi.h
 	$(call compile-bpf,1)
 
 $(B)/%.skel.h: $(B)/%.bpf.o

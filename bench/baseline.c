@@ -13,13 +13,15 @@
 
 static int attach(const char *function)
 {
-	struct baseline_bpf *skeleton = baseline_bpf__open();
+	size_t size;
+	const void *bytes = baseline_bpf__elf_bytes(&size);
+	struct bpf_object *object = bpf_object__open_mem(bytes, size, NULL);
 	bool floor = strcmp(function, "tracepoints") != 0;
 	struct bpf_program *program;
 
-	if (!skeleton)
+	if (!object)
 		return -1;
-	bpf_object__for_each_program(program, skeleton->obj) {
+	bpf_object__for_each_program(program, object) {
 		bool for_floor = bpf_program__type(program) ==
 				 BPF_PROG_TYPE_TRACING;
 
@@ -28,7 +30,13 @@ static int attach(const char *function)
 		    bpf_program__set_attach_target(program, 0, function))
 			return -1;
 	}
-	return baseline_bpf__load(skeleton) || baseline_bpf__attach(skeleton);
+	if (bpf_object__load(object))
+		return -1;
+	bpf_object__for_each_program(program, object)
+		if (bpf_program__autoload(program) &&
+		    !bpf_program__attach(program))
+			return -1;
+	return 0;
 }
 
 int main(int argc, char **argv)

@@ -8,7 +8,7 @@
 
 #include "bpf/buckets.h"
 #include "bpf/detail.h"
-#include "bpf/keys.h"
+#include "kmod/keys.h"
 #include "kmod/uapi.h"
 
 enum target_kind {

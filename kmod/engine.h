@@ -8,7 +8,7 @@
 #include <linux/list.h>
 #include <linux/module.h>
 
-#include "bpf/keys.h"
+#include "kmod/keys.h"
 #include "kmod/uapi.h"
 
 /* Out of line, with the arguments that it declares, so that it can be probed. */

@@ -5,9 +5,9 @@
 PREFIX ?= /usr/local
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 SHARE = $(DESTDIR)$(PREFIX)/share
-DKMS = $(DESTDIR)$(PREFIX)/src/maplescope-$(VERSION)
+DKMS = $(DESTDIR)/usr/src/maplescope-$(VERSION)
 
-MODULE_SOURCES = $(wildcard kmod/*.h kmod/*/*.[ch]) kmod/Kbuild bpf/keys.h
+MODULE_SOURCES = $(wildcard kmod/*.h kmod/*/*.[ch]) kmod/Kbuild
 
 # $(call copy,MODE,FILES,FOLDER): each keeps its path below the folder.
 copy = for file in $(2); do install -D -m $(1) $$file '$(3)'/$$file || exit; done
@@ -36,7 +36,7 @@ install-dkms:
 	sed 's/.MODULE_VERSION./$(VERSION)/' packaging/dkms.conf | install -m 644 /dev/stdin '$(DKMS)/dkms.conf'
 
 uninstall:
-	rm -rf '$(SHARE)/maplescope' '$(SHARE)/doc/maplescope' '$(DKMS)'
+	rm -rf '$(SHARE)/maplescope' '$(SHARE)/doc/maplescope'
 	rm -f '$(DESTDIR)$(PREFIX)/bin/maplescope' '$(SHARE)/man/man1/maplescope.1' \
 		'$(SHARE)/bash-completion/completions/maplescope' '$(DESTDIR)$(UNITDIR)/maplescope.service'
 

@@ -12,9 +12,11 @@ def busiest(recording):
     return max(recording["series"], key=lambda series: series.get("timed", 0))
 
 
-def test_version_1_opens_whole():
-    exported = run("export", "--format", "json", FIXTURE).stdout
-    assert json.loads(exported) == json.loads(FIXTURE.read_text())
+@pytest.mark.parametrize("suffix", ["", "-details", "-sampled"])
+def test_version_1_opens_whole(suffix):
+    file = FIXTURE.with_stem(FIXTURE.stem + suffix)
+    exported = run("export", "--format", "json", file).stdout
+    assert json.loads(exported) == json.loads(file.read_text())
 
 
 def test_csv_figures_follow_from_the_buckets():

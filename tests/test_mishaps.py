@@ -53,7 +53,7 @@ def loaded_programs():
     return {program["id"] for program in json.loads(listing)}
 
 
-@pytest.mark.parametrize("call", ["fsync", "linkat"])
+@pytest.mark.parametrize("call", ["fsync", "linkat", "renameat"])
 def test_sigkill_during_a_save(tmp_path, call):
     """strace kills it as it enters `call`, with the new file written."""
     out = tmp_path / "r.json"
@@ -64,7 +64,8 @@ def test_sigkill_during_a_save(tmp_path, call):
          "cat /proc/$PPID/fdinfo/*"], capture_output=True, text=True)
     assert killed.returncode == -signal.SIGKILL
     assert out.read_text() == "earlier"
-    assert os.listdir(tmp_path) == [out.name]
+    # Only between the last two calls does the new file have a hidden name.
+    assert len(os.listdir(tmp_path)) == 1 + (call == "renameat")
     its_own = {int(line.split()[1]) for line in killed.stdout.splitlines()
                if line.startswith("prog_id:")}
     assert its_own

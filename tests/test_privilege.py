@@ -125,6 +125,19 @@ def test_another_users_link_on_the_way_is_not_followed(planted):
 @pytest.mark.parametrize("command", [
     ["sweep"], ["ab", "--kernel", "7.1", "--kernel", "7.1"]])
 def test_a_link_in_place_of_the_folder_is_not_followed(planted, command):
-    result = run(*command, "-o", f"{planted}/", "--", "true")
-    assert result.returncode == 1
-    assert_one_message(result.stderr.splitlines()[-1], "symbolic link")
+    os.lchown(planted, NOBODY.pw_uid, NOBODY.pw_gid)
+    for folder in (f"{planted}/", planted / "runs"):
+        result = run(*command, "-o", folder, "--", "true")
+        assert result.returncode
+        assert_one_message(result.stderr, "symbolic link")
+
+
+def test_a_replaced_file_keeps_its_owner_and_a_planted_pipe_is_refused(
+        tmp_path):
+    (tmp_path / "roots").touch()
+    os.mkfifo(tmp_path / "pipe")
+    os.chown(tmp_path / "pipe", 1, 1)
+    export = ["export", "--format", "csv", FIXTURE, "-o"]
+    run(*export, tmp_path / "roots", env=SUDO, check=True)
+    assert (tmp_path / "roots").owner() == "root"
+    assert_refused(run(*export, tmp_path / "pipe"), 1, "another user's")

@@ -132,6 +132,8 @@ def test_memory_does_not_grow():
     (["--frobnicate"], 2, "--frobnicate"),
     (["-o", "/no/such/r.json"], 1, "/no/such/r.json"),
     (["-o", "/proc"], 1, "directory"),
+    (["-o", "/dev/stdout"], 2, "needs a file"),
+    (["--untraced", "-d", "1s"], 2, "leave -d out"),
 ])
 def test_bad_input_stops_it_before_the_workload(tmp_path, args, status,
                                                 phrase):

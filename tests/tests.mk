@@ -18,7 +18,7 @@ $(B)/tests/unit/%: $(B)/tests/unit/%.o $(PURE)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka -ljansson -lm
 
 $(B)/tests/fuzz/%: $(B)/tests/fuzz/%.o $(filter-out %/script.o,$(PURE))
-	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ -ljansson -lm
+	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -Wl,--wrap=folder_make -o $@ $^ -ljansson -lm
 
 $(B)/tests/fuzz/fuzz_recording: $(B)/tests/fuzz/mutate_json.o
 $(B)/tests/fuzz/fuzz_options: $(patsubst %,$(B)/user/%.o,bench/params $(addprefix cmd/,ab carry cmd record_options vm))

@@ -19,9 +19,7 @@ kbuild() {
 
 	[[ $PWD != *[[:space:]:]* ]] ||
 		die "kbuild cannot work in $PWD" "set MAPLESCOPE_CACHE to a path without spaces or colons"
-	mkdir bpf
 	cp -r "$ROOT/kmod" "$ROOT/kmod/Kbuild" .
-	cp "$ROOT/bpf/keys.h" bpf
 	if ! "${KBUILD[@]}" -j"$(nproc)" M="$PWD" "${@:3}" modules >log 2>&1 </dev/null; then
 		{ grep -E 'error|ERROR' log || tail log; } | sed -n "s|$PWD/||g; 1,25p" | inert >&2
 		die "$1" "$2"
@@ -53,7 +51,7 @@ files_digest() {
 # core_get KERNEL: sets CORE to the folder of maplescope.ko; see headers_get.
 core_get() {
 	headers_get "$1"
-	MODULES=modules/$KERNEL_ID/$(files_digest "$ROOT/kmod" "$ROOT/bpf/keys.h")
+	MODULES=modules/$KERNEL_ID/$(files_digest "$ROOT/kmod")
 	cached "$MODULES/core" build_core
 	CORE=$REPLY
 }

@@ -36,13 +36,20 @@ figure() {
 		/^[^ ]/ { split($0, halves, ": "); sub(/^[^ ]+ ?/, "", halves[1]); mine = halves[1] == run }
 		mine && /^[^ ]/ && name == "cost" { split(halves[2], words, " "); value = words[3] }
 		mine && $1 == name { value = $2 }
-		END { printf "%.0f", value }' "$1"
+		END { if (value == "") { print "no " name " for " run " in " FILENAME >"/dev/stderr"; printf "missing"; exit 1 }
+			printf "%.0f", value }' "$1"
 }
 
 # net_median RECORDING KEY: KEY is engine,op,tree,path.
 net_median() {
 	maplescope export --format csv "$1" |
-		awk -F, -v key="$2," 'index($0, key) == 1 { printf "%s", $10 == "" ? "-" : $10 - $8 }'
+		awk -F, -v key="$2," 'index($0, key) == 1 && $10 != "" { net = $10 - $8 } END { printf "%s", net == "" ? "-" : net }'
+}
+
+# footprint UNIT: two cells, of peak memory and of BPF maps, from a status and its fdinfo.
+footprint() {
+	awk -v unit="$1" '/VmHWM/ { peak = 1024 * $2 } /memlock/ { bytes = $2 } /^map_id/ && !seen[$2]++ { maps += bytes }
+		END { printf "%.1f | %.1f", peak / unit, maps / unit }'
 }
 
 # ratio A B [DECIMALS]

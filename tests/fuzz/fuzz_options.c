@@ -26,6 +26,13 @@ int script_exec(const char *name, char *const args[], struct error *err)
 	return fail(err, "", "%s", name);
 }
 
+/* The linker puts this in place of folder_make(), so that nothing is made. */
+int __wrap_folder_make(const char *path, struct error *err);
+int __wrap_folder_make(const char *path, struct error *err)
+{
+	return 0;
+}
+
 static void parse_record(int argc, char **argv)
 {
 	struct record_options options;

@@ -71,6 +71,7 @@ static void compare(const struct recording *base, const struct recording *new)
 		comparison_judge(cmp);
 		comparison_text(stdout, cmp);
 		comparison_csv(stdout, cmp);
+		comparison_markdown(stdout, cmp);
 		comparison_html(stdout, cmp);
 	}
 	comparison_destroy(cmp);

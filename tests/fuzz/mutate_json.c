@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Changed bytes seldom get past the JSON parser, so most changes are to one value. */
 #include <jansson.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,9 +14,8 @@ static json_t *other_value(const json_t *old, uint64_t *seed)
 	char text[512] = "";
 
 	if (json_is_integer(old) && dice % 8)
-		return json_integer(
-			(json_int_t)((INT64_MAX >> (dice >> 8) % 64) +
-				     (dice >> 16 & 1 ? 0 : -1)));
+		return json_integer((LLONG_MAX >> (dice >> 8) % 64) -
+				    (dice >> 16 & 1 ? 0 : 1));
 	if (json_is_string(old) && dice % 8) {
 		size_t length = MIN(json_string_length(old), sizeof(text));
 

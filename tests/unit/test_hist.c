@@ -8,6 +8,16 @@
 
 #define SAMPLES 2000
 
+/* As bpf/tally.h does. */
+static void hist_add(struct hist *hist, uint64_t ns)
+{
+	if (!hist->timed++ || ns < hist->min)
+		hist->min = ns;
+	hist->max = MAX(hist->max, ns);
+	hist->sum += ns;
+	hist->buckets[bucket_of(ns)]++;
+}
+
 static uint64_t any_duration(uint64_t *seed)
 {
 	return random_next(seed) >> (28 + random_next(seed) % 36);

@@ -58,10 +58,10 @@ static int submit(struct disk *disk, int kind, uint64_t count)
 	static const struct {
 		size_t count, size, stride;
 	} shapes[NR_KINDS] = {
-		[SLOW_WRITE] = { SLOW_SEGMENTS, CACHED },
+		[SLOW_WRITE] = { SLOW_SEGMENTS, CACHED, 0 },
 		[SCATTERED_WRITE] = { SEGMENTS, 512, PAGE },
-		[LARGE_WRITE] = { 1, LARGE },
-		[LARGE_READ] = { 1, LARGE },
+		[LARGE_WRITE] = { 1, LARGE, 0 },
+		[LARGE_READ] = { 1, LARGE, 0 },
 	};
 	struct iovec pieces[SEGMENTS];
 	struct iocb request = {

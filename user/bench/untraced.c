@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fcntl.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,28 +28,28 @@ int untraced_run(char *const command[], bool as_invoker, uint64_t *ns,
 		 uint64_t *ops, struct error *err)
 {
 	struct child child = { .as_invoker = as_invoker };
-	uint64_t start = now_ns();
-	int ends[2], result;
+	/* A pipe would stay open for as long as anything that it left running. */
+	FILE *output = tmpfile();
+	uint64_t start = now_ns(), elapsed;
 	char line[512];
-	FILE *output;
+	int result;
 
-	if (pipe2(ends, O_CLOEXEC))
-		return fail(err, "raise the limit (ulimit -n)",
-			    "too many open files");
-	child.output = ends[1];
+	if (!output)
+		return fail(err, "make room in /tmp",
+			    "cannot keep the command's output (%s)",
+			    strerror(errno));
+	child.output = fileno(output);
 	result = child_start(&child, command, err);
-	close(ends[1]);
-	output = must(fdopen(ends[0], "r"));
+	if (!result && child_wait(&child))
+		result = fail(err, "mend the command first",
+			      "'%s' failed in its untraced run", command[0]);
+	elapsed = now_ns() - start;
 	*ns = *ops = 0;
+	rewind(output);
 	while (fgets(line, sizeof(line), output))
 		add_result_line(line, ns, ops);
 	fclose(output);
-	if (result)
-		return -1;
-	if (child_wait(&child))
-		return fail(err, "mend the command first",
-			    "'%s' failed in its untraced run", command[0]);
 	if (!*ops)
-		*ns = now_ns() - start;
-	return 0;
+		*ns = elapsed;
+	return result;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cmd/cmd.h"
+#include "util/folder.h"
 #include "util/parse.h"
 #include "util/script.h"
 
@@ -60,6 +61,7 @@ static int check(int option, const char *name, const char *value,
 static int translate(int argc, char **argv, char **words, size_t *count)
 {
 	struct error err;
+	const char *folder = NULL;
 	int option, kernels = 0;
 
 	while ((option = next_option(argc, argv, "+:o:h", longs)) != -1) {
@@ -74,10 +76,13 @@ static int translate(int argc, char **argv, char **words, size_t *count)
 		if (check(option, words[*count - 2], optarg, &err))
 			return bad_value(&err);
 		kernels += option == 'k';
+		folder = option == 'o' ? optarg : folder;
 	}
 	if (kernels < 2 || optind == argc)
 		return usage_error(
 			argv[0], "give --kernel at least twice, and a command");
+	if (folder && folder_make(folder, &err))
+		return bad_value(&err);
 	words[(*count)++] = xstrdup("--");
 	while (optind < argc)
 		words[(*count)++] = xstrdup(argv[optind++]);

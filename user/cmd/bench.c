@@ -6,7 +6,7 @@
 
 #include "bench/bench.h"
 #include "cmd/cmd.h"
-#include "util/script.h"
+#include "util/paths.h"
 #include "util/text.h"
 
 #define FIRST_PARAM 256

@@ -6,6 +6,7 @@
 #include "cmd/cmd.h"
 #include "cmd/record_options.h"
 #include "util/invoker.h"
+#include "util/outfile.h"
 #include "util/parse.h"
 
 #define MIN_INTERVAL_NS 10000000
@@ -177,7 +178,7 @@ static int set_fraction(double *fraction, const char *value, struct error *err)
 	if (!strchr(value, '%') || percent < 0.01 || percent > 100)
 		return fail(err, "give 0.01% to 100%, with the sign",
 			    "--fraction cannot be '%s'", value);
-	*fraction = percent < 100 ? percent / 100 : 0;
+	*fraction = percent / 100;
 	return 0;
 }
 
@@ -263,7 +264,7 @@ static const char *find_conflict(const struct record_options *options)
 {
 	const struct trace_options *trace = &options->trace;
 
-	if (options->output && !strcmp(options->output, "-"))
+	if (options->output && is_standard_output(options->output))
 		return "the report goes to standard output, so -o needs a file";
 	if (trace->counts_only && trace->slow_ns)
 		return "--slow needs durations, so leave --timing off out";
@@ -273,6 +274,8 @@ static const char *find_conflict(const struct record_options *options)
 	    (trace->counts_only ||
 	     (trace->store_source && trace->store_source != SOURCE_BREAKPOINT)))
 		return "--fraction works only with --timing breakpoint";
+	if (options->untraced && options->duration_ns)
+		return "--untraced times the whole command, so leave -d out";
 	if (!options->command &&
 	    (options->untraced || options->layout || options->as_invoker))
 		return "--untraced, --layout and --as-user need a command";
@@ -303,5 +306,9 @@ int record_options_parse(int argc, char **argv, const char *own_help,
 		options->trace.target.kind = TARGET_ALL;
 	if (find_conflict(options))
 		return usage_error(argv[0], "%s", find_conflict(options));
+	if (options->trace.fraction == 1) {
+		options->trace.fraction = 0;
+		options->trace.store_source = SOURCE_BREAKPOINT;
+	}
 	return -1;
 }

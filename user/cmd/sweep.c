@@ -10,7 +10,7 @@
 #include "util/child.h"
 #include "util/folder.h"
 #include "util/parse.h"
-#include "util/script.h"
+#include "util/paths.h"
 #include "view/layouts.h"
 
 static const char help[] =

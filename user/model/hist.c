@@ -18,15 +18,6 @@ uint64_t bucket_high(unsigned int bucket)
 					 UINT64_MAX;
 }
 
-void hist_add(struct hist *hist, uint64_t ns)
-{
-	if (!hist->timed++ || ns < hist->min)
-		hist->min = ns;
-	hist->max = MAX(hist->max, ns);
-	hist->sum += ns;
-	hist->buckets[bucket_of(ns)]++;
-}
-
 void hist_merge(struct hist *into, const struct hist *from)
 {
 	if (!from->timed)

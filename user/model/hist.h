@@ -16,7 +16,6 @@ struct hist {
 uint64_t bucket_low(unsigned int bucket);
 uint64_t bucket_high(unsigned int bucket);
 
-void hist_add(struct hist *hist, uint64_t ns);
 void hist_merge(struct hist *into, const struct hist *from);
 /* Makes the sum and the extremes agree with buckets that were read as they grew. */
 void hist_settle(struct hist *hist);

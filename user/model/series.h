@@ -2,7 +2,7 @@
 #ifndef MODEL_SERIES_H
 #define MODEL_SERIES_H
 
-#include "bpf/keys.h"
+#include "kmod/keys.h"
 #include "model/hist.h"
 
 #define ENGINE_NAME_SIZE 32

@@ -215,26 +215,16 @@ static void check_cpus(struct breakpoints *self, struct recording *rec)
 	free(online);
 }
 
-static void finish(struct probe *probe, struct recording *rec)
+uint64_t breakpoints_add_caveats(struct probe *probe, struct recording *rec)
 {
 	struct breakpoints *self = (struct breakpoints *)probe;
-	/* In this order, hits during the reading are not taken for dropped ones. */
-	uint64_t hits = events_hits(&self->entries);
-	uint64_t ran =
-		object_counter(&probe->object, "counters", BREAKPOINT_HITS);
 	uint64_t unwatched = object_counter(&probe->object, "counters",
 					    BREAKPOINT_UNWATCHED);
-	uint64_t untimed = stores_untimed(probe, rec);
 
-	recording_add_loss(
-		rec, "dropped_breakpoints",
-		"stores, of any task, not counted because another BPF program was active on that CPU",
-		hits > ran ? hits - ran : 0);
 	recording_add_loss(
 		rec, "unwatched_callers",
 		"stores counted but not timed, because no debug register was left for their caller",
 		unwatched);
-	probe_add_unmatched(rec, untimed - MIN(untimed, unwatched));
 	recording_for_each_series(rec, series)
 		if (series->source == SOURCE_BREAKPOINT && unwatched &&
 		    series->hist.timed < series->count)
@@ -251,6 +241,24 @@ static void finish(struct probe *probe, struct recording *rec)
 		recording_add_note(
 			rec,
 			"QEMU runs code that shares a page with a breakpoint far more slowly, so do not rank the paths by these durations; use 'maplescope vm --icount'.");
+	return unwatched;
+}
+
+static void finish(struct probe *probe, struct recording *rec)
+{
+	struct breakpoints *self = (struct breakpoints *)probe;
+	/* In this order, hits during the reading are not taken for dropped ones. */
+	uint64_t hits = events_hits(&self->entries);
+	uint64_t ran =
+		object_counter(&probe->object, "counters", BREAKPOINT_HITS);
+	uint64_t untimed = stores_untimed(probe, rec);
+	uint64_t unwatched = breakpoints_add_caveats(probe, rec);
+
+	recording_add_loss(
+		rec, "dropped_breakpoints",
+		"stores, of any task, not counted because another BPF program was active on that CPU",
+		hits > ran ? hits - ran : 0);
+	probe_add_unmatched(rec, untimed - MIN(untimed, unwatched));
 	if (hits > ran)
 		probe_undercounts(
 			probe, rec, "the kernel dropped some breakpoint hits",

@@ -7,4 +7,7 @@
 /* Turns the registers of a probe made from breakpoint_ops on or off. */
 void breakpoints_enable(struct probe *probe, bool enable);
 
+/* Adds what limits the durations. Returns how many stores had no register. */
+uint64_t breakpoints_add_caveats(struct probe *probe, struct recording *rec);
+
 #endif

@@ -121,8 +121,6 @@ static uint64_t current_load(const struct probe *probe)
 	struct stat status;
 	char path[96];
 
-	if (!probe->engine)
-		return 0;
 	snprintf(path, sizeof(path), "/sys/module/maplescope_%s",
 		 probe->engine->name);
 	return stat(path, &status) ? 0 : status.st_ino;

@@ -8,7 +8,7 @@
 
 #include "trace/debuginfo.h"
 #include "trace/machine.h"
-#include "util/script.h"
+#include "util/paths.h"
 #include "util/text.h"
 
 /* The kernel or one module. */

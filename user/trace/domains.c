@@ -54,6 +54,7 @@ void domains_attach(struct domain_watch *watch, const struct probe *iova)
 	for (size_t i = 0;
 	     i < ARRAY_SIZE(slow_paths) && !(i == 2 && watch->measured); i++) {
 		watch->waits[i].ops = iova->ops;
+		watch->waits[i].engine = iova->engine;
 		if (!attach_slow_path(&watch->waits[i], session, slow_paths[i],
 				      &watch->why_no_waits))
 			watch->measured |= i != 1;

@@ -4,7 +4,7 @@
 
 /* Whether the running kernel lets us trace, and what it has. */
 
-#include "bpf/keys.h"
+#include "kmod/keys.h"
 #include "util/error.h"
 
 /* Read from BTF, never guessed from the version. */

@@ -6,32 +6,9 @@
 
 #include <bpf/libbpf.h>
 
-#include "bpf/shared.h"
 #include "model/recording.h"
-#include "trace/kernel.h"
 #include "trace/programs.h"
-#include "util/control.h"
-
-/* What a probe reads for no work. */
-struct calibration {
-	bool done;
-	uint64_t ns;
-};
-
-/* What the objects of one recording have in common. */
-struct session {
-	struct kernel_features kernel;
-	struct config config;
-	struct shared *shared;
-	int shared_fd;
-	int cgroup_fd; /* or -1 */
-	int nr_cpus; /* possible ones */
-	double fraction; /* of the time that is in windows */
-	struct control control;
-	struct error why_no_module;
-	/* Probes of one source cost the same, so only the first is measured. */
-	struct calibration calibrations[NR_SOURCES];
-};
+#include "trace/session.h"
 
 struct object {
 	struct session *session;

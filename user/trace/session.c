@@ -8,7 +8,7 @@
 
 #include <bpf/bpf.h>
 
-#include "trace/session.h"
+#include "trace/object.h"
 
 /* PROC_PID_INIT_INO */
 #define ROOT_PID_NS 0xeffffffcU

@@ -2,8 +2,34 @@
 #ifndef TRACE_SESSION_H
 #define TRACE_SESSION_H
 
-#include "trace/object.h"
+#include "bpf/shared.h"
+#include "model/series.h"
+#include "trace/kernel.h"
 #include "trace/options.h"
+#include "util/control.h"
+
+struct object;
+
+/* What a probe reads for no work. */
+struct calibration {
+	bool done;
+	uint64_t ns;
+};
+
+/* What the objects of one recording have in common. */
+struct session {
+	struct kernel_features kernel;
+	struct config config;
+	struct shared *shared;
+	int shared_fd;
+	int cgroup_fd; /* or -1 */
+	int nr_cpus; /* possible ones */
+	double fraction; /* of the time that is in windows */
+	struct control control;
+	struct error why_no_module;
+	/* Probes of one source cost the same, so only the first is measured. */
+	struct calibration calibrations[NR_SOURCES];
+};
 
 /* Checks the kernel and makes the shared map. Close it even if this fails. */
 int session_open(struct session *session, const struct trace_options *options,

@@ -8,24 +8,22 @@
 
 #define EXERCISE_ROUNDS 200
 
-struct series *stores_series(struct recording *rec,
-			     const struct kernel_features *kernel,
-			     enum tree tree, enum path_kind path)
+static struct series *numbered(struct recording *rec,
+			       const struct session *session,
+			       const struct ms_engine_info *engine,
+			       unsigned int index)
 {
-	struct series_key key = { KERNEL_ENGINE, OP_STORE, tree, path };
-	struct series *series = recording_series(rec, &key);
+	enum path_kind path = index % NR_STORE_PATHS;
 
-	if (!series->function)
-		series->function =
-			xstrdup(store_function(path, kernel->big_node));
-	return series;
+	return subject_series(rec, engine, OP_STORE, index / NR_STORE_PATHS,
+			      path,
+			      store_function(path, session->kernel.big_node));
 }
 
 static struct series *series_of(struct probe *probe, struct recording *rec,
 				unsigned int index)
 {
-	return stores_series(rec, &probe->object.session->kernel,
-			     index / NR_STORE_PATHS, index % NR_STORE_PATHS);
+	return numbered(rec, probe->object.session, probe->engine, index);
 }
 
 void stores_read(struct probe *probe, struct recording *rec)
@@ -55,8 +53,7 @@ void stores_list_series(struct recording *rec, struct session *session,
 			const struct ms_engine_info *engine)
 {
 	for (unsigned int i = 0; i < 2 * NR_STORE_PATHS; i++)
-		stores_series(rec, &session->kernel, i / NR_STORE_PATHS,
-			      i % NR_STORE_PATHS);
+		numbered(rec, session, engine, i);
 }
 
 /* A failure here only leaves the probe uncalibrated, which the report shows. */

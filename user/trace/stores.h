@@ -8,11 +8,6 @@
 
 #define STORE_FUNCTION "mas_wr_store_entry"
 
-/* The series for a path, made if need be. */
-struct series *stores_series(struct recording *rec,
-			     const struct kernel_features *kernel,
-			     enum tree tree, enum path_kind path);
-
 void stores_read(struct probe *probe, struct recording *rec);
 
 /* How many counted stores have no duration. */

@@ -226,7 +226,14 @@ static void finish(struct probe *probe, struct recording *rec)
 {
 	struct windows *self = (struct windows *)probe;
 
+	breakpoints_add_caveats(self->timer, rec);
 	probe_finish(self->counter, rec);
+	recording_for_each_series(rec, series)
+		if (probe_owns(probe, series) && series->count &&
+		    !series->hist.timed && !series->limit)
+			series_set_limit(
+				series, "none of these stores fell in a window",
+				"raise --fraction, or record for longer");
 	recording_add_note(
 		rec,
 		"Tracepoints counted the stores, and breakpoints timed those that began and ended within windows of 1ms, which covered %.2g%% of the time.",

@@ -22,12 +22,6 @@ bool is_on_procfs(int fd)
 	return !fstatfs(fd, &fs) && fs.f_type == PROC_SUPER_MAGIC;
 }
 
-static bool is_trusted(uid_t owner)
-{
-	return !owner || owner == geteuid() ||
-	       (invoker() && owner == invoker()->uid);
-}
-
 static int walk(int from, const char *path, int links);
 
 /* The link that is checked is the one that is read, so it cannot be swapped. */

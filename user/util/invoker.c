@@ -29,6 +29,12 @@ const struct invoker *invoker(void)
 	return &user;
 }
 
+bool is_trusted(uid_t owner)
+{
+	return !owner || owner == geteuid() ||
+	       (invoker() && owner == invoker()->uid);
+}
+
 void invoker_give(int fd)
 {
 	const struct invoker *user = invoker();

@@ -16,6 +16,9 @@ struct invoker {
 /* NULL unless this is root, by way of sudo, for someone else. */
 const struct invoker *invoker(void);
 
+/* Whether it is root, this user, or that one. */
+bool is_trusted(uid_t owner);
+
 /* Makes the open file theirs, if there is one and the file system can. */
 void invoker_give(int fd);
 

@@ -21,7 +21,7 @@ struct outfile {
 	bool named; /* the temporary exists */
 };
 
-/* A file with no name leaves nothing behind, even after SIGKILL. */
+/* It gets a name only just before the rename, so SIGKILL seldom leaves it behind. */
 static int open_temporary(struct outfile *file)
 {
 	int fd = access("/proc/self/fd", F_OK) ?
@@ -65,6 +65,19 @@ static int open_in_place(struct outfile *file, bool follow)
 	return fd;
 }
 
+/* A file keeps its owner, unless sudo's user could have replaced it anyway. */
+static void set_owner(const struct outfile *file, int fd,
+		      const struct stat *old)
+{
+	struct stat folder;
+
+	if (!old->st_mode || (invoker() && !fstat(file->folder, &folder) &&
+			      folder.st_uid == invoker()->uid))
+		invoker_give(fd);
+	else
+		(void)!fchown(fd, old->st_uid, old->st_gid);
+}
+
 static int open_stream(struct outfile *file, struct error *err)
 {
 	struct stat old = {};
@@ -75,6 +88,9 @@ static int open_stream(struct outfile *file, struct error *err)
 		return cannot_write(file->path, err);
 	if (S_ISLNK(old.st_mode) && !is_system_link(file))
 		return refuse_link(file->path, err);
+	if (S_ISFIFO(old.st_mode) && !is_trusted(old.st_uid))
+		return fail(err, "choose another name",
+			    "%s is another user's named pipe", file->path);
 	if (S_ISREG(old.st_mode) &&
 	    faccessat(file->folder, file->name, W_OK, AT_EACCESS))
 		return cannot_write(file->path, err);
@@ -87,7 +103,7 @@ static int open_stream(struct outfile *file, struct error *err)
 	if (S_ISREG(old.st_mode))
 		fchmod(fd, old.st_mode & 0777);
 	if (file->folder >= 0)
-		invoker_give(fd);
+		set_owner(file, fd, &old);
 	file->stream = must(fdopen(fd, "w"));
 	return 0;
 }
@@ -171,6 +187,12 @@ bool is_same_file(const char *a, const char *b)
 
 	return !stat(a, &first) && !stat(b, &second) &&
 	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+bool is_standard_output(const char *path)
+{
+	return !strcmp(path, "-") || (is_same_file(path, "/proc/self/fd/1") &&
+				      !is_same_file(path, "/dev/null"));
 }
 
 int outfile_check(const char *path, struct error *err)

@@ -24,5 +24,7 @@ void outfile_discard(struct outfile *file);
 int outfile_check(const char *path, struct error *err);
 
 bool is_same_file(const char *a, const char *b);
+/* Whether what is written there would mix with what is printed. */
+bool is_standard_output(const char *path);
 
 #endif

@@ -6,31 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "util/paths.h"
 #include "util/script.h"
-
-char *own_path(void)
-{
-	char *path = realpath("/proc/self/exe", NULL);
-
-	return path ? path : xstrdup(program_invocation_name);
-}
-
-char *cache_path(void)
-{
-	static const char *const places[][2] = {
-		{ "MAPLESCOPE_CACHE", "" },
-		{ "XDG_CACHE_HOME", "/maplescope" },
-		{ "HOME", "/.cache/maplescope" }
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		const char *value = getenv(places[i][0]);
-
-		if (value && *value)
-			return xasprintf("%s%s", value, places[i][1]);
-	}
-	return xstrdup("/nonexistent");
-}
 
 void script_set(const char *name, const char *value)
 {

@@ -6,12 +6,6 @@
 
 #include "util/error.h"
 
-/* This program's own file. The caller frees the path. */
-char *own_path(void);
-
-/* Where the scripts keep what they fetch and build. The caller frees the path. */
-char *cache_path(void);
-
 /* Sets a variable for the script; NULL sets it to nothing. */
 void script_set(const char *name, const char *value);
 void script_set_number(const char *name, uint64_t value);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef BPF_KEYS_H
-#define BPF_KEYS_H
+#ifndef KMOD_KEYS_H
+#define KMOD_KEYS_H
 
 /* What tells series apart. Files hold the names, never these numbers. */
 
