@@ -65,12 +65,14 @@ static struct ms_range run_at(const struct rig *rig, unsigned long index)
 /* A walk must give a gap's whole extent, as the allocator checks alignment by it. */
 static int compare(struct rig *rig, unsigned long index, unsigned long last)
 {
-	guard(spinlock_irqsave)(&rig->lock);
 	while (index <= last) {
 		MA_STATE(mas, &rig->tree, index, index);
 		struct ms_range run = run_at(rig, index);
+		void *entry;
 
-		if (mas_walk(&mas) != entry_for(rig->model[index]) ||
+		scoped_guard(spinlock_irqsave, &rig->lock)
+			entry = mas_walk(&mas);
+		if (entry != entry_for(rig->model[index]) ||
 		    mas.index != run.first || mas.last != run.last)
 			return ms_fail(rig->job,
 				       "the tree has changed at %lu-%lu",
@@ -210,7 +212,6 @@ static int store_where_left(struct rig *rig, unsigned long max, bool walk,
 	u16 value = 0;
 	int error;
 
-	guard(spinlock_irqsave)(&rig->lock);
 	if (!rig->model[max]) {
 		if (mas_empty_area_rev(&mas, 0, max, 4))
 			return 0;
@@ -238,13 +239,17 @@ static int state_can_be_stored_through(struct rig *rig)
 	int error = 0;
 
 	for (int op = 1; op <= 20000 && !error; op++) {
+		unsigned long max = ms_random(&rig->job->random, SPACE);
 		struct ms_range range = {};
 
-		error = ms_breathe() ?:
-				store_where_left(rig, ms_random(&rig->job->random, SPACE), op % 2, &range) ?:
-				op % 500 ?
-				compare(rig, range.first, range.last) :
-				compare(rig, 0, SPACE - 1);
+		spin_lock_irq(&rig->lock);
+		error = store_where_left(rig, max, op % 2, &range);
+		spin_unlock_irq(&rig->lock);
+		if (op % 500 == 0)
+			range = (struct ms_range){ 0, SPACE - 1 };
+		error = error		     ?:
+				ms_breathe() ?:
+				compare(rig, range.first, range.last);
 	}
 	return error;
 }

@@ -36,46 +36,52 @@ static unsigned long pop(struct maple_iova_cache *cache, unsigned int order,
 			 unsigned long highest)
 {
 	struct stack *stack = &cache->stacks[order];
+	unsigned long flags, pfn = 0;
 
-	guard(spinlock_irqsave)(&cache->lock);
+	spin_lock_irqsave(&cache->lock, flags);
 	for (unsigned long i = stack->count; i--;) {
-		unsigned long pfn = stack->pfns[i];
-
-		if (pfn <= highest) {
+		if (stack->pfns[i] <= highest) {
+			pfn = stack->pfns[i];
 			stack->pfns[i] = stack->pfns[--stack->count];
-			return pfn;
+			break;
 		}
 	}
-	return 0;
+	spin_unlock_irqrestore(&cache->lock, flags);
+	return pfn;
 }
 
 static bool push(struct maple_iova_cache *cache, unsigned int order,
 		 unsigned long pfn)
 {
 	struct stack *stack = &cache->stacks[order];
+	unsigned long flags;
+	bool has_room;
 
-	guard(spinlock_irqsave)(&cache->lock);
-	if (stack->count == DEPTH)
-		return false;
-	stack->pfns[stack->count++] = pfn;
-	return true;
+	spin_lock_irqsave(&cache->lock, flags);
+	has_room = stack->count < DEPTH;
+	if (has_room)
+		stack->pfns[stack->count++] = pfn;
+	spin_unlock_irqrestore(&cache->lock, flags);
+	return has_room;
 }
 
 /* Offline CPUs too, so hotplug needs no callback. */
 static void flush(struct maple_iova_domain *domain)
 {
+	unsigned long flags;
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
 		struct maple_iova_cache *cache =
 			per_cpu_ptr(domain->caches, cpu);
 
-		guard(spinlock_irqsave)(&cache->lock);
+		spin_lock_irqsave(&cache->lock, flags);
 		for (struct stack *stack = cache->stacks;
 		     stack < cache->stacks + NR_ORDERS; stack++)
 			while (stack->count)
 				maple_free_iova(domain,
 						stack->pfns[--stack->count]);
+		spin_unlock_irqrestore(&cache->lock, flags);
 	}
 }
 
