@@ -21,8 +21,8 @@ $(B)/maplescope.1: packaging/make-man $(B)/maplescope
 install: $(B)/maplescope $(B)/maplescope.1
 	rm -rf '$(SHARE)/maplescope' '$(SHARE)/doc/maplescope'
 	install -D $(B)/maplescope '$(DESTDIR)$(PREFIX)/bin/maplescope'
-	@$(call copy,755,$(addprefix scripts/,ab carry vm),$(SHARE)/maplescope)
-	@$(call copy,644,scripts/guest-init $(MODULE_SOURCES) \
+	@$(call copy,755,$(addprefix scripts/,ab carry guest-init vm),$(SHARE)/maplescope)
+	@$(call copy,644,$(MODULE_SOURCES) \
 		$(filter-out %/plot.sh %/results.sh,$(wildcard scripts/lib/*)),$(SHARE)/maplescope)
 	@$(call copy,644,README.md $(wildcard docs/* results/*) packaging/alerts.yml,$(SHARE)/doc/maplescope)
 	install -D -m 644 $(B)/maplescope.1 '$(SHARE)/man/man1/maplescope.1'

@@ -36,7 +36,9 @@ WITHOUT_MODULES = ["7.0", "7.1"]
 FOR_MODULE = {"kernels": ["6.12", "latest"],
               "without": ["6.1", *WITHOUT_MODULES]}
 MODULE_ON_OLDEST = {**FOR_MODULE, "kernels": ["6.12"]}
-MODULE_ON_LATEST = {**FOR_MODULE, "kernels": ["latest"]}
+# For what takes minutes: even "make test-all" keeps to the two ends.
+MODULE_ON_LATEST = {"kernels": ["latest"],
+                    "without": [*FOR_MODULE["without"], "6.18", "7.2"]}
 ONLY_LATEST = {"kernels": ["latest"], "without": ALL_KERNELS[:-1]}
 
 JOB_SECONDS = 600

@@ -4,8 +4,10 @@ import re
 
 import pytest
 
-from guests import MODULE_ON_OLDEST, ONLY_LATEST, WITHOUT_MODULES, in_guest
+from guests import MODULE_ON_LATEST, MODULE_ON_OLDEST, ONLY_LATEST, in_guest
 from harness import MAPLESCOPE, TOOLS, Recording, assert_refused, run
+
+ON_BOTH_ENDS = {**MODULE_ON_LATEST, "kernels": ["6.12"]}
 
 
 def words(job, name="report"):
@@ -23,7 +25,7 @@ def functions(item):
 @in_guest("""
 maplescope record --slow 100us -o r.json -- maplescope bench iova-stall >report
 maplescope record -- true >idle
-""", kernels=["6.12"], without=[*WITHOUT_MODULES, "6.1"], boot="icount")
+""", boot="icount", **ON_BOTH_ENDS)
 def test_the_stall_is_blamed_on_searching(job):
     recording = job.recording("r.json")
     assert re.search(r"\(0000:00:\S+ virtio-pci\)\. This is the linear search",
@@ -104,7 +106,7 @@ for source in breakpoint tracepoint; do
         maplescope bench munmap --vmas 20 --ops $(($0 / 8))
         ' $([ $source = breakpoint ] && echo 8000 || echo 100000)
 done
-""", kernels=["6.12"], without=["6.1"], boot="icount")
+""", boot="icount", **ON_BOTH_ENDS)
 def test_sampled_means_are_near_the_exact_ones(job):
     for path in ("split", "rebalance", "spanning"):
         exact, sampled = (job.recording(name).row(tree="vma", path=path)

@@ -151,7 +151,7 @@ for cycle in $(seq 50); do
     maplescope bench iova-depth --engine v6_12 --live 300 --ops 100 --fail 30
 done >/dev/null
 grep -cE '^v[0-9]+_' /proc/slabinfo >loaded
-""", boot="module", **FOR_MODULE)
+""", boot="module", **MODULE_ON_LATEST)
 def test_fifty_reloads_leave_nothing(job):
     # A cache with a leaked object would warn, and stay.
     assert job.text("caches").split() == ["0"] * 50
