@@ -64,11 +64,12 @@ __noinline int seek_first_process(void)
 	return 0;
 }
 
-static __always_inline bool current_is_followed(enum target_kind target)
+static __always_inline bool task_is_followed(struct task_struct *current,
+					     enum target_kind target)
 {
 	if (target == TARGET_PID && shared.seeking)
 		seek_first_process();
-	return is_followed(bpf_get_current_task_btf()->tgid);
+	return is_followed(current->tgid);
 }
 
 static __always_inline bool current_has_comm(void)
@@ -79,12 +80,12 @@ static __always_inline bool current_has_comm(void)
 	return comm[0] == config.comm[0] && comm[1] == config.comm[1];
 }
 
-static __always_inline bool current_is_wanted(void)
+static __always_inline bool task_is_wanted(struct task_struct *current)
 {
 	enum target_kind target = config.target;
 
 	if (target == TARGET_COMMAND)
-		return current_is_followed(TARGET_COMMAND);
+		return task_is_followed(current, TARGET_COMMAND);
 	barrier_var(target);
 	if (target == TARGET_ALL)
 		return true;
@@ -92,7 +93,12 @@ static __always_inline bool current_is_wanted(void)
 		return current_has_comm();
 	if (target == TARGET_CGROUP)
 		return bpf_current_task_under_cgroup(&cgroup, 0) == 1;
-	return current_is_followed(target);
+	return task_is_followed(current, target);
+}
+
+static __always_inline bool current_is_wanted(void)
+{
+	return task_is_wanted(bpf_get_current_task_btf());
 }
 
 #endif

@@ -15,7 +15,7 @@ int BPF_PROG(inherit, struct task_struct *parent, struct task_struct *child)
 
 	if (tgid != BPF_CORE_READ(child, pid))
 		return 0;
-	followed = current_is_followed(config.target);
+	followed = task_is_followed(bpf_get_current_task_btf(), config.target);
 	if (followed != is_followed(tgid))
 		set_followed(tgid, followed);
 	return 0;

@@ -30,6 +30,12 @@ static __always_inline bool has_closing_event(int path)
 	       path == PATH_NODE_STORE;
 }
 
+static __always_inline bool has_no_event(int path)
+{
+	return path == PATH_EXACT_FIT || path == PATH_STORE_ROOT ||
+	       path == PATH_NEW_ROOT;
+}
+
 static __always_inline __u32 tally_for(struct ma_state *mas,
 				       enum path_kind path)
 {
@@ -131,8 +137,7 @@ static __always_inline void on_prealloc(void *ctx, struct ma_state *mas,
 	leftover = frame_find(address_of(mas), LEVEL_TRACEPOINT);
 	if (leftover)
 		frame_close(leftover, address_of(mas), LEVEL_TRACEPOINT);
-	if (path == PATH_EXACT_FIT || path == PATH_STORE_ROOT ||
-	    path == PATH_NEW_ROOT) {
+	if (has_no_event(path)) {
 		__u32 index = tally_for(mas, path);
 
 		add_count(index, 1);
@@ -187,17 +192,45 @@ on_event(void *ctx, __u32 event, struct ma_state *mas, __u64 entry, bool timing)
 	}
 }
 
+/*
+ * Merely counting a store to the task's own address space takes no frame: from
+ * 6.12 on only fork uses the entry events that need a guess, and on the child's.
+ * Returns false for an event that is not so simple.
+ */
+static __always_inline bool count_simply(struct task_struct *current,
+					 __u32 event, struct ma_state *mas)
+{
+	if (DETAIL || !has_store_type() ||
+	    mm_around(address_of(mas->tree)) != address_of(current->mm))
+		return false;
+	if (event == EVENT_ENTRY_PREALLOC) {
+		event = path_of(mas->store_type);
+		if (!has_no_event(event))
+			return true;
+	}
+	if (event < NR_STORE_PATHS)
+		add_count(STORE_TALLY(TREE_VMA, event), 1);
+	return event != EVENT_STRANGE;
+}
+
 /* In a window, a path's event falls inside a store that breakpoints are timing. */
 static __always_inline void on_tracepoint(__u64 *ctx, enum tracepoint which,
 					  bool timing, bool windows)
 {
 	__u64 start = windows && shared.in_window ? bpf_ktime_get_ns() : 0;
+	struct task_struct *current = bpf_get_current_task_btf();
 
-	if (shared.running && current_is_wanted())
-		on_event(ctx, event_of(which, address_of((void *)ctx[0])),
-			 (struct ma_state *)ctx[1],
-			 which == MA_WRITE ? address_of((void *)ctx[3]) : 0,
-			 timing);
+	if (task_is_wanted(current) && shared.running) {
+		__u32 event = event_of(which, address_of((void *)ctx[0]));
+		struct ma_state *mas = (struct ma_state *)ctx[1];
+
+		if (timing || !count_simply(current, event, mas))
+			on_event(ctx, event, mas,
+				 which == MA_WRITE ?
+					 address_of((void *)ctx[3]) :
+					 0,
+				 timing);
+	}
 	if (start)
 		frame_charge(address_of(ctx), LEVEL_BREAKPOINT,
 			     shared.event_cost_ns + bpf_ktime_get_ns() - start);

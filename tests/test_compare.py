@@ -246,3 +246,8 @@ def test_sweeps_are_compared_layout_by_layout(side, clock, slower, status):
     moved = sum(base != new for base, new in zip(*costs))
     assert float(row["p_value"]) == pytest.approx(binomtest(0, moved).pvalue)
     assert gate(*sides).returncode == status
+
+
+def test_a_sum_that_overflows_is_not_written(side, tmp_path):
+    runs = side("a", mix(2, split=(1, 1)), duration_ns=2**62)
+    assert_refused(run("merge", "-o", tmp_path / "sum", runs), 1, "limits")

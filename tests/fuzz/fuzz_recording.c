@@ -87,7 +87,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	show(rec);
 	sum = save_and_load(rec);
 	copy = save_and_load(rec);
-	if (!recording_merge(sum, copy, "copy", &err)) {
+	if (!recording_merge(sum, copy, "copy", &err) &&
+	    !recording_check(sum, &err)) {
 		recording_destroy(save_and_load(sum));
 		compare(rec, sum);
 	}

@@ -64,7 +64,9 @@ int cmd_merge(int argc, char **argv)
 		job.operand = argv[i];
 		result = runs_visit(argv[i], add, &job, &err);
 	}
-	file = result ? NULL : outfile_open(job.output, &err);
+	file = result || recording_check(job.sum, &err) ?
+		       NULL :
+		       outfile_open(job.output, &err);
 	if (file)
 		recording_write(outfile_stream(file), job.sum);
 	recording_destroy(job.sum);

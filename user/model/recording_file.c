@@ -202,6 +202,22 @@ void recording_write(FILE *out, const struct recording *rec)
 	json_decref(root);
 }
 
+int recording_check(const struct recording *rec, struct error *err)
+{
+	struct recording *copy = recording_create();
+	json_t *root = recording_to_json(rec);
+	struct reader reader = {};
+
+	recording_from_json(&reader, root, copy);
+	json_decref(root);
+	recording_destroy(copy);
+	return *reader.fault ?
+		       fail(err, "merge fewer",
+			    "the result is beyond the format's limits (%s)",
+			    reader.fault) :
+		       0;
+}
+
 static int read_root(const json_t *root, const char *path,
 		     struct recording *rec, struct error *err)
 {

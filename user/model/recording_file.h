@@ -12,6 +12,9 @@
 /* A failure shows as an error on @out. */
 void recording_write(FILE *out, const struct recording *rec);
 
+/* Fails if @rec, such as a sum of many, could not be read back once it is written. */
+int recording_check(const struct recording *rec, struct error *err);
+
 /* "-" is standard input. */
 struct recording *recording_load(const char *path, struct error *err);
 
