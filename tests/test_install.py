@@ -100,7 +100,8 @@ def test_the_debian_packages(tmp_path):
     sh(f"""
         . {ROOT}/scripts/lib/common.sh; . {ROOT}/scripts/lib/modules.sh
         kernel_get 6.12; headers_get "$REPLY"
-        cd root/usr/src/maplescope-*; . dkms.conf
+        cd root/usr/src/*; . ./dkms.conf
+        [[ $PWD == */$PACKAGE_NAME-$PACKAGE_VERSION ]]
         [[ $RELEASE =~ $BUILD_EXCLUSIVE_KERNEL ]]
         "${{KBUILD[@]}}" M="$PWD"; test -f "$BUILT_MODULE_NAME.ko"
         """, tmp_path)
