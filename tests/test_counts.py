@@ -7,12 +7,17 @@ import pytest
 
 from guests import in_guest
 
+
+def thorough(*values):
+    return pytest.param(*values, marks=pytest.mark.thorough)
+
+
 WORKLOADS = [
-    "brk --ops 400",
+    thorough("brk --ops 400"),
     "brk --ops 400 --mode thread --tasks 3 --padding 7",
     "mmap --ops 600 --mappings 600 --order random",
-    "mprotect --ops 300",
-    "munmap --ops 3 --vmas 200",
+    thorough("mprotect --ops 300"),
+    thorough("munmap --ops 3 --vmas 200"),
     "fork --ops 3 --vmas 200",
 ]
 
@@ -92,8 +97,8 @@ def test_breakpoints_equal_tracefs_and_time_99_percent(job, source, workload):
 # Stores to the address space for each operation. Start-up cancels out.
 KNOWN_TOTALS = [
     ("brk", 300, 3),  # extend the heap; split off its last page; clear that
-    ("mmap --mappings 100", 300, 2),
-    ("mprotect", 300, 3),  # two splits and a merge
+    thorough("mmap --mappings 100", 300, 2),
+    thorough("mprotect", 300, 3),  # two splits and a merge
     ("munmap --vmas 50", 4, 51),
 ]
 
@@ -114,7 +119,7 @@ def test_counts_equal_the_known_totals(job, workload, ops, stores):
 for n in 100 300; do
     maplescope record -o $n.json -- maplescope bench fork --ops 3 --vmas $n
 done
-""")
+""", kernels=["6.1", "latest"])
 def test_fork_stores_each_vma_once(job):
     mapped, copied = 200, 3 * 200
     assert (job.recording("300.json").total(tree="vma")
@@ -125,7 +130,7 @@ def test_fork_stores_each_vma_once(job):
 for n in 100 400; do
     maplescope record -o $n.json -- maplescope bench brk --ops $n
 done
-""", without=["6.1"])
+""", kernels=["6.12", "latest"], without=["6.1"])
 def test_munmaps_side_tree_is_not_an_address_space(job):
     assert (job.recording("400.json").total(tree="other")
             - job.recording("100.json").total(tree="other")) == 300
@@ -136,7 +141,7 @@ for n in 200 400; do
     maplescope record -o $n.json -- \\
         maplescope bench brk --tasks 12 --ops $n
 done
-""")
+""", kernels=["6.1", "latest"])
 def test_preempted_and_migrating_tasks_lose_nothing(job):
     few, many = job.recording("200.json"), job.recording("400.json")
     assert many.total(tree="vma") - few.total(tree="vma") == 12 * 200 * 3

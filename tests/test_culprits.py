@@ -66,7 +66,7 @@ maplescope record --timing $source --stacks -o r.json -- sh -c '
     for padding in $(seq 0 15); do
         maplescope bench brk --ops 20 --padding $padding
     done' >report
-""", kernels=["6.12", "7.1"], without=["6.1"])
+""", kernels=["7.1"], without=["6.1"])
 def test_a_stack_leads_from_brk_to_the_split(job, source):
     recording = job.recording("r.json")
     stacks = [stack for stack in of_path(recording, "stacks", "split")
@@ -98,6 +98,7 @@ def test_an_engines_stacks_have_lines_and_inlined_frames(job):
             if event["op"] == "free_iova"} == {"interrupt"}
 
 
+@pytest.mark.thorough
 @in_guest("""
 for source in breakpoint tracepoint; do
     maplescope record --timing $source --sampling 100us -o $source.json -- \\

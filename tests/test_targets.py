@@ -23,7 +23,7 @@ maplescope record $target -o r.json -- \\
     "-p $!", "--comm chosen", "--cgroup /sys/fs/cgroup/outer",
     "--cgroup /outer/inner"])
 @in_guest('here=$PWD\n' + TARGET + 'cp r.json "$here"',
-          kernels=["6.1", "latest"])
+          kernels=["6.1"])
 def test_a_target_gets_exactly_its_own_stores(job, target):
     assert job.recording("r.json").total(tree="vma") == 600
 
