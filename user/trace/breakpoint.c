@@ -136,6 +136,8 @@ static int watch_all(struct breakpoints *self, struct error *err)
 {
 	struct session *session = self->probe.object.session;
 
+	memset(session->shared->return_sites, 0,
+	       sizeof(session->shared->return_sites));
 	self->online = machine_online_cpus(session->nr_cpus);
 	if (watch(self, &self->entries, self->function, "on_entry"))
 		return refused(err);

@@ -74,33 +74,37 @@ static struct store_trial try_stores(struct windows *self, char *hole)
 	return result;
 }
 
-/* Learns what an event adds to a store, from the same stores before and after. */
-static int attach_counter(struct windows *self, struct session *session,
-			  struct error *err)
+/*
+ * Learns what an event adds to a store, from the same stores before and after. The
+ * breakpoints are set afresh: a caller may have a second call for when its own
+ * tracepoint is on.
+ */
+static int attach_both(struct windows *self, struct session *session,
+		       struct error *err)
 {
+	const struct ms_engine_info *engine = self->probe.engine;
 	/* Loading maps memory, so the hole lies in a leaf that this leaves alone. */
 	char *hole = (char *)0x10000000 + PAGE;
 	struct store_trial bare, counted;
 
-	self->counter =
-		probe_create(&tracepoint_ops, self->probe.engine, session, err);
-	if (!self->counter)
+	self->timer = probe_create(&breakpoint_ops, engine, session, err);
+	if (!self->timer)
+		return -1;
+	bare = try_stores(self, hole);
+	probe_destroy(self->timer);
+	self->counter = probe_create(&tracepoint_ops, engine, session, err);
+	self->timer = self->counter ? probe_create(&breakpoint_ops, engine,
+						   session, err) :
+				      NULL;
+	if (!self->timer)
 		return -1;
 	counted = try_stores(self, hole);
-	object_detach(&self->counter->object);
-	bare = try_stores(self, hole);
 	if (!counted.events || bare.ns == UINT64_MAX)
 		return fail(err, "record without --fraction",
 			    "cannot measure what tracepoints add to a store");
 	if (counted.ns > bare.ns)
 		session->shared->event_cost_ns =
 			(counted.ns - bare.ns) / counted.events;
-	if (object_attach(&self->counter->object, "window_write") ||
-	    object_attach(&self->counter->object, "window_op"))
-		return fail(
-			err, SEE_DEBUG,
-			"the kernel refuses programs on the maple tree's tracepoints (%s)",
-			strerror(errno));
 	return 0;
 }
 
@@ -173,9 +177,7 @@ static int attach(struct probe *probe, struct session *session,
 	int error;
 
 	probe->object.session = session;
-	self->timer =
-		probe_create(&breakpoint_ops, probe->engine, session, err);
-	if (!self->timer || attach_counter(self, session, err))
+	if (attach_both(self, session, err))
 		return -1;
 	pthread_mutex_init(&self->lock, NULL);
 	pthread_cond_init(&self->wake, NULL);
