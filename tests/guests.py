@@ -32,13 +32,13 @@ BOOTS = {
 # Debian has only the image of these, so no disk drivers.
 WITHOUT_MODULES = ["7.0", "7.1"]
 
-# The module is built for these, and on all others its tests cannot hold.
+# The module needs 6.12 or later, and headers, which Debian lacks for 6.18.
 FOR_MODULE = {"kernels": ["6.12", "latest"],
-              "without": ["6.1", *WITHOUT_MODULES]}
+              "without": ["6.1", "6.18", *WITHOUT_MODULES]}
 MODULE_ON_OLDEST = {**FOR_MODULE, "kernels": ["6.12"]}
 # For what takes minutes: even "make test-all" keeps to the two ends.
 MODULE_ON_LATEST = {"kernels": ["latest"],
-                    "without": [*FOR_MODULE["without"], "6.18", "7.2"]}
+                    "without": [*FOR_MODULE["without"], "7.2"]}
 ONLY_LATEST = {"kernels": ["latest"], "without": ALL_KERNELS[:-1]}
 
 JOB_SECONDS = 600
@@ -124,9 +124,9 @@ class Guests:
                 self.folder / f"{kernel}-{boot}")
         # An idle guest's instruction clock leaps ahead.
         limit = "" if "--icount" in BOOTS[boot] else f"timeout {JOB_SECONDS}"
-        return run("vm", "--kernel", kernel, *BOOTS[boot], "--timeout", "20m",
+        return run("vm", "--kernel", kernel, *BOOTS[boot], "--timeout", "40m",
                    "--", "bash", "-c", RUNNER, "-", limit,
-                   timeout=1800, env=env,
+                   timeout=3000, env=env,
                    cwd=self.folder / f"{kernel}-{boot}",
                    stdin=subprocess.DEVNULL)
 

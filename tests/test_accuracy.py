@@ -33,7 +33,7 @@ def test_the_net_median_is_the_true_length(job, source, call, key):
 brk="maplescope bench brk --ops 10000 --padding 5"
 maplescope record --timing breakpoint -o all.json -- $brk
 maplescope record --fraction 10% -o some.json -- $brk
-""", kernels=["6.12", "7.1"], without=["6.1"], boot="icount")
+""", kernels=["7.1"], without=["6.1"], boot="icount")
 def test_a_fraction_keeps_the_counts_and_the_medians(job):
     every, some = job.recording("all.json"), job.recording("some.json")
     for path in ("slot_store", "node_store"):

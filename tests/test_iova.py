@@ -76,4 +76,5 @@ def test_sources_agree_once_their_cost_is_taken_off(job):
         assert kprobe == pytest.approx(fentry, rel=0.1)
     exact, events = medians(["breakpoint", "tracepoint"], tree="vma",
                             path="node_store")
-    assert events == pytest.approx(exact, rel=0.25)
+    # Tracepoints leave out the gap update, and on 7.x also the set-up.
+    assert 0.65 * exact < events < 1.25 * exact
