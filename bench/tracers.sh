@@ -30,17 +30,17 @@ under_funclatency() {
 # under TRACER [ENGINE:]FUNCTION SCRIPT
 #
 # Runs SCRIPT while TRACER times FUNCTION. It leaves SCRIPT's output in "output",
-# the tracer's in "reading", and in "footprint" the microseconds until SCRIPT
-# started and the tracer's peak KiB. A source's name stands for maplescope.
+# the tracer's in "reading", and in "footprint" the tracer's CPU ticks until SCRIPT
+# started and its peak KiB. A source's name stands for maplescope.
 under() {
 	local function=${2/:/__} engine=kernel module=''
 
 	[[ $2 != *:* ]] || engine=${2%:*} module=maplescope_$engine:
 	cat >job <<-END
 		set -e
-		delay=\$((\${EPOCHREALTIME/./} - ${EPOCHREALTIME/./}))
+		ticks=\$(awk '{ print \$14 + \$15 }' /proc/\${TRACER_PID:-\$PPID}/stat)
 		{ $3; } >output
-		echo \$delay \$(awk '/VmHWM/ { print \$2 }' /proc/\${TRACER_PID:-\$PPID}/status) >footprint
+		echo \$ticks \$(awk '/VmHWM/ { print \$2 }' /proc/\${TRACER_PID:-\$PPID}/status) >footprint
 	END
 	rm -f output footprint
 	case $1 in
