@@ -85,6 +85,12 @@ debian_names() {
 	apt-cache -c "$APT_CONF" pkgnames "$1"
 }
 
+# Lines of "PACKAGE VERSION", for the packages named on standard input.
+debian_versions() {
+	xargs -r apt-cache -c "$APT_CONF" show |
+		awk '$1 == "Package:" { name = $2 } $1 == "Version:" { print name, $2 }'
+}
+
 # debian_depends PACKAGE: the names of what it needs.
 debian_depends() {
 	apt-cache -c "$APT_CONF" depends --important "$1" | awk '$1 ~ /Depends:/ { print $2 }'

@@ -49,7 +49,7 @@ fetch_headers() {
 		$(debian_depends "linux-headers-$release" | grep -E '^linux-(headers|kbuild)-')
 	debian_unpack
 	ln -s "usr/src/linux-headers-$release" objects
-	ln -s usr/src/linux-headers-*-common common
+	ln -s usr/src/linux-headers-*-common* common
 	gcc=$(sed -nE 's/^CC = .*gcc-([0-9]+)$/\1/p' objects/.kernelvariables)
 	! command -v "x86_64-linux-gnu-gcc-$gcc" >/dev/null || return 0
 	need patchelf patchelf

@@ -5,9 +5,9 @@
 # vmlinuz, release, and where they can be had config, modules/ (numbered in the
 # order to load them) and build (a link to the build folder).
 
+. "$ROOT/scripts/lib/version.sh"
+
 GUEST_DRIVERS=(virtio_pci virtiofs virtio_blk nvme)
-IMAGE_PACKAGE='^linux-(image|binary|binary-unsigned)-'
-AMD64_RELEASE='\.[0-9]+(-[0-9]+|\+deb[0-9.]+|\+bpo)?-amd64$'
 
 # The x86 boot protocol points to a version string.
 image_release() {
@@ -80,20 +80,9 @@ take_lone_image() {
 	[[ ! -d /lib/modules/$(<release) ]] || take_drivers "/lib/modules/$(<release)/"
 }
 
-# The point releases of a series, or of all, oldest first.
-debian_releases() {
-	debian_names linux- | sed -nE "s/$IMAGE_PACKAGE($1$AMD64_RELEASE)/\2/p" | sort -uV
-}
+take_release() {
+	local release=$1 name known wanted=()
 
-take_series() {
-	local series=$1 release name known wanted=()
-
-	debian_open
-	release=$(debian_releases "${series/./\\.}" | tail -n 1)
-	if [[ -z $release ]]; then
-		known=$(debian_releases '[0-9]+\.[0-9]+' | cut -d. -f1,2 | uniq | xargs)
-		die "Debian has no kernel of series $series" "choose one of $known, or give a file"
-	fi
 	known=$(debian_names linux-)
 	for name in binary binary-unsigned image; do
 		((${#wanted[@]})) || ! grep -qFx "linux-$name-$release" <<<"$known" ||
@@ -107,15 +96,39 @@ take_series() {
 	rm ./*.deb
 }
 
-find_latest() {
+# The newest release of what parse_version read.
+take_series() {
+	local release
+
 	debian_open
-	debian_releases '[0-9]+\.[0-9]+' | tail -n 1 | cut -d. -f1,2 >series
+	release=$(debian_releases "$FLAVOUR" | awk -v start="$SERIES." 'index($0, start) == 1' | tail -n 1)
+	[[ -n $release ]] || no_such_kernel "of series $SERIES$FLAVOUR"
+	take_release "$release"
 }
 
-# Sets REPLY to the series that "latest" stands for.
-latest_series() {
-	cached kernels/latest find_latest
-	REPLY=$(<"$REPLY/series")
+# debian_kernel_get: sets REPLY to the folder of what parse_version read.
+debian_kernel_get() {
+	local release
+
+	if [[ $SERIES == latest ]]; then
+		latest_series
+		SERIES=$REPLY
+	fi
+	if [[ -z $POINT$EXACT_RELEASE ]]; then
+		cached "kernels/$SERIES$FLAVOUR" take_series
+		return
+	fi
+	read -r _ release REPLY <<<"$(cached_kernels "$FLAVOUR" | last_that_fits)"
+	[[ -z $release ]] || return 0
+	debian_open
+	read -r _ release <<<"$(debian_kernels "$FLAVOUR" | last_that_fits)"
+	[[ -n $release ]] || no_such_kernel "${EXACT_RELEASE:-$POINT$FLAVOUR}"
+	cached "kernels/$release" take_release "$release"
+}
+
+# A kernel of the user's may be named like a version, though not like a bare series.
+is_own_kernel() {
+	[[ ! $1 =~ ^(latest|[0-9]+\.[0-9]+)$ ]] && [[ -f $1 || -f $1/arch/x86/boot/bzImage ]]
 }
 
 # kernel_get KERNEL: sets REPLY to its folder.
@@ -123,16 +136,13 @@ kernel_get() {
 	local kernel=$1 image
 
 	need depmod kmod
-	if [[ $kernel == latest ]]; then
-		latest_series
-		kernel=$REPLY
-	fi
-	if [[ $kernel =~ ^[0-9]+\.[0-9]+$ ]]; then
-		cached "kernels/$kernel" take_series "$kernel"
+	if ! is_own_kernel "$kernel" && parse_version "$kernel"; then
+		debian_kernel_get
 		return
 	fi
 	[[ -r $kernel ]] ||
-		die "there is no kernel '$kernel'" "give a series such as 7.1, latest, a .deb, a bzImage or a build folder"
+		die "there is no kernel '$kernel'" \
+			"give a version such as 7.1, 7.1.13, 7.3-rt or latest, a .deb, a bzImage or a build folder"
 	kernel=$(realpath -- "$kernel")
 	if [[ -d $kernel ]]; then
 		image=$kernel/arch/x86/boot/bzImage
