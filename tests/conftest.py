@@ -24,7 +24,7 @@ def pytest_generate_tests(metafunc):
     if not marker:
         return
     kernels = marker.kwargs["kernels"] or USUAL_KERNELS
-    if metafunc.config.getoption("all_kernels"):
+    if metafunc.config.getoption("all_kernels") and not marker.kwargs["only"]:
         kernels = ALL_KERNELS
     metafunc.parametrize("kernel", [kernel for kernel in kernels
                                     if kernel not in marker.kwargs["without"]])

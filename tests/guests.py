@@ -39,7 +39,7 @@ MODULE_ON_OLDEST = {**FOR_MODULE, "kernels": ["6.12"]}
 # For what takes minutes: even "make test-all" keeps to the two ends.
 MODULE_ON_LATEST = {"kernels": ["latest"],
                     "without": [*FOR_MODULE["without"], "7.2"]}
-ONLY_LATEST = {"kernels": ["latest"], "without": ALL_KERNELS[:-1]}
+ONLY_LATEST = {"kernels": ["latest"], "only": True}
 
 JOB_SECONDS = 600
 
@@ -54,14 +54,15 @@ done
 """
 
 
-def in_guest(script, kernels=None, without=(), boot="usual"):
+def in_guest(script, kernels=None, without=(), boot="usual", only=False):
     """Gives the test a `job`: what `script` left behind, on each kernel.
 
     `script` is bash, in which $name stands for the test's parameter `name`.
     `kernels` narrows `make test`; `without` names those where it cannot hold.
+    With `only`, `make test-all` keeps to `kernels` too.
     """
     return pytest.mark.guest(script=script, kernels=kernels, without=without,
-                             boot=boot)
+                             boot=boot, only=only)
 
 
 def default_engines():
