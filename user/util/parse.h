@@ -4,17 +4,20 @@
 
 #include "util/error.h"
 
-/* Values that users type. @what names the option in the error. */
+/*
+ * Values that users type. @what names the option in the error. Any number may
+ * have its thousands separated, so pass on the value and never the text.
+ */
 
-/* A decimal number from @min to @max. */
+/* A whole number from @min to @max: 1000, 1,000, 1k, 1e3, 0x3e8. */
 int parse_number(const char *what, const char *text, uint64_t min, uint64_t max,
 		 uint64_t *value, struct error *err);
 
-/* Above zero: 10s, 1.5m, 100us, 2h. A bare number is seconds. */
+/* Above zero: 10s, 10sec, 1.5m, 100us, 1h30m. A bare number is seconds. */
 int parse_duration(const char *what, const char *text, uint64_t *ns,
 		   struct error *err);
 
-/* Above zero: 4096, 132k, 132K, 132KiB, 1M. Multiples are binary. */
+/* Above zero: 4096, 132k, 132KB, 132KiB, 1M. Multiples are binary. */
 int parse_size(const char *what, const char *text, uint64_t *bytes,
 	       struct error *err);
 
