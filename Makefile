@@ -26,7 +26,10 @@ USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iuser -I. -isystem $(B)/bpf $(WARNINGS)
 BPF_FLAGS := -target bpf -mcpu=v3 -O2 -g -D__TARGET_ARCH_x86 -I. \
 	-idirafter /usr/include/$(shell $(CC) -dumpmachine) -Wall \
 	$(if $(WERROR),-Werror)
-LIBS := -lbpf -ldw -lelf -lz -ljansson -lncursesw -ltinfo -lm -pthread
+# The program is also the workload of "bench". The shared libarchive would map ten
+# more libraries into it, and so change its address space and slow its start.
+ARCHIVE_LIBS ?= -l:libarchive.a -l:libzstd.a -llzma -lz
+LIBS := -lbpf -ldw -lelf $(ARCHIVE_LIBS) -ljansson -lncursesw -ltinfo -lm -pthread
 
 SOURCES := $(wildcard user/*.c user/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(B)/%.o)

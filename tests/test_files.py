@@ -2,6 +2,7 @@
 """Reading and writing recordings."""
 import json
 import os
+import subprocess
 
 import pytest
 
@@ -50,6 +51,49 @@ def test_an_editors_copy_reads_the_same(tmp_path, resave):
 def test_standard_input():
     assert (run("report", "-", input=FIXTURE.read_text()).stdout
             == run("report", FIXTURE).stdout)
+
+
+def compressed(program, content):
+    return subprocess.check_output([program], input=content)
+
+
+@pytest.mark.parametrize("program", ["gzip", "xz", "zstd"])
+def test_a_compressed_recording_reads_the_same(tmp_path, program):
+    packed = compressed(program, b"\xef\xbb\xbf" + FIXTURE.read_bytes())
+    (tmp_path / "any name").write_bytes(packed)
+    expected = run("report", FIXTURE, text=False).stdout
+    for path in (tmp_path / "any name", "-"):
+        # With no PATH, no other program can be doing the work.
+        assert expected == run("report", path, input=packed, text=False,
+                               env={"PATH": ""}, check=True).stdout
+    (tmp_path / "half").write_bytes(packed[:len(packed) // 2])
+    assert_refused(run("report", tmp_path / "half"), 1, "cut short")
+
+
+def longest_line(text):
+    return max(map(len, text.encode().splitlines()))
+
+
+def test_a_real_recording_has_lines_that_survive_a_mail(real):
+    assert longest_line(real.read_text()) < 900
+
+
+@pytest.mark.parametrize("text", [
+    "echo a, b; " * 180, '"\\' * 1000, "a" + "\U0001f341" * 500, "x" * 798],
+    ids=["words", "quotes", "wide", "just fits"])
+def test_long_text_survives_a_mail_and_comes_back_whole(tmp_path, text):
+    original = {**json.loads(FIXTURE.read_text()), "command": text,
+                "target": text + "2", "notes": [text]}
+    (tmp_path / "original").write_text(json.dumps(original))
+    saved = run("export", "--format", "json", tmp_path / "original").stdout
+    assert longest_line(saved) < 900
+    assert run("report", "-", input=saved, check=True).stdout == run(
+        "report", tmp_path / "original").stdout
+    # As docs/format.md tells other readers to
+    saved = json.loads(saved)
+    assert saved["command"].startswith(text[:40])
+    assert text == "".join(saved["long_texts"].get(saved["command"],
+                                                   saved["command"]))
 
 
 @pytest.mark.parametrize("content, phrase", [

@@ -57,6 +57,8 @@ def test_the_static_build_needs_no_other_file(prefix, tmp_path):
     assert "INTERP" not in sh("readelf -l m", tmp_path)
     sh("./m record --stacks -o r.json -- ./m bench mmap", tmp_path)
     assert Recording(tmp_path / "r.json").total(path="split") > 0
+    assert sh("./m report r.json", tmp_path) == sh(
+        "gzip <r.json | xz | zstd | PATH= ./m report -", tmp_path)
 
 
 def test_help_and_the_man_page_have_an_example_of_each_command(prefix):

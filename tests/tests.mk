@@ -4,10 +4,12 @@
 
 PYTHON ?= /usr/bin/python3
 SECONDS ?= 600
+UNIT_SECONDS := 300
 SANITIZE := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 
 # What reads a recording needs neither libbpf nor privilege.
 PURE := $(filter $(foreach d,model stats util view,$(B)/user/$(d)/%),$(OBJECTS))
+PURE_LIBS := $(ARCHIVE_LIBS) -ljansson -lm -pthread
 UNITS := $(basename $(wildcard tests/unit/test_*.c))
 FUZZERS := $(basename $(wildcard tests/fuzz/fuzz_*.c))
 TEST_TOOLS := $(patsubst %.c,$(B)/%,$(wildcard tests/tools/*.c))
@@ -15,10 +17,12 @@ TEST_TOOLS := $(patsubst %.c,$(B)/%,$(wildcard tests/tools/*.c))
 .PHONY: test test-all test-programs sanitized fuzz
 
 $(B)/tests/unit/%: $(B)/tests/unit/%.o $(PURE)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka -ljansson -lm
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(PURE_LIBS)
+
+$(B)/tests/unit/test_details: LDFLAGS += -Wl,--wrap=strcmp
 
 $(B)/tests/fuzz/%: $(B)/tests/fuzz/%.o $(filter-out %/script.o,$(PURE))
-	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -Wl,--wrap=folder_make -o $@ $^ -ljansson -lm
+	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -Wl,--wrap=folder_make -o $@ $^ $(PURE_LIBS)
 
 $(B)/tests/fuzz/fuzz_recording: $(B)/tests/fuzz/mutate_json.o
 $(B)/tests/fuzz/fuzz_options: $(patsubst %,$(B)/user/%.o,bench/params $(addprefix cmd/,ab carry cmd record_options vm))
@@ -35,7 +39,8 @@ test-programs: all sanitized $(TEST_TOOLS) $(B)/bench/baseline
 test test-all:
 	@scripts/setup build run test deb static
 	@$(MAKE) -s $(JOBS) test-programs
-	@set -e; for unit in $(UNITS); do $(B)/sanitized/$$unit; done
+	@set -e; for unit in $(UNITS); do \
+		timeout --foreground --verbose $(UNIT_SECONDS) $(B)/sanitized/$$unit; done
 	tests/fuzz/run short
 	$(PYTHON) -m pytest tests $(if $(filter test-all,$@),--all-kernels)
 

@@ -89,6 +89,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	copy = save_and_load(rec);
 	if (!recording_merge(sum, copy, "copy", &err) &&
 	    !recording_check(sum, &err)) {
+		recording_finish_sum(sum);
 		recording_destroy(save_and_load(sum));
 		compare(rec, sum);
 	}

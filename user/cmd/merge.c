@@ -16,28 +16,49 @@ static const char help[] =
 	"Example:\n"
 	"  maplescope merge -o fleet.json host1.json host2.json\n";
 
-struct job {
-	struct recording *sum;
-	const char *output, *operand;
-};
-
 static int add(void *context, struct recording *rec, const char *file,
 	       struct error *err)
 {
-	struct job *job = context;
+	struct recording **sum = context;
 	int result;
 
-	/* Named outright, it is a running total. */
-	if (file != job->operand && is_same_file(file, job->output)) {
-		result = fail(err, "put the sum outside that folder",
-			      "%s would be both a run and the sum", file);
-	} else if (job->sum) {
-		result = recording_merge(job->sum, rec, file, err);
-	} else {
-		job->sum = rec;
+	if (!*sum) {
+		*sum = rec;
 		return 0;
 	}
+	result = recording_merge(*sum, rec, file, err);
 	recording_destroy(rec);
+	return result;
+}
+
+static int save(struct recording *sum, const char *output, struct error *err)
+{
+	struct outfile *file;
+
+	recording_finish_sum(sum);
+	file = recording_check(sum, err) ? NULL : outfile_open(output, err);
+	if (!file)
+		return -1;
+	recording_write(outfile_stream(file), sum);
+	return outfile_commit(file, err);
+}
+
+static int merge(const char *const paths[], size_t count, const char *output,
+		 struct error *err)
+{
+	struct recording *sum = NULL;
+	int result;
+
+	/* Named outright, the output is a running total, which is allowed. */
+	for (size_t i = 0; i < count; i++)
+		if (runs_include(paths[i], output))
+			return fail(err, "put the sum outside that folder",
+				    "%s would be both a run and the sum",
+				    output);
+	result = runs_visit_all(paths, count, add, &sum, err);
+	if (!result)
+		result = save(sum, output, err);
+	recording_destroy(sum);
 	return result;
 }
 
@@ -48,28 +69,19 @@ int cmd_merge(int argc, char **argv)
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
-	struct job job = {};
-	struct outfile *file;
+	const char *output = NULL;
 	struct error err;
-	int option, result = 0;
+	int option;
 
 	while ((option = next_option(argc, argv, ":o:h", longs)) != -1) {
 		if (option != 'o')
 			return help_or_usage(option, help);
-		job.output = optarg;
+		output = optarg;
 	}
-	if (!job.output || optind == argc)
+	if (!output || optind == argc)
 		return usage_error(argv[0], "give -o and the recordings");
-	for (int i = optind; i < argc && !result; i++) {
-		job.operand = argv[i];
-		result = runs_visit(argv[i], add, &job, &err);
-	}
-	file = result || recording_check(job.sum, &err) ?
-		       NULL :
-		       outfile_open(job.output, &err);
-	if (file)
-		recording_write(outfile_stream(file), job.sum);
-	recording_destroy(job.sum);
-	return !file || outfile_commit(file, &err) ? error_print(&err) :
-						     EXIT_SUCCESS;
+	if (merge((const char *const *)argv + optind, argc - optind, output,
+		  &err))
+		return error_print(&err);
+	return EXIT_SUCCESS;
 }

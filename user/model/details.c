@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,8 +32,17 @@ static void keep_slow(struct details *details, size_t count)
 	}
 }
 
+/* Needed whenever the culprits move. The next details_add_culprit() remakes it. */
+static void drop_index(struct details *details)
+{
+	tdestroy(details->index, free);
+	details->index = NULL;
+	details->nr_indexed = 0;
+}
+
 void details_free(struct details *details)
 {
+	drop_index(details);
 	for (size_t i = 0; i < details->nr_culprits; i++) {
 		call_stack_free(&details->culprits[i].stack);
 		free(details->culprits[i].comm);
@@ -45,43 +55,82 @@ void details_free(struct details *details)
 	free(details->domains);
 }
 
-static bool is_same(const struct culprit *a, const struct culprit *b)
-{
-	if (a->pid != b->pid || a->stack.depth != b->stack.depth ||
-	    !a->comm != !b->comm || !series_key_equal(&a->key, &b->key))
-		return false;
-	for (size_t i = 0; i < a->stack.depth; i++) {
-		const struct stack_frame *x = &a->stack.frames[i],
-					 *y = &b->stack.frames[i];
+/* A node of the index. @identity shares the strings of the culprit at @position. */
+struct indexed_culprit {
+	struct culprit identity;
+	size_t position;
+};
 
-		if (x->offset != y->offset ||
-		    strcmp(x->function, y->function) != 0)
-			return false;
+static int compare_keys(const struct series_key *a, const struct series_key *b)
+{
+	return COMPARE(a->path, b->path)	 ?:
+		       COMPARE(a->op, b->op)	 ?:
+		       COMPARE(a->tree, b->tree) ?:
+						   strcmp(a->engine, b->engine);
+}
+
+static int compare_stacks(const struct call_stack *a,
+			  const struct call_stack *b)
+{
+	int order = COMPARE(a->depth, b->depth);
+
+	for (size_t i = 0; !order && i < a->depth; i++)
+		order = COMPARE(a->frames[i].offset, b->frames[i].offset) ?:
+				strcmp(a->frames[i].function,
+				       b->frames[i].function);
+	return order;
+}
+
+static int by_identity(const void *first, const void *second)
+{
+	const struct culprit *a = first, *b = second;
+	int order = COMPARE(a->pid, b->pid) ?: COMPARE(!a->comm, !b->comm);
+
+	if (!order && a->comm && b->comm)
+		order = strcmp(a->comm, b->comm);
+	return order				      ?:
+		       compare_keys(&a->key, &b->key) ?:
+		       compare_stacks(&a->stack, &b->stack);
+}
+
+static struct culprit *find_equal(struct details *details,
+				  const struct culprit *culprit)
+{
+	struct indexed_culprit **found;
+
+	for (; details->nr_indexed < details->nr_culprits;
+	     details->nr_indexed++) {
+		struct indexed_culprit *node = xcalloc(1, sizeof(*node));
+
+		node->position = details->nr_indexed;
+		node->identity = details->culprits[node->position];
+		found = must(tsearch(node, &details->index, by_identity));
+		if (*found != node)
+			free(node);
 	}
-	return !a->comm || !strcmp(a->comm, b->comm);
+	found = tfind(culprit, &details->index, by_identity);
+	return found ? &details->culprits[(*found)->position] : NULL;
 }
 
 void details_add_culprit(struct details *details, struct culprit *culprit)
 {
-	for (size_t i = 0; i < details->nr_culprits; i++) {
-		struct spent *spent = &details->culprits[i].spent;
+	struct culprit *equal = find_equal(details, culprit);
 
-		if (!is_same(&details->culprits[i], culprit))
-			continue;
-		spent->count += culprit->spent.count;
-		spent->timed += culprit->spent.timed;
-		spent->sum_ns += culprit->spent.sum_ns;
-		spent->max_ns = MAX(spent->max_ns, culprit->spent.max_ns);
-		call_stack_free(&culprit->stack);
-		free(culprit->comm);
+	if (!equal) {
+		*APPEND(details->culprits, details->nr_culprits) = *culprit;
 		return;
 	}
-	*APPEND(details->culprits, details->nr_culprits) = *culprit;
+	equal->spent.count += culprit->spent.count;
+	equal->spent.timed += culprit->spent.timed;
+	equal->spent.sum_ns += culprit->spent.sum_ns;
+	equal->spent.max_ns = MAX(equal->spent.max_ns, culprit->spent.max_ns);
+	call_stack_free(&culprit->stack);
+	free(culprit->comm);
 }
 
 static int descending(uint64_t a, uint64_t b)
 {
-	return (a < b) - (a > b);
+	return COMPARE(b, a);
 }
 
 static int by_cost(const void *first, const void *second)
@@ -99,18 +148,26 @@ static int by_duration(const void *a, const void *b)
 			  ((const struct slow_event *)b)->ns);
 }
 
-void details_sort(struct details *details)
+static void sort_slow(struct details *details)
 {
-	if (details->nr_culprits)
-		qsort(details->culprits, details->nr_culprits,
-		      sizeof(*details->culprits), by_cost);
 	if (details->nr_slow)
 		qsort(details->slow, details->nr_slow, sizeof(*details->slow),
 		      by_duration);
 }
 
-void details_merge(struct details *into, struct details *from)
+void details_sort(struct details *details)
 {
+	drop_index(details);
+	if (details->nr_culprits)
+		qsort(details->culprits, details->nr_culprits,
+		      sizeof(*details->culprits), by_cost);
+	sort_slow(details);
+}
+
+size_t details_merge(struct details *into, struct details *from)
+{
+	size_t all_slow = into->nr_slow + from->nr_slow;
+
 	for (size_t i = 0; i < from->nr_culprits; i++)
 		details_add_culprit(into, &from->culprits[i]);
 	for (size_t i = 0; i < from->nr_slow; i++)
@@ -119,8 +176,9 @@ void details_merge(struct details *into, struct details *from)
 		*APPEND(into->domains, into->nr_domains) = from->domains[i];
 	from->nr_culprits = from->nr_slow = from->nr_domains = 0;
 	into->slow_ns = MAX(into->slow_ns, from->slow_ns);
-	details_sort(into);
+	sort_slow(into);
 	keep_slow(into, MAX_KEPT_SLOW);
+	return all_slow - into->nr_slow;
 }
 
 /* Moves the elements whose key does not match from @details to @dropped. */
@@ -140,6 +198,7 @@ void details_keep(struct details *details, const char *pattern)
 {
 	struct details dropped = {};
 
+	drop_index(details);
 	SIFT(culprits, nr_culprits);
 	SIFT(slow, nr_slow);
 	SIFT(domains, nr_domains);

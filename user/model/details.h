@@ -59,6 +59,9 @@ struct iova_domain_report {
 struct details {
 	struct culprit *culprits;
 	size_t nr_culprits;
+	/* A tsearch() tree of the first @nr_indexed culprits, to find equal ones. */
+	void *index;
+	size_t nr_indexed;
 	uint64_t slow_ns; /* the threshold, or 0 */
 	struct slow_event *slow;
 	size_t nr_slow;
@@ -78,7 +81,10 @@ void details_sort(struct details *details);
 /* Drops all but those of matching series. */
 void details_keep(struct details *details, const char *pattern);
 
-/* Moves everything from @from. */
-void details_merge(struct details *into, struct details *from);
+/*
+ * Moves everything from @from, and leaves the culprits unsorted. Returns the
+ * number of slow events that there was no room for.
+ */
+size_t details_merge(struct details *into, struct details *from);
 
 #endif

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "model/json.h"
+#include "util/infile.h"
 #include "util/text.h"
 
 #define MAX_BYTES (256L << 20)
@@ -12,27 +15,34 @@
 #define BOM "\xef\xbb\xbf"
 #define GIVE_A_RECORDING "give a file that 'maplescope record -o' wrote"
 
-struct nesting {
-	int depth;
-	bool in_string, escaped;
+/* A file is read twice: for the limits, in constant memory, and then to parse it. */
+struct input {
+	const char *path;
+	struct infile *content;
+	FILE *copy; /* of a pipe, for the second reading; or NULL */
+	bool has_bom;
 };
 
-static bool too_deep(struct nesting *state, const char *text, size_t size)
+void json_position_advance(struct json_position *position, char byte)
 {
-	for (const char *at = text; at < text + size; at++) {
-		if (state->escaped)
-			state->escaped = false;
-		else if (*at == '"')
-			state->in_string = !state->in_string;
-		else if (state->in_string)
-			state->escaped = *at == '\\';
-		else if (*at == ']' || *at == '}')
-			state->depth--;
-		else if ((*at == '[' || *at == '{') &&
-			 ++state->depth > MAX_DEPTH)
-			return true;
-	}
-	return false;
+	if (position->escaped)
+		position->escaped = false;
+	else if (byte == '"')
+		position->in_string = !position->in_string;
+	else if (position->in_string)
+		position->escaped = byte == '\\';
+	else if (byte == ']' || byte == '}')
+		position->depth--;
+	else if (byte == '[' || byte == '{')
+		position->depth++;
+}
+
+static bool too_deep(struct json_position *position, const char *text,
+		     size_t size)
+{
+	for (size_t i = 0; i < size && position->depth <= MAX_DEPTH; i++)
+		json_position_advance(position, text[i]);
+	return position->depth > MAX_DEPTH;
 }
 
 static int too_large(const char *path, struct error *err)
@@ -41,56 +51,63 @@ static int too_large(const char *path, struct error *err)
 		    "%s is over the size limit of 256 MiB", path);
 }
 
-/* Checks the limits in constant memory, copying to @spool if there is one. */
-static int scan(FILE *file, FILE *spool, const char *path, struct error *err)
+static int cannot_copy(const char *path, struct error *err)
 {
-	struct nesting nesting = {};
-	size_t total = 0, size;
+	return fail(err, "make room in /tmp, or save it to a file first",
+		    "cannot keep a copy of %s (%s)", path, strerror(errno));
+}
+
+static int check_limits(struct input *input, struct error *err)
+{
+	struct json_position position = {};
+	const char *path = input->path;
+	ssize_t total = 0, size;
 	char chunk[16384];
 
-	while ((size = fread(chunk, 1, sizeof(chunk), file))) {
+	while ((size = infile_read(input->content, chunk, sizeof(chunk), err)) >
+	       0) {
 		if (!total && size > 1 &&
 		    (!memcmp(chunk, "\xff\xfe", 2) ||
 		     !memcmp(chunk, "\xfe\xff", 2)))
 			return fail(err, "save it as UTF-8",
 				    "%s is UTF-16 or UTF-32", path);
-		if (!total && size > 1 && !memcmp(chunk, "\x1f\x8b", 2))
-			return fail(err, "unpack it with gunzip",
-				    "%s is compressed", path);
+		if (!total)
+			input->has_bom = size > 2 && !memcmp(chunk, BOM, 3);
 		total += size;
 		if (total > MAX_BYTES)
 			return too_large(path, err);
-		if (too_deep(&nesting, chunk, size))
+		if (too_deep(&position, chunk, size))
 			return fail(err, GIVE_A_RECORDING,
 				    "%s is nested more than %d deep", path,
 				    MAX_DEPTH);
-		if (spool && fwrite(chunk, 1, size, spool) != size)
-			return fail(err, "make room in /tmp",
-				    "cannot keep a copy of %s (%s)", path,
-				    strerror(errno));
+		if (input->copy && (!fwrite(chunk, size, 1, input->copy) ||
+				    fflush(input->copy)))
+			return cannot_copy(path, err);
 	}
-	if (ferror(file))
-		return fail(err, GIVE_A_RECORDING, "cannot read %s (%s)", path,
-			    strerror(errno));
+	if (size < 0)
+		return -1;
 	return total ? 0 : fail(err, GIVE_A_RECORDING, "%s is empty", path);
 }
 
-static size_t next_chunk(void *buffer, size_t size, void *file)
+/* A failure looks like the end to the parser, which then says so. */
+static size_t next_chunk(void *buffer, size_t size, void *content)
 {
-	return fread(buffer, 1, size, file);
+	struct error unused;
+
+	return infile_read(content, buffer, size, &unused);
 }
 
-static json_t *parse(FILE *file, const char *path, struct error *err)
+static json_t *parse(const struct input *input, struct error *err)
 {
+	const char *path = input->path;
 	json_error_t error = {};
-	char start[3];
+	char bom[3];
 	json_t *root;
 
-	rewind(file);
-	if (fread(start, 1, 3, file) != 3 || memcmp(start, BOM, 3) != 0)
-		rewind(file);
-	root = json_load_callback(next_chunk, file, JSON_REJECT_DUPLICATES,
-				  &error);
+	if (input->has_bom)
+		next_chunk(bom, sizeof(bom), input->content);
+	root = json_load_callback(next_chunk, input->content,
+				  JSON_REJECT_DUPLICATES, &error);
 	if (root)
 		return root;
 	if (!*error.text)
@@ -106,27 +123,54 @@ static json_t *parse(FILE *file, const char *path, struct error *err)
 	return NULL;
 }
 
+static json_t *check_and_parse(struct input *input, int fd, struct error *err)
+{
+	json_t *root;
+	int result;
+
+	input->content = infile_open(fd, input->path, err);
+	if (!input->content)
+		return NULL;
+	result = check_limits(input, err);
+	infile_close(input->content);
+	if (result)
+		return NULL;
+
+	if (input->copy)
+		fd = fileno(input->copy);
+	lseek(fd, 0, SEEK_SET);
+	input->content = infile_open(fd, input->path, err);
+	if (!input->content)
+		return NULL;
+	root = parse(input, err);
+	infile_close(input->content);
+	return root;
+}
+
 json_t *json_load_bounded(const char *path, struct error *err)
 {
-	FILE *file = fopen(strcmp(path, "-") ? path : "/dev/stdin", "re"),
-	     *spool = NULL;
+	int fd = open(strcmp(path, "-") ? path : "/dev/stdin",
+		      O_RDONLY | O_CLOEXEC);
+	struct input input = { .path = path };
 	json_t *root = NULL;
 	struct stat status;
 
-	if (!file || fstat(fileno(file), &status))
+	if (fd < 0 || fstat(fd, &status))
 		fail(err, "check the name and the permissions",
 		     "cannot open %s (%s)", path, strerror(errno));
+	else if (S_ISDIR(status.st_mode))
+		fail(err, GIVE_A_RECORDING, "cannot read %s (%s)", path,
+		     strerror(EISDIR));
 	else if (status.st_size > MAX_BYTES)
 		too_large(path, err);
-	else if (!S_ISREG(status.st_mode) && !(spool = tmpfile()))
-		fail(err, "save it to a file first",
-		     "cannot keep a copy of %s (%s)", path, strerror(errno));
-	else if (!scan(file, spool, path, err))
-		root = parse(spool ? spool : file, path, err);
-	if (spool)
-		fclose(spool);
-	if (file)
-		fclose(file);
+	else if (!S_ISREG(status.st_mode) && !(input.copy = tmpfile()))
+		cannot_copy(path, err);
+	else
+		root = check_and_parse(&input, fd, err);
+	if (input.copy)
+		fclose(input.copy);
+	if (fd >= 0)
+		close(fd);
 	return root;
 }
 

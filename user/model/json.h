@@ -8,8 +8,16 @@
 
 #include "util/error.h"
 
-/* Parses a file, unless it is too large or too deeply nested. */
+/* Parses a file, unless it is too large once decompressed, or too deeply nested. */
 json_t *json_load_bounded(const char *path, struct error *err);
+
+/* Where one is in JSON text that is read a byte at a time. */
+struct json_position {
+	int depth;
+	bool in_string, escaped;
+};
+
+void json_position_advance(struct json_position *position, char byte);
 
 /* Keeps the first fault, so that a reader need look only at the end. */
 struct reader {

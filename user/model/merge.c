@@ -7,6 +7,48 @@
 #include "util/text.h"
 
 #define USE_COMPARE "merge like with like, or use 'maplescope compare'"
+/* A sum that lists no parts is known by these words, so they must stay. */
+#define SUM_NOTE \
+	"This is the sum of several recordings, without their intervals."
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+	hash ^= value;
+	return random_next(&hash);
+}
+
+uint64_t recording_fingerprint(const struct recording *rec)
+{
+	uint64_t hash = mix(mix(0, rec->started), rec->duration_ns);
+
+	recording_for_each_series(rec, series)
+		hash = mix(mix(hash, series->count), series->hist.sum);
+	/* Some JSON tools keep only the 53 bits of a double. */
+	return hash >> 11;
+}
+
+bool recording_is_sum(const struct recording *rec)
+{
+	for (size_t i = 0; i < rec->nr_notes; i++)
+		if (!strcmp(rec->notes[i], SUM_NOTE))
+			return true;
+	return rec->nr_parts;
+}
+
+/* A recording that is not yet a sum is its own only part. */
+static void list_parts(struct recording *rec)
+{
+	if (!rec->nr_parts)
+		*APPEND(rec->parts, rec->nr_parts) = recording_fingerprint(rec);
+}
+
+static void merge_parts(struct recording *into, struct recording *from)
+{
+	list_parts(into);
+	list_parts(from);
+	for (size_t i = 0; i < from->nr_parts; i++)
+		*APPEND(into->parts, into->nr_parts) = from->parts[i];
+}
 
 static bool differ(const char *a, const char *b)
 {
@@ -110,6 +152,8 @@ static int merge_all_series(struct recording *into,
 int recording_merge(struct recording *into, struct recording *from,
 		    const char *file, struct error *err)
 {
+	size_t slow_dropped;
+
 	if (differ(into->kernel.release, from->kernel.release))
 		return fail(err, USE_COMPARE, "%s is from kernel %s, not %s",
 			    file, from->kernel.release, into->kernel.release);
@@ -121,6 +165,7 @@ int recording_merge(struct recording *into, struct recording *from,
 		return fail(err, USE_COMPARE,
 			    "%s is on the %s clock, not the %s one", file,
 			    clock_names[from->clock], clock_names[into->clock]);
+	merge_parts(into, from);
 	if (differ(into->machine.cpu, from->machine.cpu))
 		text_replace(&into->machine.cpu, "several machines");
 	if (differ(into->target, from->target))
@@ -144,9 +189,18 @@ int recording_merge(struct recording *into, struct recording *from,
 				   from->losses[i].count);
 	for (size_t i = 0; i < from->nr_notes; i++)
 		recording_add_note(into, "%s", from->notes[i]);
-	details_merge(&into->details, &from->details);
-	recording_add_note(
-		into,
-		"This is the sum of several recordings, without their intervals.");
+	slow_dropped = details_merge(&into->details, &from->details);
+	if (slow_dropped)
+		recording_add_loss(
+			into, "slow_buffer_full",
+			"slow events counted but not kept, because only the slowest are",
+			slow_dropped);
+	recording_add_note(into, SUM_NOTE);
 	return merge_all_series(into, from, file, err);
+}
+
+void recording_finish_sum(struct recording *sum)
+{
+	list_parts(sum);
+	details_sort(&sum->details);
 }

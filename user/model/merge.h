@@ -9,4 +9,12 @@
 int recording_merge(struct recording *into, struct recording *from,
 		    const char *file, struct error *err);
 
+/* Call it after the last recording_merge(), or in its place for a sum of one. */
+void recording_finish_sum(struct recording *sum);
+
+bool recording_is_sum(const struct recording *rec);
+
+/* Tells one run from another, however its file is named, laid out or compressed. */
+uint64_t recording_fingerprint(const struct recording *rec);
+
 #endif

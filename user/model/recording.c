@@ -39,6 +39,7 @@ void recording_destroy(struct recording *rec)
 	free(rec->machine.cpu);
 	free(rec->target);
 	free(rec->command);
+	free(rec->parts);
 	free(rec->series);
 	free(rec->losses);
 	free(rec->notes);

@@ -45,6 +45,9 @@ struct recording {
 	struct {
 		uint64_t ns, ops;
 	} untraced;
+	/* Of a sum: each run's recording_fingerprint(). Older sums list none. */
+	uint64_t *parts;
+	size_t nr_parts;
 
 	struct series **series;
 	size_t nr_series;

@@ -2,12 +2,14 @@
 #include <string.h>
 
 #include "model/details_json.h"
+#include "model/json_lines.h"
 #include "model/recording_file.h"
 #include "model/series_json.h"
 
 #define FORMAT_NAME "maplescope"
 #define FORMAT_VERSION 1
 #define MAX_ENTRIES 4096
+#define MAX_PARTS (1 << 24)
 
 static json_t *kernel_to_json(const struct recording *rec)
 {
@@ -77,6 +79,27 @@ static void run_from_json(struct reader *reader, const json_t *root,
 		rec->untraced.ops = get_number(reader, root, "untraced_ops");
 }
 
+static void parts_to_json(json_t *root, const struct recording *rec)
+{
+	json_t *parts = json_array();
+
+	for (size_t i = 0; i < rec->nr_parts; i++)
+		json_array_append_new(parts,
+				      json_integer((json_int_t)rec->parts[i]));
+	set_array(root, "sum_of", parts);
+}
+
+static void parts_from_json(struct reader *reader, const json_t *root,
+			    struct recording *rec)
+{
+	json_t *parts = get_array(reader, root, "sum_of", MAX_PARTS), *part;
+	size_t i;
+
+	json_array_foreach(parts, i, part)
+		*APPEND(rec->parts, rec->nr_parts) =
+			as_number(reader, part, "sum_of");
+}
+
 static void caveats_to_json(json_t *root, const struct recording *rec)
 {
 	json_t *losses = json_array(), *notes = json_array();
@@ -139,6 +162,7 @@ static json_t *recording_to_json(const struct recording *rec)
 	set_text(root, "format", FORMAT_NAME);
 	set_number(root, "version", FORMAT_VERSION);
 	run_to_json(root, rec);
+	parts_to_json(root, rec);
 	caveats_to_json(root, rec);
 	for (size_t i = 0; i < rec->timeline.nr_intervals; i++)
 		json_array_append_new(
@@ -159,6 +183,7 @@ static void recording_from_json(struct reader *reader, const json_t *root,
 	size_t i;
 
 	run_from_json(reader, root, rec);
+	parts_from_json(reader, root, rec);
 	caveats_from_json(reader, root, rec);
 	timeline_from_json(reader, root, &rec->timeline);
 	if (!json_array_size(all))
@@ -171,34 +196,11 @@ static void recording_from_json(struct reader *reader, const json_t *root,
 	details_from_json(reader, root, rec);
 }
 
-/* A line for each member, and for each object in a list, so that diffs read well. */
-static void write_member(FILE *out, const json_t *value)
-{
-	json_t *item;
-	size_t i;
-
-	if (!json_is_object(json_array_get(value, 0))) {
-		json_dumpf(value, out, JSON_COMPACT | JSON_ENCODE_ANY);
-		return;
-	}
-	json_array_foreach(value, i, item) {
-		fputs(i ? ",\n  " : "[\n  ", out);
-		json_dumpf(item, out, JSON_COMPACT);
-	}
-	fputs("\n ]", out);
-}
-
 void recording_write(FILE *out, const struct recording *rec)
 {
-	json_t *root = recording_to_json(rec), *value;
-	const char *key, *before = "{";
+	json_t *root = recording_to_json(rec);
 
-	json_object_foreach(root, key, value) {
-		fprintf(out, "%s\n \"%s\": ", before, key);
-		write_member(out, value);
-		before = ",";
-	}
-	fputs("\n}\n", out);
+	json_write_lines(out, root);
 	json_decref(root);
 }
 
@@ -250,6 +252,7 @@ struct recording *recording_load(const char *path, struct error *err)
 
 	if (!root)
 		return NULL;
+	json_restore_long_texts(root);
 	rec = recording_create();
 	if (read_root(root, path, rec, err)) {
 		recording_destroy(rec);

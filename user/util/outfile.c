@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
@@ -193,6 +194,14 @@ bool is_standard_output(const char *path)
 {
 	return !strcmp(path, "-") || (is_same_file(path, "/proc/self/fd/1") &&
 				      !is_same_file(path, "/dev/null"));
+}
+
+bool stdout_reader_left(void)
+{
+	struct pollfd out = { STDOUT_FILENO, 0, 0 };
+
+	return ferror(stdout) && poll(&out, 1, 0) > 0 &&
+	       out.revents & (POLLERR | POLLHUP);
 }
 
 int outfile_check(const char *path, struct error *err)

@@ -26,5 +26,7 @@ int outfile_check(const char *path, struct error *err);
 bool is_same_file(const char *a, const char *b);
 /* Whether what is written there would mix with what is printed. */
 bool is_standard_output(const char *path);
+/* Whether a write to standard output has failed because its reader has gone. */
+bool stdout_reader_left(void);
 
 #endif
