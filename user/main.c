@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cmd/cmd.h"
+#include "util/outfile.h"
 
 static const struct command commands[] = {
 	{ "doctor", "what this kernel allows, and how to get more",
@@ -64,14 +66,27 @@ static int dispatch(int argc, char **argv)
 	return EXIT_USAGE;
 }
 
+/* Commands that save a recording outlive their reader, and end this way later. */
+static int end_by_sigpipe(void)
+{
+	signal(SIGPIPE, SIG_DFL);
+	raise(SIGPIPE);
+	return 128 + SIGPIPE;
+}
+
 int main(int argc, char **argv)
 {
-	int status = dispatch(argc - 1, argv + 1);
+	int status, error;
 
-	if (fflush(stdout) || ferror(stdout)) {
-		notice("cannot write to standard output (%s); send it elsewhere",
-		       strerror(errno));
-		return status ? status : EXIT_FAILURE;
-	}
-	return status;
+	/* Inherited as ignored, it would turn "| head" into a write error. */
+	signal(SIGPIPE, SIG_DFL);
+	status = dispatch(argc - 1, argv + 1);
+	if (!fflush(stdout) && !ferror(stdout))
+		return status;
+	error = errno;
+	if (stdout_reader_left())
+		return status ? status : end_by_sigpipe();
+	notice("cannot write to standard output (%s); send it elsewhere",
+	       strerror(error));
+	return status ? status : EXIT_FAILURE;
 }

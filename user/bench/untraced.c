@@ -24,10 +24,10 @@ static void add_result_line(const char *line, uint64_t *ns, uint64_t *ops)
 	*ns += (uint64_t)(MAX(strtod(end + 6, NULL), 0) * (double)count);
 }
 
-int untraced_run(char *const command[], bool as_invoker, uint64_t *ns,
-		 uint64_t *ops, struct error *err)
+int untraced_run(char *const command[], bool as_invoker, int input,
+		 uint64_t *ns, uint64_t *ops, struct error *err)
 {
-	struct child child = { .as_invoker = as_invoker };
+	struct child child = { .as_invoker = as_invoker, .input = input };
 	/* A pipe would stay open for as long as anything that it left running. */
 	FILE *output = tmpfile();
 	uint64_t start = now_ns(), elapsed;

@@ -8,9 +8,10 @@
 
 /*
  * If it prints result lines as "maplescope bench" does, these are their sums.
- * Otherwise @ns is how long it ran, and @ops is 0. Its output is not shown.
+ * Otherwise @ns is how long it ran, and @ops is 0. It reads the descriptor
+ * @input, and its output is not shown.
  */
-int untraced_run(char *const command[], bool as_invoker, uint64_t *ns,
-		 uint64_t *ops, struct error *err);
+int untraced_run(char *const command[], bool as_invoker, int input,
+		 uint64_t *ns, uint64_t *ops, struct error *err);
 
 #endif

@@ -15,6 +15,7 @@
 #include "util/child.h"
 #include "util/invoker.h"
 #include "util/outfile.h"
+#include "util/replay.h"
 #include "view/interval.h"
 #include "view/report.h"
 
@@ -24,11 +25,12 @@ struct run {
 	struct record_options options;
 	struct outfile *output;
 	struct child child;
+	struct replay *input; /* with --untraced */
 	struct tracer *tracer;
 	struct recording *rec, *previous, *published;
 	int signals, target_exit;
 	/* What to send the command if it is still running at the end. */
-	int farewell;
+	int stop_signal;
 	bool timed_out;
 };
 
@@ -52,6 +54,31 @@ static int catch_signals(void)
 	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
+/* Leaves the same standard input ready for the traced run. */
+static int run_untraced(struct run *run, struct error *err)
+{
+	int input;
+
+	run->input = replay_create();
+	if (replay_begin_run(run->input, false, &input, err) ||
+	    untraced_run(run->options.command, run->options.as_invoker, input,
+			 &run->rec->untraced.ns, &run->rec->untraced.ops,
+			 err) ||
+	    replay_end_run(run->input, err))
+		return -1;
+	return replay_begin_run(run->input, true, &run->child.input, err);
+}
+
+/* The command gets plain digits, however the number was typed. */
+static void ask_for_layout(struct recording *rec, int64_t layout)
+{
+	char *digits = xasprintf("%lld", (long long)layout);
+
+	setenv(PADDING_VARIABLE, digits, 1);
+	free(digits);
+	rec->layout = layout;
+}
+
 /* Everything that can fail does so here, before the workload starts. */
 static int prepare(struct run *run, struct error *err)
 {
@@ -71,18 +98,14 @@ static int prepare(struct run *run, struct error *err)
 	if (options->textfile && outfile_check(options->textfile, err))
 		return -1;
 	run->rec = live_recording(options);
-	if (options->layout) {
-		setenv(PADDING_VARIABLE, options->layout, 1);
-		run->rec->layout = strtol(options->layout, NULL, 10);
-	}
+	if (options->layout >= 0)
+		ask_for_layout(run->rec, options->layout);
 	/* A sweep would say it for every layout. */
 	if (options->command && invoker() && !options->as_invoker &&
 	    run->rec->layout <= 0)
 		notice("the command runs as root; --as-user runs it as you");
 	run->child.as_invoker = options->as_invoker;
-	if (options->untraced &&
-	    untraced_run(options->command, options->as_invoker,
-			 &run->rec->untraced.ns, &run->rec->untraced.ops, err))
+	if (options->untraced && run_untraced(run, err))
 		return -1;
 	if (options->command && child_fork(&run->child, options->command, err))
 		return -1;
@@ -138,9 +161,10 @@ static bool signal_ends_it(struct run *run)
 	if (info.ssi_signo == SIGCHLD)
 		return run->options.command && child_ended(&run->child);
 	/* The terminal has sent the command its own Ctrl-C. */
-	run->farewell = info.ssi_code == SI_KERNEL && info.ssi_signo == SIGINT ?
-				0 :
-				(int)info.ssi_signo;
+	run->stop_signal = info.ssi_code == SI_KERNEL &&
+					   info.ssi_signo == SIGINT ?
+				   0 :
+				   (int)info.ssi_signo;
 	return true;
 }
 
@@ -158,6 +182,16 @@ static bool sleep_for(struct run *run, uint64_t ns)
 		notice("process %d has exited; the recording ends here",
 		       run->options.trace.target.pid);
 	return fds[1].revents || signal_ends_it(run);
+}
+
+/* After "| head" has left, only a command, or a file with an end in sight, goes on. */
+static bool nobody_is_waiting(const struct record_options *options)
+{
+	bool has_an_end = options->duration_ns ||
+			  options->trace.target.kind == TARGET_PID;
+
+	return !options->command && !(options->output && has_an_end) &&
+	       stdout_reader_left();
 }
 
 static void wait_for_end(struct run *run, uint64_t start)
@@ -178,6 +212,8 @@ static void wait_for_end(struct run *run, uint64_t start)
 			timeline_add(run->rec, run->rec->duration_ns);
 			print_interval(run);
 			publish(run);
+			if (nobody_is_waiting(&run->options))
+				return;
 			tick = (now / interval + 1) * interval;
 		}
 		next = tick < end ? tick : end;
@@ -203,7 +239,7 @@ static int trace(struct run *run, struct error *err)
 	wait_for_end(run, start);
 	tracer_stop(run->tracer);
 
-	child_end(&run->child, run->farewell);
+	child_end(&run->child, run->stop_signal);
 	if (run->options.command)
 		run->rec->exit_status = run->child.status;
 	publish(run);
@@ -242,7 +278,7 @@ int cmd_record(int argc, char **argv)
 {
 	struct run run = { .signals = -1,
 			   .target_exit = -1,
-			   .farewell = SIGTERM };
+			   .stop_signal = SIGTERM };
 	int status = record_options_parse(argc, argv, NULL, &run.options);
 	struct error err;
 
@@ -259,6 +295,7 @@ int cmd_record(int argc, char **argv)
 	}
 
 	tracer_destroy(run.tracer);
+	replay_destroy(run.input);
 	if (run.output)
 		outfile_discard(run.output);
 	recording_destroy(run.previous);

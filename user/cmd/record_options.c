@@ -154,6 +154,27 @@ static int set_interval(uint64_t *ns, const char *value, struct error *err)
 	return 0;
 }
 
+static int set_layout(int64_t *layout, const char *value, struct error *err)
+{
+	uint64_t number;
+
+	if (parse_number("--layout", value, 0, 1 << 24, &number, err))
+		return -1;
+	*layout = (int64_t)number;
+	return 0;
+}
+
+static int set_slow(uint64_t *ns, const char *value, struct error *err)
+{
+	if (parse_duration("--slow", value, ns, err))
+		return -1;
+	/* Whoever types 100 or 100m seldom means seconds or minutes. */
+	if (*ns >= NSEC_PER_SEC && !value[strspn(value, "0123456789.,_+ mM")])
+		notice("warning: --slow %s means %g seconds, so it will probably keep nothing; give a unit, as in 100us or 5ms",
+		       value, (double)*ns / NSEC_PER_SEC);
+	return 0;
+}
+
 static int set_sampling(uint64_t *ns, const char *value, struct error *err)
 {
 	*ns = 0;
@@ -229,15 +250,12 @@ static int set_option(struct record_options *options, int option,
 		options->untraced = true;
 		return 0;
 	case OPT_LAYOUT:
-		options->layout = value;
-		return parse_number("--layout", value, 0, 1 << 24,
-				    &(uint64_t){ 0 }, err);
+		return set_layout(&options->layout, value, err);
 	case OPT_STACKS:
 		options->trace.stacks = true;
 		return 0;
 	case OPT_SLOW:
-		return parse_duration("--slow", value, &options->trace.slow_ns,
-				      err);
+		return set_slow(&options->trace.slow_ns, value, err);
 	case OPT_DEBUGINFO:
 		return add_debuginfo(&options->trace, value, err);
 	case OPT_SAMPLING:
@@ -277,7 +295,7 @@ static const char *find_conflict(const struct record_options *options)
 	if (options->untraced && options->duration_ns)
 		return "--untraced times the whole command, so leave -d out";
 	if (!options->command &&
-	    (options->untraced || options->layout || options->as_invoker))
+	    (options->untraced || options->layout >= 0 || options->as_invoker))
 		return "--untraced, --layout and --as-user need a command";
 	return NULL;
 }
@@ -289,6 +307,7 @@ int record_options_parse(int argc, char **argv, const char *own_help,
 	int option;
 
 	*options = (struct record_options){
+		.layout = -1,
 		.trace = { .target.kind = TARGET_COMMAND,
 			   .sample_ns = 1000000 + OUT_OF_STEP_NS }
 	};

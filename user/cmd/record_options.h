@@ -8,7 +8,7 @@ struct record_options {
 	struct trace_options trace;
 	uint64_t duration_ns, interval_ns; /* 0 for none */
 	bool untraced, as_invoker;
-	const char *layout; /* a number, or NULL */
+	int64_t layout; /* -1 for none */
 	const char *textfile; /* or NULL */
 	const char *output; /* or NULL */
 	char **command; /* or NULL */

@@ -11,6 +11,7 @@
 #include "util/folder.h"
 #include "util/parse.h"
 #include "util/paths.h"
+#include "util/replay.h"
 #include "view/layouts.h"
 
 static const char help[] =
@@ -32,10 +33,11 @@ struct plan {
 	char *folder, *timing, **command;
 	char *user; /* record's option, or NULL */
 	size_t words;
+	struct replay *input;
 };
 
 static int record_layout(const struct plan *plan, char *padding, char *file,
-			 struct error *err)
+			 int input, struct error *err)
 {
 	char *start[] = { own_path(),	"record",   "--untraced", "--timing",
 			  plan->timing, "--layout", padding,	  "-o",
@@ -43,7 +45,8 @@ static int record_layout(const struct plan *plan, char *padding, char *file,
 	char **argv =
 		xcalloc(ARRAY_SIZE(start) + plan->words + 2, sizeof(*argv));
 	char **end = mempcpy(argv, start, sizeof(start));
-	struct child child = { .output = open("/dev/null",
+	struct child child = { .input = input,
+			       .output = open("/dev/null",
 					      O_WRONLY | O_CLOEXEC) };
 	int result;
 
@@ -66,10 +69,14 @@ static int add_layout(const struct plan *plan, unsigned int padding,
 {
 	char *number = xasprintf("%u", padding),
 	     *file = xasprintf("%s/layout-%04u.json", plan->folder, padding);
+	bool is_last = padding + 1 == plan->layouts;
 	struct recording *rec = NULL;
+	int input;
 
 	notice("layout %u of %u", padding + 1, (unsigned int)plan->layouts);
-	if (!record_layout(plan, number, file, err))
+	if (!replay_begin_run(plan->input, is_last, &input, err) &&
+	    !record_layout(plan, number, file, input, err) &&
+	    !replay_end_run(plan->input, err))
 		rec = recording_load(file, err);
 	free(number);
 	free(file);
@@ -113,7 +120,7 @@ int cmd_sweep(int argc, char **argv)
 	};
 	struct plan plan = { .layouts = 40, .timing = "auto" };
 	struct error err;
-	int option;
+	int option, status;
 
 	while ((option = next_option(argc, argv, "+:o:h", longs)) != -1) {
 		if (option == '?' || option == 'h')
@@ -132,5 +139,8 @@ int cmd_sweep(int argc, char **argv)
 		return usage_error(argv[0], "give -o and a command");
 	plan.command = argv + optind;
 	plan.words = argc - optind;
-	return run(&plan, &err) ? error_print(&err) : EXIT_SUCCESS;
+	plan.input = replay_create();
+	status = run(&plan, &err) ? error_print(&err) : EXIT_SUCCESS;
+	replay_destroy(plan.input);
+	return status;
 }

@@ -21,6 +21,8 @@ static _Noreturn void await_and_exec(const struct child *child, int socket,
 	int error = child->as_invoker && invoker_become() ? errno : 0;
 	char go;
 
+	if (child->input)
+		dup2(child->input, STDIN_FILENO);
 	if (child->output)
 		dup2(child->output, STDOUT_FILENO);
 	if (read(socket, &go, 1) != 1)

@@ -11,7 +11,7 @@
 struct child {
 	/* Set these first, if at all. */
 	bool as_invoker;
-	int output; /* a descriptor for its standard output */
+	int input, output; /* descriptors for its standard input and output */
 
 	pid_t pid; /* 0 once reaped */
 	int socket;
