@@ -6,6 +6,11 @@ import pytest
 from guests import ALL_KERNELS, USUAL_KERNELS, Guests
 from harness import MAPLESCOPE, run
 
+# A test may have to fetch a kernel and build modules first.
+TEST_SECONDS = 20 * 60
+# A guest test waits for its boot, which may be the last of all in the queue.
+GUEST_TEST_SECONDS = 2 * 60 * 60
+
 
 def pytest_addoption(parser):
     parser.addoption("--all-kernels", action="store_true",
@@ -13,6 +18,9 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    if not config.pluginmanager.hasplugin("timeout"):
+        raise pytest.UsageError("the tests would have no time limits; "
+                                "install python3-pytest-timeout")
     config.addinivalue_line("markers", "guest: set by guests.in_guest()")
     config.addinivalue_line("markers", "thorough: only in make test-all")
     if not config.getoption("all_kernels") and not config.option.markexpr:
@@ -31,7 +39,12 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_collection_modifyitems(items):
-    """The others run while the guests do."""
+    for test in items:
+        # Appended, so that a test's own limit comes first.
+        test.add_marker(pytest.mark.timeout(
+            GUEST_TEST_SECONDS if test.get_closest_marker("guest")
+            else TEST_SECONDS))
+    # The others run while the guests do.
     items.sort(key=lambda test: bool(test.get_closest_marker("guest")))
 
 

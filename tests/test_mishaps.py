@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What goes wrong while recording leaves a message, and loses nothing."""
+import gzip
 import json
 import os
 import resource
@@ -18,13 +19,15 @@ KNOWN = TOOLS / "known_stores"
 @in_guest("""
 mkdir /run/full && mount -t tmpfs -o size=64k none /run/full
 echo earlier >/run/full/r.json
-! maplescope record -o /run/full/r.json -- \\
-    sh -c '! cat /dev/zero >/run/full/filler 2>&-' >report 2>refusal
+maplescope record -o /run/full/r.json -- \\
+    sh -c 'cat /dev/zero >/run/full/filler 2>&-; test $? = 1' \\
+    >report 2>refusal || echo $? >record-status
 ls -A /run/full >left
 cp /run/full/r.json .
 umount /run/full
 """, kernels=["7.0"])
 def test_a_full_disk(job):
+    assert job.text("record-status") == "1\n"
     assert_one_message(job.text("refusal"), "No space left", "make room")
     assert "node_store" in job.text("report")
     assert job.text("r.json") == "earlier\n"
@@ -37,15 +40,38 @@ def test_a_full_standard_output():
                            stderr=subprocess.PIPE), 1, "No space left")
 
 
-def test_a_closed_pipe(tmp_path):
+def into_closed_pipe(*args, **kwargs):
+    """Returns the messages, once it has ended as other tools do."""
     reader, writer = os.pipe()
     os.close(reader)
-    result = run("record", "-i", "10ms", "-o", tmp_path / "r.json", "--",
-                 "sh", "-c", f"sleep 0.1; {KNOWN} 500", stdout=writer,
-                 stderr=subprocess.PIPE)
+    result = run(*args, stdout=writer, stderr=subprocess.PIPE, timeout=60,
+                 **kwargs)
     os.close(writer)
-    assert_refused(result, 1, "Broken pipe")
+    assert result.returncode == -signal.SIGPIPE, result.stderr
+    return result.stderr
+
+
+def test_a_closed_pipe_costs_nothing_of_a_commands_recording(tmp_path):
+    assert "" == into_closed_pipe(
+        "record", "-i", "10ms", "-o", tmp_path / "r.json", "--", "sh", "-c",
+        f"sleep 0.1; {KNOWN} 500")
     assert Recording(tmp_path / "r.json").total(tree="vma") >= 1000
+
+
+@pytest.mark.parametrize("args, least_ns", [
+    (["top"], 1), (["record"], 1), (["record", "-d", "300ms"], 300e6)])
+def test_a_closed_pipe_ends_what_has_no_other_end(tmp_path, args, least_ns):
+    assert "pipe" not in into_closed_pipe(*args, "-i", "10ms", "-o",
+                                          tmp_path / "r.json")
+    assert Recording(tmp_path / "r.json").json["duration_ns"] >= least_ns
+
+
+@pytest.mark.parametrize("args", [
+    ["--help"], ["report", FIXTURE], ["bench", "mmap", "--ops", "1"],
+    ["merge", "-o", "/dev/stdout", FIXTURE]], ids=lambda args: args[0])
+def test_a_closed_pipe_is_quiet_though_sigpipe_was_ignored(args):
+    """Python ignores it, as systemd does for a service."""
+    assert into_closed_pipe(*args, restore_signals=False) == ""
 
 
 def loaded_programs():
@@ -101,12 +127,13 @@ def test_two_recorders_at_once(job):
 cat /sys/kernel/security/lockdown >mode
 maplescope record -o 0.json -- known_stores 0
 maplescope record -o 300.json -- known_stores 300
-! maplescope selftest 2>refusal
+maplescope selftest 2>refusal || echo $? >selftest-status
 """, kernels=["6.12"], boot="integrity")
 def test_integrity_lockdown_allows_all_but_the_module(job):
     assert "[integrity]" in job.text("mode")
     assert (job.recording("300.json").total(tree="vma")
             - job.recording("0.json").total(tree="vma")) == 600
+    assert job.text("selftest-status") == "1\n"
     assert_one_message(job.text("refusal"), "maplescope.ko")
 
 
@@ -155,3 +182,9 @@ def test_limits_hold_under_a_memory_cap(tmp_path, piped, start, size, phrase):
     with subprocess.Popen(["cat", path], stdout=subprocess.PIPE) as cat:
         assert_refused(run("report", "-" if piped else path, stdin=cat.stdout,
                            preexec_fn=memory_cap), 1, phrase)
+
+
+def test_the_size_limit_holds_once_decompressed(tmp_path):
+    (tmp_path / "bomb").write_bytes(gzip.compress(b" " * (1 << 20)) * 257)
+    assert_refused(run("report", tmp_path / "bomb", preexec_fn=memory_cap), 1,
+                   "256 MiB")

@@ -5,13 +5,14 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import time
 
 import pytest
 
-from harness import (MAPLESCOPE, TOOLS, Recording, assert_refused, eventually,
-                     run, start_recording)
+from harness import (MAPLESCOPE, TOOLS, Recording, assert_one_message,
+                     assert_refused, eventually, run, start_recording)
 
 KNOWN = TOOLS / "known_stores"
 
@@ -93,14 +94,83 @@ def test_a_duration_ends_the_command():
                timeout=60).returncode == 0
 
 
+def start_with_sighup(action, *args):
+    """Whatever pytest itself was given: under nohup, that is SIG_IGN."""
+    inherited = signal.signal(signal.SIGHUP, action)
+    try:
+        return start_recording(*args)
+    finally:
+        signal.signal(signal.SIGHUP, inherited)
+
+
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_saves_the_recording(out, how):
-    recorder = start_recording("-a", "-o", out)
+    recorder = start_with_sighup(signal.SIG_DFL, "-a", "-d", "5m", "-o", out)
     subprocess.run([KNOWN, "300"])
     recorder.send_signal(how)
-    assert "node_store" in recorder.communicate()[0]
+    assert "node_store" in recorder.communicate(timeout=60)[0]
     assert recorder.returncode == 0
     assert Recording(out).total(tree="vma") >= 600
+
+
+def test_under_nohup_a_hangup_is_ignored(out):
+    recorder = start_with_sighup(signal.SIG_IGN, "-d", "500ms", "-o", out)
+    recorder.send_signal(signal.SIGHUP)
+    recorder.communicate(timeout=60)
+    assert Recording(out).json["duration_ns"] >= 500e6
+
+
+def test_every_test_has_a_time_limit():
+    assert signal.getitimer(signal.ITIMER_REAL)[0] > 0
+
+
+@pytest.mark.parametrize("kind", ["pipe", "socket", "file"])
+@pytest.mark.parametrize("how, runs", [
+    (["record", "--untraced"], 2),
+    (["sweep", "--layouts", "2", "-o", "layouts"], 4),
+], ids=["record", "sweep"])
+def test_every_run_gets_the_same_input(tmp_path, kind, how, runs):
+    data = os.urandom(300000)
+    (tmp_path / "in").write_bytes(data)
+    ours, theirs = socket.socketpair()
+    with ours, open(tmp_path / "in") as file, subprocess.Popen(
+            ["cat", "in"], cwd=tmp_path,
+            stdout=theirs if kind == "socket" else subprocess.PIPE) as cat:
+        theirs.close()
+        run(*how, "--", "sh", "-c", "cat >>seen", cwd=tmp_path, check=True,
+            stdin={"pipe": cat.stdout, "socket": ours, "file": file}[kind])
+    seen = (tmp_path / "seen").read_bytes()
+    assert len(seen) == len(data) * runs and seen == data * runs
+
+
+@pytest.mark.parametrize("script, seen, left", [
+    (": >>seen", "", b"one\ntwo\n"),
+    ("read line; echo $line >>seen", "one\none\n", None)])
+def test_input_that_never_ends_holds_nothing_up(tmp_path, script, seen, left):
+    reader, writer = os.pipe()
+    os.write(writer, b"one\ntwo\n")
+    run("record", "--untraced", "--", "sh", "-c", script, cwd=tmp_path,
+        stdin=reader, timeout=60, check=True)
+    os.close(writer)
+    assert (tmp_path / "seen").read_text() == seen
+    # It may be the rest of the script that runs maplescope.
+    assert left is None or os.read(reader, 100) == left
+    os.close(reader)
+
+
+def test_values_as_people_type_them(out):
+    result = run("record", "-d", "1h30m", "--slow", "5\u03bcs", "--layout",
+                 "1,000", "-o", out, "--", "printenv", "MAPLESCOPE_PADDING")
+    assert result.stdout.startswith("1000\n") and result.stderr == ""
+    saved = Recording(out).json
+    assert (saved["slow_ns"], saved["layout"]) == (5000, 1000)
+
+
+@pytest.mark.parametrize("value, seconds", [("100", 100), ("5m", 300)])
+def test_slow_in_seconds_is_obeyed_with_a_warning(out, value, seconds):
+    result = run("record", "--slow", value, "-o", out, "--", "true")
+    assert_one_message(result.stderr, f"means {seconds} seconds", "100us")
+    assert Recording(out).json["slow_ns"] == seconds * 10**9
 
 
 def test_memory_does_not_grow():
