@@ -21,12 +21,26 @@ groups:
           severity: warning
         annotations:
           summary: One call to alloc_iova in a hundred takes over 100 us.
+      # It cannot be probed; or the file is stale; or the file went within the last
+      # day from a machine that is still up.
       - alert: AllocIovaUnwatched
         expr: >
           max by (instance) (maplescope_observable{op="alloc_iova"}) == 0
           or max by (instance) (time() - node_textfile_mtime_seconds{file=~"(.*/)?maplescope.prom"}) > 300
+          or (max by (instance) (max_over_time(maplescope_observable{op="alloc_iova"}[1d]))
+          unless on (instance) maplescope_observable{op="alloc_iova"}
+          unless on (instance) up == 0)
         for: 10m
         labels:
           severity: info
         annotations:
           summary: maplescope cannot see alloc_iova here, or has stopped writing.
+      - alert: MaplescopeLosingEvents
+        expr: >
+          sum by (instance, cause) (increase(maplescope_losses_total[15m])) > 0
+          or sum by (instance, op) (increase(maplescope_events_total{op!="store",path="unknown"}[15m])) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: Some events were not counted or not timed, so a stall may have gone unseen.
+          action: Run "maplescope record --all -d 1m", whose report explains each loss.

@@ -2,12 +2,15 @@
 """From `record --textfile` to a real Prometheus, on loopback."""
 import json
 import re
+import shlex
 import socket
 import subprocess
 from contextlib import ExitStack
 from urllib.error import URLError
 from urllib.parse import quote
 from urllib.request import ProxyHandler, build_opener
+
+import pytest
 
 from guests import in_guest
 from harness import MAPLESCOPE, ROOT, TOOLS, Recording, eventually, run
@@ -95,6 +98,18 @@ def test_the_alert_rules():
 
 CAPABILITIES = setting("CapabilityBoundingSet").lower().replace("cap_", ",+")
 FOLDER = setting("ReadWritePaths")
+
+
+@pytest.mark.parametrize("result, kept", [
+    ("success", False), ("exit-code", True), ("signal", True)])
+def test_a_service_that_dies_leaves_its_file_to_go_stale(tmp_path, result,
+                                                         kept):
+    file = tmp_path / "maplescope.prom"
+    file.touch()
+    command = setting("ExecStopPost").replace("$$", "$")
+    subprocess.run(shlex.split(command.replace(FOLDER, str(tmp_path))),
+                   env={"SERVICE_RESULT": result}, check=True)
+    assert file.exists() == kept
 
 
 @in_guest(f"""
