@@ -119,6 +119,23 @@ def test_gobench(path, tmp_path):
     assert compared.count("+0.00%") == len(totals(path, "timed"))
 
 
+def test_two_kernels_share_one_benchstat_table(tmp_path):
+    def configuration(**changes):
+        """What holds at the first result, by the format's rules."""
+        (tmp_path / "r").write_text(json.dumps(
+            {**json.loads(FIXTURE.read_text()), **changes}))
+        head = export("gobench", tmp_path / "r").split("Benchmark")[0]
+        assert f"kernel: {changes['kernel']['release']}\n" in head
+        last = dict(re.findall(r"^([a-z]\S*):[ \t]*(.*)", head, re.M))
+        return {key: value for key, value in last.items() if value}
+
+    old, new = ({"release": release} for release in ("7.0", "7.1"))
+    assert (configuration(kernel=old, target="pid 1")
+            == configuration(kernel=new, target="pid 2"))
+    assert (configuration(kernel=old, clock="native")
+            != configuration(kernel=old, clock="instructions"))
+
+
 @pytest.mark.parametrize("form, member", [("folded", "sum_ns"),
                                           ("folded-counts", "count")])
 def test_folded(path, form, member):

@@ -2,9 +2,27 @@
 /* Go's benchmark format, for benchstat. Each recording is one run. */
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "view/exports.h"
 #include "view/words.h"
+
+/*
+ * benchstat compares only results whose configuration is equal. So what differs
+ * between comparable runs is stated, and then withdrawn by an empty value.
+ */
+static void print_configuration(FILE *out, const struct recording *rec)
+{
+	fprintf(out,
+		"goos: linux\ncpu: %s\nkernel: %s\nclock: %s\ntarget: %s\n",
+		rec->machine.cpu, rec->kernel.release, clock_names[rec->clock],
+		rec->target);
+	if (rec->command)
+		fprintf(out, "command: %s\n", rec->command);
+	fputs("kernel: \n", out);
+	if (!strncmp(rec->target, "pid ", strlen("pid ")))
+		fputs("target: \n", out);
+}
 
 void gobench_export(FILE *out, const struct recording *rec)
 {
@@ -13,12 +31,7 @@ void gobench_export(FILE *out, const struct recording *rec)
 						   "FreeIova" };
 	const char *unit = clock_unit(rec->clock);
 
-	fprintf(out,
-		"goos: linux\ncpu: %s\nkernel: %s\nclock: %s\ntarget: %s\n",
-		rec->machine.cpu, rec->kernel.release, clock_names[rec->clock],
-		rec->target);
-	if (rec->command)
-		fprintf(out, "command: %s\n", rec->command);
+	print_configuration(out, rec);
 	recording_for_each_series(rec, series) {
 		const struct hist *hist = &series->hist;
 
