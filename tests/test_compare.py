@@ -1,60 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """`compare` and `merge`, on made-up runs whose answers are known."""
-import csv
 import json
 import random
-from collections import Counter
+from functools import partial
 
 import numpy
 import pytest
 from scipy.stats import binomtest, mannwhitneyu
 
 from harness import FIXTURE, Recording, assert_refused, run
-
-
-def bucket(ns):
-    shift = max(ns.bit_length() - 6, 0)
-    return ns >> shift << shift
-
-
-def series(path, durations, **more):
-    return {"engine": "kernel", "op": "store", "tree": "vma", "path": path,
-            "function": "f", "source": "module", "coverage": "complete",
-            "probe_ns": 0, "count": len(durations), "timed": len(durations),
-            "sum_ns": sum(durations), "min_ns": min(durations, default=0),
-            "max_ns": max(durations, default=0),
-            "buckets": sorted(Counter(map(bucket, durations)).items()), **more}
+from made_up import gate, mix, rows, series, text, write_runs
 
 
 @pytest.fixture
 def side(tmp_path):
-    def write(name, runs, **more):
-        folder = tmp_path / name
-        folder.mkdir()
-        for number, content in enumerate(runs):
-            (folder / f"{number}.json").write_text(json.dumps({
-                "format": "maplescope", "version": 1, "clock": "native",
-                "kernel": {"release": "1"}, "target": "all", "losses": [],
-                "machine": {"arch": "a", "cpu": "c", "cpus": 1}, "started": 0,
-                "duration_ns": 1, "series": content, **more}))
-        return folder
-    return write
-
-
-def rows(*args):
-    result = run("compare", "--format", "csv", *args)
-    assert result.returncode == 0, result.stderr
-    return {(row["path"], row["metric"]): row
-            for row in csv.DictReader(result.stdout.splitlines())}
-
-
-def text(*args):
-    return " ".join(run("compare", *args).stdout.split())
-
-
-def mix(runs=3, **paths):
-    return [[series(path, [ns] * count)
-             for path, (count, ns) in paths.items()]] * runs
+    return partial(write_runs, tmp_path)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -201,10 +161,6 @@ def test_a_total_that_lacks_a_path_is_not_compared(side):
     assert rows(*sides)["all", "total_ns"]["change_pct"] == ""
     assert rows(*sides)["split", "count"]["new_coverage"] == "unobservable"
     assert "to 0 a run" not in text(*sides)
-
-
-def gate(*sides):
-    return run("compare", "--fail-above", "5%", *sides)
 
 
 def test_a_rare_path_or_a_crash_decides_nothing(side):

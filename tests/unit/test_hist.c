@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
 #include <stdlib.h>
 
 #include "unit.h"
@@ -59,6 +60,61 @@ static void percentiles_match_sorted_samples(void **state)
 			assert_in_range(hist_percentile(&hist, (double)percent),
 					truth - truth / 32, truth + truth / 32);
 		}
+	}
+}
+
+static double mean_of_first(const uint64_t *sorted, size_t count)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += (double)sorted[i];
+	return sum / (double)count;
+}
+
+static void no_outlier_moves_a_trimmed_mean_past_a_bucket(void **state)
+{
+	for (uint64_t round = 0; round < 500; round++) {
+		uint64_t seed = round, samples[SAMPLES];
+		uint64_t usual = 64 + random_next(&seed) % 5000;
+		uint64_t spread = round % 2 ? 1 : usual;
+		uint64_t outlier = (2 * usual) << round % 30;
+		size_t dropped = SAMPLES / 100,
+		       outliers = random_next(&seed) % (dropped + 1);
+		struct hist hist = {};
+		double truth, margin;
+
+		for (size_t i = 0; i < SAMPLES; i++) {
+			samples[i] =
+				i < outliers ?
+					outlier + random_next(&seed) % outlier :
+					usual + random_next(&seed) % spread;
+			hist_add(&hist, samples[i]);
+		}
+		qsort(samples, SAMPLES, sizeof(*samples), ascending);
+		truth = mean_of_first(samples, SAMPLES - dropped);
+		assert_true(fabs(hist_trimmed_mean(&hist, dropped, &margin) -
+				 truth) <= truth / 64);
+	}
+}
+
+/* As on the instruction clock: one cost, a faster case, and some timer ticks. */
+static void a_trimmed_mean_is_finer_than_its_bucket(void **state)
+{
+	for (uint64_t usual = 1024; usual < 1100; usual++) {
+		struct hist hist = {};
+		uint64_t seed = usual;
+		double margin;
+
+		hist_add(&hist, usual - 500);
+		for (size_t i = 1; i < SAMPLES; i++)
+			hist_add(&hist,
+				 i > 15 ? usual :
+					  5000 + random_next(&seed) % 9000);
+		assert_true(
+			fabs(hist_trimmed_mean(&hist, SAMPLES / 100, &margin) -
+			     (double)usual) < 1);
+		assert_true(margin < 1);
 	}
 }
 
@@ -135,6 +191,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(buckets_tile_the_scale),
 		cmocka_unit_test(percentiles_match_sorted_samples),
+		cmocka_unit_test(no_outlier_moves_a_trimmed_mean_past_a_bucket),
+		cmocka_unit_test(a_trimmed_mean_is_finer_than_its_bucket),
 		cmocka_unit_test(merging_equals_adding),
 		cmocka_unit_test(bars_count_what_their_edges_say),
 		cmocka_unit_test(a_long_timeline_stays_bounded_and_whole),

@@ -112,8 +112,10 @@ static int add_run(void *context, struct recording *rec, const char *file,
 {
 	struct request *request = context;
 	const struct side *side = &request->cmp->sides[request->side];
-	bool picked = comparison_add(request->cmp, request->side, rec);
+	bool picked;
 
+	coverage_mark_losses(rec);
+	picked = comparison_add(request->cmp, request->side, rec);
 	recording_destroy(rec);
 	if (request->output && is_same_file(request->output, file))
 		return fail(err, "choose another",
@@ -126,6 +128,31 @@ static int add_run(void *context, struct recording *rec, const char *file,
 		    side->engine ? side->engine : KERNEL_ENGINE);
 }
 
+/* Two sides that saw nothing are not thereby alike. */
+static int check_content(const struct comparison *cmp, struct error *err)
+{
+	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
+
+	if (side_saw_events(cmp, BASE) || side_saw_events(cmp, NEW) ||
+	    track_is_active(cmp->tracks[TRACK_WORKLOAD]))
+		return 0;
+	if (base->allocator)
+		return fail(
+			err,
+			"record a workload that calls both, such as 'maplescope bench iova-map'",
+			"neither allocator saw a call, so there is nothing to compare");
+	if (base->engine && strcmp(base->engine, new->engine) != 0)
+		return fail(
+			err,
+			"record a workload that runs on engines, such as 'maplescope bench tree-brk'",
+			"neither %s nor %s saw a store that the other could make, so there is nothing to compare",
+			base->engine, new->engine);
+	return fail(
+		err,
+		"'maplescope report' shows what was watched, and what could not be",
+		"neither side saw a store or an IOVA call, so there is nothing to compare");
+}
+
 static int compare(struct request *request, struct error *err)
 {
 	struct outfile *file;
@@ -135,6 +162,8 @@ static int compare(struct request *request, struct error *err)
 			       err))
 			return -1;
 	comparison_judge(request->cmp);
+	if (check_content(request->cmp, err))
+		return -1;
 	file = outfile_open(request->output, err);
 	if (!file)
 		return -1;
@@ -161,6 +190,19 @@ static int gate(const struct request *request)
 	case GATE_UNSURE:
 		notice("cannot tell whether a cost rose by more than %g%%; give more runs, on one clock and with one exit status",
 		       request->threshold);
+		return EXIT_UNMEASURED;
+	case GATE_NO_EVENTS:
+		notice("cannot tell whether a cost rose by more than %g%%, as one side saw no events; check that the workload ran on it",
+		       request->threshold);
+		return EXIT_UNMEASURED;
+	case GATE_LOST:
+		notice("cannot tell whether a cost rose by more than %g%%, as events were lost; 'maplescope report' says why, and what to record with",
+		       request->threshold);
+		return EXIT_UNMEASURED;
+	case GATE_UNTIMED:
+		notice("cannot tell whether a cost rose by more than %g%%, as too few of %s were timed; record with --untraced, or with a source that times every path",
+		       request->threshold,
+		       track_name(request->cmp, track).text);
 		return EXIT_UNMEASURED;
 	default:
 		return EXIT_SUCCESS;

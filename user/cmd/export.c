@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cmd/cmd.h"
+#include "model/coverage.h"
 #include "model/recording_file.h"
 #include "util/outfile.h"
 #include "util/parse.h"
@@ -9,26 +10,34 @@
 #include "view/exports.h"
 #include "view/words.h"
 
+/* What a format would pass over in silence, and so is said on standard error. */
+enum {
+	HIDES_UNTIMED = 1,
+	HIDES_LOWER_BOUNDS = 2,
+};
+
 static const struct format {
 	const char *name, *summary;
 	void (*write)(FILE *out, const struct recording *rec);
+	unsigned int hides;
 } formats[] = {
-	{ "csv", "a row for each series", csv_export },
+	{ "csv", "a row for each series", csv_export, 0 },
 	{ "json", "the recording itself, checked and rewritten",
-	  recording_write },
-	{ "html", "a report with charts, in one file", html_export },
-	{ "svg", "those charts alone", svg_export },
+	  recording_write, 0 },
+	{ "html", "a report with charts, in one file", html_export, 0 },
+	{ "svg", "those charts alone", svg_export, 0 },
 	{ "prometheus", "counters and histograms, in the text format",
-	  prometheus_export },
+	  prometheus_export, 0 },
 	{ "hgrm", "HdrHistogram percentiles; plotters want one --series",
-	  hgrm_export },
-	{ "gobench", "Go benchmark lines, for benchstat", gobench_export },
+	  hgrm_export, HIDES_UNTIMED },
+	{ "gobench", "Go benchmark lines, for benchstat", gobench_export,
+	  HIDES_LOWER_BOUNDS },
 	{ "folded", "stacks for flamegraph.pl, weighted by raw duration",
-	  folded_export },
+	  folded_export, HIDES_UNTIMED | HIDES_LOWER_BOUNDS },
 	{ "folded-counts", "the same, weighted by events, timed or not",
-	  folded_counts_export },
+	  folded_counts_export, HIDES_LOWER_BOUNDS },
 	{ "trace", "the slow events and the intervals, for Perfetto",
-	  trace_export },
+	  trace_export, HIDES_LOWER_BOUNDS },
 };
 
 static int print_help(void)
@@ -47,6 +56,8 @@ static struct recording *load(const char *input, const char *pattern,
 {
 	struct recording *rec = recording_load(input, err);
 
+	if (rec)
+		coverage_mark_losses(rec);
 	if (rec && pattern)
 		recording_keep(rec, pattern);
 	if (!rec || rec->nr_series)
@@ -75,16 +86,25 @@ static int check_content(const struct format *format,
 	return 0;
 }
 
-/* The formats that hold only durations cannot say what they lack. */
-static void mention_untimed(const struct format *format,
-			    const struct recording *rec)
+static void mention_gaps(const struct format *format,
+			 const struct series *series)
 {
-	recording_for_each_series(rec, series)
-		if ((format->write == hgrm_export ||
-		     format->write == folded_export) &&
-		    series->count && !series->hist.timed)
-			notice("%s has no durations, and is left out",
-			       word_series(&series->key).text);
+	struct word name = word_series(&series->key);
+	uint64_t timed = series->hist.timed;
+
+	if (!series->count)
+		return;
+	if (format->hides & HIDES_UNTIMED && !timed) {
+		notice("%s has no durations, and is left out", name.text);
+		return;
+	}
+	if (format->hides & HIDES_UNTIMED && timed < series->count)
+		notice("%s has durations for only %s of %s events, and the rest are left out",
+		       name.text, word_count(timed, 0).text,
+		       word_count(series->count, 0).text);
+	if (format->hides & HIDES_LOWER_BOUNDS &&
+	    series->coverage == COVERAGE_PARTIAL)
+		notice("%s is a lower bound: %s", name.text, series->limit);
 }
 
 static int export(const struct format *format, const char *input,
@@ -98,7 +118,8 @@ static int export(const struct format *format, const char *input,
 
 	if (file) {
 		format->write(outfile_stream(file), rec);
-		mention_untimed(format, rec);
+		recording_for_each_series(rec, series)
+			mention_gaps(format, series);
 	}
 	recording_destroy(rec);
 	return !file || outfile_commit(file, &err) ? error_print(&err) :

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cmd/cmd.h"
+#include "model/coverage.h"
 #include "model/recording_file.h"
 #include "util/text.h"
 #include "view/report.h"
@@ -35,6 +36,7 @@ int cmd_report(int argc, char **argv)
 			putchar('\n');
 		if (argc - optind > 1)
 			text_wrap(stdout, "file     ", "%s", argv[i]);
+		coverage_mark_losses(rec);
 		report_print(stdout, rec);
 		recording_destroy(rec);
 	}

@@ -121,3 +121,58 @@ double hist_mean(const struct hist *hist)
 {
 	return (double)hist->sum / (double)hist->timed;
 }
+
+/* What the buckets alone say of the sum of some durations. */
+struct rough_sum {
+	double middle; /* if each lay in the middle of its bucket */
+	double most_error;
+	/* The squared error to expect. All in a bucket may be equal, so they err as one. */
+	double variance;
+};
+
+static void rough_add(struct rough_sum *sum, uint64_t count, double middle,
+		      double half_width)
+{
+	double error = (double)count * half_width;
+
+	sum->middle += (double)count * middle;
+	sum->most_error += error;
+	sum->variance += error * error;
+}
+
+/*
+ * The exact sum says how far the middles of all buckets are off together, but not
+ * whose error that is. The kept and the dropped each get the part that their
+ * buckets' width makes likely. So the mean is nearly exact when the dropped are
+ * close by, and rests on the kept buckets alone when they are far out.
+ */
+double hist_trimmed_mean(const struct hist *hist, uint64_t dropped,
+			 double *margin)
+{
+	struct rough_sum kept = {}, tail = {};
+	uint64_t to_keep = hist->timed - dropped;
+	double count = (double)to_keep, weight, correction;
+	unsigned int last = bucket_of(hist->max);
+
+	*margin = 0;
+	if (!dropped)
+		return hist_mean(hist);
+	/* The very slowest is known exactly. */
+	rough_add(&tail, 1, (double)hist->max, 0);
+	for (unsigned int i = bucket_of(hist->min); i <= last; i++) {
+		uint64_t all = hist->buckets[i] - (i == last),
+			 keep = MIN(all, to_keep);
+		double half_width, middle = bucket_middle(hist, i, &half_width);
+
+		rough_add(&kept, keep, middle, half_width);
+		rough_add(&tail, all - keep, middle, half_width);
+		to_keep -= keep;
+	}
+	if (kept.variance == 0)
+		return kept.middle / count;
+	weight = kept.variance / (kept.variance + tail.variance);
+	correction = weight * ((double)hist->sum - kept.middle - tail.middle);
+	correction = fmin(fmax(correction, -kept.most_error), kept.most_error);
+	*margin = sqrt(weight * tail.variance) / count;
+	return (kept.middle + correction) / count;
+}

@@ -29,5 +29,12 @@ void hist_since(struct hist *change, const struct hist *now,
  */
 uint64_t hist_percentile(const struct hist *hist, double percent);
 double hist_mean(const struct hist *hist);
+/*
+ * The mean of all but the @dropped slowest, which must leave some. It is never off
+ * by more than the width of the buckets that are kept, whatever is dropped.
+ * @margin says by about how much it can be.
+ */
+double hist_trimmed_mean(const struct hist *hist, uint64_t dropped,
+			 double *margin);
 
 #endif

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "screen/screen.h"
+#include "stats/figures.h"
 #include "view/histogram.h"
 #include "view/words.h"
 
@@ -68,6 +69,20 @@ static int by_rank(const void *first, const void *second)
 					   word_series(&b->series->key).text);
 }
 
+static bool timed_under(const struct row *row, double share)
+{
+	return (double)row->hist.timed < share * (double)row->count;
+}
+
+/* A few durations must not rank a path whose other events have none. */
+static bool can_rank_by_duration(const struct screen *screen,
+				 const struct row *row)
+{
+	return row->hist.timed &&
+	       (!timed_under(row, FEW_TIMED) ||
+		coverage_is_random_sample(screen->now, row->series));
+}
+
 /* A row for each series that has ever had an event. The caller frees them. */
 static struct row *make_rows(const struct screen *screen, size_t *count)
 {
@@ -89,7 +104,8 @@ static struct row *make_rows(const struct screen *screen, size_t *count)
 		hist_since(&row->hist, &series->hist, &old->hist);
 		if (screen->order == BY_RATE)
 			row->rank = row->count;
-		else if (screen->order != BY_NAME && row->hist.timed)
+		else if (screen->order != BY_NAME &&
+			 can_rank_by_duration(screen, row))
 			row->rank = hist_percentile(
 				&row->hist, screen->order == BY_P50 ? 50 : 99);
 		row++;
@@ -121,7 +137,11 @@ static void draw_row(const struct screen *screen, int y, const struct row *rows,
 			       screen->before->duration_ns :
 			       0);
 	const struct row *row = &rows[index];
-	struct word name = word_series(&row->series->key);
+	bool starred = row->hist.timed && timed_under(row, MOSTLY_TIMED);
+	bool has_loss = coverage_group_has_loss(screen->now, &row->series->key);
+	struct word name = word_format("%s%s",
+				       word_series(&row->series->key).text,
+				       starred ? "*" : "");
 	const char *shown = name.text;
 	uint64_t group = 0;
 
@@ -143,7 +163,7 @@ static void draw_row(const struct screen *screen, int y, const struct row *rows,
 					8)
 				     .text)
 			 .text,
-		 word_share(row->count, group).text,
+		 word_rough_share(row->count, group, has_loss).text,
 		 word_percentile(screen->now->clock, &row->hist, 50).text,
 		 word_percentile(screen->now->clock, &row->hist, 99).text);
 }
@@ -158,11 +178,14 @@ static void draw_histogram(const struct screen *screen, int y,
 				      MAX(MIN(LINES - y - 2, MAX_BARS), 2));
 	uint64_t tallest = 1;
 
-	put_line(y++, A_BOLD, "%s, by %s; probe cost %s", series->function,
+	put_line(y++, A_BOLD, "%s, by %s; probe cost %s%s", series->function,
 		 source_names[series->source],
 		 series->calibrated ?
 			 word_duration(clock, (double)series->probe_ns).text :
-			 "unknown");
+			 "unknown",
+		 count && timed_under(row, MOSTLY_TIMED) ?
+			 "; *only some timed" :
+			 "");
 	if (!count)
 		put_line(y, A_NORMAL, "%s",
 			 row->count && series->limit ?

@@ -8,9 +8,6 @@
 
 #include "stats/comparison.h"
 
-/* With fewer, a run's estimate is mostly chance. */
-#define LEAST_SAMPLES 10
-
 const char *const metric_names[NR_METRICS] = {
 	"count",       "share_pct", "p50_ns",	   "p99_ns",   "net_mean_ns",
 	"estimate_ns", "total_ns",  "untraced_ns", "ops_per_s"
@@ -47,6 +44,7 @@ void comparison_destroy(struct comparison *cmp)
 					     .runs[side]
 					     .values);
 			free(cmp->tracks[i]->sides[side].probe_ns.values);
+			free(cmp->tracks[i]->sides[side].mean_margin_ns.values);
 		}
 		for (int trait = 0; trait < NR_TRAITS; trait++)
 			free(cmp->sides[side].traits[trait]);
@@ -98,27 +96,44 @@ static void note(struct track *track, enum side_name side, enum metric metric,
 		sample_add(&track->results[metric].runs[side], value);
 }
 
+static void note_total(struct track *track, enum side_name side,
+		       const struct time_total *run)
+{
+	double ns = run->count > 0 ? time_total_ns(run) : 0;
+
+	/* The other runs are no fair sample, unless chance alone left this one out. */
+	track->sides[side].without_total += isnan(ns) && run->sampled == 0;
+	if (track->sides[side].without_total)
+		track->results[METRIC_TOTAL].runs[side].count = 0;
+	else
+		note(track, side, METRIC_TOTAL, ns);
+}
+
 static void add_series(struct track *track, enum side_name side,
 		       const struct recording *rec, const struct series *series)
 {
 	struct track_side *mine = &track->sides[side];
 	const struct hist *hist = &series->hist;
-	double count = (double)series->count;
+	double count = (double)series->count, margin;
+	struct time_total run = {};
 	struct estimate estimate;
 
 	mine->unobservable += series->coverage == COVERAGE_NONE;
 	mine->partial += series->coverage == COVERAGE_PARTIAL;
 	if (series->coverage == COVERAGE_NONE)
 		return;
+	mine->in_partial_group += coverage_group_is_partial(rec, &series->key);
+	mine->lost_ratio =
+		fmax(mine->lost_ratio, coverage_lost_ratio(rec, series));
 	note(track, side, METRIC_COUNT, count);
 	note(track, side, METRIC_SHARE,
 	     series->count ?
 		     100 * count /
 			     (double)recording_group_count(rec, &series->key) :
 		     0);
-	if (!series->count)
-		note(track, side, METRIC_TOTAL, 0);
-	time_total_add(&mine->total, series);
+	time_total_add(&run, rec, series);
+	note_total(track, side, &run);
+	time_total_add(&mine->total, rec, series);
 	if (series->samples >= LEAST_SAMPLES &&
 	    series_estimate(series, &estimate))
 		note(track, side, METRIC_ESTIMATE, estimate.mean_ns);
@@ -126,8 +141,8 @@ static void add_series(struct track *track, enum side_name side,
 		return;
 	note(track, side, METRIC_P50, (double)hist_percentile(hist, 50));
 	note(track, side, METRIC_P99, (double)hist_percentile(hist, 99));
-	note(track, side, METRIC_MEAN, typical_ns(series));
-	note(track, side, METRIC_TOTAL, count * typical_ns(series));
+	note(track, side, METRIC_MEAN, typical_ns(series, &margin));
+	sample_add(&mine->mean_margin_ns, margin);
 	sample_add(&mine->probe_ns, (double)series->probe_ns);
 	mine->fewest_timed = MIN(mine->fewest_timed, hist->timed);
 	hist_merge(&mine->pooled, hist);
@@ -170,34 +185,49 @@ static void note_run(struct side *side, const struct recording *rec,
 	sweep_add(&side->sweep, rec);
 }
 
+/* Adds one run to the track @total, which is TRACK_STORES or TRACK_IOVA. */
+static void add_total(struct comparison *cmp, int total, enum side_name side,
+		      const struct recording *rec)
+{
+	struct track *track = cmp->tracks[total];
+	struct track_side *mine = &track->sides[side];
+	bool observed = false, partial = false;
+	struct time_total run = {};
+
+	recording_for_each_series(rec, series) {
+		if (total_of(&series->key) != total ||
+		    series->coverage == COVERAGE_NONE ||
+		    !is_picked(cmp, side, &series->key))
+			continue;
+		observed = true;
+		partial = partial ||
+			  coverage_group_is_partial(rec, &series->key);
+		time_total_add(&run, rec, series);
+		time_total_add(&mine->total, rec, series);
+	}
+	if (!observed)
+		return;
+	mine->partial += partial;
+	mine->lost_ratio = fmax(mine->lost_ratio, time_total_lost_ratio(&run));
+	note(track, side, METRIC_COUNT, run.count);
+	note_total(track, side, &run);
+}
+
 bool comparison_add(struct comparison *cmp, enum side_name side,
 		    const struct recording *rec)
 {
-	struct time_total totals[FIRST_SERIES_TRACK] = {};
 	unsigned int sources = 0;
 	bool picked = false;
 
 	recording_for_each_series(rec, series) {
-		int total = total_of(&series->key);
-
 		if (!is_picked(cmp, side, &series->key))
 			continue;
 		picked = true;
 		add_series(track_for(cmp, series->key), side, rec, series);
 		sources |= series->count ? 1U << series->source : 0;
-		if (total == TRACK_WORKLOAD)
-			continue;
-		time_total_add(&totals[total], series);
-		cmp->tracks[total]->sides[side].partial += series->coverage ==
-							   COVERAGE_PARTIAL;
 	}
-	for (int i = TRACK_STORES; i <= TRACK_IOVA; i++) {
-		if (totals[i].count > 0)
-			note(cmp->tracks[i], side, METRIC_COUNT,
-			     totals[i].count);
-		note(cmp->tracks[i], side, METRIC_TOTAL,
-		     time_total_ns(&totals[i]));
-	}
+	add_total(cmp, TRACK_STORES, side, rec);
+	add_total(cmp, TRACK_IOVA, side, rec);
 	if (rec->untraced.ns && !cmp->sides[side].engine &&
 	    !cmp->sides[side].allocator)
 		note(cmp->tracks[TRACK_WORKLOAD], side,
@@ -220,6 +250,20 @@ bool track_is_active(const struct track *track)
 				return true;
 		}
 	}
+	return false;
+}
+
+bool track_lost_many(const struct track *track)
+{
+	return track->sides[BASE].lost_ratio > MOST_MISSING ||
+	       track->sides[NEW].lost_ratio > MOST_MISSING;
+}
+
+bool side_saw_events(const struct comparison *cmp, enum side_name side)
+{
+	for (size_t i = FIRST_SERIES_TRACK; i < cmp->nr_tracks; i++)
+		if (cmp->tracks[i]->sides[side].total.count > 0)
+			return true;
 	return false;
 }
 

@@ -61,9 +61,13 @@ struct track {
 	struct series_key key; /* as on the base side */
 	struct result results[NR_METRICS];
 	struct track_side {
-		size_t unobservable, partial; /* runs */
-		struct time_total total;
-		struct sample probe_ns;
+		/* Numbers of runs */
+		size_t unobservable, partial, in_partial_group;
+		size_t without_total; /* too few were timed to give one */
+		/* In the worst run, the events lost for each one seen. */
+		double lost_ratio;
+		struct time_total total; /* of all runs together */
+		struct sample probe_ns, mean_margin_ns;
 		uint64_t fewest_timed;
 		struct hist pooled;
 	} sides[NR_SIDES];
@@ -115,6 +119,10 @@ void comparison_judge(struct comparison *cmp);
 
 /* Whether anything happened in it, on either side. */
 bool track_is_active(const struct track *track);
+/* Whether a run of either side lost too many for counts and totals to compare. */
+bool track_lost_many(const struct track *track);
+/* Whether the side saw any store or IOVA call. */
+bool side_saw_events(const struct comparison *cmp, enum side_name side);
 bool metric_is_time(enum metric metric);
 
 /* Whether the sides differ in it, or either does within itself. */
@@ -125,6 +133,8 @@ int total_of(const struct series_key *key);
 
 /* Fewer timed events than this in a run are a matter of chance. */
 #define LEAST_TIMED 100
+/* Figures that repeat are the same if they are no further apart than this. */
+#define LEAST_CHANGE 0.01
 
 #define for_each_result(cmp, track, metric)                                   \
 	for (struct track **at_ = (cmp)->tracks, *track;                      \

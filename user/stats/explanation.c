@@ -19,8 +19,15 @@ double track_cost(const struct track *track, enum side_name side)
 				      0;
 }
 
+/* A path that a side took but did not time has no cost, which is not a cost of 0. */
 static bool belongs(const struct track *track, const struct explanation *why)
 {
+	for (int side = 0; side < NR_SIDES; side++) {
+		const struct time_total *total = &track->sides[side].total;
+
+		if (total->count > 0 && total->left_out == total->count)
+			return false;
+	}
 	return total_of(&track->key) ==
 	       (why->of_stores ? TRACK_STORES : TRACK_IOVA);
 }
@@ -51,7 +58,7 @@ static void contributions(const struct comparison *cmp,
 			    (new_cost - base_cost);
 }
 
-static bool is_comparable(const struct comparison *cmp, int total)
+static bool was_compared(const struct comparison *cmp, int total)
 {
 	return !isnan(cmp->tracks[total]->results[METRIC_TOTAL].change);
 }
@@ -65,11 +72,11 @@ static bool choose_subject(const struct comparison *cmp,
 	const double *iova =
 		cmp->tracks[TRACK_IOVA]->results[METRIC_TOTAL].medians;
 
-	why->of_stores = is_comparable(cmp, TRACK_STORES) &&
-			 !(is_comparable(cmp, TRACK_IOVA) &&
+	why->of_stores = was_compared(cmp, TRACK_STORES) &&
+			 !(was_compared(cmp, TRACK_IOVA) &&
 			   fabs(iova[NEW] - iova[BASE]) >
 				   fabs(stores[NEW] - stores[BASE]));
-	return why->of_stores || is_comparable(cmp, TRACK_IOVA);
+	return why->of_stores || was_compared(cmp, TRACK_IOVA);
 }
 
 bool explain(const struct comparison *cmp, struct explanation *why)
@@ -88,7 +95,7 @@ bool explain(const struct comparison *cmp, struct explanation *why)
 				    track_cost(cmp->tracks[i], side);
 		}
 	}
-	if (ns[BASE] == 0)
+	if (ns[BASE] == 0 || events[NEW] == 0)
 		return false;
 	why->total = 100 * (ns[NEW] - ns[BASE]) / ns[BASE];
 	/* The first pass sums each part, and the second finds who pushed it that way. */

@@ -4,52 +4,68 @@
 
 #include "stats/figures.h"
 
-double typical_ns(const struct series *series)
+double typical_ns(const struct series *series, double *margin)
 {
-	const struct hist *hist = &series->hist;
-	double sum = (double)hist->sum, count = (double)hist->timed;
-	unsigned int kept = series->key.op == OP_STORE ?
-				    bucket_of(hist_percentile(hist, 99)) :
-				    NR_BUCKETS;
+	uint64_t dropped =
+		series->key.op == OP_STORE ? series->hist.timed / 100 : 0;
 
-	/* Taking the tail away keeps the rest exact, finer than any bucket. */
-	for (unsigned int i = kept + 1; i <= bucket_of(hist->max); i++) {
-		double middle = ((double)bucket_low(i) +
-				 (double)MIN(bucket_high(i), hist->max)) /
-				2;
-
-		if (hist->buckets[i])
-			sum -= (double)hist->buckets[i] * middle +
-			       (i == bucket_of(hist->max) ?
-					(double)hist->max - middle :
-					0);
-		count -= (double)hist->buckets[i];
-	}
-	return fmax(fmin(fmax(sum / count, (double)hist->min),
-			 (double)hist->max) -
+	return fmax(hist_trimmed_mean(&series->hist, dropped, margin) -
 			    (double)series->probe_ns,
 		    0);
 }
 
-void time_total_add(struct time_total *total, const struct series *series)
+bool mean_stands_for_all(const struct recording *rec,
+			 const struct series *series)
 {
-	total->count += (double)series->count;
-	if (series->hist.timed)
-		total->ns += (double)series->count * typical_ns(series);
-	else
-		total->untimed += (double)series->count;
+	return series->hist.timed &&
+	       ((double)series->hist.timed >=
+			MOSTLY_TIMED * (double)series->count ||
+		coverage_is_random_sample(rec, series));
+}
+
+void time_total_add(struct time_total *total, const struct recording *rec,
+		    const struct series *series)
+{
+	double count = (double)series->count, margin;
+
+	total->count += count;
+	total->timed += (double)series->hist.timed;
+	if (coverage_is_random_sample(rec, series))
+		total->sampled += count;
+	/* Every series that a loss touched answers with the whole of it. */
+	total->lost = fmax(total->lost, coverage_lost_events(rec, series));
+	if (!mean_stands_for_all(rec, series)) {
+		total->left_out += count;
+		return;
+	}
+	total->ns += count * typical_ns(series, &margin);
+	total->margin_ns += count * margin;
+	total->assumed += count - (double)series->hist.timed;
 }
 
 double time_total_ns(const struct time_total *total)
 {
-	return total->count > 0 && total->untimed <= total->count / 100 ?
+	return total->count > 0 &&
+			       total->left_out <= MOST_MISSING * total->count ?
 		       total->ns :
 		       NAN;
+}
+
+double time_total_lost_ratio(const struct time_total *total)
+{
+	return total->lost / fmax(total->count, 1);
+}
+
+double time_total_typical_share(const struct time_total *total)
+{
+	return fmax(total->timed, total->sampled) / fmax(total->count, 1);
 }
 
 static void add_to_mean(struct layout *mean, const struct layout *run)
 {
 	mean->runs++;
+	mean->lower_bound |= run->lower_bound;
+	mean->has_loss |= run->has_loss;
 	mean->store_ns += (run->store_ns - mean->store_ns) / mean->runs;
 	mean->cost_ns += (run->cost_ns - mean->cost_ns) / mean->runs;
 	for (int path = 0; path < NR_STORE_PATHS; path++)
@@ -72,11 +88,15 @@ void sweep_add(struct sweep *sweep, const struct recording *rec)
 		return;
 	recording_for_each_series(rec, series) {
 		if (series->key.op == OP_STORE)
-			time_total_add(&total, series);
+			time_total_add(&total, rec, series);
 		if (series->key.tree == TREE_VMA)
 			run.paths[series->key.path] += (double)series->count;
 	}
-	run.store_ns = time_total_ns(&total);
+	run.store_ns = time_total_lost_ratio(&total) > MOST_MISSING ?
+			       NAN :
+			       time_total_ns(&total);
+	run.has_loss = total.lost > 0;
+	run.lower_bound = run.has_loss || total.left_out > 0;
 	while (at < sweep->count && sweep->layouts[at].padding < rec->layout)
 		at++;
 	if (!sweep_find(sweep, rec->layout)) {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "stats/doubt.h"
 #include "stats/pairs.h"
 
 /* Half of the 5% that a whole comparison may err; the rest is for the rule below. */
@@ -13,7 +14,6 @@
 /* The rule for figures that repeat. */
 #define STEADY_RUNS 3
 #define STEADY_SPREAD 0.005
-#define LEAST_CHANGE 0.01
 #define LEAST_EVENTS 10
 
 static double lowest(const struct sample *runs)
@@ -116,15 +116,6 @@ static bool judge_steady(struct track *track, enum metric metric)
 	return true;
 }
 
-static double mean_of(const struct sample *runs)
-{
-	double sum = 0;
-
-	for (size_t i = 0; i < runs->count; i++)
-		sum += runs->values[i];
-	return sum / (double)runs->count;
-}
-
 static void judge_tested(struct result *result, size_t nr_tests)
 {
 	const struct sample *base = &result->runs[BASE],
@@ -133,8 +124,9 @@ static void judge_tested(struct result *result, size_t nr_tests)
 
 	if (result->p_holm <= ALPHA)
 		result->verdict =
-			(change != 0 ? change : mean_of(new) - mean_of(base)) >
-					0 ?
+			(change != 0 ?
+				 change :
+				 sample_mean(new) - sample_mean(base)) > 0 ?
 				VERDICT_HIGHER :
 				VERDICT_LOWER;
 	/* What only ties or the correction keep from being significant is not the same. */
@@ -158,27 +150,6 @@ static void judge_by_layout(struct result *result, bool repeats)
 						       VERDICT_LOWER;
 	else if (!moved)
 		result->verdict = VERDICT_SAME;
-}
-
-/* Takes back a verdict that may be the probe's doing. */
-static void doubt(struct track *track, enum metric metric)
-{
-	struct result *result = &track->results[metric];
-	struct track_side *base = &track->sides[BASE],
-			  *new = &track->sides[NEW];
-	double change = result->medians[NEW] - result->medians[BASE];
-
-	if (result->verdict < VERDICT_HIGHER)
-		return;
-	if (metric == METRIC_P50 || metric == METRIC_P99) {
-		if ((mean_of(&new->probe_ns) - mean_of(&base->probe_ns)) /
-			    change >
-		    0.5)
-			result->verdict = VERDICT_UNSURE;
-	} else if (metric != METRIC_MEAN && metric != METRIC_ESTIMATE &&
-		   !base->partial != !new->partial) {
-		result->verdict = VERDICT_UNSURE;
-	}
 }
 
 static void warn_of(struct comparison *cmp, enum trait trait, const char *what,
@@ -207,6 +178,11 @@ static void warn(struct comparison *cmp)
 		"; the command may not have done the same work");
 	warn_of(cmp, TRAIT_MACHINE, "machine", "");
 	warn_of(cmp, TRAIT_KERNEL, "kernel", "");
+	for (int side = 0; side < NR_SIDES; side++)
+		if (!side_saw_events(cmp, side))
+			*APPEND(cmp->warnings, cmp->nr_warnings) = xasprintf(
+				"The %s side saw no store and no IOVA call; check that the workload ran on it.",
+				side == BASE ? "base" : "new");
 	if (cmp->sides[BASE].lost || cmp->sides[NEW].lost)
 		*APPEND(cmp->warnings, cmp->nr_warnings) = xasprintf(
 			"Events were lost or not timed: %llu on the base side and %llu on the new; the reports say why.",
@@ -214,31 +190,11 @@ static void warn(struct comparison *cmp)
 			(unsigned long long)cmp->sides[NEW].lost);
 }
 
-/* Whether @total lacks, on one side only, a path that was taken. */
-static bool is_lopsided(const struct comparison *cmp, int total)
-{
-	for (size_t i = FIRST_SERIES_TRACK; i < cmp->nr_tracks; i++) {
-		const struct track *track = cmp->tracks[i];
-
-		if (total_of(&track->key) == total && track_is_active(track) &&
-		    !track->sides[BASE].unobservable !=
-			    !track->sides[NEW].unobservable)
-			return true;
-	}
-	return false;
-}
-
 static void describe_all(struct comparison *cmp)
 {
 	for_each_result(cmp, track, metric)
 		describe(&track->results[metric],
-			 cmp->same_clock || !metric_is_time(metric));
-	for (int total = TRACK_STORES; total <= TRACK_IOVA; total++) {
-		if (!is_lopsided(cmp, total))
-			continue;
-		describe(&cmp->tracks[total]->results[METRIC_COUNT], false);
-		describe(&cmp->tracks[total]->results[METRIC_TOTAL], false);
-	}
+			 is_comparable(cmp, track, metric));
 	pairs_describe(cmp);
 }
 
@@ -268,7 +224,8 @@ void comparison_judge(struct comparison *cmp)
 			judge_by_layout(&track->results[metric], repeats);
 		else if (!isnan(track->results[metric].p_holm))
 			judge_tested(&track->results[metric], nr_tests);
-		doubt(track, metric);
+		track->results[metric].verdict =
+			doubted_verdict(cmp, track, metric);
 	}
 	if (mann_whitney_least(cmp->sides[BASE].runs, cmp->sides[NEW].runs) *
 		    (double)nr_tests <=

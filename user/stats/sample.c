@@ -16,6 +16,15 @@ void sample_add(struct sample *sample, double value)
 	sample->values[sample->count++] = value;
 }
 
+double sample_mean(const struct sample *sample)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < sample->count; i++)
+		sum += sample->values[i];
+	return sample->count ? sum / (double)sample->count : NAN;
+}
+
 static int ascending(const void *a, const void *b)
 {
 	return (*(const double *)a > *(const double *)b) -

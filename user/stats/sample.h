@@ -12,6 +12,8 @@ struct sample {
 };
 
 void sample_add(struct sample *sample, double value);
+/* NAN if it is empty. */
+double sample_mean(const struct sample *sample);
 /* The rest need sorted samples that are not empty. */
 void sample_sort(struct sample *sample);
 double sample_median(const struct sample *sample);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/coverage.h"
 #include "util/text.h"
 #include "view/caveats.h"
 #include "view/diagnosis.h"
@@ -22,27 +23,36 @@ static bool is_first_with_limit(const struct recording *rec,
 	return false;
 }
 
-/* Names the paths that share a limit, or the operations if it is all of theirs. */
+/* Names the paths that share a limit, or the operation if it is all of its paths. */
 static void name_subjects(FILE *out, const struct recording *rec,
 			  const struct series *limited)
 {
-	unsigned int paths = 0, ops = 0, spared_ops = 0;
+	unsigned int paths[NR_OPS] = {};
+	bool some_spared[NR_OPS] = {};
 	const char *separator = "";
 
 	recording_for_each_series(rec, series) {
-		if (same_limit(series, limited)) {
-			ops |= 1U << series->key.op;
-			paths |= 1U << series->key.path;
-		} else if (!strcmp(series->key.engine, limited->key.engine)) {
-			spared_ops |= 1U << series->key.op;
-		}
-	}
-	for (int i = 0; i < NR_PATHS; i++) {
-		bool by_path = ops & spared_ops;
+		enum op op = series->key.op;
 
-		if ((by_path ? paths : ops) >> i & 1) {
-			fprintf(out, "%s%s", separator,
-				by_path ? path_names[i] : op_names[i]);
+		if (same_limit(series, limited))
+			paths[op] |= 1U << series->key.path;
+		else if (!strcmp(series->key.engine, limited->key.engine) &&
+			 (series->count || series->key.path != PATH_UNKNOWN))
+			some_spared[op] = true;
+	}
+	for (enum op op = 0; op < NR_OPS; op++) {
+		if (paths[op] && !some_spared[op]) {
+			fprintf(out, "%s%s", separator, op_names[op]);
+			separator = ", ";
+			continue;
+		}
+		for (int path = 0; path < NR_PATHS; path++) {
+			if (!(paths[op] >> path & 1))
+				continue;
+			fputs(separator, out);
+			if (op != OP_STORE)
+				fprintf(out, "%s ", op_names[op]);
+			fputs(path_names[path], out);
 			separator = ", ";
 		}
 	}
@@ -69,6 +79,10 @@ static char *limit_sentence(const struct recording *rec,
 static char *estimate_sentence(const struct recording *rec,
 			       const struct series *series)
 {
+	const char *doubt =
+		coverage_has_loss(rec, series) ?
+			" It is shared among too few stores, as some were lost." :
+			"";
 	struct estimate cost;
 
 	if (!series_estimate(series, &cost))
@@ -79,12 +93,12 @@ static char *estimate_sentence(const struct recording *rec,
 			series->function, word_series(&series->key).text,
 			word_duration(rec->clock, cost.high_ns).text);
 	return xasprintf(
-		"Estimate: %s (%s) averages %s, 95%% interval %s to %s, from %s clock samples.",
+		"Estimate: %s (%s) averages %s, 95%% interval %s to %s, from %s clock samples.%s",
 		series->function, word_series(&series->key).text,
 		word_duration(rec->clock, cost.mean_ns).text,
 		word_duration(rec->clock, cost.low_ns).text,
 		word_duration(rec->clock, cost.high_ns).text,
-		word_count(series->samples, 0).text);
+		word_count(series->samples, 0).text, doubt);
 }
 
 /* Takes over @sentence, which may be NULL. */
@@ -100,7 +114,7 @@ void caveats_tell(const struct recording *rec,
 		  void (*say)(void *context, const char *sentence),
 		  void *context)
 {
-	bool lost = false;
+	bool lost = false, marked = false;
 
 	recording_for_each_series(rec, series)
 		tell(say, context, estimate_sentence(rec, series));
@@ -121,6 +135,9 @@ void caveats_tell(const struct recording *rec,
 			       loss->name));
 		lost = true;
 	}
-	if (!lost)
+	/* Not every loss has a number: a CPU that goes offline leaves none. */
+	recording_for_each_series(rec, series)
+		marked |= coverage_has_loss(rec, series);
+	if (!lost && !marked)
 		say(context, "No events were lost.");
 }

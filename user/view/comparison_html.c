@@ -49,8 +49,11 @@ static void plot_mix(struct canvas *canvas, const struct comparison *cmp)
 			row->sizes[side] = track_events(cmp, track, side);
 			row->values[side] =
 				track->results[METRIC_COUNT].runs[side].count ?
-					word_count(llround(row->sizes[side]),
-						   11) :
+					word_at_least(
+						word_count(
+							llround(row->sizes[side]),
+							9),
+						track->sides[side].partial) :
 					word_format("unobservable");
 		}
 	}
@@ -60,7 +63,9 @@ static void plot_mix(struct canvas *canvas, const struct comparison *cmp)
 
 static void plot_overlays(struct canvas *canvas, const struct comparison *cmp)
 {
-	page_heading(canvas->out, "Durations, over all the runs of each side");
+	page_heading(
+		canvas->out,
+		"Durations of the timed events, over all the runs of each side");
 	for (size_t i = FIRST_SERIES_TRACK; i < cmp->nr_tracks; i++) {
 		const struct track *track = cmp->tracks[i];
 		const struct curve curves[] = {
@@ -80,6 +85,18 @@ static void plot_overlays(struct canvas *canvas, const struct comparison *cmp)
 	}
 }
 
+static bool has_loss(const struct comparison *cmp)
+{
+	for (int side = 0; side < NR_SIDES; side++) {
+		if (cmp->sides[side].lost)
+			return true;
+		for (size_t i = 0; i < cmp->nr_tracks; i++)
+			if (cmp->tracks[i]->sides[side].lost_ratio > 0)
+				return true;
+	}
+	return false;
+}
+
 void comparison_html(FILE *out, const struct comparison *cmp)
 {
 	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
@@ -90,7 +107,7 @@ void comparison_html(FILE *out, const struct comparison *cmp)
 	page_begin(out, "comparison", finding);
 	free(finding);
 	comparison_summary(out, MARKUP_HTML, cmp);
-	if (!base->lost && !new->lost)
+	if (!has_loss(cmp))
 		markup_paragraph(out, MARKUP_HTML, true,
 				 "No events were lost.");
 	plot_explanation(&canvas, cmp);

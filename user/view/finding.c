@@ -2,6 +2,7 @@
 /* Says in words why two sides differ. */
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "stats/explanation.h"
@@ -53,22 +54,51 @@ static bool any_by_layout(const struct comparison *cmp)
 	return false;
 }
 
+static struct word events_of(const struct track *track, enum side_name side,
+			     double count)
+{
+	return word_at_least(word_count(llround(count), 0),
+			     track->sides[side].partial);
+}
+
+/* "Total store time", and what it lacks. */
+static struct word name_of_total(const struct comparison *cmp,
+				 const struct explanation *why)
+{
+	const struct track_side *sides =
+		cmp->tracks[why->of_stores ? TRACK_STORES : TRACK_IOVA]->sides;
+	bool lacks_some = false;
+
+	for (int side = 0; side < NR_SIDES; side++)
+		lacks_some |= sides[side].total.left_out > 0 ||
+			      sides[side].lost_ratio > 0;
+	return word_format("Total %s time%s", why->of_stores ? "store" : "IOVA",
+			   lacks_some ? ", as far as it was measured," : "");
+}
+
+static void print_speed(FILE *out, const struct comparison *cmp,
+			const struct track *track)
+{
+	enum clock_kind clock = cmp->sides[BASE].clock;
+	double base = track_cost(track, BASE), new = track_cost(track, NEW);
+
+	fprintf(out, "%s went from %s to %s%s (%s)",
+		track_name(cmp, track).text, word_duration(clock, base).text,
+		word_duration(clock, new).text,
+		clock == CLOCK_KIND_INSTRUCTIONS ? " instructions" : "",
+		word_change(100 * (new / base - 1)).text);
+}
+
 static void print_largest_part(FILE *out, const struct comparison *cmp,
 			       const struct explanation *why)
 {
 	const struct track *track = why->blamed[why->largest];
-	enum clock_kind clock = cmp->sides[BASE].clock;
 	bool up = why->parts[why->largest] > 0;
-	double base = track_cost(track, BASE), new = track_cost(track, NEW);
 
 	fputs("the largest part is ", out);
 	if (why->largest == PART_SPEED) {
-		fprintf(out, "%s paths: %s went from %s to %s%s (%s)",
-			up ? "slower" : "faster", track_name(cmp, track).text,
-			word_duration(clock, base).text,
-			word_duration(clock, new).text,
-			clock == CLOCK_KIND_INSTRUCTIONS ? " instructions" : "",
-			word_change(100 * (new / base - 1)).text);
+		fprintf(out, "%s paths: ", up ? "slower" : "faster");
+		print_speed(out, cmp, track);
 		return;
 	}
 	if (why->largest == PART_MIX)
@@ -78,63 +108,123 @@ static void print_largest_part(FILE *out, const struct comparison *cmp,
 			why->of_stores ? "stores" : "calls");
 	fprintf(out, ": %s went from %s to %s a run",
 		track_name(cmp, track).text,
-		word_count(llround(track_events(cmp, track, BASE)), 0).text,
-		word_count(llround(track_events(cmp, track, NEW)), 0).text);
+		events_of(track, BASE, track_events(cmp, track, BASE)).text,
+		events_of(track, NEW, track_events(cmp, track, NEW)).text);
+}
+
+/* Whether the two counts see the same part of what happened. */
+static bool counts_are_alike(const struct track *track)
+{
+	return !isnan(track->results[METRIC_COUNT].p) &&
+	       !track->sides[BASE].partial == !track->sides[NEW].partial;
 }
 
 /* Returns whether any moved. */
 static bool print_by_counts(FILE *out, const struct comparison *cmp)
 {
-	const struct track *most = NULL;
-	double largest = 0;
+	const double *most = NULL;
+	const struct track *moved = NULL;
+	size_t alike = 0, unlike = 0;
 
-	fputs(cmp->same_clock ?
-		      "Too few paths were timed on both sides to compare total time" :
-		      "The clocks differ, so only counts are compared",
-	      out);
 	for (size_t i = FIRST_SERIES_TRACK; i < cmp->nr_tracks; i++) {
-		const double *counts =
-			cmp->tracks[i]->results[METRIC_COUNT].medians;
+		const struct track *track = cmp->tracks[i];
+		const double *counts = track->results[METRIC_COUNT].medians;
 
-		if (!cmp->tracks[i]->sides[BASE].partial ==
-			    !cmp->tracks[i]->sides[NEW].partial &&
-		    fabs(counts[NEW] - counts[BASE]) > largest) {
-			largest = fabs(counts[NEW] - counts[BASE]);
-			most = cmp->tracks[i];
+		if (!track_is_active(track))
+			continue;
+		if (!counts_are_alike(track)) {
+			unlike++;
+			continue;
+		}
+		alike++;
+		if (fabs(counts[NEW] - counts[BASE]) >
+		    (most ? fabs(most[NEW] - most[BASE]) : 0)) {
+			most = counts;
+			moved = track;
 		}
 	}
-	if (most)
+	if (moved)
 		fprintf(out,
 			"; the count that moved most is %s, from %s to %s a run",
-			track_name(cmp, most).text,
-			word_count(llround(most->results[METRIC_COUNT]
-						   .medians[BASE]),
-				   0)
-				.text,
-			word_count(llround(most->results[METRIC_COUNT]
-						   .medians[NEW]),
-				   0)
-				.text);
+			track_name(cmp, moved).text,
+			events_of(moved, BASE, most[BASE]).text,
+			events_of(moved, NEW, most[NEW]).text);
+	else if (!alike)
+		fputs("; no count can be compared", out);
+	else if (unlike)
+		fputs("; of the counts that can be compared, none moved", out);
 	else
 		fputs("; no count moved", out);
+	return moved;
+}
+
+static const char *why_no_total(const struct comparison *cmp)
+{
+	if (!cmp->same_clock)
+		return "The clocks differ, so only counts are compared";
+	if (!side_saw_events(cmp, BASE))
+		return "The base side saw nothing, so total time is not compared";
+	if (!side_saw_events(cmp, NEW))
+		return "The new side saw nothing, so total time is not compared";
+	return "Too few paths were timed on both sides to compare total time";
+}
+
+static bool lost_many(const struct comparison *cmp, int total)
+{
+	return track_is_active(cmp->tracks[total]) &&
+	       track_lost_many(cmp->tracks[total]);
+}
+
+/* The path of @total whose mean moved most, of those that surely moved. */
+static const struct track *surest_mean(const struct comparison *cmp, int total)
+{
+	const struct track *most = NULL;
+
+	for (size_t i = FIRST_SERIES_TRACK; i < cmp->nr_tracks; i++) {
+		const struct track *track = cmp->tracks[i];
+		const struct result *mean = &track->results[METRIC_MEAN];
+
+		if (total_of(&track->key) == total &&
+		    (mean->verdict == VERDICT_HIGHER ||
+		     mean->verdict == VERDICT_LOWER) &&
+		    (!most || fabs(mean->change) >
+				      fabs(most->results[METRIC_MEAN].change)))
+			most = track;
+	}
 	return most;
 }
 
-char *comparison_finding(const struct comparison *cmp)
+static void print_loss(FILE *out, const struct comparison *cmp, int total)
+{
+	const struct track_side *sides = cmp->tracks[total]->sides;
+	const struct track *moved = surest_mean(cmp, total);
+
+	fprintf(out, "Too many %s were lost on %s to compare their total time",
+		total == TRACK_STORES ? "stores" : "IOVA calls",
+		sides[BASE].lost_ratio <= MOST_MISSING ? "the new side" :
+		sides[NEW].lost_ratio <= MOST_MISSING  ? "the base side" :
+							 "both sides");
+	if (moved) {
+		fputs("; among those that were timed, ", out);
+		print_speed(out, cmp, moved);
+	}
+	fputc('.', out);
+}
+
+static void print_change(FILE *out, const struct comparison *cmp)
 {
 	struct explanation why;
 	bool moved = false;
-	char *sentence;
-	FILE *out = text_stream(&sentence);
 
 	if (!explain(cmp, &why)) {
+		fputs(why_no_total(cmp), out);
 		moved = print_by_counts(out, cmp);
 	} else if (fabs(why.parts[why.largest]) < 0.05) {
-		fprintf(out, "Total %s time did not change",
-			why.of_stores ? "store" : "IOVA");
+		fprintf(out, "%s did not change",
+			name_of_total(cmp, &why).text);
 	} else {
-		fprintf(out, "Total %s time changed by %s, and ",
-			why.of_stores ? "store" : "IOVA",
+		fprintf(out, "%s changed by %s, and ",
+			name_of_total(cmp, &why).text,
 			word_change(why.total).text);
 		print_largest_part(out, cmp, &why);
 		moved = true;
@@ -146,8 +236,76 @@ char *comparison_finding(const struct comparison *cmp)
 			      "; but no difference stands out from the noise",
 		      out);
 	fputc('.', out);
+}
+
+char *comparison_finding(const struct comparison *cmp)
+{
+	const char *separator = "";
+	struct explanation why;
+	char *finding;
+	FILE *out;
+
+	if (!side_saw_events(cmp, BASE) && !side_saw_events(cmp, NEW))
+		return xstrdup(
+			"Neither side saw a store or an IOVA call, so only the untraced runs are compared.");
+	out = text_stream(&finding);
+	for (int total = TRACK_STORES; total <= TRACK_IOVA; total++) {
+		if (!cmp->same_clock || !lost_many(cmp, total))
+			continue;
+		fputs(separator, out);
+		print_loss(out, cmp, total);
+		separator = " ";
+	}
+	if (!*separator || explain(cmp, &why)) {
+		fputs(separator, out);
+		print_change(out, cmp);
+	}
 	fclose(out);
-	return sentence;
+	return finding;
+}
+
+/* Names the paths that a total time lacks, and returns whether it has any such. */
+static bool print_left_out(FILE *out, enum markup markup,
+			   const struct comparison *cmp, int total)
+{
+	const struct track *sum = cmp->tracks[total];
+	const char *separator = "";
+	struct word shares[NR_SIDES];
+	char *paths;
+	FILE *list;
+
+	if (sum->sides[BASE].total.left_out + sum->sides[NEW].total.left_out ==
+	    0)
+		return false;
+	list = text_stream(&paths);
+	for (size_t i = FIRST_SERIES_TRACK; i < cmp->nr_tracks; i++) {
+		const struct track *track = cmp->tracks[i];
+
+		if (total_of(&track->key) != total ||
+		    track->sides[BASE].total.left_out +
+				    track->sides[NEW].total.left_out ==
+			    0)
+			continue;
+		fprintf(list, "%s%s", separator, track_name(cmp, track).text);
+		separator = ", ";
+	}
+	fclose(list);
+	for (int side = 0; side < NR_SIDES; side++) {
+		const struct time_total *events = &sum->sides[side].total;
+
+		shares[side] = word_share(llround(events->left_out),
+					  llround(events->count));
+	}
+	markup_paragraph(
+		out, markup, true,
+		"Total %s time %s %s: too few were timed. They are %s of the base's %s and %s of the new.",
+		total == TRACK_STORES ? "store" : "IOVA",
+		isnan(sum->results[METRIC_TOTAL].p) ? "would lack" :
+						      "leaves out",
+		paths, shares[BASE].text,
+		total == TRACK_STORES ? "stores" : "calls", shares[NEW].text);
+	free(paths);
+	return true;
 }
 
 static void print_side(FILE *out, enum markup markup,
@@ -170,7 +328,7 @@ void comparison_summary(FILE *out, enum markup markup,
 			const struct comparison *cmp)
 {
 	struct explanation why;
-	bool explained = explain(cmp, &why);
+	bool explained = explain(cmp, &why), untimed_stores = false;
 
 	if (explained) {
 		struct table table = { out, markup, { -22, 8, -38 }, 0 };
@@ -195,7 +353,11 @@ void comparison_summary(FILE *out, enum markup markup,
 	if (cmp->same_clock && cmp->sides[BASE].clock != CLOCK_KIND_NATIVE)
 		markup_paragraph(out, markup, true, "On this clock, %s.",
 				 clock_meanings[cmp->sides[BASE].clock]);
-	if (cmp->same_clock && !explained)
+	if (cmp->same_clock) {
+		untimed_stores = print_left_out(out, markup, cmp, TRACK_STORES);
+		print_left_out(out, markup, cmp, TRACK_IOVA);
+	}
+	if (untimed_stores && !explained)
 		markup_paragraph(
 			out, markup, true,
 			"The breakpoint and module sources time every path; see 'maplescope doctor'.");
@@ -206,7 +368,9 @@ void comparison_summary(FILE *out, enum markup markup,
 	for (size_t i = 0; i < cmp->nr_warnings; i++)
 		markup_paragraph(out, markup, true, "Warning: %s",
 				 cmp->warnings[i]);
-	if (cmp->runs_needed)
+	/* More runs do not make up for a loss. */
+	if (cmp->runs_needed && !lost_many(cmp, TRACK_STORES) &&
+	    !lost_many(cmp, TRACK_IOVA))
 		markup_paragraph(
 			out, markup, true,
 			"Deciding the unsure rows needs %zu runs a side; 3 are enough for a figure that repeats.",

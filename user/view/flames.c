@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A flame graph of a recording's stacks, callers on top. */
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -88,6 +89,35 @@ static void draw_level(struct chart *chart, const struct flame *flames,
 	}
 }
 
+/* alloc_iova's time is alloc_iova_fast's too. */
+static bool is_drawn(const struct series_key *key)
+{
+	return key->op != OP_ALLOC_IOVA_FAST || key->path == PATH_CACHE_HIT;
+}
+
+/* Says how much the graph holds, if it stands for only @shown of the events. */
+static struct word title_of(const struct recording *rec, bool by_time,
+			    double shown)
+{
+	const char *title = by_time ? "Kernel stacks, by raw duration" :
+				      "Kernel stacks, by number of events";
+	bool has_loss = false;
+	uint64_t seen = 0;
+
+	recording_for_each_series(rec, series) {
+		if (!is_drawn(&series->key))
+			continue;
+		seen += series->count;
+		has_loss |= series->count && coverage_has_loss(rec, series);
+	}
+	if (shown >= (double)seen && !has_loss)
+		return word_format("%s", title);
+	return word_format(
+		"%s: %s of the events seen%s", title,
+		word_share(MIN((uint64_t)fmin(shown, 0x1p63), seen), seen).text,
+		has_loss ? "; others were lost" : "");
+}
+
 void plot_flames(struct canvas *canvas, const struct recording *rec)
 {
 	const struct details *details = &rec->details;
@@ -101,10 +131,7 @@ void plot_flames(struct canvas *canvas, const struct recording *rec)
 		const struct series *series =
 			recording_find(rec, &culprit->key);
 
-		/* alloc_iova's time is alloc_iova_fast's too. */
-		if (culprit->comm || !series ||
-		    (culprit->key.op == OP_ALLOC_IOVA_FAST &&
-		     culprit->key.path != PATH_CACHE_HIT))
+		if (culprit->comm || !series || !is_drawn(&culprit->key))
 			continue;
 		flames[count++] =
 			(struct flame){ culprit, series->function, 0 };
@@ -122,8 +149,7 @@ void plot_flames(struct canvas *canvas, const struct recording *rec)
 	if (total > 0) {
 		struct chart chart = chart_begin(
 			canvas, WIDTH, 36 + ROW_HEIGHT * (int)levels,
-			by_time ? "Kernel stacks, by raw duration" :
-				  "Kernel stacks, by number of events");
+			title_of(rec, by_time, by_time ? timed : events).text);
 
 		qsort(flames, count, sizeof(*flames), by_names);
 		for (size_t level = 0; level < levels; level++)

@@ -52,13 +52,19 @@ static double deviation(const struct hist *hist)
 void hgrm_export(FILE *out, const struct recording *rec)
 {
 	recording_for_each_series(rec, series) {
+		bool partial = series->coverage == COVERAGE_PARTIAL;
 		const struct hist *hist = &series->hist;
 
 		if (!hist->timed)
 			continue;
-		fprintf(out, "# %s: raw %s, %s clock\n",
+		fprintf(out, "# %s: raw %s, %s clock",
 			word_series(&series->key).text, clock_unit(rec->clock),
 			clock_names[rec->clock]);
+		if (partial || hist->timed < series->count)
+			fprintf(out, "; %" PRIu64 " of %s%" PRIu64 " timed",
+				hist->timed, partial ? ">=" : "",
+				series->count);
+		fputc('\n', out);
 		fprintf(out, "%12s %14s %10s %14s\n\n", "Value", "Percentile",
 			"TotalCount", "1/(1-Percentile)");
 		print_rows(out, hist);

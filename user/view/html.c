@@ -9,81 +9,48 @@
 #include "view/culprits.h"
 #include "view/diagnosis.h"
 #include "view/exports.h"
+#include "view/headline.h"
 #include "view/page.h"
 #include "view/plots.h"
 #include "view/report.h"
 
-/* Measured if it can be, else estimated. */
-static double time_in(const struct series *series)
+static bool lacks_durations(const struct recording *rec,
+			    const struct series *series)
 {
-	struct estimate estimate;
-
-	if (series->hist.timed)
-		return (double)series->count * typical_ns(series);
-	return series_estimate(series, &estimate) ?
-		       (double)series->count * estimate.mean_ns :
-		       0;
-}
-
-static char *finding_of(const struct recording *rec)
-{
-	const struct series *top = NULL;
-	double total = 0;
-
-	for (size_t i = 0; i < rec->details.nr_domains; i++) {
-		if (domain_is_in_trouble(rec, &rec->details.domains[i])) {
-			char *title = domain_title(&rec->details.domains[i]),
-			     *verdict = domain_verdict(
-				     rec, &rec->details.domains[i]);
-			char *both = xasprintf("%s. %s", title, verdict);
-
-			free(title);
-			free(verdict);
-			return both;
-		}
-	}
-	recording_for_each_series(rec, series) {
-		if (series->key.op == OP_ALLOC_IOVA_FAST || !series->count)
-			continue;
-		total += time_in(series);
-		if (!top || time_in(series) > time_in(top) ||
-		    (total == 0 && series->count > top->count))
-			top = series;
-	}
-	if (!top)
-		return xstrdup("Nothing was seen during this recording.");
-	if (total == 0)
-		return xasprintf(
-			"Nothing was timed. The commonest path is %s, with %s events.",
-			word_series(&top->key).text,
-			word_count(top->count, 0).text);
-	return xasprintf(
-		"%s (%s) takes the most time: %s%.0f%% of all that was measured, in %s events.",
-		top->function, word_series(&top->key).text,
-		top->hist.timed ? "" : "an estimated ",
-		100 * time_in(top) / total, word_count(top->count, 0).text);
+	return series->hist.timed < series->count ||
+	       coverage_has_loss(rec, series);
 }
 
 static void plot_group(struct canvas *canvas, const struct recording *rec,
 		       const struct series_key *group)
 {
 	uint64_t total = recording_group_count(rec, group);
+	bool has_loss = coverage_group_has_loss(rec, group);
 	struct bar_row rows[NR_PATHS];
+	struct word names[NR_PATHS];
 	struct curve curves[NR_PATHS];
 	size_t count = 0;
 
 	recording_for_each_series(rec, series) {
+		struct word share, events;
+
 		if (!series_same_group(&series->key, group) || !series->count)
 			continue;
+		share = word_rough_share(series->count, total, has_loss);
+		events = word_at_least(word_count(series->count,
+						  has_loss ? 6 : 7),
+				       series->coverage == COVERAGE_PARTIAL);
 		rows[count] = (struct bar_row){
 			word_format("%s", path_names[series->key.path]),
-			{ word_format("%s (%s)",
-				      word_share(series->count, total).text,
-				      word_count(series->count, 7).text) },
+			{ word_format("%s (%s)", share.text, events.text) },
 			{ (double)series->count, NAN }
 		};
-		curves[count++] = (struct curve){ path_names[series->key.path],
-						  &series->hist };
+		names[count] =
+			word_format("%s%s", path_names[series->key.path],
+				    lacks_durations(rec, series) ? "*" : "");
+		curves[count] =
+			(struct curve){ names[count].text, &series->hist };
+		count++;
 	}
 	if (count > 1)
 		plot_bars(
@@ -96,9 +63,12 @@ static void plot_group(struct canvas *canvas, const struct recording *rec,
 		if (series_same_group(&series->key, group))
 			plot_distributions(
 				canvas,
-				word_format("%s: %s",
+				word_format("%s: %s%s",
 					    path_names[series->key.path],
-					    series->function)
+					    series->function,
+					    lacks_durations(rec, series) ?
+						    " (*not all timed)" :
+						    "")
 					.text,
 				&(struct curve){ NULL, &series->hist }, 1);
 }
@@ -111,11 +81,12 @@ static void print_caveat(void *out, const char *sentence)
 void html_export(FILE *out, const struct recording *rec)
 {
 	struct canvas canvas = { .out = out, .clock = rec->clock };
-	char *finding = finding_of(rec);
+	char *finding = recording_headline(rec);
 
 	page_begin(out, rec->command ? rec->command : rec->target, finding);
 	free(finding);
 	report_heading(out, MARKUP_HTML, rec);
+	report_legend(rec, print_caveat, out);
 	caveats_tell(rec, print_caveat, out);
 	if (rec->details.nr_domains)
 		page_heading(out, "IOVA domains");

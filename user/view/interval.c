@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "stats/figures.h"
 #include "view/interval.h"
 #include "view/words.h"
 
@@ -20,15 +21,27 @@ void interval_print(FILE *out, const struct recording *now,
 	recording_for_each_series(now, series) {
 		const struct series *old =
 			before ? recording_find(before, &series->key) : NULL;
+		bool partial = series->coverage == COVERAGE_PARTIAL;
+		struct word name;
 		struct hist gain;
+		uint64_t count;
 
 		if (!old)
 			old = &none;
 		if (series->count <= old->count)
 			continue;
 		hist_since(&gain, &series->hist, &old->hist);
-		fprintf(out, ROW, time.text, word_series(&series->key).text,
-			word_count(series->count - old->count, 10).text,
+		count = series->count - old->count;
+		name = word_format(
+			"%s%s", word_series(&series->key).text,
+			gain.timed && (double)gain.timed <
+						MOSTLY_TIMED * (double)count ?
+				"*" :
+				"");
+		fprintf(out, ROW, time.text, name.text,
+			word_at_least(word_count(count, partial ? 8 : 10),
+				      partial)
+				.text,
 			word_percentile(now->clock, &gain, 50).text,
 			word_percentile(now->clock, &gain, 99).text);
 		quiet = false;

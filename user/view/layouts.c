@@ -32,7 +32,8 @@ static struct word mix_of(const struct layout *layout)
 					  rank ? " " : "", brief[best],
 					  100 * layout->paths[best] / total);
 	}
-	return mix;
+	return total > 0 && layout->has_loss ? word_format("~%s", mix.text) :
+					       mix;
 }
 
 double layout_cost(const struct layout *layout)
@@ -63,7 +64,10 @@ static void print_row(struct table *table, enum clock_kind clock,
 	else
 		table_row(table, name.text,
 			  word_duration(clock, base->cost_ns).text,
-			  word_duration(clock, base->store_ns).text,
+			  word_at_least(word_duration(clock, base->store_ns),
+					base->lower_bound &&
+						!isnan(base->store_ns))
+				  .text,
 			  mix_of(base).text);
 }
 
@@ -82,6 +86,14 @@ void layouts_print(FILE *out, enum markup markup, enum clock_kind clock,
 		       "the total store time" :
 		       "the untraced cost of an operation (or of the run)",
 		clock_names[clock]);
+	if ((!new || isnan(means[0].cost_ns)) &&
+	    (means[0].lower_bound || means[1].lower_bound))
+		markup_paragraph(
+			out, markup, false,
+			"The store time leaves out stores that were lost or not timed, and is not given where they are over 1%%.");
+	if (means[0].has_loss || means[1].has_loss)
+		markup_paragraph(out, markup, false,
+				 "A mix with ~ lacks stores that were lost.");
 	fputc('\n', out);
 	if (new) {
 		table_row(&table, "pad", "base", "new", "change", "base mix",

@@ -201,7 +201,7 @@ void plot_heat(struct canvas *canvas, const struct recording *rec,
 		return;
 	chart = chart_begin(
 		canvas, CHART_WIDTH, CHART_HEIGHT,
-		word_format("Over time; the strongest cell is %s events",
+		word_format("Over time; the strongest cell is %s timed events",
 			    word_count((uint64_t)hottest, 9).text)
 			.text);
 	chart_axes(&chart,
@@ -258,10 +258,14 @@ void plot_layouts(struct canvas *canvas, const struct sweep *base,
 					  .text });
 	for (int side = 0; side < 2; side++) {
 		chart_line_begin(&chart, side, false);
-		for (size_t i = 0; i < sides[side]->count; i++)
-			chart_point(&chart,
-				    (double)sides[side]->layouts[i].padding,
-				    layout_cost(&sides[side]->layouts[i]));
+		for (size_t i = 0; i < sides[side]->count; i++) {
+			const struct layout *layout = &sides[side]->layouts[i];
+
+			/* A layout whose cost is not known has no point, rather than one at 0. */
+			if (!isnan(layout_cost(layout)))
+				chart_point(&chart, (double)layout->padding,
+					    layout_cost(layout));
+		}
 		chart_line_end(&chart);
 	}
 	chart_end(&chart);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "model/coverage.h"
 #include "util/text.h"
 #include "view/caveats.h"
 #include "view/culprits.h"
@@ -78,16 +79,15 @@ static void print_figures(struct table *table, const struct recording *rec,
 			  const struct hist *hist, uint64_t total)
 {
 	bool partial = series->coverage == COVERAGE_PARTIAL;
+	bool has_loss = coverage_group_has_loss(rec, &series->key);
 
 	table_row(
 		table, path,
 		word_format("%s%s", what,
 			    hist->timed && hist->timed < count ? "*" : "")
 			.text,
-		word_format("%s%s", partial ? ">=" : "",
-			    word_count(count, partial ? 8 : 10).text)
-			.text,
-		word_share(count, total).text,
+		word_at_least(word_count(count, partial ? 8 : 10), partial).text,
+		word_rough_share(count, total, has_loss).text,
 		word_percentile(rec->clock, hist, 50).text,
 		word_percentile(rec->clock, hist, 99).text,
 		word_percentile(rec->clock, hist, 100).text,
@@ -149,6 +149,8 @@ void report_group(FILE *out, enum markup markup, const struct recording *rec,
 	const struct series *any = observed_in(rec, group);
 	uint64_t total = recording_group_count(rec, group);
 	const char *scope = any && any->machine_wide ? ", machine-wide" : "";
+	struct word count = word_at_least(
+		word_count(total, 0), coverage_group_is_partial(rec, group));
 
 	if (!total || !any) {
 		markup_paragraph(out, markup, false, "%s%s: %s",
@@ -158,7 +160,7 @@ void report_group(FILE *out, enum markup markup, const struct recording *rec,
 	}
 	markup_paragraph(
 		out, markup, false, "%s%s: %s by %s%s", word_group(group).text,
-		scope, word_count(total, 0).text, source_names[any->source],
+		scope, count.text, source_names[any->source],
 		any->calibrated ?
 			word_format(", probe cost %s",
 				    word_duration(rec->clock,
@@ -175,16 +177,43 @@ void report_group(FILE *out, enum markup markup, const struct recording *rec,
 	table_end(&table);
 }
 
+void report_legend(const struct recording *rec,
+		   void (*say)(void *context, const char *sentence),
+		   void *context)
+{
+	bool corrections = false, partly_timed = false, partial = false,
+	     has_loss = false;
+
+	recording_for_each_series(rec, series) {
+		if (!series->count)
+			continue;
+		corrections |= series->calibrated && series->hist.timed;
+		partly_timed |= series->hist.timed &&
+				series->hist.timed < series->count;
+		partial |= coverage_group_is_partial(rec, &series->key);
+		has_loss |= coverage_group_has_loss(rec, &series->key);
+	}
+	if (partial)
+		say(context,
+		    "A count with >= is a lower bound, and shares are of the events seen.");
+	if (has_loss)
+		say(context,
+		    "Shares with ~, and the durations beside them, lack the events that were lost.");
+	if (partly_timed)
+		say(context,
+		    "In a starred row only some were timed, and those may not be typical.");
+	if (corrections)
+		say(context,
+		    "p50, p99 and max are raw. Net figures have the probe's cost taken off.");
+}
+
 static void print_tables(FILE *out, const struct recording *rec)
 {
-	bool after_table = true, corrections = false, partly_timed = false;
+	bool after_table = true;
 
 	recording_for_each_series(rec, series) {
 		bool table;
 
-		corrections |= series->calibrated && series->hist.timed;
-		partly_timed |= series->hist.timed &&
-				series->hist.timed < series->count;
 		if (!recording_leads_group(rec, series))
 			continue;
 		table = recording_group_count(rec, &series->key);
@@ -194,12 +223,6 @@ static void print_tables(FILE *out, const struct recording *rec)
 		report_group(out, MARKUP_TEXT, rec, &series->key);
 	}
 	fputc('\n', out);
-	if (partly_timed)
-		fputs("* In a starred row only some were timed, and those may not be typical.\n",
-		      out);
-	if (corrections)
-		fputs("* p50, p99 and max are raw. Net figures have the probe's cost taken off.\n",
-		      out);
 }
 
 static void print_caveat(void *out, const char *sentence)
@@ -216,7 +239,9 @@ static void print_histogram(FILE *out, const struct recording *rec,
 	text_wrap(out, "", "%s: %s", series->function,
 		  word_series(&series->key).text);
 	fprintf(out, "  %s of %s timed", word_count(hist->timed, 10).text,
-		word_count(series->count, 10).text);
+		word_at_least(word_count(series->count, 10),
+			      series->coverage == COVERAGE_PARTIAL)
+			.text);
 	if (series->calibrated)
 		fprintf(out, "; net mean %s, p50 %s, p99 %s",
 			corrected(rec, series, hist->sum / hist->timed).text,
@@ -230,6 +255,7 @@ void report_print(FILE *out, const struct recording *rec)
 {
 	report_heading(out, MARKUP_TEXT, rec);
 	print_tables(out, rec);
+	report_legend(rec, print_caveat, out);
 	caveats_tell(rec, print_caveat, out);
 	domains_print(out, MARKUP_TEXT, rec);
 	recording_for_each_series(rec, series)

@@ -97,13 +97,27 @@ static void add_counter(json_t *events, const struct recording *rec,
 		  json_pack("{si}", "events", 0));
 }
 
+/* The names of the counters that are only lower bounds. */
+static json_t *lower_bounds(const struct recording *rec)
+{
+	json_t *names = json_array();
+
+	recording_for_each_series(rec, series)
+		if (series->count && series->coverage == COVERAGE_PARTIAL)
+			json_array_append_new(
+				names,
+				json_string(word_series(&series->key).text));
+	return names;
+}
+
 void trace_export(FILE *out, const struct recording *rec)
 {
 	json_t *events = json_array();
-	json_t *root = json_pack("{sosss{ssss}}", "traceEvents", events,
+	json_t *root = json_pack("{sosss{ssssso}}", "traceEvents", events,
 				 "displayTimeUnit", "ns", "otherData", "kernel",
 				 rec->kernel.release, "clock",
-				 clock_names[rec->clock]);
+				 clock_names[rec->clock], "lower_bounds",
+				 lower_bounds(rec));
 
 	add_event(events, "M", "process_name", COUNTERS_PID, 0, 0,
 		  json_pack("{ss}", "name",

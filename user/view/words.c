@@ -86,6 +86,20 @@ struct word word_share(uint64_t part, uint64_t whole)
 	return word_format("%.1f%%", percent);
 }
 
+struct word word_rough_share(uint64_t part, uint64_t whole, bool rough)
+{
+	double percent = whole ? 100.0 * (double)part / (double)whole : 0;
+
+	if (!rough || !whole)
+		return word_share(part, whole);
+	return word_format("~%.*f%%", part && percent < 9.95, percent);
+}
+
+struct word word_at_least(struct word figure, bool lower_bound)
+{
+	return lower_bound ? word_format(">=%s", figure.text) : figure;
+}
+
 struct word word_change(double percent)
 {
 	if (!isfinite(percent))

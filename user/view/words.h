@@ -19,6 +19,10 @@ struct word word_duration(enum clock_kind clock, double ns);
 struct word word_count(uint64_t count, int width);
 /* Never 0.0% for some, nor 100% for nearly all. */
 struct word word_share(uint64_t part, uint64_t whole);
+/* With "~" if a loss has left it in doubt. */
+struct word word_rough_share(uint64_t part, uint64_t whole, bool rough);
+/* @figure, with ">=" if it is a lower bound. */
+struct word word_at_least(struct word figure, bool lower_bound);
 /* "+3.1%", or "x12" from ten times on. */
 struct word word_change(double percent);
 /* A raw percentile, or "-" if nothing was timed. */

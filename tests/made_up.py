@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Makes up runs whose answers are known, and compares them."""
+import csv
+import json
+from collections import Counter
+
+from harness import run
+
+
+def bucket(ns):
+    shift = max(ns.bit_length() - 6, 0)
+    return ns >> shift << shift
+
+
+def series(path, durations, **more):
+    return {"engine": "kernel", "op": "store", "tree": "vma", "path": path,
+            "function": "f", "source": "module", "coverage": "complete",
+            "probe_ns": 0, "count": len(durations), "timed": len(durations),
+            "sum_ns": sum(durations), "min_ns": min(durations, default=0),
+            "max_ns": max(durations, default=0),
+            "buckets": sorted(Counter(map(bucket, durations)).items()), **more}
+
+
+def write_runs(parent, name, runs, **more):
+    """A folder with a recording for each list of series in `runs`."""
+    folder = parent / name
+    folder.mkdir()
+    for number, content in enumerate(runs):
+        (folder / f"{number}.json").write_text(json.dumps({
+            "format": "maplescope", "version": 1, "clock": "native",
+            "kernel": {"release": "1"}, "target": "all", "losses": [],
+            "machine": {"arch": "a", "cpu": "c", "cpus": 1}, "started": 0,
+            "duration_ns": 1, "series": content, **more}))
+    return folder
+
+
+def rows(*args):
+    result = run("compare", "--format", "csv", *args)
+    assert result.returncode == 0, result.stderr
+    return {(row["path"], row["metric"]): row
+            for row in csv.DictReader(result.stdout.splitlines())}
+
+
+def text(*args):
+    return " ".join(run("compare", *args).stdout.split())
+
+
+def mix(runs=3, **paths):
+    return [[series(path, [ns] * count)
+             for path, (count, ns) in paths.items()]] * runs
+
+
+def gate(*sides):
+    return run("compare", "--fail-above", "5%", *sides)
