@@ -109,3 +109,26 @@ def test_workloads_give_the_known_answers(job):
         assert runs("worst")[maple]["lock_hold_max_ns"] > 0
         assert (runs("age")[maple]["pages_filled"]
                 >= runs("age")[rbtree]["pages_filled"] > 2**19)
+
+
+@in_guest("""
+mountpoint -q /sys/kernel/debug || mount -t debugfs none /sys/kernel/debug
+preempt=/sys/kernel/debug/sched/preempt
+before=$(sed -E 's/.*[(](.*)[)].*/\\1/' $preempt)
+echo full >$preempt
+for tasks in 1 4; do
+    maplescope bench iova-map --engine kernel --allocator rbtree --cache off \\
+        --threads $tasks --ops $((120000 / tasks)) >iova-map-$tasks
+    maplescope bench brk --padding 5 --tasks $tasks --ops $((8000 / tasks)) \\
+        >brk-$tasks
+done
+echo "$before" >$preempt
+""", boot="module-icount", **MODULE_ON_OLDEST)
+def test_the_rate_is_that_of_all_tasks_together(job):
+    """Four tasks that share one CPU get as much done as one task does."""
+    def rate(name):
+        return float(re.search(r"(\S+) ops/s", job.text(name))[1])
+
+    for workload in ("iova-map", "brk"):
+        assert rate(f"{workload}-4") == pytest.approx(rate(f"{workload}-1"),
+                                                      rel=0.05)

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/cleanup.h>
+#include <linux/minmax.h>
+#include <linux/mutex.h>
 #include <linux/timekeeping.h>
 
 #include "kmod/core/iova_load.h"
@@ -79,6 +82,8 @@ void iova_meter_add(struct iova_meter *total, const struct iova_meter *meter)
 	add_times(&total->frees, &meter->frees);
 	total->failures += meter->failures;
 	total->deferred += meter->deferred;
+	total->started_at = min_not_zero(total->started_at, meter->started_at);
+	total->ended_at = max(total->ended_at, meter->ended_at);
 }
 
 int iova_meter_report(const struct iova_meter *meter, u64 ops)

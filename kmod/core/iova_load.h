@@ -29,6 +29,7 @@ struct iova_meter {
 	struct ms_faults faults;
 	struct call_times allocs, frees;
 	u64 failures, deferred;
+	u64 started_at, ended_at; /* in a total, the earliest and the latest */
 	bool has_fallback; /* a failure is not worth flushing the caches for */
 };
 

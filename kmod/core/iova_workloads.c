@@ -1,10 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Workloads for either IOVA allocator. */
 
+#include <linux/cleanup.h>
+#include <linux/container_of.h>
+#include <linux/cpumask.h>
 #include <linux/delay.h>
 #include <linux/irq_work.h>
+#include <linux/log2.h>
+#include <linux/math.h>
+#include <linux/minmax.h>
 #include <linux/mm.h>
+#include <linux/rcupdate.h>
 #include <linux/slab.h>
+#include <linux/smp.h>
 #include <linux/vmstat.h>
 #include <linux/workqueue.h>
 
@@ -45,12 +53,14 @@ static int map_in_thread(struct ms_worker *worker)
 	unsigned long pages = meter.load->pages;
 	int error = 0;
 
+	meter.started_at = ms_now();
 	for (u64 op = 0; op < worker->job->args[MS_ARG_OPS] && !error; op++) {
 		iova_meter_free(&meter,
 				iova_meter_alloc(&meter, pages, LIMIT_48BIT),
 				pages);
 		error = ms_worker_breathe(worker);
 	}
+	meter.ended_at = ms_now();
 	iova_meter_add(total, &meter);
 	return error;
 }
@@ -65,9 +75,15 @@ static int map(struct iova_load *load)
 		return -EINVAL;
 	error = fill(load, load->domain, NULL, load->live);
 	iova_load_begin(load);
-	return error ?:
-		       ms_run_workers(job, job->args[MS_ARG_THREADS], map_in_thread, &total) ?:
-		       iova_meter_report(&total, total.allocs.calls);
+	if (!error)
+		error = ms_run_workers(job, job->args[MS_ARG_THREADS],
+				       map_in_thread, &total);
+	if (error)
+		return error;
+	iova_meter_report(&total, total.allocs.calls);
+	/* The threads' calls overlap, so the sum of their times gives no rate. */
+	job->result->ns = total.ended_at - total.started_at;
+	return 0;
 }
 
 struct rivalry {

@@ -94,7 +94,7 @@ const struct workload module_workloads[] = {
 	  { ON_TREES("10000", "1000") },
 	  run_in_module },
 	{ "iova-map",
-	  "each thread maps and unmaps, as in dma_map_benchmark",
+	  "each thread maps and unmaps, as in dma_map_benchmark; the rate is of all threads together",
 	  { ON_ALLOCATORS("10000", "64"),
 	    METERED("on"), [PARAM_THREADS] = "1", [PARAM_LIVE] = "0" },
 	  run_in_module },
