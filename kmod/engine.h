@@ -7,11 +7,16 @@
 #include <linux/jump_label.h>
 #include <linux/list.h>
 #include <linux/module.h>
+#include <linux/spinlock.h>
 
 #include "kmod/keys.h"
 #include "kmod/uapi.h"
 
-/* Out of line, with the arguments that it declares, so that it can be probed. */
+/*
+ * Out of line, with the arguments that it declares, so that it can be probed.
+ * Clang has no noipa, and its callers leave out any argument that the function
+ * does not use. So a probe may read only what the function itself reads.
+ */
 #if __has_attribute(__noipa__)
 #define MS_PROBED __attribute__((__noipa__))
 #else

@@ -4,6 +4,8 @@
 
 /* One run of a workload or a self-test. */
 
+#include <linux/timekeeping.h>
+
 #include "kmod/engine.h"
 
 struct ms_job {

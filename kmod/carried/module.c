@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A carried engine's module. */
 
+#include <linux/module.h>
+
 #include "kmod/carried/nodes.h"
 #include "kmod/engine/glue.h"
 

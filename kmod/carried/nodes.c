@@ -1,4 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/bug.h>
+#include <linux/cpumask.h>
+#include <linux/minmax.h>
+#include <linux/overflow.h>
+#include <linux/percpu.h>
+#include <linux/rcupdate.h>
+#include <linux/slab.h>
+
 #include "kmod/carried/nodes.h"
 #include "kmod/engine/glue.h"
 #include "kmod/faults.h"

@@ -5,8 +5,17 @@
  * own fail_function does.
  */
 
+#include <linux/array_size.h>
+#include <linux/container_of.h>
+#include <linux/export.h>
+#include <linux/gfp.h>
+#include <linux/irqflags.h>
+#include <linux/jump_label.h>
 #include <linux/kprobes.h>
 #include <linux/maple_tree.h>
+#include <linux/percpu.h>
+#include <linux/preempt.h>
+#include <linux/ptrace.h>
 #include <linux/slab.h>
 
 #include "kmod/core/core.h"

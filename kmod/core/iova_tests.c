@@ -1,7 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The maple tree IOVA allocator against a bitmap, while node allocations fail. */
 
+#include <linux/array_size.h>
+#include <linux/atomic.h>
 #include <linux/bitmap.h>
+#include <linux/bitops.h>
+#include <linux/cpumask.h>
+#include <linux/log2.h>
+#include <linux/minmax.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
 

@@ -1,9 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds and runs workloads and self-tests. */
 
+#include <linux/array_size.h>
+#include <linux/atomic.h>
+#include <linux/bug.h>
+#include <linux/err.h>
+#include <linux/export.h>
 #include <linux/file.h>
 #include <linux/fs.h>
+#include <linux/kstrtox.h>
+#include <linux/minmax.h>
+#include <linux/panic.h>
+#include <linux/rwsem.h>
+#include <linux/sched.h>
 #include <linux/sched/signal.h>
+#include <linux/sprintf.h>
+#include <linux/stdarg.h>
+#include <linux/string.h>
 #include <linux/timekeeping.h>
 
 #include "kmod/core/core.h"

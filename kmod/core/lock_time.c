@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/cpumask.h>
+#include <linux/export.h>
+#include <linux/jump_label.h>
+#include <linux/minmax.h>
 #include <linux/percpu.h>
 #include <linux/timekeeping.h>
 

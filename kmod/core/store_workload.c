@@ -4,6 +4,8 @@
  * store, and makes one timed store to the clone.
  */
 
+#include <linux/cleanup.h>
+#include <linux/minmax.h>
 #include <linux/sched/task_stack.h>
 #include <linux/slab.h>
 #include <linux/sort.h>

@@ -4,8 +4,14 @@
  * function, and a tracepoint fired from its handler reaches BPF.
  */
 
+#include <linux/array_size.h>
+#include <linux/cleanup.h>
+#include <linux/cpumask.h>
 #include <linux/delay.h>
 #include <linux/kprobes.h>
+#include <linux/minmax.h>
+#include <linux/mutex.h>
+#include <linux/ptrace.h>
 #include <linux/timekeeping.h>
 #include <asm/nops.h>
 #include <asm/text-patching.h>
@@ -33,23 +39,25 @@ static struct kretprobe stores, idle;
  * The kernel turns a probe's trap into a jump where it can, which changes its
  * cost. It cannot in the second of these, which branches into its first bytes.
  */
-static notrace MS_PROBED void idle_by_jump(struct ma_wr_state *wr_mas)
+static notrace MS_PROBED void idle_by_jump(void)
 {
 	asm volatile(_ASM_BYTES(BYTES_NOP5));
 }
 
-static notrace MS_PROBED void idle_by_trap(struct ma_wr_state *wr_mas)
+static notrace MS_PROBED void idle_by_trap(void)
 {
 	asm volatile("nop; 1: test %%rsp, %%rsp; jz 1b" : : : "cc");
 }
 
 static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	struct ma_wr_state *wr_mas = (void *)regs_get_kernel_argument(regs, 0);
 	struct store *store = (void *)instance->data;
 
 	*store = (struct store){};
-	if (wr_mas) {
+	/* The idle functions share this handler, for its cost, but take no argument. */
+	if (get_kretprobe(instance) == &stores) {
+		struct ma_wr_state *wr_mas =
+			(void *)regs_get_kernel_argument(regs, 0);
 		struct ma_state *mas = wr_mas->mas;
 
 		store->tree = (unsigned long)mas->tree;
@@ -140,8 +148,8 @@ void ms_timing_put(void)
 void ms_time_nothing(void)
 {
 	for (int i = 0; i < IDLE_CALLS; i++) {
-		idle_by_jump(NULL);
-		idle_by_trap(NULL);
+		idle_by_jump();
+		idle_by_trap();
 	}
 }
 

@@ -2,7 +2,10 @@
 /* Self-tests of an engine's maple tree. */
 
 #include <linux/completion.h>
+#include <linux/minmax.h>
+#include <linux/module.h>
 #include <linux/slab.h>
+#include <linux/string.h>
 #include <linux/workqueue.h>
 
 #include "kmod/core/core.h"

@@ -4,6 +4,15 @@
  * does: outside RCU mode, under an external lock, with interrupts off.
  */
 
+#include <linux/atomic.h>
+#include <linux/cleanup.h>
+#include <linux/log2.h>
+#include <linux/minmax.h>
+#include <linux/slab.h>
+#include <linux/spinlock.h>
+#include <linux/string.h>
+#include <linux/xarray.h>
+
 #include "kmod/engine/maple_iova.h"
 #include "kmod/faults.h"
 

@@ -9,6 +9,9 @@
  * All but init and destroy may be called in any context, and never sleep.
  */
 
+#include <linux/spinlock.h>
+#include <linux/xarray.h>
+
 #include "kmod/engine/glue.h"
 
 #define maple_alloc_iova MS_OWN(maple_alloc_iova)

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Keeps a few freed ranges of each small size on each CPU, still allocated. */
 
+#include <linux/cpumask.h>
 #include <linux/log2.h>
 #include <linux/percpu.h>
+#include <linux/spinlock.h>
 
 #include "kmod/engine/maple_iova.h"
 

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The maple tree IOVA allocator, for workloads that know none of its types. */
 
+#include <linux/slab.h>
+#include <linux/spinlock.h>
+
 #include "kmod/engine/maple_iova.h"
 
 static struct maple_iova_domain *inside(struct ms_domain *domain)

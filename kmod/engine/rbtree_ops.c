@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The engine's drivers/iommu/iova.c, for workloads that know none of its types. */
 
+#include <linux/slab.h>
+#include <linux/spinlock.h>
+
 #include "kmod/engine/glue.h"
 
 static struct iova_domain *inside(struct ms_domain *domain)

@@ -7,6 +7,11 @@
  * the leaf, the store runs, and the leaf that the reader holds must be as it was.
  */
 
+#include <linux/cleanup.h>
+#include <linux/minmax.h>
+#include <linux/string.h>
+#include <linux/xarray.h>
+
 #include "kmod/engine/glue.h"
 
 /* Entry n covers 100n + 100 to 100n + 149. */

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The engine's maple tree, for workloads that know none of its types. */
 
+#include <linux/cleanup.h>
+#include <linux/slab.h>
+#include <linux/xarray.h>
+
 #include "kmod/engine/glue.h"
 
 /* One task uses it at a time. The lock is for the tree's own assertions. */
