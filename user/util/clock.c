@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <cpuid.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,8 +12,6 @@ const char *const clock_names[NR_CLOCK_KINDS] = {
 	[CLOCK_KIND_INSTRUCTIONS] = "instructions",
 };
 
-#include <cpuid.h>
-
 static bool under_tcg(void)
 {
 	unsigned int leaves, name[3];
@@ -21,31 +20,39 @@ static bool under_tcg(void)
 	return !memcmp(name, "TCGTCGTCGTCG", sizeof(name));
 }
 
-/* The best of a few tries, to get one that no interrupt lengthened. */
-static uint64_t time_instructions(uint64_t instructions)
+#define INSTRUCTIONS_PER_TURN 4
+
+/* An emulator takes many nanoseconds over cpuid, and only about one over an add. */
+static uint64_t time_turns(uint64_t turns)
 {
-	uint64_t best = UINT64_MAX;
+	uint64_t start = now_ns();
 
-	for (int try = 0; try < 5; try++) {
-		uint64_t turns = instructions / 2, ns = now_ns();
-
-		asm volatile("1: dec %0; jnz 1b" : "+r"(turns) : : "cc");
-		ns = now_ns() - ns;
-		best = ns < best ? ns : best;
-	}
-	return best;
+	asm volatile("1: xor %%eax, %%eax; cpuid; dec %0; jnz 1b"
+		     : "+r"(turns)
+		     :
+		     : "rax", "rbx", "rcx", "rdx", "cc");
+	return now_ns() - start;
 }
 
-/* Asks the clock itself, so that it also holds in a QEMU that we did not start. */
+/*
+ * Asks the clock itself, so that it also holds in a QEMU that we did not start.
+ * An interrupt lengthens the try that it falls in. So the tries are many, and far
+ * shorter than the 10 us that perf's clock leaves between samples at the least.
+ */
 static bool counts_instructions(void)
 {
-	const int64_t step = 100000, slack = 50;
-	int64_t once = (int64_t)time_instructions(step);
-	int64_t twice = (int64_t)time_instructions(2 * step);
-	int64_t thrice = (int64_t)time_instructions(3 * step);
+	const int64_t extra_turns = 100, slack_ns = 50;
+	uint64_t short_ns = UINT64_MAX, long_ns = UINT64_MAX;
 
-	return llabs(twice - once - step) <= slack &&
-	       llabs(thrice - twice - step) <= slack;
+	for (int try = 0; try < 200; try++) {
+		uint64_t ns = time_turns(1);
+
+		short_ns = MIN(short_ns, ns);
+		ns = time_turns(1 + extra_turns);
+		long_ns = MIN(long_ns, ns);
+	}
+	return llabs((int64_t)(long_ns - short_ns) -
+		     extra_turns * INSTRUCTIONS_PER_TURN) <= slack_ns;
 }
 
 enum clock_kind clock_detect(void)
