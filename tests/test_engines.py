@@ -128,12 +128,13 @@ def test_the_module_agrees_with_breakpoints(job):
 engine=v6_12
 maplescope bench tree-random --engine $engine --ops 4000000000 &
 sleep 1
-! rmmod maplescope_$engine 2>busy
+rmmod maplescope_$engine 2>busy || echo $? >status-of-rmmod
 kill $!
 wait $! || echo $? >status-of-run
 ls -l /dev/maplescope >device
 """, boot="module", **FOR_MODULE)
 def test_a_run_pins_its_engine_and_can_be_killed(job):
+    assert job.text("status-of-rmmod") == "1\n"
     assert "in use" in job.text("busy")
     assert job.text("status-of-run") == "143\n"
     assert job.text("device").startswith("crw-------")
