@@ -61,9 +61,61 @@ static int prepare_iova(unsigned long size)
 	return 0;
 }
 
-/* Entry n covers 10n to 10n + 5. A spanning store frees all but the ends. */
+/* Entry n covers 10n to 10n + 5. */
+static int add_entry(unsigned long n)
+{
+	MA_STATE(mas, &pattern, 10 * n, 10 * n + 5);
+
+	cond_resched();
+	return mas_store_gfp(&mas, xa_mk_value(n), GFP_KERNEL);
+}
+
+/* The path that the store would take. The tree is left as it is. */
+static enum store_type path_of_store(void)
+{
+	MA_STATE(mas, &pattern, first, last);
+	enum store_type path = wr_invalid;
+
+	if (!mas_preallocate(&mas, xa_mk_value(1), GFP_KERNEL))
+		path = mas.store_type;
+	mas_destroy(&mas);
+	return path;
+}
+
+/* Adds entries from number @n on, until a store within the last one splits its leaf. */
+static int prepare_split(unsigned long n)
+{
+	for (int added = 0; added < MAPLE_NODE_SLOTS; added++, n++) {
+		if (add_entry(n))
+			return -ENOMEM;
+		first = 10 * n + 2;
+		last = first + 1;
+		if (path_of_store() == wr_split_store)
+			return 0;
+	}
+	return -EINVAL;
+}
+
+/* Widens a store over the first entries, until it leaves their leaf too empty. */
+static int prepare_rebalance(void)
+{
+	first = 0;
+	for (last = 15; last < 10 * MAPLE_NODE_SLOTS; last += 10)
+		if (path_of_store() == wr_rebalance)
+			return 0;
+	return -EINVAL;
+}
+
+/* A spanning store frees all but the ends. */
 static int prepare_store(const char *path, unsigned long size)
 {
+	for (unsigned long n = 0; n < size; n++)
+		if (add_entry(n))
+			return -ENOMEM;
+	if (!strcmp(path, "split"))
+		return prepare_split(size);
+	if (!strcmp(path, "rebalance"))
+		return prepare_rebalance();
 	if (!strcmp(path, "exact_fit"))
 		first = 10, last = 15;
 	else if (!strcmp(path, "slot_store"))
@@ -74,13 +126,6 @@ static int prepare_store(const char *path, unsigned long size)
 		first = 12, last = 10 * size - 18;
 	else
 		return -EINVAL;
-	for (unsigned long n = 0; n < size; n++) {
-		MA_STATE(mas, &pattern, 10 * n, 10 * n + 5);
-
-		if (mas_store_gfp(&mas, xa_mk_value(n), GFP_KERNEL))
-			return -ENOMEM;
-		cond_resched();
-	}
 	return 0;
 }
 

@@ -119,7 +119,7 @@ class Guests:
                "MAPLESCOPE_ENGINES": str(self.folder / f"engines-{boot}")}
         if boot == "sabotaged":
             carry_test_engines(self.folder, env)
-        if (kernel, boot) == ("6.12", "module-icount"):
+        if any("ruler.ko" in script for script in self.batches[kernel, boot]):
             shutil.copy(subprocess.check_output(
                 [ROOT / "bench/build-ruler", kernel], text=True).strip(),
                 self.folder / f"{kernel}-{boot}")

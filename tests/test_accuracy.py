@@ -2,31 +2,61 @@
 """Durations against lengths measured with no probe."""
 import pytest
 
-from guests import in_guest
+from guests import ONLY_LATEST, in_guest
 from harness import ROOT, assert_refused, run
 
-
-@pytest.mark.parametrize("source, call, key", [
-    ("fentry", "free_iova 100", "op=free_iova path=ok"),
-    ("kprobe", "alloc_iova 260", "op=alloc_iova path=failed"),
-    ("breakpoint", "slot_store 5", "path=slot_store tree=other"),
-    ("module", "spanning 20", "path=spanning tree=other"),
-])
-@in_guest(f"""
+WITH_RULER = f"""
 . {ROOT}/bench/tracers.sh
 [ -d $RULER ] || insmod ../ruler.ko
-true_length $call 99 >truth
-under $source - "echo 99 >$RULER/run"
-""", kernels=["6.12"], without=["6.1", "6.18", "7.0", "7.1", "7.2", "latest"],
-          boot="module-icount")
-def test_the_net_median_is_the_true_length(job, source, call, key):
-    key = dict(pair.split("=") for pair in key.split())
-    if "op" in key:
-        key["tree"] = "rbtree"
+"""
+
+STORE_PATHS = ["slot_store", "split", "rebalance", "spanning"]
+
+# Preparing a tree makes a few stores of its own, too few to move a median.
+TIME_STORES = WITH_RULER + f"""
+for path in {" ".join(STORE_PATHS)}; do
+    call="$path $([ $path = slot_store ] && echo 5 || echo 20)"
+    true_length $call 9 >$path.truth
+    echo "echo $call >$RULER/prepare; echo 199 >$RULER/run"
+done >stores
+under $source - ". ./stores"
+"""
+
+
+def check_median(job, truth, source, **key):
     recording = job.recording("r.json")
     assert recording.row(**key)["source"] == source
     assert recording.corrected_median(**key) == pytest.approx(
-        int(job.text("truth")), rel=0.05, abs=20)
+        int(job.text(truth)), rel=0.05, abs=20), key
+
+
+def check_stores(job, source):
+    for path in STORE_PATHS:
+        check_median(job, f"{path}.truth", source, tree="other", path=path)
+
+
+@pytest.mark.parametrize("source, op, size, path", [
+    ("fentry", "free_iova", 100, "ok"),
+    ("kprobe", "alloc_iova", 260, "failed")])
+@in_guest(WITH_RULER + """
+true_length $op $size 99 >truth
+under $source - "echo 99 >$RULER/run"
+""", kernels=["6.12"], only=True, boot="module-icount")
+def test_a_calls_net_median_is_its_true_length(job, source, op, size, path):
+    check_median(job, "truth", source, tree="rbtree", op=op, path=path)
+
+
+@pytest.mark.parametrize("source", ["module", "breakpoint"])
+@in_guest(TIME_STORES, kernels=["6.12"], only=True, boot="module-icount")
+def test_a_stores_net_median_is_its_steps_on_6_12(job, source):
+    check_stores(job, source)
+
+
+# No carried engine takes part: this boot is the one on the instruction clock.
+@pytest.mark.parametrize("source", ["module", "breakpoint"])
+@in_guest(TIME_STORES, boot="sabotaged", **ONLY_LATEST)
+def test_a_stores_net_median_is_its_steps_on_the_newest_kernel(job, source):
+    check_stores(job, source)
 
 
 @in_guest("""
