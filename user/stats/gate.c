@@ -68,7 +68,7 @@ static const struct track *unchecked_path(const struct comparison *cmp,
 	return unknown > all / 2 ? commonest : NULL;
 }
 
-/* No cost that was measured rose. Is that enough to pass? */
+/* Whether enough was measured to pass, if no cost turns out to have risen. */
 static enum gate check_coverage(const struct comparison *cmp, double percent,
 				const struct track **untimed)
 {
@@ -103,8 +103,8 @@ static enum gate check_coverage(const struct comparison *cmp, double percent,
 enum gate gate_check(const struct comparison *cmp, double percent,
 		     const struct track **failed, enum metric *failed_metric)
 {
+	enum gate coverage = check_coverage(cmp, percent, failed);
 	bool measured = false, suspected = false;
-	enum gate coverage;
 
 	/* A command that died early did less, and that is no gain. */
 	if (trait_differs(cmp, TRAIT_STATUS))
@@ -131,7 +131,6 @@ enum gate gate_check(const struct comparison *cmp, double percent,
 		suspected |= rise > percent &&
 			     result->verdict == VERDICT_UNSURE;
 	}
-	coverage = check_coverage(cmp, percent, failed);
 	if (coverage != GATE_PASSED)
 		return coverage;
 	return measured && !suspected ? GATE_PASSED : GATE_UNSURE;
