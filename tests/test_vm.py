@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The guest runner. Each test here has a boot of its own."""
 import os
+import pwd
 import shutil
 import subprocess
 import tempfile
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import CACHE, MAPLESCOPE, ROOT, assert_refused, run
+from stand_ins import processes_with
 
 
 @pytest.fixture
@@ -24,12 +26,7 @@ def vm(tmp_path):
 
     yield boot
     assert not os.listdir(scratch)
-    for process in Path("/proc").glob("[0-9]*"):
-        try:
-            assert f"TMPDIR={scratch}".encode() not in (
-                process / "environ").read_bytes()
-        except OSError:
-            pass
+    assert processes_with(f"TMPDIR={scratch}") == []
 
 
 def test_output_status_files_and_isolation(vm, tmp_path):
@@ -73,6 +70,14 @@ def test_an_image_of_ones_own_without_root(vm):
             env={"HOME": name, "PATH": "/usr/bin:/bin"}, capture_output=True)
         assert result.returncode == 0, result.stderr
         assert (home / "r.json").owner() == "nobody"
+
+
+def test_without_home_the_cache_is_in_the_users_home():
+    cache = Path(pwd.getpwuid(os.getuid()).pw_dir, ".cache").resolve()
+    assert_refused(run("carry", "--remove", "no_such", env={}), 1,
+                   f"{cache}/maplescope/engines")
+    assert_refused(run("vm", "--kernel", "/no/such", "--", "true", env={}), 1,
+                   "/no/such")
 
 
 @pytest.mark.parametrize("args, status, phrase", [

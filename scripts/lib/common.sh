@@ -7,9 +7,10 @@ set -euo pipefail
 shopt -s inherit_errexit nullglob
 
 ROOT=$(realpath "${BASH_SOURCE[0]%/*}/../..")
-CACHE=$(realpath -m "${MAPLESCOPE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/maplescope}")
+# A service may have no HOME. The tilde then comes from the user database.
+CACHE=$(realpath -m "${MAPLESCOPE_CACHE:-${XDG_CACHE_HOME:-${HOME:-$(unset HOME && echo ~)}/.cache}/maplescope}")
 MAPLESCOPE=${MAPLESCOPE:-$ROOT/build/maplescope}
-PATH=$PATH:/usr/sbin:/sbin
+export PATH=$PATH:/usr/sbin:/sbin
 
 # Copies its input with control characters, other than tab and newline, as "?".
 inert() {
@@ -36,9 +37,36 @@ need() {
 quietly() {
 	local log=$1 cause=$2 remedy=$3
 	shift 3
-	"$@" >"$log" 2>&1 </dev/null && return
+	{ "$@"; } >"$log" 2>&1 </dev/null && return
 	tail -n 25 "$log" | inert >&2
 	die "$cause" "$remedy"
+}
+
+# at_exit COMMAND...: when this shell ends, for whatever reason, stops its jobs
+# and runs COMMAND, with EXIT_STATUS set. No signal cuts that short, though
+# user/util/supervisor.c sends SIGTERM again and again.
+at_exit() {
+	trap 'ignore_signals; exit 129' HUP
+	trap 'ignore_signals; exit 130' INT
+	trap 'ignore_signals; exit 143' TERM
+	# shellcheck disable=SC2064 # the arguments are gone by then
+	trap "EXIT_STATUS=\$?; ignore_signals; stop_jobs; ${*@Q}" EXIT
+}
+
+ignore_signals() {
+	trap '' HUP INT TERM
+}
+
+# After a signal, "wait" may return at once, and "jobs" may list one that has
+# ended. kill succeeds for as long as any is left.
+stop_jobs() {
+	local running
+
+	running=$(jobs -pr)
+	# shellcheck disable=SC2086 # process ids
+	while kill $running 2>/dev/null; do
+		sleep 0.02
+	done
 }
 
 under_sudo() {
@@ -59,6 +87,30 @@ note_build_id() {
 	[[ -z $id ]] || ln -sfn "$1" "$CACHE/build-id/$id"
 }
 
+# has_room FOLDER: found by writing, as a quota does not show in the free space.
+has_room() {
+	local status=0
+
+	head -c 1M /dev/zero 2>/dev/null >"$1/.room" || status=1
+	rm -f "$1/.room"
+	return $status
+}
+
+# Programs fail in many ways on a full disk, and few of them name it.
+need_room() {
+	has_room "$1" ||
+		die "the disk that holds the cache, $CACHE, is full" "make room, or set MAPLESCOPE_CACHE to a folder on another"
+}
+
+discard_unfinished() {
+	local status=$EXIT_STATUS
+
+	[[ -d $1 ]] || return 0
+	(need_room "$1") || status=1
+	rm -rf "$1"
+	exit "$status"
+}
+
 # cached ENTRY MAKER [ARG...]
 #
 # Sets REPLY to a folder of the cache. If that is missing, MAKER fills it: it
@@ -74,8 +126,7 @@ cached() {
 	(
 		flock 9
 		[[ ! -d $entry ]] || exit 0
-		# shellcheck disable=SC2064 # MAKER may fail inside this function, with another entry
-		trap "rm -rf ${entry@Q}.part" EXIT
+		at_exit discard_unfinished "$entry.part"
 		rm -rf "$entry.part"
 		mkdir "$entry.part"
 		cd "$entry.part" || exit

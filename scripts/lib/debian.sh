@@ -54,14 +54,29 @@ apt_settings() {
 	END
 }
 
+# wait_for_apt PID: in a maker for "cached", which reports a full disk. On one,
+# apt may wait for ever.
+wait_for_apt() {
+	while kill -0 "$1" 2>/dev/null; do
+		has_room . || exit 1
+		sleep 0.2
+	done
+	wait "$1" && return
+	has_room . || exit 1
+	return 1
+}
+
 fetch_lists() {
 	note "reading Debian's package lists"
 	mkdir -p lists/partial none
 	printf '%s\n' "$1" >sources.list
 	apt_settings "$PWD" >apt.conf
-	quietly log "cannot get Debian's signed package lists" \
-		"check the network and MAPLESCOPE_MIRROR, and update debian-archive-keyring" \
-		apt-get -c apt.conf --error-on=any update
+	apt-get -c apt.conf --error-on=any update >log 2>&1 &
+	if ! wait_for_apt $!; then
+		tail -n 25 log | inert >&2
+		die "cannot get Debian's signed package lists" \
+			"check the network and MAPLESCOPE_MIRROR, and update debian-archive-keyring"
+	fi
 	apt_settings "${PWD%.part}" >apt.conf
 }
 
@@ -77,6 +92,11 @@ debian_open() {
 	sources=$(debian_sources)
 	cached "apt/$(date -u +%F)-$(digest <<<"$sources")" fetch_lists "$sources"
 	APT_CONF=$REPLY/apt.conf
+	# apt writes an index at the first query, and later ones would find nothing without it.
+	if ! apt-cache -c "$APT_CONF" gencaches >/dev/null; then
+		need_room "$CACHE"
+		die "cannot read Debian's package lists" "remove $CACHE/apt, and try again"
+	fi
 	find "$CACHE/apt" -mindepth 1 -maxdepth 1 -mtime +2 -exec rm -rf {} +
 }
 
@@ -96,19 +116,17 @@ debian_depends() {
 	apt-cache -c "$APT_CONF" depends --important "$1" | awk '$1 ~ /Depends:/ { print $2 }'
 }
 
-# debian_download PACKAGE[/SUITE]...: into the current folder.
+# debian_download PACKAGE[/SUITE|=VERSION]...: into the current folder.
 debian_download() {
-	local size
+	local size quiet=()
 
 	size=$(apt-get -c "$APT_CONF" download --print-uris "$@" |
 		awk '{ bytes += $3 } END { printf "%.0f", bytes / 1e6 }') ||
 		die "the mirror does not have $*" "use a complete Debian mirror"
 	note "downloading $1${2:+ and $(($# - 1)) more} ($size MB)"
-	if [[ -t 2 ]]; then
-		apt-get -c "$APT_CONF" download "$@" >&2
-	else
-		apt-get -c "$APT_CONF" -qq download "$@" >&2
-	fi || die "the download of $1 failed" "check the network and the free space, and try again"
+	[[ -t 2 ]] || quiet=(-qq)
+	apt-get -c "$APT_CONF" "${quiet[@]}" download "$@" >&2 &
+	wait_for_apt $! || die "the download of $1 failed" "check the network and the free space, and try again"
 }
 
 # Unpacks and removes the packages in the current folder.

@@ -20,7 +20,7 @@ keep_groups_filter() {
 
 # share_start TAG FOLDER --ro-bind|--bind CACHING
 #
-# Adds to QEMU and HELPERS. The socket and the log are in RUN.
+# Starts a job, and adds to QEMU. The socket and the log are in RUN.
 share_start() {
 	local tag=$1 folder=$2 bind=$3 caching=$4 daemon user=()
 
@@ -34,7 +34,6 @@ share_start() {
 		"$daemon" --socket-path="$tag.socket" -o source="$RUN/shares/$tag" -o cache="$caching" \
 		-o sandbox=chroot -o announce_submounts \
 		8< <(keep_groups_filter) </dev/null >"$RUN/$tag.log" 2>&1 &
-	HELPERS+=($!)
 	until [[ -S $RUN/$tag.socket ]]; do
 		if ! kill -0 $! 2>/dev/null; then
 			inert <"$RUN/$tag.log" >&2

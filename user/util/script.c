@@ -8,6 +8,7 @@
 
 #include "util/paths.h"
 #include "util/script.h"
+#include "util/supervisor.h"
 
 void script_set(const char *name, const char *value)
 {
@@ -52,7 +53,7 @@ int script_exec(const char *name, char *const args[], struct error *err)
 	argv[0] = find_script(program, name);
 	script_set("MAPLESCOPE", program);
 	if (argv[0])
-		execv(argv[0], argv);
+		supervise(argv);
 	fail(err,
 	     "run an installed maplescope, or build/maplescope in its source tree",
 	     "cannot run the script '%s' that goes with %s (%s)", name, program,

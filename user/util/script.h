@@ -10,7 +10,7 @@
 void script_set(const char *name, const char *value);
 void script_set_number(const char *name, uint64_t value);
 
-/* Becomes scripts/@name, with @args after its name. Returns only on failure. */
+/* Runs scripts/@name with @args, and ends as it does. Returns only on failure. */
 int script_exec(const char *name, char *const args[], struct error *err);
 
 #endif
