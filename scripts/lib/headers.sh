@@ -58,10 +58,15 @@ fetch_headers() {
 	ln -s "$REPLY/tools" tools
 }
 
+# A rebuild may change structures and BTF, yet leave .config and Module.symvers alone.
+build_stamp() {
+	stat -Lc '%n %s %z' "$1"/{vmlinux,arch/x86/boot/bzImage} 2>/dev/null || true
+}
+
 # headers_get KERNEL: sets RELEASE, KERNEL_ID, and KBUILD to the start of a make
 # command. KERNEL is a folder from kernel_get, or "running".
 headers_get() {
-	local build=$1/build
+	local build=$1/build stamp=''
 
 	need make make
 	if [[ $1 == running ]]; then
@@ -73,6 +78,7 @@ headers_get() {
 	KBUILD=(env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS)
 	if [[ -d $build ]]; then
 		KBUILD+=(make -C "$build")
+		stamp=$(build_stamp "$(realpath "$build")")
 	else
 		cached "headers/$RELEASE" fetch_headers "$RELEASE"
 		build=$REPLY/objects
@@ -81,7 +87,7 @@ headers_get() {
 	[[ -f $build/Module.symvers ]] ||
 		die "$build has no Module.symvers" "run 'make modules' there, or install the kernel's headers"
 	# shellcheck disable=SC2034 # for the caller
-	KERNEL_ID=$RELEASE-$(cat "$build"/{.config,Module.symvers} | digest)
+	KERNEL_ID=$RELEASE-$(printf %s "$stamp" | cat "$build"/{.config,Module.symvers} - | digest)
 	[[ $(printf '%s\n' 6.12 "$RELEASE" | sort -V | head -n 1) == 6.12 ]] ||
 		die "the module needs Linux 6.12 or later, not $RELEASE" "choose a newer kernel"
 }

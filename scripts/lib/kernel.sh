@@ -25,6 +25,18 @@ take_image() {
 	cp "$1" vmlinuz
 }
 
+# find_drivers FOLDER: the modules below it that a guest may need, each ended by NUL.
+find_drivers() {
+	[[ -d $1 ]] || return 0
+	find "$1" -regextype posix-extended -type f -regex \
+		'.*/(virtio[^/]*|fuse|nvme[^/]*|t10-pi|crc[^/]*|hkdf)\.ko(\.xz|\.zst|\.gz)?' -print0 | sort -z
+}
+
+# own_entry IMAGE FOLDER: names a kernel in the cache by all that is copied there.
+own_entry() {
+	echo "kernels/own-$({ echo "$2" && find_drivers "$2" | xargs -0 cat "$1"; } | digest)"
+}
+
 # take_drivers FOLDER: from the modules below it, those that a guest needs.
 take_drivers() {
 	local release module name number=10 index
@@ -32,9 +44,7 @@ take_drivers() {
 	release=$(<release)
 	index=index/lib/modules/$release
 	mkdir -p modules "$index"
-	find "$1" -regextype posix-extended -type f -regex \
-		'.*/(virtio[^/]*|fuse|nvme[^/]*|t10-pi|crc[^/]*|hkdf)\.ko(\.xz|\.zst|\.gz)?' \
-		-exec cp -t "$index" {} +
+	find_drivers "$1" | xargs -0r cp -t "$index"
 	depmod -b index "$release" 2>/dev/null
 	for module in $(modprobe -C /dev/null -d index -S "$release" -a --show-depends \
 		"${GUEST_DRIVERS[@]}" 2>/dev/null | awk '$1 == "insmod" && !seen[$2]++ { sub(/.*\//, "", $2); print $2 }'); do
@@ -133,7 +143,7 @@ is_own_kernel() {
 
 # kernel_get KERNEL: sets REPLY to its folder.
 kernel_get() {
-	local kernel=$1 image
+	local kernel=$1 image release
 
 	need depmod kmod
 	if ! is_own_kernel "$kernel" && parse_version "$kernel"; then
@@ -147,10 +157,11 @@ kernel_get() {
 	if [[ -d $kernel ]]; then
 		image=$kernel/arch/x86/boot/bzImage
 		[[ -f $image ]] || die "$kernel has no arch/x86/boot/bzImage" "build the kernel first"
-		cached "kernels/own-$(cat "$image" - <<<"$kernel" | digest)" take_build "$kernel"
+		cached "$(own_entry "$image" "$kernel/")" take_build "$kernel"
 	elif [[ $kernel == *.deb ]]; then
 		cached "kernels/own-$(digest <"$kernel")" take_packages "$kernel"
 	else
-		cached "kernels/own-$(digest <"$kernel")" take_lone_image "$kernel"
+		release=$(image_release "$kernel")
+		cached "$(own_entry "$kernel" "/lib/modules/$release/")" take_lone_image "$kernel"
 	fi
 }
