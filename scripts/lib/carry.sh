@@ -9,60 +9,15 @@ STORE_PATHS=(mas_wr_append mas_wr_slot_store mas_wr_node_store mas_wr_spanning_s
 	mas_store_root mas_new_root)
 NOT_CARRIABLE="give the top of a Linux source tree, 6.12 or later"
 
-fetch_source() {
-	debian_open
-	grep -qFx "linux-source-$1" < <(debian_names linux-source-) ||
-		die "Debian has no source package for $1" \
-			"choose one of $(debian_names linux-source- | cut -d- -f3 | sort -V | xargs), or give a folder"
-	debian_download "linux-source-$1"
-	dpkg-deb --fsys-tarfile ./*.deb | tar -xO --wildcards '*/linux-source-*.tar.xz' | xz -dT0 |
-		tar -x --strip-components=1 "linux-source-$1/Makefile" "${CARRIED_FILES[@]/#/linux-source-$1/}"
-	rm ./*.deb
-}
-
-# source_get TREE|SERIES: sets REPLY to a tree.
-source_get() {
-	local source=$1
-
-	if [[ -d $source ]]; then
-		REPLY=$(realpath -- "$source")
-		return
-	fi
-	if [[ $source == latest ]]; then
-		latest_series
-		source=$REPLY
-	fi
-	[[ $source =~ ^[0-9]+\.[0-9]+$ ]] ||
-		die "there is no source tree '$source'" "give a folder, a Debian series such as 6.12, or latest"
-	cached "sources/$source" fetch_source "$source"
-}
-
-source_version() {
-	awk '$2 == "=" && $1 ~ /^(VERSION|PATCHLEVEL|SUBLEVEL)$/ { printf "%s%d", dots++ ? "." : "", $3 }
-		END { if (!dots) printf "of unknown version" }' "$1/Makefile" 2>/dev/null || echo "of unknown version"
-}
-
-# take_files TREE [PATCH...]: patched copies, in tree/.
+# take_files TREE: patched copies, in tree/.
 take_files() {
-	local tree=$1 file patch
-	shift
+	local file
 
 	for file in "${CARRIED_FILES[@]}"; do
-		[[ -f $tree/$file ]] || die "$tree has no $file" "$NOT_CARRIABLE"
-		install -Dm644 "$tree/$file" "tree/$file"
+		[[ -f $1/$file ]] || die "$1 has no $file" "$NOT_CARRIABLE"
+		install -Dm644 "$1/$file" "tree/$file"
 	done
-	for patch; do
-		need git git
-		# A series often touches other files too, such as the user-space tests.
-		tr -d '\r' <"$patch" >this.diff
-		find tree -type f -exec cat {} + | digest >before
-		GIT_CEILING_DIRECTORIES=$PWD quietly log "$patch does not apply to $tree" \
-			"make it against that tree, with git diff, git format-patch or diff -u a/ b/" \
-			git -C tree apply "${CARRIED_FILES[@]/#/--include=}" ../this.diff
-		[[ $(find tree -type f -exec cat {} + | digest) != "$(<before)" ]] ||
-			die "$patch changes none of the carried files" "its paths must look like a/lib/maple_tree.c"
-	done
-	rm -f this.diff before log
+	((!${#PATCHES[@]})) || apply_patches "$1"
 }
 
 # redefine FUNCTION NEW-START: replaces what stands before its parameters.
@@ -133,15 +88,15 @@ prepare_source() {
 	mv engine engine.h
 }
 
-# carry_into NAME TREE|SERIES: fills the current folder, using PATCHES and SWITCHES.
+# carry_into NAME TREE|VERSION: fills the current folder, using PATCHES and SWITCHES.
 carry_into() {
 	local tree description
 
 	source_get "$2"
 	tree=$REPLY
 	description="Linux $(source_version "$tree")"
-	((!${#PATCHES[@]})) || description+=" with ${PATCHES[*]##*/}"
+	((!${#PATCHES[@]})) || description+=" with $(describe_patches)"
 	((!${#SWITCHES[@]})) || description+=", without ${SWITCHES[*]}"
-	take_files "$tree" "${PATCHES[@]}"
+	take_files "$tree"
 	prepare_source "$1" "$description" "${SWITCHES[@]}"
 }

@@ -6,11 +6,12 @@
 . "$ROOT/scripts/lib/debian.sh"
 . "$ROOT/scripts/lib/kernel.sh"
 . "$ROOT/scripts/lib/headers.sh"
+. "$ROOT/scripts/lib/source.sh"
+. "$ROOT/scripts/lib/patches.sh"
 . "$ROOT/scripts/lib/carry.sh"
 
 # What "maplescope carry" has made: a folder for each engine.
 ENGINES=$(realpath -m "${MAPLESCOPE_ENGINES:-$CACHE/engines}")
-PATCHES=()
 SWITCHES=()
 
 # kbuild CAUSE REMEDY [MAKE-ARGUMENT...]: builds kmod/ in the current folder.

@@ -83,6 +83,19 @@ no_such_kernel() {
 	die "Debian has no kernel $1" "choose one of $known, or give a file"
 }
 
+# After parse_version has read a release, sets POINT.
+find_point_of_release() {
+	if [[ $EXACT_RELEASE == *+* ]]; then
+		POINT=${EXACT_RELEASE%%+*}
+		return
+	fi
+	read -r POINT _ <<<"$(cached_kernels "$FLAVOUR" | last_that_fits)"
+	[[ -z $POINT ]] || return 0
+	debian_open
+	read -r POINT _ <<<"$(debian_kernels "$FLAVOUR" | last_that_fits)"
+	[[ -n $POINT ]] || no_such_kernel "$EXACT_RELEASE"
+}
+
 find_latest() {
 	debian_open
 	debian_releases '' | tail -n 1 | cut -d. -f1,2 >series

@@ -11,8 +11,11 @@
 /* With the longest function's, it must fit a kprobe's name. */
 #define MAX_NAME 20
 
+/* What getopt returns for a word that is no option, if asked to with "-" */
+#define PLAIN_WORD 1
+
 static const char help[] =
-	"Usage: maplescope carry --source TREE [--patch FILE]... --name NAME [OPTIONS]\n"
+	"Usage: maplescope carry --source TREE [--patch PATCH...] --name NAME [OPTIONS]\n"
 	"       maplescope carry --all [--kernel KERNEL]\n"
 	"       maplescope carry --remove NAME\n"
 	"\n"
@@ -20,8 +23,9 @@ static const char help[] =
 	"engine, which 'maplescope vm --module' then loads. The tree is not changed.\n"
 	"It prints the modules to load, in order.\n"
 	"\n"
-	"  --source TREE     a folder, a Debian series (6.12), or latest\n"
-	"  --patch FILE      applied to a copy; files that are not carried are skipped\n"
+	"  --source TREE     a folder, or Debian's: 6.12, 6.12.107, a release, or latest\n"
+	"  --patch PATCH...  diffs, mails, an mbox, a glob or a git format-patch folder;\n"
+	"                    files that are not carried are named and left out\n"
 	"  --name NAME       lower-case letters, digits and _\n"
 	"  --without PATH    middle-append or two-pivots: use a node store in its place\n"
 	"  --kernel KERNEL   build for this one now: as for vm, or running. The default\n"
@@ -61,13 +65,23 @@ static bool is_good_name(const char *name)
 	       strcmp(name, "all") != 0;
 }
 
+static int unexpected(const char *command, const char *word)
+{
+	return usage_error(command, "unexpected argument '%s'", word);
+}
+
 /* Returns -1 to go on, else the exit status. */
 static int parse(int argc, char **argv, struct order *order)
 {
 	struct error err;
+	bool after_patch = false;
 	int option, choice;
 
-	while ((option = next_option(argc, argv, ":h", longs)) != -1) {
+	while ((option = next_option(argc, argv, "-:h", longs)) != -1) {
+		/* The shell makes several words of --patch *.patch. */
+		if (option == PLAIN_WORD && !after_patch)
+			return unexpected(argv[0], optarg);
+		after_patch = option == 'p' || option == PLAIN_WORD;
 		if (option == '?' || option == 'h')
 			return help_or_usage(option, help);
 		order->all |= option == 'a';
@@ -78,7 +92,7 @@ static int parse(int argc, char **argv, struct order *order)
 			order->source = optarg;
 		else if (option == 'k')
 			order->kernel = optarg;
-		else if (option == 'p')
+		else if (after_patch)
 			order->patches[order->nr_patches++] = optarg;
 		if (option != 'w')
 			continue;
@@ -88,8 +102,7 @@ static int parse(int argc, char **argv, struct order *order)
 		order->without[choice] = true;
 	}
 	if (optind < argc)
-		return usage_error(argv[0], "unexpected argument '%s'",
-				   argv[optind]);
+		return unexpected(argv[0], argv[optind]);
 	if (order->all + order->remove + !!order->source != 1 ||
 	    order->all == !!order->name)
 		return usage_error(
