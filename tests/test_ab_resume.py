@@ -1,0 +1,102 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""When `ab` may add to earlier runs. A stand-in takes the guest's place."""
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+
+from harness import FIXTURE, MAPLESCOPE, ROOT, assert_refused
+from stand_ins import with_programs, write_image, write_program
+
+# Its arguments are: maplescope record --untraced -o FILE -- COMMAND...
+GUEST = f"""
+echo >>boots
+boot=$(wc -l <boots)
+[[ $boot != "$FAILING_BOOT" ]] || exit 1
+[[ $boot != "$CHANGING_BOOT" ]] || echo '# changed' >>work
+cp '{FIXTURE}' "$5"
+"${{@:7}}"
+"""
+
+
+@pytest.fixture
+def ab(tmp_path):
+    """Makes two runs on each of two kernels, with a copy of maplescope."""
+    for folder in ("scripts", "kmod"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    write_program(tmp_path / "scripts/vm", GUEST)
+    (tmp_path / "build").mkdir()
+    shutil.copy(MAPLESCOPE, tmp_path / "build")
+    write_image(tmp_path / "a", "1.0")
+    write_image(tmp_path / "b", "2.0")
+    for name in ("work", "bin/tool", "my data", "engines/mine/maple_tree.c"):
+        write_program(tmp_path / name, "true")
+
+    def start(*args, **settings):
+        cache = {} if "--module" in args else {
+            "MAPLESCOPE_CACHE": tmp_path / "cache"}
+        return subprocess.run(
+            ["env", "--default-signal=INT", "build/maplescope", "ab",
+             "--kernel", "a", "--kernel", "b", "--runs", "2", *args],
+            cwd=tmp_path, text=True, capture_output=True, timeout=600,
+            start_new_session=True,
+            env={**with_programs(tmp_path), **cache, **settings,
+                 "MAPLESCOPE_ENGINES": tmp_path / "engines"})
+    return start
+
+
+def runs_in(folder):
+    return len(list(folder.glob("*/run-*.json")))
+
+
+@pytest.mark.parametrize("args, file, name", [
+    (["--", "./work"], "work", "./work"),
+    (["--", "tool"], "bin/tool", "bin/tool"),
+    (["--", "cat", "my data"], "my data", "data"),
+    (["--", "sh", "-c", "true; dd if=work"], "work", "work"),
+    (["--", "true"], "build/maplescope", "maplescope itself"),
+    (["--module", "--", "true"], "engines/mine/maple_tree.c", "engine mine"),
+])
+def test_runs_from_before_a_change_are_not_added_to(ab, tmp_path, args, file,
+                                                    name):
+    assert ab(*args, FAILING_BOOT="2").returncode == 1
+    with open(tmp_path / file, "a") as changed:
+        changed.write("# changed\n")
+
+    assert_refused(ab("-o", "ab-1", *args), 1, "has changed", name)
+    again = ab(*args)
+    assert again.returncode == 0, again.stderr
+    assert name in again.stderr.splitlines()[0]
+    assert (runs_in(tmp_path / "ab-1"), runs_in(tmp_path / "ab-2")) == (1, 4)
+
+
+def test_a_change_during_a_run_stops_it_until_undone(ab, tmp_path):
+    original = (tmp_path / "work").read_text()
+    result = ab("--", "sh", "work", CHANGING_BOOT="3")
+    assert result.returncode == 1
+    assert "changed meanwhile: work;" in result.stderr
+    assert runs_in(tmp_path / "ab-1") == 2
+
+    (tmp_path / "work").write_text(original)
+    assert ab("--", "sh", "work").stderr.count("is already there") == 2
+    assert runs_in(tmp_path / "ab-1") == 4
+
+
+def test_what_the_workload_writes_is_no_change(ab, tmp_path):
+    (tmp_path / "old").write_text("")
+    args = ["--", "sh", "-c", "cat /proc/uptime >>old; echo >>new"]
+    assert "old was written" in ab(*args, FAILING_BOOT="3").stderr
+    assert ab(*args).stderr.count("is already there") == 2
+    assert runs_in(tmp_path / "ab-1") == 4
+
+
+def test_ctrl_c_as_a_short_command_ends_is_not_forgotten(ab, tmp_path):
+    """bash carries on if the command that it was waiting for succeeds."""
+    write_program(tmp_path / "bin/mv", f"""
+        [[ $1 != */log ]] || {{ trap '' INT; kill -INT 0; }}
+        exec {shutil.which("mv")} "$@" """)
+    assert ab("--", "true").returncode == -signal.SIGINT
+    assert (tmp_path / "boots").read_text() == "\n"
+    assert not [name for name in os.listdir(tmp_path) if name[0] == "."]
