@@ -38,11 +38,7 @@ static __always_inline void bump(__u32 index)
 
 static __always_inline __u64 return_address(struct bpf_perf_event_data *ctx)
 {
-	__u64 address;
-
-	bpf_probe_read_kernel(&address, sizeof(address),
-			      (void *)PT_REGS_SP(&ctx->regs));
-	return address;
+	return read_word(PT_REGS_SP(&ctx->regs));
 }
 
 static __always_inline struct ma_state *
@@ -53,11 +49,17 @@ state_of(struct bpf_perf_event_data *ctx)
 	return BPF_CORE_READ(wr_mas, mas);
 }
 
-static __always_inline enum tree tree_behind(struct ma_state *mas)
+static __always_inline enum tree tree_behind(struct bpf_perf_event_data *ctx,
+					     struct ma_state *mas)
 {
-	struct maple_tree *tree = BPF_CORE_READ(mas, tree);
+	__u64 tree = READ_MEMBER((__u64)mas, struct ma_state, tree);
 
-	return tree_of((__u64)tree, BPF_CORE_READ(tree, ma_flags));
+	/* Spares the usual case two guarded reads. */
+	if (is_current_mm(tree))
+		return TREE_VMA;
+	return tree_of(tree, BPF_CORE_READ((struct maple_tree *)tree, ma_flags),
+		       READ_MEMBER(PT_REGS_PARM1(&ctx->regs),
+				   struct ma_wr_state, entry));
 }
 
 static __always_inline bool is_watched(__u64 address)
@@ -145,7 +147,7 @@ int on_entry(struct bpf_perf_event_data *ctx)
 	if (!shared.running || !current_is_wanted())
 		return 0;
 	mas = state_of(ctx);
-	index = STORE_TALLY(tree_behind(mas),
+	index = STORE_TALLY(tree_behind(ctx, mas),
 			    path_of(BPF_CORE_READ(mas, store_type)));
 	tally = tally_at(index);
 	if (tally)
@@ -179,7 +181,8 @@ int find_callers(struct bpf_perf_event_data *ctx)
 	weight = bpf_map_lookup_elem(&callers, &address);
 	/* Any caller that stores to an address space outweighs all others. */
 	if (weight)
-		*weight += tree_behind(state_of(ctx)) == TREE_VMA ? 1ULL << 32 :
-								    1;
+		*weight += tree_behind(ctx, state_of(ctx)) == TREE_VMA ?
+				   1ULL << 32 :
+				   1;
 	return 0;
 }

@@ -95,7 +95,8 @@ static __always_inline __u64 call_cost(const struct call *call,
  * fills in the frame's tag, and @returned(call, @which) counts the call.
  *
  * fentry and fexit get the same context, which lies on the caller's stack. A
- * kprobe sees the return address on the stack and a kretprobe sees it gone.
+ * return kprobe's stack pointer differs from its entry's by a constant, which
+ * depends on how the kernel hooks returns, and which the idle probes learn.
  */
 #define CALL_PROBES(name, level, nr_args, entered, returned, which)          \
 	SEC("fentry")                                                        \
@@ -145,7 +146,8 @@ static __always_inline __u64 call_cost(const struct call *call,
 		__u64 now = bpf_ktime_get_ns();                              \
 		struct call call = { .ctx = regs,                            \
 				     .by_kprobe = true,                      \
-				     .sp = PT_REGS_SP(regs) - sizeof(long),  \
+				     .sp = PT_REGS_SP(regs) +                \
+					   shared.return_sp_offset,          \
 				     .result = PT_REGS_RC(regs) };           \
                                                                              \
 		CALL_FINISH(call, now, level, returned, which);              \
@@ -157,12 +159,25 @@ static __always_inline void idle_entered(const struct entry *entry,
 					 struct frame *frame, int which)
 {
 	frame->tag = 0;
+	if (entry->by_kprobe)
+		shared.idle_entry_sp = frame->owner & ~LEVEL_MASK;
+}
+
+/* Another task's call would be on another stack. */
+static __always_inline void learn_return_offset(const struct call *call)
+{
+	__s64 error = shared.idle_entry_sp - call->sp;
+
+	if (error > -STACK_PAGE && error < STACK_PAGE)
+		shared.return_sp_offset += error;
 }
 
 static __always_inline void idle_returned(struct call *call, int which)
 {
 	__u64 start = detail_clock();
 
+	if (call->by_kprobe && !call->matched)
+		learn_return_offset(call);
 	call_tally(call, TALLY_CALIBRATION);
 	frame_charge(call->sp, LEVEL_IOVA_CACHE, call_cost(call, 0, start));
 }

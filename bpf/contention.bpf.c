@@ -28,8 +28,10 @@ static __always_inline void wait_returned(struct call *call, int which)
 {
 	struct frame *outer = frame_around(call->sp, LEVEL_IOVA_TREE);
 
+	/* On PREEMPT_RT one slow path can be inside another. */
 	if (outer && call->matched &&
-	    outer->args[ARG_DOMAIN] == call->what.args[0])
+	    outer->args[ARG_DOMAIN] == call->what.args[0] &&
+	    !frame_around(call->sp, LEVEL_LOCK))
 		outer->wait_ns += call->what.ns;
 }
 

@@ -8,8 +8,6 @@
 
 #define COMM_SIZE 16
 #define STACK_DEPTH 40
-#define MAX_STACKS 2048
-#define MAX_PROCESSES 2048
 #define MAX_SLOW 64
 #define MAX_DOMAINS 256
 
@@ -21,10 +19,26 @@ struct stack_key {
 struct process_key {
 	__u32 tally, pid;
 	char comm[COMM_SIZE];
-};
+} __attribute__((aligned(8)));
 
 struct spent {
 	__u64 count, timed, sum_ns, max_ns;
+};
+
+/* See culprits.h. */
+enum culprit_table {
+	STACK_TABLE,
+	PROCESS_TABLE,
+	NR_CULPRIT_TABLES,
+};
+
+#define CULPRIT_SETS 256
+#define CULPRIT_WAYS 16
+#define CULPRIT_SLOTS (CULPRIT_SETS * CULPRIT_WAYS)
+
+struct culprit_set {
+	__u64 hashes[CULPRIT_WAYS];
+	struct spent spent[CULPRIT_WAYS];
 };
 
 /* A store's are its range and its tree's flags; an IOVA call's, these. */

@@ -21,37 +21,59 @@ struct {
 static __always_inline struct domain_stats *domain_of(const struct call *call,
 						      enum ms_allocator which)
 {
+	static const struct domain_stats zeros;
 	struct domain_key key = { call->what.args[ARG_DOMAIN], which };
 	struct domain_stats *stats;
 
 	if (!DETAIL || !call->matched || !shared.running)
 		return NULL;
-	stats = find_or_add(&domains, &key);
+	stats = bpf_map_lookup_elem(&domains, &key);
+	if (stats)
+		return stats;
+	bpf_map_update_elem(&domains, &key, &zeros, BPF_NOEXIST);
+	stats = bpf_map_lookup_elem(&domains, &key);
 	if (!stats)
 		__sync_fetch_and_add(&shared.domains_lost, 1);
 	return stats;
 }
 
+/* How long the current task has waited for a CPU so far, in units that fit a tag. */
+#define RUN_DELAY_UNIT_NS 1024
+
+static __always_inline __u32 run_delay(void)
+{
+	struct task_struct *current = bpf_get_current_task_btf();
+
+	if (!DETAIL || !bpf_core_field_exists(current->sched_info.run_delay))
+		return 0;
+	return current->sched_info.run_delay / RUN_DELAY_UNIT_NS;
+}
+
+/* The call's tag is the run_delay() at its entry. */
 static __always_inline void domain_alloc(const struct call *call,
 					 enum ms_allocator which)
 {
 	struct domain_stats *stats = domain_of(call, which);
 	const struct occurrence *what = &call->what;
 	__u64 wait_ns = what->wait_ns < what->ns ? what->wait_ns : what->ns;
+	__u64 preempted_ns, search_ns;
 
 	if (!stats)
 		return;
+	/* A task that was preempted was not searching meanwhile. */
+	preempted_ns = (__u64)(run_delay() - call->tag) * RUN_DELAY_UNIT_NS;
+	search_ns = less(what->ns - wait_ns, preempted_ns);
 	count_in(stats, allocs, 1);
 	count_in(stats, failures, !call->result);
-	count_in(stats, alloc_ns, what->ns);
+	count_in(stats, alloc_ns, wait_ns + search_ns);
 	count_in(stats, wait_ns, wait_ns);
 	if (what->args[ARG_LIMIT] <= PFN_32BIT) {
 		count_in(stats, allocs_32bit, 1);
 		count_in(stats, failures_32bit, !call->result);
 	}
-	if (what->ns - wait_ns >= LONG_SEARCH_NS) {
+	if (search_ns >= LONG_SEARCH_NS) {
 		count_in(stats, long_searches, 1);
-		count_in(stats, long_search_ns, what->ns - wait_ns);
+		count_in(stats, long_search_ns, search_ns);
 	}
 }
 

@@ -20,6 +20,7 @@ enum event {
 	EVENT_ENTRY_PREALLOC,
 	EVENT_BIG_NODE,
 	EVENT_NODE_STORE_START,
+	EVENT_SPAN_FOUND,
 	EVENT_IGNORED,
 	/* From a function that no known kernel has. */
 	EVENT_STRANGE,
@@ -72,7 +73,7 @@ __noinline int event_by_name(enum tracepoint tracepoint, __u64 address)
 	EVENT_IF(MA_OP, "mas_wr_rebalance", PATH_REBALANCE)
 	EVENT_IF(MA_OP, "mas_wr_node_store", EVENT_NODE_STORE_START)
 	/* Also fires for preallocations that are then abandoned. */
-	EVENT_IF(MA_WRITE, "mas_is_span_wr", EVENT_IGNORED)
+	EVENT_IF(MA_WRITE, "mas_is_span_wr", EVENT_SPAN_FOUND)
 	EVENT_IF(MA_OP, "mtree_erase", EVENT_IGNORED)
 #undef EVENT_IF
 	return EVENT_STRANGE;

@@ -80,6 +80,15 @@ static __always_inline bool current_has_comm(void)
 	return comm[0] == config.comm[0] && comm[1] == config.comm[1];
 }
 
+static __always_inline bool current_is_in_cgroup(void)
+{
+	if (shared.cgroup.remade_id)
+		return bpf_get_current_ancestor_cgroup_id(
+			       shared.cgroup.remade_level) ==
+		       shared.cgroup.remade_id;
+	return bpf_current_task_under_cgroup(&cgroup, 0) == 1;
+}
+
 static __always_inline bool task_is_wanted(struct task_struct *current)
 {
 	enum target_kind target = config.target;
@@ -92,7 +101,7 @@ static __always_inline bool task_is_wanted(struct task_struct *current)
 	if (target == TARGET_COMM)
 		return current_has_comm();
 	if (target == TARGET_CGROUP)
-		return bpf_current_task_under_cgroup(&cgroup, 0) == 1;
+		return current_is_in_cgroup();
 	return task_is_followed(current, target);
 }
 

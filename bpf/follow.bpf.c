@@ -5,10 +5,11 @@
 
 /*
  * Every new process gets its bit written, set or clear, before it runs. So a
- * recycled process id inherits nothing, and exits need no probe.
+ * recycled process id inherits nothing, and exits need no probe. The parent fires
+ * this event with interrupts off, so unlike fork's own it is never skipped.
  */
-SEC("raw_tp/sched_process_fork")
-int BPF_PROG(inherit, struct task_struct *parent, struct task_struct *child)
+SEC("raw_tp/sched_wakeup_new")
+int BPF_PROG(inherit, struct task_struct *child)
 {
 	__u32 tgid = BPF_CORE_READ(child, tgid);
 	bool followed;

@@ -8,22 +8,38 @@
  * migration need no special case, as they would with a timestamp per thread.
  *
  * The table is set-associative. The set depends on the stack page and the
- * level alone, so that a call can find the probed call around it.
+ * level alone, so that a call can find the probed call around it. A set that is
+ * full borrows from the frames after it, and from then on is slower to search.
  */
 
 #include "bpf/base.h"
 
 #define STACK_PAGE 4096
+#define BORROW_REACH 32
+#define NO_FRAME (-1)
+/* Where the last bucket starts. A frame this old has been left behind. */
+#define ABANDONED_NS (1ULL << BUCKET_TOP_BIT)
 
-static __always_inline struct frame *frame_set(__u64 sp, enum level level)
+static __always_inline __u32 set_number(__u64 sp, enum level level)
 {
 	/* Fibonacci hashing. The levels of one page lie far apart. */
 	__u32 hash = (__u32)(sp / STACK_PAGE) * 0x61c88647U + (level << 29);
-	struct frame *set = shared.frames[hash >> (32 - FRAME_SET_BITS)];
+
+	return hash >> (32 - FRAME_SET_BITS);
+}
+
+static __always_inline struct frame *frame_set(__u32 number)
+{
+	struct frame *set = &shared.frames[number * FRAME_WAYS];
 
 	/* Or clang would work it out again for each use. */
 	barrier_var(set);
 	return set;
+}
+
+static __always_inline struct frame *frame_numbered(__u32 number)
+{
+	return &shared.frames[number % NR_FRAMES];
 }
 
 static __always_inline bool frame_hand_over(struct frame *frame, __u64 from,
@@ -35,24 +51,106 @@ static __always_inline bool frame_hand_over(struct frame *frame, __u64 from,
 	return was == from;
 }
 
+/* How far up the stack from @sp a frame of @level is; past any page if it is of another. */
+static __always_inline __u64 distance_to(const struct frame *frame, __u64 sp,
+					 enum level level)
+{
+	__u64 distance = frame->owner - (sp | level);
+
+	return distance | (distance & LEVEL_MASK) << 60;
+}
+
+/*
+ * The number of a frame that @set has borrowed, and that is less than @reach up
+ * the stack from @sp; or NO_FRAME. Global, so that it is verified once.
+ */
+__noinline int find_borrowed(__u32 set, __u64 sp, enum level level, __u64 reach)
+{
+	for (__u32 i = FRAME_WAYS; i < FRAME_WAYS + BORROW_REACH; i++)
+		if (distance_to(frame_numbered(set * FRAME_WAYS + i), sp,
+				level) < reach)
+			return set * FRAME_WAYS + i;
+	return NO_FRAME;
+}
+
+static __always_inline struct frame *
+borrowed_frame(__u32 set, __u64 sp, enum level level, __u64 reach)
+{
+	int number;
+
+	if (__builtin_expect(!shared.overflowed[set], 1))
+		return NULL;
+	number = find_borrowed(set, sp, level, reach);
+	return number == NO_FRAME ? NULL : frame_numbered(number);
+}
+
 static __always_inline struct frame *frame_find(__u64 sp, enum level level)
 {
-	struct frame *set = frame_set(sp, level);
+	__u32 number = set_number(sp, level);
+	struct frame *set = frame_set(number);
 
 	if (set[0].owner == (sp | level))
 		return &set[0];
-	return set[1].owner == (sp | level) ? &set[1] : NULL;
+	if (set[1].owner == (sp | level))
+		return &set[1];
+	return borrowed_frame(number, sp, level, 1);
 }
 
-/* A call's own leftover frame, else a free one, else the older. */
-static __always_inline struct frame *frame_choose(struct frame *set,
-						  __u64 owner)
+/* Whether the frame of @owner can be had by a call that is starting at @sp. */
+static __always_inline bool is_leftover(__u64 owner, __u64 sp, enum level level)
 {
-	if (set[1].owner == owner)
-		return &set[1];
-	if (!set[0].owner || set[0].owner == owner)
-		return &set[0];
-	return !set[1].owner || set[1].start < set[0].start ? &set[1] : &set[0];
+	/* A task is in one store at a time, at a depth that differs at random. */
+	if (level == LEVEL_TRACEPOINT)
+		return (owner ^ (sp | level)) < STACK_PAGE &&
+		       (owner & LEVEL_MASK) == level;
+	return owner == (sp | level);
+}
+
+static __always_inline bool frame_take(struct frame *frame, __u64 from,
+				       __u64 to)
+{
+	/* The other levels are counted on entry, so their loss shows as untimed. */
+	if (from && (from & LEVEL_MASK) <= LEVEL_STORE && shared.running)
+		__sync_fetch_and_add(&shared.missed_returns, 1);
+	return frame_hand_over(frame, from, to);
+}
+
+/*
+ * Takes a frame for a call whose set is not empty: its own leftover, else the
+ * first that is free or abandoned. Returns its number, or NO_FRAME. Global, so
+ * that it is verified once.
+ */
+__noinline int take_frame_in_use(__u32 set, __u64 sp, enum level level)
+{
+	__u32 first = set * FRAME_WAYS;
+	__u32 searched = FRAME_WAYS;
+	__u64 now;
+
+	if (shared.overflowed[set % (1 << FRAME_SET_BITS)])
+		searched += BORROW_REACH;
+	for (__u32 i = 0; i < searched; i++) {
+		__u64 owner = frame_numbered(first + i)->owner;
+
+		if (is_leftover(owner, sp, level) &&
+		    frame_take(frame_numbered(first + i), owner, sp | level))
+			return first + i;
+	}
+	for (__u32 i = 0; i < FRAME_WAYS; i++)
+		if (frame_hand_over(frame_numbered(first + i), 0, sp | level))
+			return first + i;
+	now = bpf_ktime_get_ns();
+	for (__u32 i = 0; i < FRAME_WAYS + BORROW_REACH; i++) {
+		struct frame *frame = frame_numbered(first + i);
+		__u64 owner = frame->owner;
+
+		if (i == FRAME_WAYS)
+			shared.overflowed[set % (1 << FRAME_SET_BITS)] = true;
+		if ((!owner || (frame->start && frame->start < now &&
+				now - frame->start > ABANDONED_NS)) &&
+		    frame_take(frame, owner, sp | level))
+			return first + i;
+	}
+	return NO_FRAME;
 }
 
 static __always_inline bool frame_set_is_empty(const struct frame *set)
@@ -60,21 +158,21 @@ static __always_inline bool frame_set_is_empty(const struct frame *set)
 	return __builtin_expect(!(set[0].owner | set[1].owner), 1);
 }
 
-/* NULL if another CPU took the frame first. The caller sets the start. */
+/* NULL if there is no room. The caller sets the start. */
 static __always_inline struct frame *frame_open(__u64 sp, enum level level)
 {
-	struct frame *frame = frame_set(sp, level);
-	__u64 old = 0;
+	__u32 set = set_number(sp, level);
+	struct frame *frame = frame_set(set);
 
-	if (!frame_set_is_empty(frame)) {
-		frame = frame_choose(frame, sp | level);
-		old = frame->owner;
-		/* The other levels are counted on entry, so their loss shows as untimed. */
-		if (old && (old & LEVEL_MASK) <= LEVEL_STORE && shared.running)
-			__sync_fetch_and_add(&shared.missed_returns, 1);
+	if (!frame_set_is_empty(frame) ||
+	    !frame_hand_over(frame, 0, sp | level)) {
+		int number = take_frame_in_use(set, sp, level);
+
+		if (number == NO_FRAME)
+			return NULL;
+		frame = frame_numbered(number);
 	}
-	if (!frame_hand_over(frame, old, sp | level))
-		return NULL;
+	frame->start = 0;
 	frame->inner_ns = 0;
 	frame->inner_calls = 0;
 	if (DETAIL)
@@ -101,19 +199,23 @@ static __always_inline struct frame *frame_around(__u64 sp, enum level level)
 
 #pragma unroll
 	for (int page = 0; page < 2 && !nearest; page++) {
-		struct frame *set = frame_set(sp + page * STACK_PAGE, level);
+		__u32 number = set_number(sp + page * STACK_PAGE, level);
+		struct frame *set = frame_set(number);
 
-		if (frame_set_is_empty(set))
-			continue;
+		if (!frame_set_is_empty(set)) {
 #pragma unroll
-		for (int way = 0; way < FRAME_WAYS; way++) {
-			__u64 distance = set[way].owner - (sp | level);
+			for (int way = 0; way < FRAME_WAYS; way++) {
+				__u64 distance =
+					distance_to(&set[way], sp, level);
 
-			if (distance < reach && !(distance & LEVEL_MASK)) {
-				reach = distance;
-				nearest = &set[way];
+				if (distance < reach) {
+					reach = distance;
+					nearest = &set[way];
+				}
 			}
 		}
+		if (!nearest)
+			nearest = borrowed_frame(number, sp, level, reach);
 	}
 	return nearest;
 }

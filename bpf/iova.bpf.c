@@ -12,6 +12,14 @@ static __always_inline void iova_entered(const struct entry *entry,
 		frame->args[i] = address_of((void *)entry->args[i]);
 }
 
+static __always_inline void alloc_entered(const struct entry *entry,
+					  struct frame *frame,
+					  enum ms_allocator which)
+{
+	iova_entered(entry, frame, which);
+	frame->tag = run_delay();
+}
+
 static __always_inline void alloc_returned(struct call *call,
 					   enum ms_allocator which)
 {
@@ -73,12 +81,12 @@ static __always_inline void free_returned(struct call *call,
 				       start));
 }
 
-#define ALLOCATOR_PROBES(name, which)                               \
-	CALL_PROBES(name##_alloc, LEVEL_IOVA_TREE, 3, iova_entered, \
-		    alloc_returned, which)                          \
-	CALL_PROBES(name##_fast, LEVEL_IOVA_CACHE, 3, fast_entered, \
-		    fast_returned, which)                           \
-	CALL_PROBES(name##_free, LEVEL_IOVA_TREE, 1, iova_entered,  \
+#define ALLOCATOR_PROBES(name, which)                                \
+	CALL_PROBES(name##_alloc, LEVEL_IOVA_TREE, 3, alloc_entered, \
+		    alloc_returned, which)                           \
+	CALL_PROBES(name##_fast, LEVEL_IOVA_CACHE, 3, fast_entered,  \
+		    fast_returned, which)                            \
+	CALL_PROBES(name##_free, LEVEL_IOVA_TREE, 1, iova_entered,   \
 		    free_returned, which)
 
 ALLOCATOR_PROBES(rbtree, MS_RBTREE)

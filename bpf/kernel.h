@@ -9,13 +9,24 @@
 #pragma clang attribute push(__attribute__((preserve_access_index)), \
 			     apply_to = record)
 
-struct list_head {
-	struct list_head *next, *prev;
-};
-
 struct maple_tree {
 	unsigned int ma_flags;
 	void *ma_root;
+};
+
+enum maple_type {
+	maple_dense,
+	maple_leaf_64,
+	maple_range_64,
+	maple_arange_64,
+};
+
+struct maple_range_64 {
+	void *slot[16];
+};
+
+struct maple_arange_64 {
+	void *slot[10];
 };
 
 /* Since 6.12 a store's path is chosen before it starts, and kept here. */
@@ -40,11 +51,30 @@ struct ma_state {
 
 struct ma_wr_state {
 	struct ma_state *mas;
+	void *entry;
 };
 
 struct mm_struct {
 	struct maple_tree mm_mt;
-	struct list_head mmlist;
+	void *pgd;
+};
+
+struct vm_area_struct {
+	unsigned long vm_start, vm_end;
+	struct mm_struct *vm_mm;
+};
+
+/* What classic programs are given. */
+struct trace_event_raw_ma_op {
+	const char *fn;
+	unsigned long index, last;
+	void *node;
+};
+
+struct trace_event_raw_ma_write {
+	const char *fn;
+	unsigned long index, last;
+	void *val, *node;
 };
 
 struct ns_common {
@@ -65,11 +95,38 @@ struct pid {
 	struct upid numbers[1];
 };
 
+struct sched_info {
+	unsigned long long run_delay;
+};
+
 struct task_struct {
 	int pid, tgid;
+	unsigned short migration_disabled; /* with CONFIG_SMP */
+	struct sched_info sched_info; /* with CONFIG_SCHED_INFO */
 	struct mm_struct *mm;
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
+};
+
+struct kernfs_node {
+	const char *name;
+	__u64 id;
+};
+
+struct cgroup_root {
+	int hierarchy_id;
+};
+
+struct cgroup_subsys_state {
+	struct cgroup *cgroup;
+	struct cgroup_subsys_state *parent;
+};
+
+struct cgroup {
+	struct cgroup_subsys_state self;
+	int level;
+	struct kernfs_node *kn;
+	struct cgroup_root *root;
 };
 
 struct iova_domain {
@@ -108,6 +165,12 @@ struct device {
 #define MT_FLAGS_ALLOC_RANGE 0x01
 #define MT_FLAGS_LOCK_EXTERN 0x300
 #define MT_HEIGHT(flags) ((flags) >> 2 & 0x1f)
+#define MAPLE_HEIGHT_MAX 31
+/* Nodes are 256 bytes and as aligned; a pointer to one has its type in the low bits. */
+#define MAPLE_NODE_MASK 0xffULL
+#define MAPLE_NODE_TYPE(pointer) ((pointer) >> 3 & 0xf)
+/* In a node's first word: the node is the root, and the rest points to its tree. */
+#define MA_ROOT_PARENT 1ULL
 
 /* The per-CPU IOVA cache serves 1 to 32 pages. */
 #define IOVA_CACHE_MAX_PAGES 32

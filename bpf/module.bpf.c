@@ -28,7 +28,8 @@ int BPF_PROG(on_store, __u64 ns, __u32 path, __u64 tree, __u32 flags,
 		count(TALLY_CALIBRATION, ns);
 		return 0;
 	}
-	kind = tree_of(tree, flags);
+	/* The store is done, so its entry is in the tree. */
+	kind = tree_of(tree, flags, 0);
 	/* Until the start it does the same work, on a spare tally. */
 	if (!shared.running) {
 		count(NR_STORE_TALLIES, ns);

@@ -48,6 +48,10 @@ struct tally {
 #define STORE_TALLY(tree, path) (1 + (tree)*NR_STORE_PATHS + (path))
 #define NR_STORE_TALLIES STORE_TALLY(TREE_OTHER + 1, 0)
 
+/* Before 6.12: stores that mas_wr_bnode() finished by rewriting a single node. */
+#define BIG_NODE_TALLY(tree) (NR_STORE_TALLIES + (tree))
+#define NR_BIG_NODE_TALLIES 2
+
 /* What can run inside what, outermost first. */
 enum level {
 	LEVEL_IOVA_CACHE,
@@ -72,8 +76,10 @@ struct frame {
 	__u64 wait_ns; /* for the domain's lock */
 } __attribute__((aligned(64)));
 
-#define FRAME_SET_BITS 11
+/* Room for some thousands of tasks that were each preempted in a call. */
+#define FRAME_SET_BITS 12
 #define FRAME_WAYS 2
+#define NR_FRAMES (FRAME_WAYS << FRAME_SET_BITS)
 
 /* x86 has four debug registers, and the entry takes one. */
 #define MAX_RETURN_SITES 3
@@ -87,6 +93,19 @@ struct sampler {
 	__u64 samples[NR_STORE_TALLIES];
 };
 
+#define MAX_CGROUP_STEPS 16
+#define CGROUP_NAME_SIZE 256
+
+/* The way down to the target cgroup, which is the last step; see cgroup.bpf.c. */
+struct cgroup_path {
+	/* Once the target has been made again: the newest, and its depth. */
+	__u64 remade_id;
+	__u32 remade_level;
+	__u32 steps;
+	__u64 ids[MAX_CGROUP_STEPS];
+	char names[MAX_CGROUP_STEPS][CGROUP_NAME_SIZE];
+};
+
 /* PID_MAX_LIMIT */
 #define MAX_PIDS (1 << 22)
 
@@ -98,6 +117,9 @@ struct shared {
 	__u32 calibrating, in_window;
 	/* The first process has yet to be found in its PID namespace. */
 	__u32 seeking;
+	__u32 raw_programs_are_atomic;
+	/* From a return kprobe's stack pointer to its entry's; see calls.h. */
+	__u64 return_sp_offset, idle_entry_sp;
 	/* What probing a call adds to the call around it: by fentry, and by kprobe. */
 	__u64 call_cost_ns[2];
 	/* The same for a store to a carried engine, and for one to the kernel's tree. */
@@ -113,14 +135,17 @@ struct shared {
 	struct code_range {
 		__u64 start, size;
 	} open_ended[MAX_CODE_RANGES];
+	struct cgroup_path cgroup;
 
 	/* Rare events, so sharing their cache line costs nothing. */
 	__u64 missed_returns __attribute__((aligned(64)));
 	__u64 unseen_allocs;
 	__u64 strange_events;
-	__u64 stacks_lost, processes_lost, domains_lost;
+	__u64 culprits_lost[NR_CULPRIT_TABLES], domains_lost;
 
-	struct frame frames[1 << FRAME_SET_BITS][FRAME_WAYS];
+	struct frame frames[NR_FRAMES];
+	/* The sets that have ever been full, and so borrowed from those after them. */
+	__u8 overflowed[1 << FRAME_SET_BITS];
 	/* A bit per process id, as the kernel numbers them. */
 	__u64 followed[MAX_PIDS / 64];
 };

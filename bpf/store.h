@@ -34,23 +34,81 @@ static __always_inline bool is_current_mm(__u64 tree)
 	return mm_around(tree) == address_of(bpf_get_current_task_btf()->mm);
 }
 
+static __always_inline __u64 read_word(__u64 address)
+{
+	__u64 word;
+
+	/* Leaves 0 if the address is bad. */
+	bpf_probe_read_kernel(&word, sizeof(word), (void *)address);
+	return word;
+}
+
+#define READ_MEMBER(address, type, member) \
+	read_word((address) + bpf_core_field_offset(type, member))
+
+/* xa_is_node() */
+static __always_inline bool is_node(__u64 root)
+{
+	return (root & 3) == 2 && root > 4096;
+}
+
+/* The lowest entry of a tree that nobody else is writing; 0 if it has none. */
+__noinline __u64 first_entry(__u64 tree)
+{
+	__u64 slot = READ_MEMBER(tree, struct maple_tree, ma_root);
+
+	if (!is_node(slot))
+		return slot;
+	for (int level = 0; level < MAPLE_HEIGHT_MAX; level++) {
+		__u64 node = slot & ~MAPLE_NODE_MASK;
+
+		if (MAPLE_NODE_TYPE(slot) !=
+		    bpf_core_enum_value(enum maple_type, maple_arange_64)) {
+			node += bpf_core_field_offset(struct maple_range_64,
+						      slot);
+			/* Two empty ranges are never neighbours. */
+			return read_word(node) ?:
+						 read_word(node + sizeof(long));
+		}
+		slot = READ_MEMBER(node, struct maple_arange_64, slot);
+	}
+	return 0;
+}
+
 /*
- * The flags alone do not tell: the tree of interrupt descriptors has the same.
- * fork, exec and exit work on an address space that is not the current one, so
- * those are known by a well-formed list where an mm_struct has one.
+ * An address space is a tree whose entries are VMAs that point back at the
+ * mm_struct around it. Flags do not tell: tmpfs directories and interrupt
+ * descriptors can have the same. @entry is what is being stored, or 0.
+ *
+ * Global, so that it is verified once.
  */
-static __always_inline enum tree tree_of(__u64 tree, unsigned int flags)
+__noinline int holds_own_vmas(__u64 tree, __u64 entry)
+{
+	__u64 page_table = READ_MEMBER(mm_around(tree), struct mm_struct, pgd);
+	__u64 owner;
+
+	/* Spares most other trees the walk, whose cost grows with their height. */
+	if (!page_table || page_table % 4096)
+		return false;
+	/* A failed fork stores a marker, which is no pointer. */
+	if (!entry || entry & 3)
+		entry = first_entry(tree);
+	owner = READ_MEMBER(entry, struct vm_area_struct, vm_mm);
+	/* fork copies the parent's tree, and then replaces its VMAs one by one. */
+	return owner == mm_around(tree) ||
+	       (owner && owner == address_of(bpf_get_current_task_btf()->mm));
+}
+
+/* fork, exec and userfaultfd store to an address space that is not the current one. */
+static __always_inline enum tree tree_of(__u64 tree, unsigned int flags,
+					 __u64 entry)
 {
 	const unsigned int vma = MT_FLAGS_ALLOC_RANGE | MT_FLAGS_LOCK_EXTERN;
-	struct list_head *list;
 
 	if ((flags & vma) != vma)
 		return TREE_OTHER;
-	if (is_current_mm(tree))
-		return TREE_VMA;
-	list = (void *)(mm_around(tree) +
-			bpf_core_field_offset(struct mm_struct, mmlist));
-	return BPF_CORE_READ(list, next, prev) == list ? TREE_VMA : TREE_OTHER;
+	return is_current_mm(tree) || holds_own_vmas(tree, entry) ? TREE_VMA :
+								    TREE_OTHER;
 }
 
 #endif

@@ -1,33 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Counts stores from the ma_write and ma_op tracepoints.
+ * Counts stores from the ma_write and ma_op tracepoints, with raw programs, which
+ * are given the ma_state.
  *
  * Most paths have an event of their own. Exact fits and root stores have none,
  * so an entry event counts its store under the path that it will have taken if
  * nothing more is heard, and a path event takes that guess back.
  */
 
-#include "bpf/events.h"
-#include "bpf/explain.h"
-#include "bpf/filter.h"
-#include "bpf/frames.h"
-#include "bpf/sampler.h"
-#include "bpf/store.h"
-#include "bpf/tally.h"
-
-/* In a frame's tag, where a guess would be. */
-#define NO_GUESS TALLY_CALIBRATION
+#include "bpf/store_events.h"
 
 static __always_inline bool has_store_type(void)
 {
 	return bpf_core_field_exists(struct ma_state, store_type);
-}
-
-/* The paths whose event comes after the work. */
-static __always_inline bool has_closing_event(int path)
-{
-	return path == PATH_APPEND || path == PATH_SLOT_STORE ||
-	       path == PATH_NODE_STORE;
 }
 
 static __always_inline bool has_no_event(int path)
@@ -36,24 +21,15 @@ static __always_inline bool has_no_event(int path)
 	       path == PATH_NEW_ROOT;
 }
 
-static __always_inline __u32 tally_for(struct ma_state *mas,
-				       enum path_kind path)
+/* @entry is 0 where the event does not give it. */
+static __always_inline enum tree tree_behind(struct ma_state *mas, __u64 entry)
 {
 	struct maple_tree *tree = mas->tree;
 
 	/* Spares the usual case a guarded read. */
 	if (is_current_mm(address_of(tree)))
-		return STORE_TALLY(TREE_VMA, path);
-	return STORE_TALLY(tree_of(address_of(tree), tree->ma_flags), path);
-}
-
-/* Both programs change the counts that guesses touch. */
-static __always_inline void add_count(__u32 index, __s64 change)
-{
-	struct tally *tally = tally_at(index);
-
-	if (tally)
-		__sync_fetch_and_add(&tally->count, change);
+		return TREE_VMA;
+	return tree_of(address_of(tree), tree->ma_flags, entry);
 }
 
 static __always_inline void begin_store(struct ma_state *mas, __u32 guess)
@@ -67,7 +43,7 @@ static __always_inline void begin_store(struct ma_state *mas, __u32 guess)
 	frame->tag = guess;
 	frame->args[0] = address_of(mas->tree);
 	frame->args[1] = mas->index;
-	/* Read even when not timing: it says which frame is the older. */
+	/* Read even when not timing: it says when the frame is abandoned. */
 	frame->start = bpf_ktime_get_ns();
 }
 
@@ -105,8 +81,7 @@ static __always_inline enum path_kind silent_path(struct ma_state *mas,
 	/* Appends are silent too on these kernels. */
 	if (!has_store_type())
 		return PATH_UNKNOWN;
-	/* xa_is_node() */
-	if ((root & 3) != 2 || root <= 4096)
+	if (!is_node(root))
 		return PATH_STORE_ROOT;
 	/* NULL merges with its neighbours, and may come to cover everything. */
 	if (!entry || (!mas->index && mas->last == ~0UL))
@@ -125,7 +100,7 @@ static __always_inline void explain_store(void *ctx, struct ma_state *mas,
 }
 
 static __always_inline void on_prealloc(void *ctx, struct ma_state *mas,
-					bool timing)
+					__u64 entry, bool timing)
 {
 	enum path_kind path = path_of(mas->store_type);
 	struct frame *leftover;
@@ -138,7 +113,7 @@ static __always_inline void on_prealloc(void *ctx, struct ma_state *mas,
 	if (leftover)
 		frame_close(leftover, address_of(mas), LEVEL_TRACEPOINT);
 	if (has_no_event(path)) {
-		__u32 index = tally_for(mas, path);
+		__u32 index = STORE_TALLY(tree_behind(mas, entry), path);
 
 		add_count(index, 1);
 		explain_store(ctx, mas, index, 0);
@@ -146,19 +121,16 @@ static __always_inline void on_prealloc(void *ctx, struct ma_state *mas,
 }
 
 static __always_inline void on_path(void *ctx, struct ma_state *mas,
-				    enum path_kind path, bool timing)
+				    __u64 entry, enum path_kind path,
+				    bool timing)
 {
 	__u64 now = timing && has_closing_event(path) ? bpf_ktime_get_ns() : 0;
 	__u64 start = end_store(mas);
-	__u32 index = tally_for(mas, path);
-	struct tally *tally = tally_at(index);
+	__u64 ns = now && start ? now - start : 0;
+	__u32 index = STORE_TALLY(tree_behind(mas, entry), path);
 
-	if (!tally)
-		return;
-	__sync_fetch_and_add(&tally->count, 1);
-	if (now && start)
-		tally_time(tally, now - start);
-	explain_store(ctx, mas, index, now && start ? now - start : 0);
+	count_store(index, ns);
+	explain_store(ctx, mas, index, ns);
 	if (timing)
 		sampler_open(has_closing_event(path) ? 0 : index);
 }
@@ -169,20 +141,21 @@ on_event(void *ctx, __u32 event, struct ma_state *mas, __u64 entry, bool timing)
 	if (timing && !has_closing_event(event))
 		sampler_open(0);
 	if (event < NR_STORE_PATHS) {
-		on_path(ctx, mas, event, timing);
+		on_path(ctx, mas, entry, event, timing);
 	} else if (event == EVENT_ENTRY_PREALLOC && has_store_type()) {
-		on_prealloc(ctx, mas, timing);
+		on_prealloc(ctx, mas, entry, timing);
 	} else if (event == EVENT_ENTRY_PREALLOC || event == EVENT_ENTRY) {
 		if (mas->index <= mas->last)
-			begin_store(mas,
-				    tally_for(mas, silent_path(mas, entry)));
+			begin_store(mas, STORE_TALLY(tree_behind(mas, entry),
+						     silent_path(mas, entry)));
 	} else if (event == EVENT_BIG_NODE && !has_store_type()) {
 		/* It rewrites one node, unless a split or a rebalance follows. */
 		end_store(mas);
-		begin_store(mas, tally_for(mas, PATH_NODE_STORE));
+		begin_store(mas, BIG_NODE_TALLY(tree_behind(mas, entry)));
 	} else if (event == EVENT_BIG_NODE && timing) {
 		/* Filling the big node comes before the path's own event. */
-		sampler_open(tally_for(mas, path_of(mas->store_type)));
+		sampler_open(STORE_TALLY(tree_behind(mas, entry),
+					 path_of(mas->store_type)));
 	} else if (event == EVENT_NODE_STORE_START && timing) {
 		/* Start afresh, or this probe would be part of the duration. */
 		end_store(mas);
@@ -253,13 +226,6 @@ static __always_inline void on_tracepoint(__u64 *ctx, enum tracepoint which,
 TRACEPOINT_PROGRAMS(time, true, false)
 TRACEPOINT_PROGRAMS(count, false, false)
 TRACEPOINT_PROGRAMS(window, false, true)
-
-SEC("perf_event")
-int on_tick(struct bpf_perf_event_data *ctx)
-{
-	sampler_tick(ctx, shared.running && current_is_wanted());
-	return 0;
-}
 
 /* These two run back to back on one event, and so time nothing but themselves. */
 SEC("tp_btf/ma_write")

@@ -67,11 +67,14 @@ def check_against_tracefs(job):
     expected = Counter()
     for event, path in PATH_EVENTS.items():
         expected[path] += events[event]
+    recording = job.recording("r.json")
     if events["ma_write", "mas_wr_bnode"]:
         # A big node that is neither split nor rebalanced replaces one node.
-        expected["node_store"] += (events["ma_write", "mas_wr_bnode"]
-                                   - expected["split"] - expected["rebalance"])
-    recording = job.recording("r.json")
+        assert sum(case["count"] for series in recording.json["series"]
+                   for case in series.get("cases", [])
+                   if case["name"] == "mas_wr_bnode") == (
+            events["ma_write", "mas_wr_bnode"]
+            - expected["split"] - expected["rebalance"])
     assert expected.total() > 100
     assert {path: recording.total(path=path) for path in expected} == expected
     assert not recording.losses.keys() - {"unwatched_callers"}

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from guests import MODULE_ON_LATEST, MODULE_ON_OLDEST, ONLY_LATEST, in_guest
+from guests import (MODULE_ON_LATEST, MODULE_ON_OLDEST, ONLY_LATEST,
+                    WITHOUT_MODULES, in_guest)
 from harness import MAPLESCOPE, TOOLS, Recording, assert_refused, run
 
 ON_BOTH_ENDS = {**MODULE_ON_LATEST, "kernels": ["6.12"]}
@@ -140,15 +141,51 @@ def test_the_slowest_are_kept_and_the_rest_are_counted(tmp_path):
                if low > kept[-1]) < len(kept) == 64
 
 
-def test_a_full_table_is_a_loss(tmp_path):
-    run("record", "--stacks", "-o", tmp_path / "r", "--", "sh", "-c",
-        f"for i in $(seq 1500); do {TOOLS}/known_stores 1; done")
+def test_a_full_table_keeps_a_costly_latecomer(tmp_path):
+    result = run("record", "--stacks", "-o", tmp_path / "r", "--", "sh", "-c",
+                 f"for i in $(seq 3000); do {TOOLS}/known_stores 1; done;"
+                 f"{MAPLESCOPE} bench brk --ops 30000")
     recording = Recording(tmp_path / "r")
     processes = recording.json["processes"]
-    assert len(processes) == 2048
+    assert len(processes) <= 4096
     assert sum(process["count"] for process in processes) + (
         recording.losses["process_table_full"]) == sum(
         stack["count"] for stack in recording.json["stacks"])
+    assert sum(process["count"] for process in processes
+               if (process["comm"], process["tree"]) == ("maplescope", "vma")
+               ) >= 3 * 30000
+    assert re.search(r"costliest processes.*\n  maplescope ", result.stdout,
+                     re.DOTALL)
+
+
+# alloc_iova's caller is probed too, and its trampoline is gone by the end.
+@in_guest("""
+maplescope record --probe fentry --timing off --stacks -o r.json -- \\
+    maplescope bench dio --ops 20
+""", without=WITHOUT_MODULES, boot="strict", kernels=["6.12", "latest"])
+def test_an_address_outside_every_symbol_has_no_name(job):
+    stacks = [stack for stack in job.recording("r.json").json["stacks"]
+              if stack["op"] == "alloc_iova"]
+    assert stacks
+    for stack in stacks:
+        names = functions(stack)
+        assert set(names[:names.index("iommu_dma_alloc_iova")]) <= {
+            "alloc_iova_fast", "unknown"}
+        assert names.count("unknown") <= 1
+    assert any("virtblk_add_req" in functions(stack) for stack in stacks)
+
+
+# On one CPU, the lock is contended whenever its holder is preempted.
+@in_guest("""
+uname -v >version
+maplescope record --timing tracepoint --slow 20us -o r.json -- \\
+    maplescope bench iova-map --allocator rbtree --threads 8 --ops 2000 >report
+""", boot="realtime", kernels=["latest-rt"], only=True)
+def test_waiting_for_a_sleeping_lock_is_not_searching(job):
+    assert "PREEMPT_RT" in job.text("version")
+    assert "The lock is contended" in words(job)
+    domain, = job.recording("r.json").json["domains"]
+    assert domain["allocs"] == 8 * 2000 and not domain["long_searches"]
 
 
 @pytest.mark.parametrize("file, phrase", [

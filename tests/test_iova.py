@@ -48,12 +48,15 @@ maplescope record -o r.json -- bash -c '
     maplescope bench brk --tasks 3 --ops 300
     wait'
 """, without=WITHOUT_MODULES, boot="strict")
-def test_frees_in_interrupts_and_idle_tasks_are_all_timed(job):
+def test_frees_in_interrupts_and_idle_tasks_are_all_counted(job):
     recording = job.recording("r.json")
-    assert recording.total("timed", op="free_iova") == 1000
-    assert recording.total("timed", op="alloc_iova_fast",
-                           path="oversize") == 1000
-    assert not recording.losses
+    frees = recording.row(op="free_iova", path="ok")
+    assert (frees["count"], frees["coverage"]) == ("1000", "complete")
+    # An interrupt that lands in a kprobe's program is withheld from kprobes.
+    assert (1000 - int(frees["timed"])
+            <= recording.losses.get("withheld_calls", 0) < 200)
+    assert recording.losses.keys() <= {"withheld_calls"}
+    assert bool(frees["limit"]) == (frees["timed"] != "1000")
 
 
 @in_guest("""

@@ -36,8 +36,8 @@ def with_only(capabilities, options, **where):
         cp r.json "$here"
         for less in $(tr , ' ' <<<{capabilities}); do
             rest=$(tr , '\\n' <<<{capabilities},chown | grep -vx $less)
-            ! with $(echo $rest | tr ' ' ,) record {options} -- true \\
-                >/dev/null
+            with $(echo $rest | tr ' ' ,) record {options} -- true \\
+                >/dev/null && exit 1 || test $? = 1
         done 2>"$here/refusals"
         """, **where)
 
@@ -50,11 +50,15 @@ def check(job, source, refusals):
         assert_one_message(line, "CAP_")
 
 
-@with_only("bpf,perfmon", "--timing tracepoint", kernels=["6.12"])
-def test_capabilities_for_tracepoints_and_fentry(job):
+@pytest.mark.parametrize("probe", ["fentry", "auto"])
+@with_only("bpf,perfmon", "--timing tracepoint --probe $probe",
+           kernels=["6.12"])
+def test_capabilities_for_tracepoints_and_iova(job, probe):
     check(job, "tracepoint", 2)
+    # These guests are preemptible, and Debian's 6.1 has no kprobe.multi.
+    source = "fentry" if "fentry" == probe or job.kernel == "6.1" else "kprobe"
     assert job.recording("r.json").row(op="alloc_iova", tree="rbtree",
-                                       path="ok")["source"] == "fentry"
+                                       path="ok")["source"] == source
 
 
 @with_only("sys_admin,syslog", "--timing breakpoint", kernels=["6.12"],

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Targets, and kernels that withhold something."""
+import subprocess
+
 import pytest
 
 from guests import in_guest
-from harness import assert_one_message
+from harness import assert_one_message, run
 
 # The target makes its 600 stores while the recorder's command waits for them.
 TARGET = """
@@ -46,9 +48,60 @@ def test_pids_inside_a_namespace(job, target):
     assert stores("300.json") - stores("0.json") == 600
 
 
+# The cgroup is made again, first alone and then with its parent.
+@in_guest("""
+slice=/sys/fs/cgroup/restarted.slice
+unit=$slice/a.service
+mkdir -p $unit
+mkfifo /run/go /run/done
+cat >restart <<END
+stores_in() {
+    mkdir -p \\$1
+    known_stores 300 /run/go /run/done &
+    until grep -q partner /proc/\\$!/wchan; do sleep 0.1; done
+    echo \\$! >\\$1/cgroup.procs
+    echo >/run/go
+    cat /run/done
+    wait
+}
+stores_in $unit
+rmdir $unit
+stores_in $unit/inner
+rmdir $unit/inner $unit $slice
+stores_in $slice/b.service
+stores_in $slice/b.service/a.service
+stores_in $unit
+rmdir $unit
+END
+maplescope record --cgroup $unit -o r.json -- bash -e restart
+rm /run/go /run/done
+""", kernels=["6.1", "latest"])
+def test_a_cgroup_is_followed_through_restarts(job):
+    recording = job.recording("r.json")
+    assert recording.total(tree="vma") == 3 * 600
+    notes = " ".join(recording.json["notes"])
+    assert "made again" in notes and "removed before" in notes
+
+
+def test_children_that_were_there_before_are_pointed_out():
+    def report(pid):
+        return " ".join(run("record", "-p", pid, "--", "true").stdout.split())
+
+    # Both end when their input is closed.
+    with subprocess.Popen(["sh", "-c", "sh -c 'echo $$; exec cat'; true"],
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          text=True) as parent:
+        child = int(parent.stdout.readline())
+        assert (f"Process {parent.pid} already had 1 child, cat (pid {child})"
+                in report(parent.pid))
+        childless = report(child)
+        assert "Stores" in childless and "already had" not in childless
+
+
 def with_obstacle(wrapper):
     return in_guest(f"""
-        ! {wrapper} maplescope record --timing breakpoint -- true 2>refusal
+        {wrapper} maplescope record --timing breakpoint -- true \\
+            2>refusal && exit 1 || test $? = 1
         {wrapper} maplescope record -o r.json -- known_stores 100 >report
         """, kernels=["6.12"], without=["6.1"])
 
@@ -81,15 +134,15 @@ def test_stores_that_lack_a_register_are_accounted_for(job):
 
 
 @in_guest("""
-! unshare -m sh -c 'mount -t tmpfs none /sys/kernel/btf
-                    maplescope record -- true' 2>refusal
+unshare -m sh -c 'mount -t tmpfs none /sys/kernel/btf
+    maplescope record -- true' 2>refusal && exit 1 || test $? = 1
 """, kernels=["6.12"])
 def test_no_btf(job):
     assert_one_message(job.text("refusal"), "BTF", "CONFIG_DEBUG_INFO_BTF")
 
 
-@in_guest("! maplescope record -- true 2>refusal", kernels=["6.12"],
-          boot="lockdown")
+@in_guest("maplescope record -- true 2>refusal && exit 1 || test $? = 1",
+          kernels=["6.12"], boot="lockdown")
 def test_lockdown(job):
     assert_one_message(job.text("refusal"), "lockdown", "lockdown=integrity")
 

@@ -4,9 +4,6 @@
 
 #include "model/coverage.h"
 
-/* In the note of trace/windows.c, which is all that marks a --fraction recording. */
-#define FRACTION_PHRASE "within windows of"
-
 static bool by_any_source(const struct series *series)
 {
 	return true;

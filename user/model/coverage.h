@@ -6,6 +6,9 @@
 
 #include "model/recording.h"
 
+/* A note with these words is all that marks a --fraction recording. */
+#define FRACTION_PHRASE "within windows of"
+
 /*
  * Some recordings list a loss of counts, yet call every series complete. This
  * makes partial all that such a loss can have touched.

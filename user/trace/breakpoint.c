@@ -261,11 +261,12 @@ static void finish(struct probe *probe, struct recording *rec)
 		"stores, of any task, not counted because another BPF program was active on that CPU",
 		hits > ran ? hits - ran : 0);
 	probe_add_unmatched(rec, untimed - MIN(untimed, unwatched));
-	if (hits > ran)
+	if (object_add_misses(&probe->object, rec) || hits > ran)
 		probe_undercounts(
 			probe, rec, "the kernel dropped some breakpoint hits",
 			"stop other BPF tracers, or use --timing module");
 	check_cpus(self, rec);
+	probe_mark_unmatched(probe, rec, "--timing module times every store");
 }
 
 static void release(struct probe *probe)

@@ -7,16 +7,21 @@
 #include <unistd.h>
 
 #include "trace/calls.h"
+#include "trace/kprobes.h"
 
 #define CALIBRATION_BATCHES 15
 #define CALIBRATION_BATCH 64
+
+#define for_each_site(self, each)                    \
+	for (struct call_site *each = (self)->sites; \
+	     (each) < (self)->sites + (self)->nr_sites; (each)++)
 
 /*
  * A traceable function of a handful of instructions, that we can call at will
  * and that little else does.
  */
 static const struct call_site idle_site = {
-	"idle", "__x64_sys_sched_get_priority_min"
+	.programs = "idle", .function = "__x64_sys_sched_get_priority_min"
 };
 
 static void call_idle(void)
@@ -29,6 +34,11 @@ static bool by_kprobe(const struct probe *probe)
 	return probe->ops->source == SOURCE_KPROBE;
 }
 
+static const struct kernel_features *kernel_of(const struct probe *probe)
+{
+	return &probe->object.session->kernel;
+}
+
 static struct bpf_program *
 program_for(struct probe *probe, const struct call_site *site, bool at_return)
 {
@@ -36,8 +46,9 @@ program_for(struct probe *probe, const struct call_site *site, bool at_return)
 						 { "kprobe", "kretprobe" } };
 	char name[64];
 
-	snprintf(name, sizeof(name), "%s_%s",
-		 kinds[by_kprobe(probe)][at_return], site->programs);
+	snprintf(name, sizeof(name), "%s_%.*s",
+		 kinds[by_kprobe(probe)][at_return],
+		 (int)sizeof(site->programs), site->programs);
 	return object_use(&probe->object, name);
 }
 
@@ -47,8 +58,10 @@ static int aim(struct probe *probe, const struct call_site *site)
 		struct bpf_program *program =
 			program_for(probe, site, at_return);
 
-		if (!by_kprobe(probe) && bpf_program__set_attach_target(
-						 program, 0, site->function)) {
+		if (by_kprobe(probe)) {
+			kprobe_prepare(kernel_of(probe), program);
+		} else if (bpf_program__set_attach_target(program, 0,
+							  site->function)) {
 			bpf_program__set_autoload(program, false);
 			return -1;
 		}
@@ -56,22 +69,23 @@ static int aim(struct probe *probe, const struct call_site *site)
 	return 0;
 }
 
-/* The return first, so that no frame is opened that nothing will close. */
-static int attach_site(struct probe *probe, const struct call_site *site)
+/* Returns the link of the return, or NULL. */
+static struct bpf_link *attach_site(struct probe *probe,
+				    const struct call_site *site)
 {
-	for (int at_return = 1; at_return >= 0; at_return--) {
-		struct bpf_program *program =
-			program_for(probe, site, at_return);
+	struct bpf_program *entry = program_for(probe, site, false),
+			   *leave = program_for(probe, site, true);
+	struct bpf_link *link =
+		by_kprobe(probe) ? kprobe_attach_entry(kernel_of(probe), entry,
+						       site->function) :
+				   bpf_program__attach_trace(entry);
 
-		if (object_keep(&probe->object,
-				by_kprobe(probe) ?
-					bpf_program__attach_kprobe(
-						program, at_return,
-						site->function) :
-					bpf_program__attach_trace(program)))
-			return -1;
-	}
-	return 0;
+	if (object_keep(&probe->object, link))
+		return NULL;
+	link = by_kprobe(probe) ? kprobe_attach_return(kernel_of(probe), leave,
+						       site->function, link) :
+				  bpf_program__attach_trace(leave);
+	return object_keep(&probe->object, link) ? NULL : link;
 }
 
 /* The fastest batch, which no interrupt has lengthened. */
@@ -94,7 +108,7 @@ static void calibrate(struct probe *probe)
 {
 	uint64_t bare = time_idle_call(), probed = 0;
 
-	if (!attach_site(probe, &idle_site))
+	if (attach_site(probe, &idle_site))
 		probed = time_idle_call();
 	object_detach(&probe->object);
 	probe_calibrate(probe);
@@ -126,42 +140,103 @@ static uint64_t current_load(const struct probe *probe)
 	return stat(path, &status) ? 0 : status.st_ino;
 }
 
-int calls_attach(struct probe *probe, const struct call_site *sites,
-		 size_t count, struct error *err)
+int calls_attach(struct call_probe *self, struct error *err)
 {
-	bool calibrating = probe->object.session->config.timing &&
-			   !probe_calibration(probe)->done &&
-			   !aim(probe, &idle_site);
+	struct probe *probe = &self->probe;
+	/* Kprobes need it even to pair an entry with its return. */
+	bool calibrating =
+		(probe->object.session->config.timing || by_kprobe(probe)) &&
+		!probe_calibration(probe)->done && !aim(probe, &idle_site);
 
-	if (by_kprobe(probe) &&
-	    access("/sys/bus/event_source/devices/kprobe", F_OK))
+	if (by_kprobe(probe) && !kprobes_exist(kernel_of(probe)))
 		return fail(err, "use a kernel with CONFIG_KPROBE_EVENTS",
 			    "the kernel has no kprobes");
-	for (size_t i = 0; i < count; i++)
-		if (aim(probe, &sites[i]))
-			return refused(probe, sites[i].function, err);
+	for_each_site(self, site)
+		if (aim(probe, site))
+			return refused(probe, site->function, err);
 	if (object_load(&probe->object))
-		return refused(probe, sites->function, err);
+		return refused(probe, self->sites->function, err);
 	probe->engine_load = current_load(probe);
 	if (calibrating)
 		calibrate(probe);
-	for (size_t i = 0; i < count; i++)
-		if (attach_site(probe, &sites[i]))
-			return refused(probe, sites[i].function, err);
+	for_each_site(self, site) {
+		site->return_link = attach_site(probe, site);
+		if (!site->return_link)
+			return refused(probe, site->function, err);
+	}
 	return 0;
+}
+
+static uint64_t missed_so_far(struct probe *probe, const struct call_site *site)
+{
+	return program_misses(program_for(probe, site, true)) +
+	       (by_kprobe(probe) ?
+			kprobe_missed(kernel_of(probe), site->return_link) :
+			0);
+}
+
+void calls_start(struct probe *probe)
+{
+	for_each_site((struct call_probe *)probe, site)
+		site->missed_at_start = missed_so_far(probe, site);
+}
+
+void calls_read_missed(struct call_probe *self)
+{
+	if (self->stopped)
+		return;
+	for_each_site(self, site) {
+		uint64_t before = site->missed;
+
+		site->missed = missed_so_far(&self->probe, site) -
+			       site->missed_at_start;
+		self->probe.object.session->returns_withheld +=
+			site->missed - before;
+	}
+}
+
+/* The links, which know what they missed, are about to go. */
+void calls_stop(struct probe *probe)
+{
+	calls_read_missed((struct call_probe *)probe);
+	((struct call_probe *)probe)->stopped = true;
+}
+
+const char *calls_remedy(const struct probe *probe)
+{
+	if (!by_kprobe(probe))
+		return "--probe kprobe is not skipped while a task is preempted";
+	if (!kernel_of(probe)->kprobe_multi ||
+	    (kernel_of(probe)->return_pool && !object_misses(&probe->object)))
+		return "to follow thousands of preempted tasks, run it as root on 6.12 or later with CONFIG_FPROBE";
+	return "--probe fentry misses fewer of the calls that interrupts make";
 }
 
 void calls_finish(struct probe *probe, struct recording *rec)
 {
-	recording_for_each_series(rec, series)
-		if (probe_owns(probe, series) &&
-		    probe->object.session->config.timing)
-			probe_add_unmatched(rec,
-					    series->count - series->hist.timed);
-	/* Unlike fentry, a kprobe does not hold its module. */
+	uint64_t withheld = 0, untimed = 0;
+
+	for_each_site((struct call_probe *)probe, site)
+		withheld += site->missed;
+	recording_add_loss(
+		rec, "withheld_calls",
+		"calls counted but neither timed nor seen to end, because the kernel withheld their return from the probe",
+		withheld);
+	/* Unlike fentry, a perf kprobe does not hold its module. */
 	if (probe->engine_load != current_load(probe))
 		probe_undercounts(
 			probe, rec,
 			"the engine was unloaded during the recording",
 			"keep it loaded, as --probe fentry does");
+	if (!probe->object.session->config.timing)
+		return;
+	recording_for_each_series(rec, series)
+		if (probe_owns(probe, series))
+			untimed += series->count - series->hist.timed;
+	probe_add_unmatched(rec, untimed - MIN(untimed, withheld));
+	probe_mark_unmatched(probe, rec, calls_remedy(probe));
+	if (!by_kprobe(probe) && withheld && untimed > withheld)
+		recording_add_note(
+			rec,
+			"Where fentry missed one call's return and the next one's entry, the two read as a single long call; check the slowest with --probe kprobe.");
 }

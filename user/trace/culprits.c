@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <bpf/bpf.h>
+
 #include "trace/culprits.h"
 #include "trace/symbols.h"
 #include "util/text.h"
@@ -121,35 +123,66 @@ static void add_slow(const struct culprit_sources *from,
 	event->context = context_of(&event->stack);
 }
 
-static void add_culprits(const struct culprit_sources *from,
-			 struct symbols *symbols, const struct probe *probe,
-			 struct details *details)
-{
-	struct process_key process;
-	struct stack_key stack;
+/* A slot that is in use, with the key of its table. */
+struct found {
+	const struct probe *probe;
+	enum culprit_table table;
 	struct spent spent;
+	union {
+		struct stack_key stack;
+		struct process_key process;
+	};
+};
 
-	for (bool first = true;
-	     object_next(&probe->object, "stacks", first, &stack, &spent);
-	     first = false) {
-		const struct series *series = probe->series[stack.tally];
+static void find_in_table(const struct probe *probe, enum culprit_table table,
+			  struct found **found, size_t *count)
+{
+	int sets = object_map_fd(&probe->object, "culprit_sets");
+	int keys = object_map_fd(&probe->object,
+				 table == STACK_TABLE ? "stacks" : "processes");
+	struct culprit_set set;
 
-		details_add_culprit(
-			details,
-			&(struct culprit){
-				series->key, spent,
-				.stack = symbols_stack(symbols, from->debuginfo,
-						       stack.frames,
-						       series->function) });
+	for (__u32 number = 0; number < CULPRIT_SETS; number++) {
+		if (bpf_map_lookup_elem(
+			    sets, &(__u32){ table * CULPRIT_SETS + number },
+			    &set))
+			return;
+		for (__u32 way = 0; way < CULPRIT_WAYS; way++) {
+			struct found slot = { probe, table,
+					      .spent = set.spent[way] };
+
+			/* An event can land in a slot just as it changes hands. */
+			slot.spent.timed =
+				MIN(slot.spent.timed, slot.spent.count);
+			if (slot.spent.count &&
+			    !bpf_map_lookup_elem(
+				    keys,
+				    &(__u32){ number * CULPRIT_WAYS + way },
+				    &slot.stack))
+				*APPEND(*found, *count) = slot;
+		}
 	}
-	for (bool first = true;
-	     object_next(&probe->object, "processes", first, &process, &spent);
-	     first = false)
-		details_add_culprit(
-			details,
-			&(struct culprit){ probe->series[process.tally]->key,
-					   spent, .pid = process.pid,
-					   .comm = comm_text(process.comm) });
+}
+
+static void add_culprit(const struct culprit_sources *from,
+			struct symbols *symbols, const struct found *found,
+			struct details *details)
+{
+	const struct series *series =
+		found->probe->series[found->table == STACK_TABLE ?
+					     found->stack.tally :
+					     found->process.tally];
+	struct culprit culprit = { series->key, .spent = found->spent };
+
+	if (found->table == STACK_TABLE) {
+		culprit.stack = symbols_stack(symbols, from->debuginfo,
+					      found->stack.frames,
+					      series->function);
+	} else {
+		culprit.pid = found->process.pid;
+		culprit.comm = comm_text(found->process.comm);
+	}
+	details_add_culprit(details, &culprit);
 }
 
 static void add_losses(const struct shared *shared, uint64_t slow_left_out,
@@ -157,12 +190,12 @@ static void add_losses(const struct shared *shared, uint64_t slow_left_out,
 {
 	recording_add_loss(
 		rec, "stack_table_full",
-		"events counted without their stack, because the table was full",
-		shared->stacks_lost);
+		"events counted without their stack, because the table was full and its cheapest gave way",
+		shared->culprits_lost[STACK_TABLE]);
 	recording_add_loss(
 		rec, "process_table_full",
-		"events counted without their process, because the table was full",
-		shared->processes_lost);
+		"events counted without their process, because the table was full and its cheapest gave way",
+		shared->culprits_lost[PROCESS_TABLE]);
 	recording_add_loss(
 		rec, "domain_table_full",
 		"IOVA calls counted without their domain, because the table was full",
@@ -179,33 +212,36 @@ void culprits_read(const struct culprit_sources *from, struct recording *rec)
 	struct symbols symbols = {};
 	struct kept *kept = NULL;
 	uint64_t left_out = 0;
-	size_t nr_kept = 0;
+	struct found *found = NULL;
+	size_t nr_kept = 0, nr_found = 0;
 	struct error err;
 
 	for (size_t i = 0; i < from->nr_probes; i++) {
-		struct stack_key stack;
-		struct spent spent;
+		const struct probe *probe = from->probes[i];
 
-		domains_read(from->domains, from->probes[i], rec);
-		left_out += take_slowest(from->probes[i], &kept, &nr_kept);
-		for (bool first = true;
-		     object_next(&from->probes[i]->object, "stacks", first,
-				 &stack, &spent);
-		     first = false)
-			symbols_want(&symbols, stack.frames);
+		domains_read(from->domains, probe, rec);
+		left_out += take_slowest(probe, &kept, &nr_kept);
+		if (session->config.stacks) {
+			find_in_table(probe, STACK_TABLE, &found, &nr_found);
+			find_in_table(probe, PROCESS_TABLE, &found, &nr_found);
+		}
 	}
+	for (size_t i = 0; i < nr_found; i++)
+		if (found[i].table == STACK_TABLE)
+			symbols_want(&symbols, found[i].stack.frames);
 	for (size_t i = 0; i < nr_kept; i++)
 		symbols_want(&symbols, kept[i].slot.frames);
 	if (symbols_resolve(&symbols, &err))
 		recording_add_note(rec, "Stacks have no names: %s; %s.",
 				   err.cause, err.remedy);
-	for (size_t i = 0; i < from->nr_probes; i++)
-		add_culprits(from, &symbols, from->probes[i], &rec->details);
+	for (size_t i = 0; i < nr_found; i++)
+		add_culprit(from, &symbols, &found[i], &rec->details);
 	for (size_t i = 0; i < nr_kept; i++)
 		add_slow(from, &symbols, &kept[i], &rec->details);
 	rec->details.slow_ns = session->config.slow_ns;
 	details_sort(&rec->details);
 	add_losses(session->shared, left_out, rec);
 	symbols_free(&symbols);
+	free(found);
 	free(kept);
 }

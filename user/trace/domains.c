@@ -3,30 +3,48 @@
 
 #include <bpf/bpf.h>
 
-#include "trace/calls.h"
 #include "trace/domains.h"
 #include "util/text.h"
 
-/* With paravirtual spinlocks the first two exist, and either may be in use. */
-static const char *const slow_paths[] = { "native_queued_spin_lock_slowpath",
-					  "__pv_queued_spin_lock_slowpath",
-					  "queued_spin_lock_slowpath" };
+/* The functions that a spinlock calls only when it is contended. */
+static const struct slow_path {
+	const char *function;
+	enum {
+		/* Where a waiter spins; a kernel has one of these. */
+		SPINS,
+		/* The same, in a guest that has paravirtual spinlocks. */
+		SPINS_IN_GUEST,
+		/* Where a waiter sleeps, on PREEMPT_RT. */
+		SLEEPS,
+		/* Where the holder wakes it. */
+		WAKES,
+	} role;
+} slow_paths[] = {
+	{ "native_queued_spin_lock_slowpath", SPINS },
+	{ "queued_spin_lock_slowpath", SPINS },
+	{ "__pv_queued_spin_lock_slowpath", SPINS_IN_GUEST },
+	{ "rtlock_slowlock_locked", SLEEPS },
+	{ "rt_mutex_slowunlock", WAKES },
+};
 
 /* Whichever of these a kernel has. */
 static const char *const mappers[] = { "iommu_dma_map_sg", "iommu_dma_map_page",
 				       "iommu_dma_map_phys", "iommu_dma_alloc",
 				       "dma_iova_try_alloc" };
 
-static int attach_slow_path(struct probe *probe, struct session *session,
+static int attach_slow_path(struct call_probe *wait, struct session *session,
 			    const char *function, struct error *err)
 {
-	struct call_site site = { "wait", "" };
+	struct call_site *site = &wait->sites[wait->nr_sites++];
 
-	snprintf(site.function, sizeof(site.function), "%s", function);
-	return object_open(&probe->object, session, PROGRAMS_CONTENTION, 1,
-			   err) ?
-		       -1 :
-		       calls_attach(probe, &site, 1, err);
+	snprintf(site->programs, sizeof(site->programs), "wait");
+	snprintf(site->function, sizeof(site->function), "%s", function);
+	if (!object_open(&wait->probe.object, session, PROGRAMS_CONTENTION, 1,
+			 err) &&
+	    !calls_attach(wait, err))
+		return 0;
+	object_close(&wait->probe.object);
+	return -1;
 }
 
 static void attach_namer(struct object *namer, struct session *session)
@@ -49,15 +67,25 @@ static void attach_namer(struct object *namer, struct session *session)
 void domains_attach(struct domain_watch *watch, const struct probe *iova)
 {
 	struct session *session = iova->object.session;
+	bool sleeping = session->kernel.sleeping_spinlocks;
 
 	watch->waits = xcalloc(ARRAY_SIZE(slow_paths), sizeof(*watch->waits));
-	for (size_t i = 0;
-	     i < ARRAY_SIZE(slow_paths) && !(i == 2 && watch->measured); i++) {
-		watch->waits[i].ops = iova->ops;
-		watch->waits[i].engine = iova->engine;
-		if (!attach_slow_path(&watch->waits[i], session, slow_paths[i],
-				      &watch->why_no_waits))
-			watch->measured |= i != 1;
+	for (size_t i = 0; i < ARRAY_SIZE(slow_paths); i++) {
+		const struct slow_path *path = &slow_paths[i];
+		/* A lock that sleeps has a spinning one inside it, at its start. */
+		bool essential = path->role == (sleeping ? SLEEPS : SPINS);
+		struct error ignored;
+
+		if (!sleeping && (path->role == SLEEPS || path->role == WAKES))
+			continue;
+		if (essential && watch->measured)
+			continue;
+		watch->waits[i].probe.ops = iova->ops;
+		watch->waits[i].probe.engine = iova->engine;
+		if (!attach_slow_path(&watch->waits[i], session, path->function,
+				      essential ? &watch->why_no_waits :
+						  &ignored))
+			watch->measured |= essential;
 	}
 	attach_namer(&watch->namer, session);
 }
@@ -65,7 +93,7 @@ void domains_attach(struct domain_watch *watch, const struct probe *iova)
 void domains_close(struct domain_watch *watch)
 {
 	for (size_t i = 0; watch->waits && i < ARRAY_SIZE(slow_paths); i++)
-		object_close(&watch->waits[i].object);
+		object_close(&watch->waits[i].probe.object);
 	object_close(&watch->namer);
 	free(watch->waits);
 	free(watch->addresses);
@@ -95,6 +123,14 @@ static char *device_of(const struct domain_watch *watch, uint64_t address)
 	return text;
 }
 
+static bool missed_waits(const struct domain_watch *watch)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(slow_paths); i++)
+		if (object_misses(&watch->waits[i].probe.object))
+			return true;
+	return false;
+}
+
 void domains_read(struct domain_watch *watch, const struct probe *iova,
 		  struct recording *rec)
 {
@@ -114,6 +150,10 @@ void domains_read(struct domain_watch *watch, const struct probe *iova,
 				.wait_measured = watch->measured,
 				.stats = stats,
 			};
+		if (missed_waits(watch))
+			recording_add_note(
+				rec,
+				"The kernel withheld some waits for a spinlock from the probe; any that were for a domain's lock are shown as searching.");
 		if (!watch->measured)
 			recording_add_note(
 				rec,

@@ -4,10 +4,11 @@
 
 /* Reports on IOVA domains, with their devices and the wait for their locks. */
 
-#include "trace/probe.h"
+#include "trace/calls.h"
 
 struct domain_watch {
-	struct probe *waits; /* one for each function that a waiter may be in */
+	struct call_probe
+		*waits; /* one for each function that a waiter may be in */
 	bool measured;
 	struct error why_no_waits;
 	struct object namer;

@@ -25,6 +25,21 @@ static const struct {
 	{ PATH_SPLIT, "height 8+" },
 };
 
+struct engine_probe {
+	struct call_probe calls;
+	/* The path under which each site's missed calls are counted. */
+	enum path_kind missed_as[MAX_CALL_SITES];
+};
+
+/* mas_wr_bnode() also rebalances, and a root function may be part of another store. */
+static enum path_kind missed_path(enum path_kind path, bool big_node)
+{
+	return (big_node && path == PATH_SPLIT) || path == PATH_STORE_ROOT ||
+			       path == PATH_NEW_ROOT ?
+		       PATH_UNKNOWN :
+		       path;
+}
+
 static const char *function_of(const struct ms_engine_info *engine,
 			       enum path_kind path)
 {
@@ -54,14 +69,14 @@ void engine_list_series(struct recording *rec, struct session *session,
 static int attach(struct probe *probe, struct session *session,
 		  struct error *err)
 {
+	struct engine_probe *self = (struct engine_probe *)probe;
 	const struct ms_engine_info *engine = probe->engine;
 	bool big_node = engine->flags & MS_ENGINE_BIG_NODE;
-	struct call_site sites[NR_STORE_PATHS];
 	uint64_t bare, probed;
-	size_t count = 0;
 
 	for (enum path_kind path = 0; path < PATH_UNKNOWN; path++) {
-		struct call_site *site = &sites[count];
+		struct call_site *site =
+			&self->calls.sites[self->calls.nr_sites];
 
 		if (big_node && path == PATH_REBALANCE)
 			continue;
@@ -71,13 +86,14 @@ static int attach(struct probe *probe, struct session *session,
 					    path]);
 		snprintf(site->function, sizeof(site->function), "%s__%s",
 			 engine->name, function_of(engine, path));
-		count++;
+		self->missed_as[self->calls.nr_sites++] =
+			missed_path(path, big_node);
 	}
 	if (object_open(&probe->object, session, PROGRAMS_ENGINE,
 			NR_ENGINE_TALLIES, err))
 		return -1;
 	bare = probe_time_store(probe);
-	if (calls_attach(probe, sites, count, err))
+	if (calls_attach(&self->calls, err))
 		return -1;
 	probed = probe_time_store(probe);
 	if (probed > bare)
@@ -89,9 +105,15 @@ static int attach(struct probe *probe, struct session *session,
 
 static void read_series(struct probe *probe, struct recording *rec)
 {
+	struct engine_probe *self = (struct engine_probe *)probe;
+
 	for (enum path_kind path = 0; path < NR_STORE_PATHS; path++)
 		probe_fill(probe, STORE_TALLY(0, path),
 			   series_of(probe->engine, rec, path));
+	calls_read_missed(&self->calls);
+	for (size_t i = 0; i < self->calls.nr_sites; i++)
+		series_of(probe->engine, rec, self->missed_as[i])->count +=
+			self->calls.sites[i].missed;
 	for (unsigned int tally = TALLY_APPEND_START; tally < NR_ENGINE_TALLIES;
 	     tally++) {
 		struct series *series =
@@ -116,6 +138,11 @@ static void finish(struct probe *probe, struct recording *rec)
 {
 	const struct ms_engine_info *engine = probe->engine;
 
+	if (series_of(engine, rec, PATH_UNKNOWN)->count)
+		probe_undercounts(
+			probe, rec,
+			"the probe missed the path of some stores, which are counted as unknown",
+			calls_remedy(probe));
 	calls_finish(probe, rec);
 	recording_add_note(
 		rec, "Engine %s is %s.%s", engine->name, engine->source,
@@ -124,10 +151,11 @@ static void finish(struct probe *probe, struct recording *rec)
 			"");
 }
 
-#define ENGINE_OPS(how)                                                 \
-	{                                                               \
-		.source = (how), .size = sizeof(struct probe),          \
-		.attach = attach, .read = read_series, .finish = finish \
+#define ENGINE_OPS(how)                                                     \
+	{                                                                   \
+		.source = (how), .size = sizeof(struct engine_probe),       \
+		.start = calls_start, .stop = calls_stop, .attach = attach, \
+		.read = read_series, .finish = finish                       \
 	}
 
 const struct probe_ops engine_fentry_ops = ENGINE_OPS(SOURCE_FENTRY);

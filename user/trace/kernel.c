@@ -76,6 +76,20 @@ static bool has_type(const struct btf *btf, const char *name, __u32 kind)
 	return btf__find_by_name_kind(btf, name, kind) > 0;
 }
 
+static bool has_member(const struct btf *btf, const char *structure,
+		       const char *name)
+{
+	int id = btf__find_by_name_kind(btf, structure, BTF_KIND_STRUCT);
+	const struct btf_type *type = id > 0 ? btf__type_by_id(btf, id) : NULL;
+
+	for (int i = 0; type && i < btf_vlen(type); i++)
+		if (!strcmp(btf__name_by_offset(btf,
+						btf_members(type)[i].name_off),
+			    name))
+			return true;
+	return false;
+}
+
 int kernel_inspect(struct kernel_features *features, struct error *err)
 {
 	struct btf *btf;
@@ -97,6 +111,11 @@ int kernel_inspect(struct kernel_features *features, struct error *err)
 		.store_type = has_type(btf, "store_type", BTF_KIND_ENUM),
 		.big_node = has_type(btf, "maple_big_node", BTF_KIND_STRUCT),
 		.iova = has_type(btf, "alloc_iova", BTF_KIND_FUNC),
+		.kprobe_multi = has_type(btf,
+					 "bpf_kprobe_multi_link_fill_link_info",
+					 BTF_KIND_FUNC),
+		.return_pool = has_member(btf, "fprobe", "rethook"),
+		.sleeping_spinlocks = has_member(btf, "spinlock", "lock"),
 	};
 	btf__free(btf);
 	return 0;

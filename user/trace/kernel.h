@@ -13,6 +13,9 @@ struct kernel_features {
 	bool store_type; /* the path is known when a store starts */
 	bool big_node; /* splits and rebalances go through mas_wr_bnode() */
 	bool iova;
+	bool kprobe_multi; /* and its links can be asked what they missed */
+	bool return_pool; /* such a link follows only so many calls at once */
+	bool sleeping_spinlocks; /* PREEMPT_RT */
 };
 
 /* Fails without privilege, under lockdown, or without BTF. */

@@ -28,15 +28,43 @@ static const char *const relevant_options[] = {
 	"CONFIG_SLUB_DEBUG_ON",
 };
 
-static void read_options(struct recording *rec, const char *release)
+/* The running kernel's configuration, or NULL. */
+static gzFile open_config(void)
 {
-	char *path = xasprintf("/boot/config-%s", release);
 	gzFile file = gzopen("/proc/config.gz", "re");
-	char line[256];
+	struct utsname names = {};
+	char *path;
+
+	if (file)
+		return file;
+	uname(&names);
+	path = xasprintf("/boot/config-%s", names.release);
+	file = gzopen(path, "re");
+	free(path);
+	return file;
+}
+
+bool machine_has_option(const char *name)
+{
+	gzFile file = open_config();
+	char line[256], *wanted;
+	bool found = false;
 
 	if (!file)
-		file = gzopen(path, "re");
-	free(path);
+		return false;
+	wanted = xasprintf("%s=y\n", name);
+	while (!found && gzgets(file, line, sizeof(line)))
+		found = !strcmp(line, wanted);
+	free(wanted);
+	gzclose(file);
+	return found;
+}
+
+static void read_options(struct recording *rec)
+{
+	gzFile file = open_config();
+	char line[256];
+
 	if (!file)
 		return;
 	while (gzgets(file, line, sizeof(line))) {
@@ -106,7 +134,7 @@ void machine_describe(struct recording *rec)
 	uname(&names);
 	rec->kernel.release = text_escape(names.release);
 	rec->kernel.build_id = machine_build_id(NULL);
-	read_options(rec, names.release);
+	read_options(rec);
 	rec->machine.arch = text_escape(names.machine);
 	rec->machine.cpu = read_cpu_model();
 	rec->machine.cpus = (unsigned int)sysconf(_SC_NPROCESSORS_ONLN);

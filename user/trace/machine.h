@@ -13,4 +13,7 @@ char *machine_build_id(const char *module);
 /* Which of the @possible CPUs are online. The caller frees the array. */
 bool *machine_online_cpus(int possible);
 
+/* Whether the kernel's configuration can be read, and has @name built in. */
+bool machine_has_option(const char *name);
+
 #endif

@@ -71,7 +71,7 @@ static void finish(struct probe *probe, struct recording *rec)
 		rec, "module_misses",
 		"stores, of any task, that the module's kretprobe missed",
 		missed);
-	if (missed)
+	if (object_add_misses(&probe->object, rec) || missed)
 		probe_undercounts(
 			probe, rec, "the module's kretprobe missed some stores",
 			"stop other kprobes, or use --timing breakpoint");

@@ -55,6 +55,7 @@ int object_open(struct object *object, struct session *session,
 			"raise the limit on open files, or rebuild maplescope",
 			"cannot prepare the BPF programs (%s)",
 			strerror(-error));
+	shrink_unless(object, "culprit_sets", session->config.stacks);
 	shrink_unless(object, "stacks", session->config.stacks);
 	shrink_unless(object, "processes", session->config.stacks);
 	shrink_unless(object, "domains", session->config.detail);
@@ -184,37 +185,40 @@ uint64_t object_counter(const struct object *object, const char *map,
 	return sum;
 }
 
-static uint64_t count_misses(const struct object *object)
+uint64_t program_misses(const struct bpf_program *program)
+{
+	struct bpf_prog_info info = {};
+	__u32 size = sizeof(info);
+
+	if (!bpf_program__autoload(program) ||
+	    bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
+		return 0;
+	return info.recursion_misses;
+}
+
+uint64_t object_misses(const struct object *object)
 {
 	struct bpf_program *program;
 	uint64_t misses = 0;
 
-	if (!object->bpf)
-		return 0;
-	bpf_object__for_each_program(program, object->bpf) {
-		struct bpf_prog_info info = {};
-		__u32 size = sizeof(info);
-
-		if (bpf_program__autoload(program) &&
-		    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info,
-					    &size))
-			misses += info.recursion_misses;
-	}
-	return misses;
+	if (object->bpf)
+		bpf_object__for_each_program(program, object->bpf)
+			misses += program_misses(program);
+	return misses - object->misses_at_start;
 }
 
 void object_start(struct object *object)
 {
-	object->misses_at_start = count_misses(object);
+	object->misses_at_start += object_misses(object);
 }
 
 uint64_t object_add_misses(const struct object *object, struct recording *rec)
 {
-	uint64_t misses = count_misses(object) - object->misses_at_start;
+	uint64_t misses = object_misses(object);
 
 	recording_add_loss(
 		rec, "recursion_misses",
-		"events, of any task, that the kernel withheld because their probe was already running on that CPU",
+		"events, of any task, that the kernel withheld because a probe was already running, or preempted, on that CPU",
 		misses);
 	return misses;
 }

@@ -49,8 +49,12 @@ bool object_next(const struct object *object, const char *map, bool first,
 uint64_t object_counter(const struct object *object, const char *map,
 			unsigned int index);
 
-/* Between these, counts the runs that the kernel skipped to avoid recursion. */
+/* The runs that the kernel has skipped to avoid recursion. */
+uint64_t program_misses(const struct bpf_program *program);
+/* Those of all the object's programs, since object_start(). */
+uint64_t object_misses(const struct object *object);
 void object_start(struct object *object);
+/* Adds them as a loss of counts, and returns them. */
 uint64_t object_add_misses(const struct object *object, struct recording *rec);
 
 #define SEE_DEBUG "MAPLESCOPE_DEBUG=1 shows the kernel's own log"

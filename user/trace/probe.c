@@ -31,17 +31,6 @@ void probe_destroy(struct probe *probe)
 	free(probe);
 }
 
-void probe_finish(struct probe *probe, struct recording *rec)
-{
-	if (probe->ops->finish)
-		probe->ops->finish(probe, rec);
-	if (object_add_misses(&probe->object, rec))
-		probe_undercounts(
-			probe, rec,
-			"the kernel withheld some events that interrupted their own probe",
-			"the losses say how many");
-}
-
 struct calibration *probe_calibration(const struct probe *probe)
 {
 	return &probe->object.session->calibrations[probe->ops->source];
@@ -92,7 +81,7 @@ void probe_undercounts(const struct probe *probe, struct recording *rec,
 {
 	recording_for_each_series(rec, series) {
 		if (probe_owns(probe, series) &&
-		    series->coverage == COVERAGE_COMPLETE) {
+		    series->coverage != COVERAGE_NONE) {
 			series->coverage = COVERAGE_PARTIAL;
 			series_set_limit(series, limit, remedy);
 		}
@@ -103,6 +92,11 @@ void probe_fill(struct probe *probe, unsigned int tally, struct series *series)
 {
 	object_read(&probe->object, tally, &series->count, &series->hist);
 	probe->series[tally] = series;
+	probe_describe(probe, series);
+}
+
+void probe_describe(const struct probe *probe, struct series *series)
+{
 	series->source = probe->ops->source;
 	series->calibrated = probe_calibration(probe)->done;
 	series->probe_ns = probe_calibration(probe)->ns;
@@ -114,4 +108,16 @@ void probe_add_unmatched(struct recording *rec, uint64_t count)
 		rec, "unmatched",
 		"calls counted but not timed, because only one end was seen",
 		count);
+}
+
+void probe_mark_unmatched(const struct probe *probe, struct recording *rec,
+			  const char *remedy)
+{
+	recording_for_each_series(rec, series)
+		if (probe_owns(probe, series) && !series->limit &&
+		    series->hist.timed < series->count)
+			series_set_limit(
+				series,
+				"the probe missed one end of some of these, so they are counted but not timed",
+				remedy);
 }

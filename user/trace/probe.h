@@ -28,12 +28,12 @@ struct probe_ops {
 		      struct error *err);
 	/* Brings the series up to date, while running or after the stop. */
 	void (*read)(struct probe *probe, struct recording *rec);
+	/* After the last read: adds the losses and the limits. */
+	void (*finish)(struct probe *probe, struct recording *rec);
 
 	/* The rest are optional. */
 	void (*start)(struct probe *probe);
 	void (*stop)(struct probe *probe);
-	/* After the last read: adds the losses and the limits. */
-	void (*finish)(struct probe *probe, struct recording *rec);
 	/* Frees what the object does not hold, also after a failed attach. */
 	void (*release)(struct probe *probe);
 };
@@ -48,15 +48,15 @@ struct probe *probe_create(const struct probe_ops *ops,
 			   struct session *session, struct error *err);
 void probe_destroy(struct probe *probe);
 
-/* After the last read: adds the probe's losses and limits. */
-void probe_finish(struct probe *probe, struct recording *rec);
-
 struct calibration *probe_calibration(const struct probe *probe);
 /* Takes the probe's cost from its calibration tally, if that has enough. */
 void probe_calibrate(struct probe *probe);
 
 /* Copies a tally, and what is known of the probe, into a series. */
 void probe_fill(struct probe *probe, unsigned int tally, struct series *series);
+
+/* The same for a series that has no tally. */
+void probe_describe(const struct probe *probe, struct series *series);
 
 /* What one of the engine's stores takes now, probes and all; 0 if that is unknown. */
 uint64_t probe_time_store(const struct probe *probe);
@@ -69,5 +69,8 @@ void probe_undercounts(const struct probe *probe, struct recording *rec,
 
 /* Events that were counted, and should have been timed, but were not. */
 void probe_add_unmatched(struct recording *rec, uint64_t count);
+/* Says so on each of the probe's series that lacks some durations. */
+void probe_mark_unmatched(const struct probe *probe, struct recording *rec,
+			  const char *remedy);
 
 #endif

@@ -4,6 +4,9 @@
 
 #include "breakpoint.skel.h"
 #include "breakpoint_detail.skel.h"
+#include "cgroup.skel.h"
+#include "classic.skel.h"
+#include "classic_detail.skel.h"
 #include "contention_detail.skel.h"
 #include "engine.skel.h"
 #include "engine_detail.skel.h"
@@ -12,6 +15,7 @@
 #include "iova_detail.skel.h"
 #include "module.skel.h"
 #include "module_detail.skel.h"
+#include "preemption.skel.h"
 #include "tracepoint.skel.h"
 #include "tracepoint_detail.skel.h"
 
@@ -23,11 +27,14 @@
 /* Every object has one constant, struct config, so a skeleton is needed for its bytes alone. */
 static const void *(*const variants[][2])(size_t *size) = {
 	[PROGRAMS_BREAKPOINT] = VARIANTS(breakpoint, breakpoint_detail),
+	[PROGRAMS_CGROUP] = VARIANTS(cgroup, cgroup),
+	[PROGRAMS_CLASSIC] = VARIANTS(classic, classic_detail),
 	[PROGRAMS_CONTENTION] = VARIANTS(contention_detail, contention_detail),
 	[PROGRAMS_ENGINE] = VARIANTS(engine, engine_detail),
 	[PROGRAMS_FOLLOW] = VARIANTS(follow, follow),
 	[PROGRAMS_IOVA] = VARIANTS(iova, iova_detail),
 	[PROGRAMS_MODULE] = VARIANTS(module, module_detail),
+	[PROGRAMS_PREEMPTION] = VARIANTS(preemption, preemption),
 	[PROGRAMS_TRACEPOINT] = VARIANTS(tracepoint, tracepoint_detail),
 };
 

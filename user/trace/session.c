@@ -8,6 +8,7 @@
 
 #include <bpf/bpf.h>
 
+#include "trace/cgroup.h"
 #include "trace/object.h"
 
 /* PROC_PID_INIT_INO */
@@ -61,8 +62,11 @@ static int aim(struct session *session, const struct target *target,
 		       strnlen(target->name, COMM_SIZE - 1));
 		return 0;
 	case TARGET_CGROUP:
-		session->cgroup_fd = target_open_cgroup(target->name, err);
-		return session->cgroup_fd < 0 ? -1 : 0;
+		session->cgroup_fd = cgroup_open(target->name, err);
+		if (session->cgroup_fd < 0)
+			return -1;
+		cgroup_trace_path(session->cgroup_fd, &session->shared->cgroup);
+		return 0;
 	case TARGET_COMMAND:
 	case TARGET_PID:
 		return aim_at_process(session, target->pid, err);
@@ -120,11 +124,36 @@ void session_close(struct session *session)
 		close(session->cgroup_fd);
 }
 
+static int follow_cgroup(struct session *session, struct object *follower,
+			 struct error *err)
+{
+	if (object_open(follower, session, PROGRAMS_CGROUP, 0, err))
+		return -1;
+	object_use(follower, "on_mkdir");
+	if (object_load(follower) || object_attach(follower, "on_mkdir"))
+		return fail(
+			err, "choose tasks with --comm, -p or -a; " SEE_DEBUG,
+			"the kernel refuses a program on its cgroup tracepoint (%s)",
+			strerror(errno));
+	return 0;
+}
+
+bool session_lost_track(const struct session *session, struct object *follower)
+{
+	/* Once the first process is found, a missed exec is somebody else's. */
+	if (session->config.target == TARGET_COMMAND &&
+	    !session->shared->seeking)
+		return program_misses(object_use(follower, "inherit"));
+	return object_misses(follower);
+}
+
 int session_follow(struct session *session, struct object *follower,
 		   struct error *err)
 {
 	bool command = session->config.target == TARGET_COMMAND;
 
+	if (session->config.target == TARGET_CGROUP)
+		return follow_cgroup(session, follower, err);
 	if (!command && session->config.target != TARGET_PID)
 		return 0;
 	if (object_open(follower, session, PROGRAMS_FOLLOW, 0, err))

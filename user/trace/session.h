@@ -25,6 +25,8 @@ struct session {
 	int cgroup_fd; /* or -1 */
 	int nr_cpus; /* possible ones */
 	double fraction; /* of the time that is in windows */
+	/* Calls whose return the kernel says it withheld, and which are counted so. */
+	uint64_t returns_withheld;
 	struct control control;
 	struct error why_no_module;
 	/* Probes of one source cost the same, so only the first is measured. */
@@ -36,8 +38,10 @@ int session_open(struct session *session, const struct trace_options *options,
 		 struct error *err);
 void session_close(struct session *session);
 
-/* Attaches @follower, if the target is a process and its descendants. */
+/* Attaches @follower, if the target is a cgroup, or a process and its descendants. */
 int session_follow(struct session *session, struct object *follower,
 		   struct error *err);
+/* Whether the kernel has withheld an event that @follower needed. */
+bool session_lost_track(const struct session *session, struct object *follower);
 
 #endif

@@ -1,22 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
+#include "trace/preemption.h"
 #include "trace/subjects.h"
 
 static const struct subject kernel_stores = { "maple tree stores",
 					      { &module_ops, &breakpoint_ops,
 						&tracepoint_ops },
-					      stores_list_series };
+					      stores_list_series,
+					      .by_name = false };
 static const struct subject some_stores = { "maple tree stores",
 					    { &windows_ops },
-					    stores_list_series };
+					    stores_list_series,
+					    .by_name = false };
 static const struct subject engine_stores = { "maple tree stores",
 					      { &engine_fentry_ops,
 						&engine_kprobe_ops },
-					      engine_list_series };
+					      engine_list_series,
+					      .by_name = true };
 static const struct subject iova = { "IOVA allocator",
 				     { &iova_fentry_ops, &iova_kprobe_ops },
-				     iova_list_series };
+				     iova_list_series,
+				     .by_name = true };
+/* Kprobes cost more than fentry, but no task is preempted inside one. */
+static const struct subject preemptible_iova = { "IOVA allocator",
+						 { &iova_kprobe_ops,
+						   &iova_fentry_ops },
+						 iova_list_series,
+						 .by_name = true };
 
 bool is_carried(const struct ms_engine_info *engine)
 {
@@ -27,6 +38,10 @@ struct watch *subjects_list(const struct session *session, size_t *count)
 {
 	static const struct ms_engine_info kernel = { .name = KERNEL_ENGINE };
 	const struct control *control = &session->control;
+	const struct subject *allocators =
+		session->kernel.kprobe_multi && kernel_is_preemptible() ?
+			&preemptible_iova :
+			&iova;
 	struct watch *watches = NULL;
 
 	*count = 0;
@@ -41,7 +56,8 @@ struct watch *subjects_list(const struct session *session, size_t *count)
 			.engine = engine
 		};
 		*APPEND(watches, *count) =
-			(struct watch){ .subject = &iova, .engine = engine };
+			(struct watch){ .subject = allocators,
+					.engine = engine };
 	}
 	return watches;
 }

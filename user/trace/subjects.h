@@ -15,6 +15,8 @@ struct subject {
 	/* Adds its series, empty, whether or not any source works. */
 	void (*list_series)(struct recording *rec, struct session *session,
 			    const struct ms_engine_info *engine);
+	/* It is a set of named functions, so --probe chooses its source. */
+	bool by_name;
 };
 
 /* One engine's stores, or its IOVA allocators. */

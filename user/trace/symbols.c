@@ -2,17 +2,20 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "trace/kallsyms.h"
 #include "trace/symbols.h"
 #include "util/text.h"
 
-/* Further than this from any symbol is code that has none. */
-#define MAX_FUNCTION_SIZE (1 << 17)
-
 struct location {
-	uint64_t address, start;
+	uint64_t address;
+	/* The nearest symbol at or below it. */
+	uint64_t start;
 	char *name, *module;
+	/* The nearest above it, or 0. */
+	uint64_t next;
+	char *next_module;
 	/* With its inlined calls, once it has been asked for. */
 	struct call_stack frames;
 };
@@ -52,15 +55,23 @@ void symbols_want(struct symbols *symbols, const __u64 frames[STACK_DEPTH])
 static void name_location(struct location *location, uint64_t start,
 			  const char *name, const char *module)
 {
-	if (start <= location->start ||
-	    location->address - start > MAX_FUNCTION_SIZE)
+	if (start <= location->start)
 		return;
 	location->start = start;
 	text_replace(&location->name, name);
 	text_replace(&location->module, module);
 }
 
-/* A symbol names the first location above it, and the rest inherit from that. */
+static void bound_location(struct location *location, uint64_t next,
+			   const char *module)
+{
+	if (!next || (location->next && next >= location->next))
+		return;
+	location->next = next;
+	text_replace(&location->next_module, module);
+}
+
+/* A symbol is offered to the location on each side of it, and the rest inherit from those. */
 static bool offer(void *context, const struct symbol *symbol)
 {
 	struct symbols *symbols = context;
@@ -71,18 +82,49 @@ static bool offer(void *context, const struct symbol *symbol)
 	if (at < symbols->count)
 		name_location(&symbols->locations[at], symbol->address,
 			      symbol->name, symbol->module);
+	if (at)
+		bound_location(&symbols->locations[at - 1], symbol->address,
+			       symbol->module);
 	return true;
+}
+
+/*
+ * kallsyms gives no sizes, and code that has been freed, such as a probe's
+ * trampoline, lies between other symbols. But the kernel's code is in one piece,
+ * and so is each module's, which ends with a page.
+ */
+static bool is_inside_symbol(const struct location *at)
+{
+	uint64_t page = getpagesize();
+
+	/* These are no modules: each symbol is a piece of its own. */
+	if (at->module && (!strcmp(at->module, "bpf") ||
+			   !fnmatch("__builtin__*", at->module, 0)))
+		return false;
+	if (at->next && !strcmp(at->module ?: "", at->next_module ?: ""))
+		return true;
+	return at->address / page == at->start / page;
 }
 
 int symbols_resolve(struct symbols *symbols, struct error *err)
 {
+	struct location *first = symbols->locations, *last;
+
 	if (!symbols->count)
 		return 0;
 	if (kallsyms_scan(offer, symbols, err))
 		return -1;
-	for (struct location *at = symbols->locations + 1;
-	     at < symbols->locations + symbols->count; at++)
+	last = first + symbols->count - 1;
+	for (struct location *at = first + 1; at <= last; at++)
 		name_location(at, at[-1].start, at[-1].name, at[-1].module);
+	for (struct location *at = last; at > first; at--)
+		bound_location(at - 1, at->next, at->next_module);
+	for (struct location *at = first; at <= last; at++) {
+		if (!is_inside_symbol(at)) {
+			text_replace(&at->name, NULL);
+			text_replace(&at->module, NULL);
+		}
+	}
 	return symbols->text ? 0 :
 			       fail(err, KALLSYMS_HIDDEN_REMEDY,
 				    "/proc/kallsyms hides its addresses");
@@ -165,6 +207,7 @@ void symbols_free(struct symbols *symbols)
 	for (size_t i = 0; i < symbols->count; i++) {
 		free(symbols->locations[i].name);
 		free(symbols->locations[i].module);
+		free(symbols->locations[i].next_module);
 		call_stack_free(&symbols->locations[i].frames);
 	}
 	free(symbols->locations);

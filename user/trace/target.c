@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <fcntl.h>
-#include <linux/magic.h>
-#include <mntent.h>
+#include <glob.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -53,51 +50,42 @@ int target_open_pid(pid_t pid, struct error *err)
 	return process.fd;
 }
 
-static int open_if_cgroup(const char *path)
+/* Reads "PID (NAME) STATE PARENT ...", in which the name may hold anything. */
+static pid_t read_parent(const char *path, char name[COMM_SIZE])
 {
-	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	struct statfs fs;
+	FILE *file = fopen(path, "re");
+	char line[128] = "", *open, *close;
 
-	if (fd < 0 || (!fstatfs(fd, &fs) && fs.f_type == CGROUP2_SUPER_MAGIC))
-		return fd;
-	close(fd);
-	errno = EMEDIUMTYPE;
-	return -1;
+	if (!file)
+		return 0;
+	line[fread(line, 1, sizeof(line) - 1, file)] = '\0';
+	fclose(file);
+	open = strchr(line, '(');
+	close = strrchr(line, ')');
+	if (!open || !close || strlen(close) < strlen(") S 1"))
+		return 0;
+	snprintf(name, COMM_SIZE, "%.*s", (int)(close - open - 1), open + 1);
+	return (pid_t)strtol(close + strlen(") S "), NULL, 10);
 }
 
-static int open_below_mount(const char *path)
+struct children target_children(pid_t parent)
 {
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	struct mntent *mount;
-	int fd = -1;
+	struct children children = {};
+	glob_t files = {};
 
-	if (!mounts)
-		return -1;
-	while (fd < 0 && (mount = getmntent(mounts))) {
-		char *full;
+	glob("/proc/[0-9]*/stat", GLOB_NOSORT, NULL, &files);
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		pid_t pid = (pid_t)strtol(files.gl_pathv[i] + strlen("/proc/"),
+					  NULL, 10);
+		char name[COMM_SIZE];
 
-		if (strcmp(mount->mnt_type, "cgroup2") != 0)
+		if (pid == getpid() ||
+		    read_parent(files.gl_pathv[i], name) != parent ||
+		    children.count++)
 			continue;
-		full = xasprintf("%s/%s", mount->mnt_dir, path);
-		fd = open_if_cgroup(full);
-		free(full);
+		children.first = pid;
+		memcpy(children.first_name, name, sizeof(name));
 	}
-	endmntent(mounts);
-	return fd;
-}
-
-int target_open_cgroup(const char *path, struct error *err)
-{
-	int fd = open_if_cgroup(path), error = errno;
-
-	if (fd < 0 && *path)
-		fd = open_below_mount(path);
-	if (fd >= 0)
-		return fd;
-	return fail(
-		err,
-		"give a folder of the cgroup v2 hierarchy, or the path after '0::' in /proc/PID/cgroup",
-		"cannot use cgroup '%s' (%s)", path,
-		error == EMEDIUMTYPE ? "not a version 2 cgroup" :
-				       strerror(error));
+	globfree(&files);
+	return children;
 }

@@ -21,7 +21,13 @@ char *target_describe(const struct target *target);
 /* A descriptor that becomes readable when the process has exited, or -1. */
 int target_open_pid(pid_t pid, struct error *err);
 
-/* @path is a cgroup v2 folder, or a cgroup as /proc/PID/cgroup names it. */
-int target_open_cgroup(const char *path, struct error *err);
+struct children {
+	unsigned int count;
+	pid_t first;
+	char first_name[COMM_SIZE];
+};
+
+/* The children that a process has now, other than this process. */
+struct children target_children(pid_t parent);
 
 #endif

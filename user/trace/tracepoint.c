@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "trace/maple_events.h"
+#include "trace/preemption.h"
 #include "trace/sampler.h"
 #include "trace/stores.h"
 
@@ -10,12 +12,12 @@
 
 struct tracepoints {
 	struct probe probe;
-	bool timing;
+	bool timing, classic;
 	struct events ticks;
 	struct error why_not_sampled;
 };
 
-static int calibrate(struct probe *probe)
+static int calibrate_raw(struct probe *probe)
 {
 	size_t links = probe->object.nr_links;
 
@@ -27,6 +29,33 @@ static int calibrate(struct probe *probe)
 	object_detach_since(&probe->object, links);
 	probe_calibrate(probe);
 	return 0;
+}
+
+static void calibrate_classic(struct probe *probe)
+{
+	probe->object.session->shared->calibrating = true;
+	stores_exercise();
+	probe->object.session->shared->calibrating = false;
+	probe_calibrate(probe);
+}
+
+static int attach_program(struct tracepoints *self, const char *program,
+			  const char *event)
+{
+	struct object *object = &self->probe.object;
+
+	if (!self->classic)
+		return object_attach(object, program);
+	return object_keep(
+		object, maple_event_attach(object_use(object, program), event));
+}
+
+static int refused(struct error *err)
+{
+	return fail(
+		err, "use a kernel with CONFIG_BPF_EVENTS; " SEE_DEBUG,
+		"the kernel refuses programs on the maple tree's tracepoints (%s)",
+		strerror(errno));
 }
 
 static int attach(struct probe *probe, struct session *session,
@@ -46,28 +75,59 @@ static int attach(struct probe *probe, struct session *session,
 	if (!session->kernel.maple_tree)
 		return fail(err, "use Linux 6.1 or later",
 			    "this kernel has no maple tree");
-	if (object_open(object, session, PROGRAMS_TRACEPOINT, NR_STORE_TALLIES,
+	self->timing = timing;
+	/* Classic programs cost more, and know only the events of 7.1 and later. */
+	self->classic = !session->kernel.big_node && maple_events_allowed() &&
+			raw_programs_are_preemptible(session);
+	if (object_open(object, session,
+			self->classic ? PROGRAMS_CLASSIC : PROGRAMS_TRACEPOINT,
+			NR_STORE_TALLIES + (session->kernel.store_type ?
+						    0 :
+						    NR_BIG_NODE_TALLIES),
 			err))
 		return -1;
-	self->timing = timing;
 	object_use(object, on_write);
 	object_use(object, on_op);
-	if (timing) {
+	if (timing && !self->classic) {
 		object_use(object, "idle_begin");
 		object_use(object, "idle_end");
 	}
 	/* Calibrating first would leave the tracepoint empty, and RCU would make us wait. */
 	if ((sampling ? sampler_load(probe, &self->why_not_sampled) :
 			object_load(object)) ||
-	    object_attach(object, on_write) || object_attach(object, on_op) ||
-	    (timing && calibrate(probe)))
-		return fail(
-			err, "use a kernel with CONFIG_BPF_EVENTS; " SEE_DEBUG,
-			"the kernel refuses programs on the maple tree's tracepoints (%s)",
-			strerror(errno));
+	    attach_program(self, on_write, "ma_write") ||
+	    attach_program(self, on_op, "ma_op") ||
+	    (timing && !self->classic && calibrate_raw(probe)))
+		return refused(err);
+	if (timing && self->classic)
+		calibrate_classic(probe);
 	if (sampling && !*self->why_not_sampled.cause)
 		sampler_attach(probe, &self->ticks, &self->why_not_sampled);
 	return 0;
+}
+
+/* They are none of the paths that later kernels have, so they are a case of unknown. */
+static void read_big_nodes(struct probe *probe, struct series *unknown)
+{
+	struct hist none;
+	uint64_t count;
+
+	object_read(&probe->object, BIG_NODE_TALLY(unknown->key.tree), &count,
+		    &none);
+	if (count)
+		series_case(unknown, "mas_wr_bnode")->count = count;
+	unknown->count += count;
+}
+
+static void read_series(struct probe *probe, struct recording *rec)
+{
+	stores_read(probe, rec);
+	if (probe->object.session->kernel.store_type)
+		return;
+	recording_for_each_series(rec, series)
+		if (probe_owns(probe, series) &&
+		    series->key.path == PATH_UNKNOWN)
+			read_big_nodes(probe, series);
 }
 
 static void start(struct probe *probe)
@@ -113,7 +173,7 @@ static void limit_without_store_type(struct series *series)
 			series->coverage = COVERAGE_PARTIAL;
 		series_set_limit(
 			series,
-			"these are the exact fits, appends and root stores that had an entry event; they have no durations",
+			"these are exact fits, appends, root stores, and rewrites of one node by mas_wr_bnode; they have no durations",
 			"6.12 and later tell them apart");
 	} else {
 		series->coverage = COVERAGE_NONE;
@@ -157,6 +217,19 @@ static void set_limit(struct series *series, const struct tracepoints *self)
 	}
 }
 
+static void mark_withheld(const struct tracepoints *self, struct recording *rec)
+{
+	bool classic_would_help = !self->classic &&
+				  !self->probe.object.session->kernel.big_node;
+
+	probe_undercounts(
+		&self->probe, rec,
+		"the kernel withheld some events while a probe was running or preempted, so any path may lack stores",
+		classic_would_help ?
+			"run it as root with tracefs mounted, where preemption loses none" :
+			"--timing breakpoint and --timing module lose none");
+}
+
 static void finish(struct probe *probe, struct recording *rec)
 {
 	struct session *session = probe->object.session;
@@ -177,6 +250,8 @@ static void finish(struct probe *probe, struct recording *rec)
 		recording_add_note(
 			rec,
 			"Stores whose path is only inferred, such as exact fits by mas_store, have no stacks.");
+	if (object_add_misses(&probe->object, rec))
+		mark_withheld(self, rec);
 	if (session->shared->strange_events)
 		probe_undercounts(
 			probe, rec,
@@ -195,6 +270,6 @@ const struct probe_ops tracepoint_ops = {
 	.stop = stop,
 	.release = release,
 	.attach = attach,
-	.read = stores_read,
+	.read = read_series,
 	.finish = finish,
 };

@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "trace/calls.h"
+#include "trace/cgroup.h"
 #include "trace/culprits.h"
 #include "trace/session.h"
 #include "trace/subjects.h"
@@ -9,7 +11,9 @@
 
 struct tracer {
 	struct session session;
+	struct target target;
 	struct object follower;
+	struct children earlier_children; /* of a TARGET_PID */
 	struct watch *watches;
 	size_t nr_watches;
 	struct debuginfo *debuginfo;
@@ -66,7 +70,7 @@ static int observe(struct tracer *tracer, struct watch *watch,
 static enum source wanted_for(const struct watch *watch,
 			      const struct trace_options *options)
 {
-	if (watch->subject->sources[0]->source == SOURCE_FENTRY)
+	if (watch->subject->by_name)
 		return options->call_source;
 	if (options->fraction)
 		return SOURCE_BREAKPOINT;
@@ -100,6 +104,9 @@ static int attach_all(struct tracer *tracer,
 	    choose_watches(tracer, options->engine, err) ||
 	    session_follow(&tracer->session, &tracer->follower, err))
 		return -1;
+	tracer->target = options->target;
+	if (tracer->target.kind == TARGET_PID)
+		tracer->earlier_children = target_children(tracer->target.pid);
 	tracer->debuginfo = debuginfo_open(options->debuginfo, err);
 	if (!tracer->debuginfo)
 		return -1;
@@ -201,9 +208,8 @@ static uint64_t count_missed_returns(const struct tracer *tracer)
 	const struct shared *shared = tracer->session.shared;
 	uint64_t missed = shared->missed_returns;
 
-	for (size_t i = 0; i < ARRAY_SIZE(shared->frames) * FRAME_WAYS; i++) {
-		const struct frame *frame =
-			&shared->frames[i / FRAME_WAYS][i % FRAME_WAYS];
+	for (size_t i = 0; i < NR_FRAMES; i++) {
+		const struct frame *frame = &shared->frames[i];
 
 		missed += frame->owner &&
 			  (frame->owner & LEVEL_MASK) <= LEVEL_STORE &&
@@ -217,13 +223,38 @@ static void finish_watch(const struct watch *watch, struct recording *rec)
 {
 	struct probe *probe = watch->probe;
 
-	probe_finish(probe, rec);
+	probe->ops->finish(probe, rec);
 	if (watch->refused)
 		recording_add_note(
 			rec, "The %s source was used in place of %s: %s; %s.",
 			source_names[probe->ops->source],
 			source_names[watch->refused], watch->why.cause,
 			watch->why.remedy);
+}
+
+/* Where the target is less than the user may think. */
+static void add_target_notes(const struct tracer *tracer, struct recording *rec)
+{
+	const struct children *children = &tracer->earlier_children;
+
+	if (children->count)
+		recording_add_note(
+			rec,
+			"Process %d already had %u %s, %s%s (pid %d), whose stores are not counted: -p follows only new children. Use --cgroup or --comm for all of a service.",
+			tracer->target.pid, children->count,
+			children->count == 1 ? "child" : "children",
+			children->count == 1 ? "" : "such as ",
+			children->first_name, children->first);
+	if (tracer->target.kind != TARGET_CGROUP)
+		return;
+	if (tracer->session.shared->cgroup.remade_id)
+		recording_add_note(
+			rec,
+			"The cgroup was removed and made again; the new one's stores are counted too.");
+	if (cgroup_is_gone(tracer->target.name))
+		recording_add_note(
+			rec,
+			"The cgroup was removed before the recording ended.");
 }
 
 /* What can only be said with all the series at hand. */
@@ -267,22 +298,52 @@ static void read_culprits(struct tracer *tracer, struct recording *rec)
 	free(from.probes);
 }
 
+/* Those beyond the ones that the kernel says it withheld, which are counted. */
+static void add_missed_returns(struct tracer *tracer, struct recording *rec)
+{
+	uint64_t missed = count_missed_returns(tracer);
+
+	missed -= MIN(missed, tracer->session.returns_withheld);
+	recording_add_loss(
+		rec, "missed_returns",
+		"calls whose entry was seen but whose return was not", missed);
+	if (!missed)
+		return;
+	for_each_watch(tracer, watch)
+		if (watch->probe && watch->subject->by_name)
+			probe_undercounts(
+				watch->probe, rec,
+				"some calls were never seen to return, and are not counted",
+				calls_remedy(watch->probe));
+}
+
+/* A process that the follower missed is not followed, so neither are its stores. */
+static void add_follower_misses(struct tracer *tracer, struct recording *rec)
+{
+	if (!session_lost_track(&tracer->session, &tracer->follower))
+		return;
+	object_add_misses(&tracer->follower, rec);
+	for_each_watch(tracer, watch)
+		if (watch->probe && !watch->subject->by_name)
+			probe_undercounts(
+				watch->probe, rec,
+				"the kernel withheld an event by which the target is followed, so some of it may have been missed",
+				"record again");
+}
+
 void tracer_snapshot(struct tracer *tracer, struct recording *rec)
 {
 	tracer_read(tracer, rec);
 	for_each_watch(tracer, watch)
 		if (watch->probe)
 			finish_watch(watch, rec);
-	if (tracer->follower.bpf)
-		object_add_misses(&tracer->follower, rec);
-	recording_add_loss(
-		rec, "missed_returns",
-		"calls whose entry was seen but whose return was not",
-		count_missed_returns(tracer));
+	add_follower_misses(tracer, rec);
+	add_missed_returns(tracer, rec);
 	recording_add_loss(
 		rec, "unseen_allocations",
 		"oversize requests whose alloc_iova call was not seen (inlined, or its probe missed), so some cache hits may be misses",
 		tracer->session.shared->unseen_allocs);
+	add_target_notes(tracer, rec);
 	add_remarks(tracer, rec);
 }
 

@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <time.h>
 
+#include "model/coverage.h"
 #include "trace/breakpoint.h"
 #include "trace/stores.h"
 
@@ -46,9 +47,8 @@ static void close_window(struct windows *self)
 
 	__atomic_store_n(&shared->in_window, false, __ATOMIC_SEQ_CST);
 	breakpoints_enable(self->timer, false);
-	for (size_t i = 0; i < ARRAY_SIZE(shared->frames) * FRAME_WAYS; i++) {
-		__u64 *at =
-			&shared->frames[i / FRAME_WAYS][i % FRAME_WAYS].owner;
+	for (size_t i = 0; i < NR_FRAMES; i++) {
+		__u64 *at = &shared->frames[i].owner;
 		__u64 owner = *at;
 
 		if ((owner & LEVEL_MASK) == LEVEL_BREAKPOINT)
@@ -229,7 +229,7 @@ static void finish(struct probe *probe, struct recording *rec)
 	struct windows *self = (struct windows *)probe;
 
 	breakpoints_add_caveats(self->timer, rec);
-	probe_finish(self->counter, rec);
+	self->counter->ops->finish(self->counter, rec);
 	recording_for_each_series(rec, series)
 		if (probe_owns(probe, series) && series->count &&
 		    !series->hist.timed && !series->limit)
@@ -238,7 +238,8 @@ static void finish(struct probe *probe, struct recording *rec)
 				"raise --fraction, or record for longer");
 	recording_add_note(
 		rec,
-		"Tracepoints counted the stores, and breakpoints timed those that began and ended within windows of 1ms, which covered %.2g%% of the time.",
+		"Tracepoints counted the stores, and breakpoints timed those that began and ended " FRACTION_PHRASE
+		" 1ms, which covered %.2g%% of the time.",
 		100 * (double)self->open_ns / (double)MAX(rec->duration_ns, 1));
 }
 

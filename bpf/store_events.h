@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BPF_STORE_EVENTS_H
+#define BPF_STORE_EVENTS_H
+
+/* What the raw and the classic programs on the maple tracepoints have in common. */
+
+#include "bpf/events.h"
+#include "bpf/explain.h"
+#include "bpf/filter.h"
+#include "bpf/frames.h"
+#include "bpf/sampler.h"
+#include "bpf/store.h"
+#include "bpf/tally.h"
+
+/* In a frame's tag, where a guess would be. */
+#define NO_GUESS TALLY_CALIBRATION
+
+/* The paths whose event comes after the work. */
+static __always_inline bool has_closing_event(int path)
+{
+	return path == PATH_APPEND || path == PATH_SLOT_STORE ||
+	       path == PATH_NODE_STORE;
+}
+
+/* The programs of both tracepoints change the counts that guesses touch. */
+static __always_inline void add_count(__u32 index, __s64 change)
+{
+	struct tally *tally = tally_at(index);
+
+	if (tally)
+		__sync_fetch_and_add(&tally->count, change);
+}
+
+/* @ns is 0 for a store that was not timed. */
+static __always_inline void count_store(__u32 index, __u64 ns)
+{
+	struct tally *tally = tally_at(index);
+
+	if (!tally)
+		return;
+	__sync_fetch_and_add(&tally->count, 1);
+	if (ns)
+		tally_time(tally, ns);
+}
+
+SEC("perf_event")
+int on_tick(struct bpf_perf_event_data *ctx)
+{
+	sampler_tick(ctx, shared.running && current_is_wanted());
+	return 0;
+}
+
+#endif

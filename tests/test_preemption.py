@@ -1,0 +1,102 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Counts stay exact when tasks are preempted inside the probes."""
+import pytest
+
+from guests import FOR_MODULE, ONLY_LATEST, in_guest
+
+
+def thorough(*values):
+    return pytest.param(*values, marks=pytest.mark.thorough)
+
+
+# The tasks are all there before the recording, and make their stores within it.
+STORES = """
+here=$PWD
+cd "$(mktemp -d -p /run)"
+mkfifo go done
+env $tasks taskset -c $cpus known_stores $rounds go done &
+until grep -q partner /proc/$!/wchan; do sleep 0.1; done
+$prefix maplescope record --engine kernel --timing $source \\
+    --comm known_stores -o r.json -- sh -c 'echo >go; cat done' >report
+wait
+cp r.json report "$here"
+"""
+
+
+def known_total(tasks, rounds):
+    return 2 * int(tasks.partition("=")[2]) * rounds
+
+
+# Threads take turns at their address space's lock, so processes are preempted
+# more. Each of the 2,000 must run for longer than a time slice.
+@pytest.mark.parametrize("source, tasks, cpus, rounds", [
+    ("tracepoint", "PROCESSES=8", "0", 1000),
+    ("breakpoint", "PROCESSES=8", "0", 300),
+    ("module", "PROCESSES=8", "0", 500),
+    ("tracepoint", "THREADS=2000", "0,1", 5),
+    thorough("breakpoint", "THREADS=2000", "0,1", 5),
+    thorough("module", "THREADS=2000", "0,1", 5),
+    thorough("tracepoint", "PROCESSES=2000", "0,1", 50),
+    thorough("breakpoint", "PROCESSES=2000", "0,1", 20),
+    thorough("module", "PROCESSES=2000", "0,1", 50),
+])
+@in_guest(STORES.replace("$prefix ", ""), boot="module", **FOR_MODULE)
+def test_store_counts_equal_the_known_totals(job, source, tasks, cpus, rounds):
+    recording = job.recording("r.json")
+    assert recording.total(tree="vma", source=source) == known_total(
+        tasks, rounds)
+    assert recording.row(tree="vma", path="node_store")["coverage"] == (
+        "complete")
+    assert not recording.losses.keys() - {"unwatched_callers"}
+
+
+@pytest.mark.parametrize("source, tasks, cpus, rounds, prefix", [
+    ("tracepoint", "PROCESSES=8", "0", 1000,
+     "setpriv --bounding-set=-all,+bpf,+perfmon")], ids=["service"])
+@in_guest(STORES, **ONLY_LATEST)
+def test_raw_tracepoints_mark_what_they_lose(job, source, tasks, cpus, rounds,
+                                             prefix):
+    recording = job.recording("r.json")
+    lost = known_total(tasks, rounds) - recording.total(tree="vma")
+    assert 0 < lost <= recording.losses["recursion_misses"]
+    assert {row["coverage"] for row in recording.select()} == {"partial"}
+    assert "Stores to address spaces (vma): >=" in job.text("report")
+
+
+CALLS = """
+maplescope record --engine kernel --timing tracepoint --probe $probe \\
+    -o r.json -- taskset -c $cpus maplescope bench iova-map --engine kernel \\
+    --allocator rbtree --threads $threads --ops $ops
+"""
+CROWDS = [thorough(8, "0", 5000), (2000, "0,1", 40)]
+IOVA_OPS = ["alloc_iova", "alloc_iova_fast", "free_iova"]
+
+
+@pytest.mark.parametrize("threads, cpus, ops", CROWDS)
+@pytest.mark.parametrize("probe", ["auto"])
+@in_guest(CALLS, boot="module", **FOR_MODULE)
+def test_every_iova_call_is_counted_and_timed(job, probe, threads, cpus, ops):
+    recording = job.recording("r.json")
+    for op, path in zip(IOVA_OPS, ["ok", "oversize", "ok"]):
+        row = recording.row(op=op, tree="rbtree", path=path)
+        assert (row["source"], row["coverage"]) == ("kprobe", "complete")
+        assert int(row["count"]) == int(row["timed"]) == threads * ops
+    assert not recording.losses
+
+
+@pytest.mark.parametrize("threads, cpus, ops", CROWDS)
+@pytest.mark.parametrize("probe", ["fentry"])
+@in_guest(CALLS, boot="module", **FOR_MODULE)
+def test_fentry_counts_what_it_misses_and_marks_the_rest(job, probe, threads,
+                                                         cpus, ops):
+    recording = job.recording("r.json")
+    assert recording.losses["withheld_calls"]
+    for op in IOVA_OPS:
+        rows = recording.select(op=op, tree="rbtree")
+        assert sum(int(row["count"]) for row in rows) == threads * ops
+        unknown = any(row["path"] == "unknown" and int(row["count"])
+                      for row in rows)
+        for row in rows:
+            assert row["limit"] or row["timed"] == row["count"]
+            if unknown and row["path"] != "unknown":
+                assert row["coverage"] == "partial"

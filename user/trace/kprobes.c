@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <unistd.h>
+
+#include <bpf/bpf.h>
+
+#include "trace/kprobes.h"
+
+/* Each task that is preempted in a call keeps that call in progress. */
+#define CALLS_AT_ONCE 4096
+
+/* struct bpf_link_info as of 6.7, which is newer than the oldest headers we build with. */
+struct link_info {
+	__u32 type, id, prog_id;
+	union {
+		struct {
+			__aligned_u64 addresses;
+			__u32 count, flags;
+			__u64 missed;
+		} multi;
+		struct {
+			__u32 type, padding;
+			__aligned_u64 name;
+			__u32 name_size, offset;
+			__u64 address, missed;
+		} perf;
+	};
+};
+
+/* Leaves @info as it was if the kernel does not answer. */
+static void read_link(const struct bpf_link *link, struct link_info *info)
+{
+	__u32 size = sizeof(*info);
+
+	bpf_obj_get_info_by_fd(bpf_link__fd(link), info, &size);
+}
+
+bool kprobes_exist(const struct kernel_features *kernel)
+{
+	return kernel->kprobe_multi ||
+	       !access("/sys/bus/event_source/devices/kprobe", F_OK);
+}
+
+void kprobe_prepare(const struct kernel_features *kernel,
+		    struct bpf_program *program)
+{
+	if (kernel->kprobe_multi)
+		bpf_program__set_expected_attach_type(program,
+						      BPF_TRACE_KPROBE_MULTI);
+}
+
+static struct bpf_link *attach_by_name(const struct kernel_features *kernel,
+				       struct bpf_program *program,
+				       const char *function, bool at_return)
+{
+	LIBBPF_OPTS(bpf_kprobe_multi_opts, options, .syms = &function, .cnt = 1,
+		    .retprobe = at_return);
+
+	if (kernel->kprobe_multi)
+		return bpf_program__attach_kprobe_multi_opts(program, NULL,
+							     &options);
+	return bpf_program__attach_kprobe(program, at_return, function);
+}
+
+struct bpf_link *kprobe_attach_entry(const struct kernel_features *kernel,
+				     struct bpf_program *program,
+				     const char *function)
+{
+	return attach_by_name(kernel, program, function, false);
+}
+
+/* 0 where the kernel hides its addresses. */
+static uint64_t probed_address(const struct bpf_link *link)
+{
+	uint64_t address = 0;
+	struct link_info info = { .multi = { (uintptr_t)&address, 1 } };
+
+	read_link(link, &info);
+	return address;
+}
+
+/*
+ * Until 6.14 a link can follow two calls for each CPU and each address in its
+ * list. So the list names the one function as often as that takes.
+ */
+static struct bpf_link *attach_with_room(struct bpf_program *program,
+					 uint64_t address)
+{
+	size_t count = MAX(CALLS_AT_ONCE / 2 / libbpf_num_possible_cpus(), 4);
+	unsigned long *addresses = xcalloc(count, sizeof(*addresses));
+	LIBBPF_OPTS(bpf_kprobe_multi_opts, options, .addrs = addresses,
+		    .cnt = count, .retprobe = true);
+	struct bpf_link *link;
+
+	for (size_t i = 0; i < count; i++)
+		addresses[i] = address;
+	link = bpf_program__attach_kprobe_multi_opts(program, NULL, &options);
+	free(addresses);
+	return link;
+}
+
+struct bpf_link *kprobe_attach_return(const struct kernel_features *kernel,
+				      struct bpf_program *program,
+				      const char *function,
+				      const struct bpf_link *entry)
+{
+	uint64_t address = kernel->kprobe_multi && kernel->return_pool ?
+				   probed_address(entry) :
+				   0;
+
+	return address ? attach_with_room(program, address) :
+			 attach_by_name(kernel, program, function, true);
+}
+
+uint64_t kprobe_missed(const struct kernel_features *kernel,
+		       const struct bpf_link *link)
+{
+	struct link_info info = {};
+
+	read_link(link, &info);
+	return kernel->kprobe_multi ? info.multi.missed : info.perf.missed;
+}
