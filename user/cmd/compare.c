@@ -114,12 +114,8 @@ static int add_run(void *context, struct recording *rec, const char *file,
 	const struct side *side = &request->cmp->sides[request->side];
 	bool picked;
 
-	coverage_mark_losses(rec);
 	picked = comparison_add(request->cmp, request->side, rec);
 	recording_destroy(rec);
-	if (request->output && is_same_file(request->output, file))
-		return fail(err, "choose another",
-			    "-o would overwrite the recording %s", file);
 	if (picked)
 		return 0;
 	return fail(err, "'maplescope report' shows what it has",
@@ -157,6 +153,11 @@ static int compare(struct request *request, struct error *err)
 {
 	struct outfile *file;
 
+	for (int side = BASE; request->output && side < NR_SIDES; side++)
+		if (runs_include(request->paths[side], request->output))
+			return fail(err, "choose another",
+				    "-o would overwrite the recording %s",
+				    request->output);
 	for (request->side = BASE; request->side < NR_SIDES; request->side++)
 		if (runs_visit(request->paths[request->side], add_run, request,
 			       err))

@@ -56,8 +56,6 @@ static struct recording *load(const char *input, const char *pattern,
 {
 	struct recording *rec = recording_load(input, err);
 
-	if (rec)
-		coverage_mark_losses(rec);
 	if (rec && pattern)
 		recording_keep(rec, pattern);
 	if (!rec || rec->nr_series)

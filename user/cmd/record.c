@@ -123,23 +123,18 @@ static int prepare(struct run *run, struct error *err)
 static void print_interval(struct run *run)
 {
 	struct pollfd out = { STDOUT_FILENO, POLLOUT, 0 };
-	struct recording *rec = run->rec;
+	struct recording *now;
 
 	if (run->options.textfile || poll(&out, 1, 0) <= 0)
 		return;
-	interval_print(stdout, rec, run->previous);
+	/* Only a snapshot says which counts are lower bounds. */
+	now = recording_create();
+	now->clock = run->rec->clock;
+	tracer_snapshot(run->tracer, now);
+	interval_print(stdout, now, run->previous);
 	fflush(stdout);
-
-	if (!run->previous)
-		run->previous = recording_create();
-	run->previous->duration_ns = rec->duration_ns;
-	recording_for_each_series(rec, series) {
-		struct series *copy =
-			recording_series(run->previous, &series->key);
-
-		copy->count = series->count;
-		copy->hist = series->hist;
-	}
+	recording_destroy(run->previous);
+	run->previous = now;
 }
 
 /* A full disk is no reason to stop counting. */

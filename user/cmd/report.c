@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "cmd/cmd.h"
-#include "model/coverage.h"
 #include "model/recording_file.h"
 #include "util/text.h"
 #include "view/report.h"
@@ -36,7 +35,6 @@ int cmd_report(int argc, char **argv)
 			putchar('\n');
 		if (argc - optind > 1)
 			text_wrap(stdout, "file     ", "%s", argv[i]);
-		coverage_mark_losses(rec);
 		report_print(stdout, rec);
 		recording_destroy(rec);
 	}

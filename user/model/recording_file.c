@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
+#include "model/coverage.h"
 #include "model/details_json.h"
 #include "model/json_lines.h"
 #include "model/recording_file.h"
@@ -257,6 +258,8 @@ struct recording *recording_load(const char *path, struct error *err)
 	if (read_root(root, path, rec, err)) {
 		recording_destroy(rec);
 		rec = NULL;
+	} else {
+		coverage_mark_losses(rec);
 	}
 	json_decref(root);
 	return rec;

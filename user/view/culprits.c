@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
+#include <string.h>
 
+#include "model/coverage.h"
 #include "util/text.h"
 #include "view/culprits.h"
 #include "view/words.h"
+
+/* What a frame outside every symbol is called. It has no offset. */
+#define UNKNOWN_FUNCTION "unknown"
 
 #define STACKS_SHOWN 2
 #define PROCESSES_SHOWN 3
@@ -20,6 +25,8 @@ static void print_stack(FILE *out, enum markup markup,
 			"%s%s%s", frame->function,
 			frame->inlined ?
 				" (inlined)" :
+			!strcmp(frame->function, UNKNOWN_FUNCTION) ?
+				"" :
 				word_format("+%#llx",
 					    (unsigned long long)frame->offset)
 					.text,
@@ -56,11 +63,26 @@ static struct word net_mean(const struct recording *rec,
 		       word_format("-");
 }
 
+static struct word count_of(const struct series *series,
+			    const struct spent *spent, int width)
+{
+	return word_at_least(word_count(spent->count, width),
+			     series->coverage == COVERAGE_PARTIAL);
+}
+
+static struct word share_of(const struct recording *rec,
+			    const struct series *series,
+			    const struct spent *spent)
+{
+	return word_rough_share(spent->count, series->count,
+				coverage_has_loss(rec, series));
+}
+
 static void print_spent(FILE *out, const struct recording *rec,
 			const struct series *series, const struct spent *spent)
 {
-	fprintf(out, "  %s events (%s)", word_count(spent->count, 10).text,
-		word_share(spent->count, series->count).text);
+	fprintf(out, "  %s events (%s)", count_of(series, spent, 10).text,
+		share_of(rec, series, spent).text);
 	if (spent->timed)
 		fprintf(out, ", %s of the time, net mean %s",
 			word_share(spent->sum_ns, series->hist.sum).text,
@@ -118,21 +140,20 @@ void processes_print(FILE *out, enum markup markup, const struct recording *rec)
 			if (seen == 1)
 				table_section(&table,
 					      word_series(&series->key).text);
-			table_row(
-				&table, word_format("  %s", process->comm).text,
-				word_format("%llu",
-					    (unsigned long long)process->pid)
-					.text,
-				word_count(process->spent.count, 11).text,
-				word_share(process->spent.count, series->count)
-					.text,
-				net_mean(rec, series, &process->spent).text,
-				process->spent.timed ?
-					word_duration(
-						rec->clock,
-						(double)process->spent.max_ns)
-						.text :
-					"-");
+			table_row(&table,
+				  word_format("  %s", process->comm).text,
+				  word_format("%llu",
+					      (unsigned long long)process->pid)
+					  .text,
+				  count_of(series, &process->spent, 9).text,
+				  share_of(rec, series, &process->spent).text,
+				  net_mean(rec, series, &process->spent).text,
+				  process->spent.timed ?
+					  word_duration(
+						  rec->clock,
+						  (double)process->spent.max_ns)
+						  .text :
+					  "-");
 		}
 	}
 	table_end(&table);
