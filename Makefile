@@ -3,7 +3,7 @@
 #   make            build/maplescope
 #   make run        set up, boot a stock kernel and show its histograms
 #   make modules    maplescope.ko and every engine [KERNEL=7.3]
-#   make engine     one engine: SOURCE=tree NAME=name [PATCH=file]
+#   make engine     one engine: SOURCE=tree NAME=name [PATCH=file|glob|folder]
 #   make test       set up and test, on the kernels that differ most
 #   make test-all   the same on every supported kernel
 #   make bench      what tracing costs and how accurate it is, into results/

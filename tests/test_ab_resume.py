@@ -100,3 +100,9 @@ def test_ctrl_c_as_a_short_command_ends_is_not_forgotten(ab, tmp_path):
     assert ab("--", "true").returncode == -signal.SIGINT
     assert (tmp_path / "boots").read_text() == "\n"
     assert not [name for name in os.listdir(tmp_path) if name[0] == "."]
+
+
+def test_a_count_is_taken_as_it_was_typed(ab, tmp_path):
+    result = ab("--runs", "1,000", "--", "true", FAILING_BOOT="2")
+    assert "run 1 of 1000 on b" in result.stderr
+    assert runs_in(tmp_path / "ab-1") == 1

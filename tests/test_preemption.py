@@ -9,7 +9,7 @@ def thorough(*values):
     return pytest.param(*values, marks=pytest.mark.thorough)
 
 
-# The tasks are all there before the recording, and make their stores within it.
+# The tasks start before the recording, and make their stores within it.
 STORES = """
 here=$PWD
 cd "$(mktemp -d -p /run)"

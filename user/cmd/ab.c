@@ -42,20 +42,31 @@ static const struct option longs[] = {
 	{},
 };
 
+/* The script takes plain digits, however the count was typed. */
+static int rewrite_count(const char *name, char **value, struct error *err)
+{
+	uint64_t count;
+
+	if (parse_number(name, *value, 1, 10000, &count, err))
+		return -1;
+	free(*value);
+	*value = xasprintf("%u", (unsigned int)count);
+	return 0;
+}
+
 /* What would otherwise be found wrong only after many boots. */
-static int check(int option, const char *name, const char *value,
-		 struct error *err)
+static int check(int option, const char *name, char **value, struct error *err)
 {
 	static const char *const formats[] = { "text", "csv", "markdown",
 					       "html" };
 
 	if (option == 'n' || option == 'l')
-		return parse_number(name, value, 1, 10000, &(uint64_t){ 0 },
-				    err);
+		return rewrite_count(name, value, err);
 	if (option == 'f')
-		return MIN(parse_row(name, value, formats, err), 0);
-	return option == 'F' ? parse_percent(name, value, &(double){ 0 }, err) :
-			       0;
+		return MIN(parse_row(name, *value, formats, err), 0);
+	return option == 'F' ?
+		       parse_percent(name, *value, &(double){ 0 }, err) :
+		       0;
 }
 
 /* The script gets each option as two words, its long name and its value. */
@@ -74,7 +85,7 @@ static int translate(int argc, char **argv, char **words, size_t *count)
 			known++;
 		words[(*count)++] = xasprintf("--%s", known->name);
 		words[(*count)++] = xstrdup(known->has_arg ? optarg : "");
-		if (check(option, words[*count - 2], optarg, &err))
+		if (check(option, words[*count - 2], &words[*count - 1], &err))
 			return bad_value(&err);
 		kernels += option == 'k';
 		folder = option == 'o' ? optarg : folder;

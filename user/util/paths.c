@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <pwd.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "util/base.h"
 #include "util/paths.h"
@@ -19,6 +21,7 @@ char *cache_path(void)
 		{ "XDG_CACHE_HOME", "/maplescope" },
 		{ "HOME", "/.cache/maplescope" }
 	};
+	const struct passwd *user;
 
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
 		const char *value = getenv(places[i][0]);
@@ -26,5 +29,7 @@ char *cache_path(void)
 		if (value && *value)
 			return xasprintf("%s%s", value, places[i][1]);
 	}
-	return xstrdup("/nonexistent");
+	user = getpwuid(getuid());
+	return xasprintf("%s/.cache/maplescope",
+			 user ? user->pw_dir : "/nonexistent");
 }
