@@ -21,6 +21,12 @@ void bench_result(const struct bench *bench, const char *detail, uint64_t ops,
 	fflush(stdout);
 }
 
+void bench_figure(const char *name, uint64_t value)
+{
+	printf("  %-24s %" PRIu64 "\n", name, value);
+	fflush(stdout);
+}
+
 int bench_call_failed(const char *call, struct error *err)
 {
 	return fail(

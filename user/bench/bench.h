@@ -76,6 +76,9 @@ void param_arguments(const struct bench *bench, uint64_t args[MS_NR_ARGS]);
 void bench_result(const struct bench *bench, const char *detail, uint64_t ops,
 		  uint64_t ns);
 
+/* Prints a further figure, under the result line. */
+void bench_figure(const char *name, uint64_t value);
+
 /* Fails with errno, for a system call that ran into a limit. */
 int bench_call_failed(const char *call, struct error *err);
 

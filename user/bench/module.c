@@ -28,8 +28,7 @@ static int run_once(const struct bench *bench, const struct control *control,
 						 " rbtree");
 	bench_result(bench, title, result.ops, result.ns);
 	for (unsigned int i = 0; i < result.nr_figures; i++)
-		printf("  %-24s %llu\n", result.figures[i].name,
-		       result.figures[i].value);
+		bench_figure(result.figures[i].name, result.figures[i].value);
 	return 0;
 }
 

@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <linux/aio_abi.h>
 #include <sched.h>
@@ -88,20 +89,36 @@ static int submit(struct disk *disk, int kind, uint64_t count)
 	return 0;
 }
 
-static int await(struct disk *disk, int kind)
+/* Takes one finished request. Returns 0 if none came within @timeout, else 1 or -1. */
+static int reap(struct disk *disk, struct timespec *timeout)
 {
 	struct io_event event;
+	long events =
+		syscall(SYS_io_getevents, disk->aio, 1, 1, &event, timeout);
 
-	while (disk->pending[kind]) {
-		if (syscall(SYS_io_getevents, disk->aio, 1, 1, &event, NULL) !=
-		    1)
+	if (events != 1)
+		return (int)events;
+	disk->pending[event.data]--;
+	errno = (int)-event.res;
+	return event.res < 0 ? -1 : 1;
+}
+
+static int await(struct disk *disk, int kind)
+{
+	while (disk->pending[kind])
+		if (reap(disk, NULL) != 1)
 			return -1;
-		disk->pending[event.data]--;
-		errno = (int)-event.res;
-		if (event.res < 0)
-			return -1;
-	}
 	return 0;
+}
+
+static int reap_finished(struct disk *disk)
+{
+	int result;
+
+	do
+		result = reap(disk, &(struct timespec){});
+	while (result == 1);
+	return result;
 }
 
 /* The wait for the disk is by design, and the instruction clock leaps through it. */
@@ -113,22 +130,43 @@ static uint64_t cpu_ns(void)
 	return used.tv_sec * NSEC_PER_SEC + used.tv_nsec;
 }
 
+/* The disk keeps the host's time, and so can outrun a guest on a busy host. */
+static void print_stalls(uint64_t stalls, uint64_t wanted)
+{
+	bench_figure("stalls_arranged", stalls);
+	if (stalls < wanted)
+		notice("the disk finished its writes too soon, so only %" PRIu64
+		       " of %" PRIu64
+		       " stalls were arranged; ask for fewer --ops, or use a less busy host",
+		       stalls, wanted);
+}
+
 static int stall(const struct bench *bench, struct disk *disk)
 {
-	uint64_t ops = bench->value[PARAM_OPS], start;
+	uint64_t ops = bench->value[PARAM_OPS], stalls = 0, start;
+	bool has_holes;
 
 	if (submit(disk, SLOW_WRITE, SLOW_AHEAD) ||
 	    submit(disk, LARGE_WRITE, HOLES) ||
 	    submit(disk, SLOW_WRITE, SLOW_BEHIND) ||
-	    submit(disk, SCATTERED_WRITE, WRITES) || await(disk, LARGE_WRITE))
+	    submit(disk, SCATTERED_WRITE, WRITES) || reap_finished(disk))
+		return -1;
+	/* Scattered writes fill any hole that opens while they are submitted. */
+	has_holes = disk->pending[LARGE_WRITE] == HOLES;
+	if (await(disk, LARGE_WRITE))
 		return -1;
 	start = cpu_ns();
 	/* The disk's latency keeps the three mapped at once. */
-	for (uint64_t op = 0; op < ops; op += HOLES + 1)
-		if (submit(disk, LARGE_READ, MIN(ops - op, HOLES + 1)) ||
-		    await(disk, LARGE_READ))
+	for (uint64_t op = 0; op < ops; op += HOLES + 1) {
+		uint64_t reads = MIN(ops - op, HOLES + 1);
+
+		if (submit(disk, LARGE_READ, reads) || await(disk, LARGE_READ))
 			return -1;
+		stalls += has_holes && reads > HOLES &&
+			  disk->pending[SCATTERED_WRITE] == WRITES;
+	}
 	bench_result(bench, NULL, ops, cpu_ns() - start);
+	print_stalls(stalls, ops / (HOLES + 1));
 	return await(disk, SCATTERED_WRITE);
 }
 
