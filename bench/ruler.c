@@ -7,8 +7,8 @@
  *   echo "KIND SIZE" >prepare	KIND is alloc_iova, free_iova, or a store's path
  *   echo N >run		makes N such calls
  *   cat ns			their median, by the clock around each
- *   echo ADDRESS >step		makes one store, an instruction at a time
- *   cat steps			how many were in the function at ADDRESS
+ *   echo ADDRESS >step		makes a few stores, an instruction at a time
+ *   cat steps			the median number in the function at ADDRESS
  */
 
 #include <linux/iova.h>
@@ -22,6 +22,8 @@
 #include <asm/debugreg.h>
 
 #define MAX_CALLS 10000
+#define STEPPED_STORES 7
+#define SMALL_TREE 100
 /* Above this a failed search is not remembered, so each call searches again. */
 #define HIGH_PFN (1UL << 30)
 #define TREE_FLAGS (MT_FLAGS_ALLOC_RANGE | MT_FLAGS_LOCK_EXTERN)
@@ -35,9 +37,11 @@ static struct iova_domain domain;
 static unsigned long limit; /* 0 if a store is prepared */
 static struct maple_tree pattern = MTREE_INIT(pattern, TREE_FLAGS);
 static unsigned long first, last;
+static bool in_rcu;
 
 static struct {
 	unsigned long function, sp;
+	long steps;
 	bool active, done;
 } stepping;
 
@@ -106,9 +110,18 @@ static int prepare_rebalance(void)
 	return -EINVAL;
 }
 
-/* A spanning store frees all but the ends. */
+/*
+ * A spanning store frees all but the ends. What it costs to free a node depends on
+ * the state of its slab, which other tasks change. In a large tree that averages
+ * out. A small one is put in RCU mode, as an address space is, to defer its frees.
+ */
 static int prepare_store(const char *path, unsigned long size)
 {
+	bool frees_nodes = !strcmp(path, "split") ||
+			   !strcmp(path, "rebalance") ||
+			   !strcmp(path, "spanning");
+
+	in_rcu = frees_nodes && size <= SMALL_TREE;
 	for (unsigned long n = 0; n < size; n++)
 		if (add_entry(n))
 			return -ENOMEM;
@@ -153,7 +166,7 @@ static int on_step(struct notifier_block *block, unsigned long event,
 	if (!stepping.sp && regs->ip == stepping.function)
 		stepping.sp = regs->sp;
 	stepping.done |= stepping.sp && regs->sp > stepping.sp;
-	steps += stepping.sp && !stepping.done;
+	stepping.steps += stepping.sp && !stepping.done;
 	if (!READ_ONCE(stepping.active))
 		regs->flags &= ~X86_EFLAGS_TF;
 	*(unsigned long *)args->err &= ~DR_STEP;
@@ -165,10 +178,12 @@ static s64 time_store(void)
 	struct maple_tree tree = MTREE_INIT(tree, TREE_FLAGS);
 	MA_STATE(mas, &tree, first, last);
 	s64 result = -ENOMEM;
-
 	/* Copying makes no store. */
-	if (!__mt_dup(&pattern, &tree, GFP_KERNEL) &&
-	    !mas_preallocate(&mas, xa_mk_value(1), GFP_KERNEL)) {
+	int error = __mt_dup(&pattern, &tree, GFP_KERNEL);
+
+	if (in_rcu)
+		mt_set_in_rcu(&tree);
+	if (!error && !mas_preallocate(&mas, xa_mk_value(1), GFP_KERNEL)) {
 		if (stepping.active)
 			asm volatile("pushf; orq %0, (%%rsp); popf"
 				     :
@@ -242,20 +257,34 @@ static int set_run(const char *text, const struct kernel_param *param)
 	return 0;
 }
 
+static s64 step_store(void)
+{
+	s64 result;
+
+	stepping.steps = stepping.sp = 0;
+	stepping.done = false;
+	stepping.active = true;
+	result = time_store();
+	if (result < 0)
+		return result;
+	return stepping.done ? stepping.steps : -ENOENT;
+}
+
+/* Any one store may meet a slow path of the slab allocator. */
 static int set_step(const char *text, const struct kernel_param *param)
 {
 	struct notifier_block block = { .notifier_call = on_step };
-	s64 result;
+	s64 median;
 
 	if (limit || kstrtoul(text, 16, &stepping.function))
 		return -EINVAL;
-	steps = stepping.sp = 0;
-	stepping.done = false;
-	stepping.active = true;
 	register_die_notifier(&block);
-	result = time_store();
+	median = median_of(step_store, STEPPED_STORES);
 	unregister_die_notifier(&block);
-	return result < 0 ? result : stepping.done ? 0 : -ENOENT;
+	if (median < 0)
+		return median;
+	steps = median;
+	return 0;
 }
 
 module_param_call(prepare, set_prepare, NULL, NULL, 0200);
