@@ -59,6 +59,24 @@ def test_a_stores_net_median_is_its_steps_on_the_newest_kernel(job, source):
     check_stores(job, source)
 
 
+@in_guest(WITH_RULER + """
+gap_update=$(awk '$3 ~ /^mas_update_gap/ { print $1; exit }' /proc/kallsyms)
+for call in "slot_store 20" "node_store 9"; do
+    whole=$(true_length $call 9)
+    echo $gap_update >$RULER/step
+    echo $((whole - $(<$RULER/steps))) >${call% *}.truth
+    echo "echo $call >$RULER/prepare; echo 199 >$RULER/run"
+done >stores
+maplescope record --engine kernel --timing tracepoint -o r.json -- bash stores
+""", kernels=["6.12"], only=True, boot="module-icount")
+def test_tracepoints_time_all_of_a_store_but_its_gap_update(job):
+    """mas_update_gap() follows the closing event. Here it takes 187 of the
+    slot store's 255 instructions, and 152 of the node store's 515."""
+    for path in ("slot_store", "node_store"):
+        check_median(job, f"{path}.truth", "tracepoint", tree="other",
+                     path=path)
+
+
 @in_guest("""
 brk="maplescope bench brk --ops 10000 --padding 5"
 maplescope record --timing breakpoint -o all.json -- $brk
@@ -71,7 +89,7 @@ def test_a_fraction_keeps_the_counts_and_the_medians(job):
         assert some.total(**key) == every.total(**key)
         assert 0 < some.total("timed", **key) < some.total(**key) / 4
         assert some.corrected_median(**key) == pytest.approx(
-            every.corrected_median(**key), rel=0.1)
+            every.corrected_median(**key), rel=0.05, abs=20)
 
 
 @pytest.mark.parametrize("args, phrase", [
