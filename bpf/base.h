@@ -26,6 +26,26 @@ const volatile struct config config SEC(".rodata.config");
 struct shared shared;
 
 /*
+ * An array with @count elements for each CPU, which the loader reads through a
+ * mapping. While a task reads a map by system call, even if it is preempted there,
+ * its CPU skips all kprobe, classic and breakpoint programs.
+ */
+#define PER_CPU_ARRAY(name, element, count)        \
+	struct {                                   \
+		__uint(type, BPF_MAP_TYPE_ARRAY);  \
+		__uint(map_flags, BPF_F_MMAPABLE); \
+		__uint(max_entries, count);        \
+		__type(key, __u32);                \
+		__type(value, element);            \
+	} name SEC(".maps")
+
+static __always_inline void *this_cpu_element(void *array, __u32 index)
+{
+	index = index * config.nr_cpus + bpf_get_smp_processor_id();
+	return bpf_map_lookup_elem(array, &index);
+}
+
+/*
  * A pointer as a plain number. The verifier allows no hashing of pointers, but
  * lets CAP_PERFMON convert their byte order, which on x86 compiles to nothing.
  */
@@ -40,6 +60,15 @@ static __always_inline __u64 address_of(const void *pointer)
 static __always_inline __u64 less(__u64 ns, __u64 part)
 {
 	return ns > part ? ns - part : 0;
+}
+
+/* A branch would have the verifier follow every order of the values. */
+static __always_inline __s64 lesser_without_branch(__s64 a, __s64 b)
+{
+	__s64 negative = (a - b) >> 63;
+
+	barrier_var(negative);
+	return b + ((a - b) & negative);
 }
 
 #endif

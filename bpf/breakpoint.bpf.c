@@ -13,12 +13,7 @@
 /* There is no such tally. */
 #define TALLY_TRIAL NR_STORE_TALLIES
 
-struct {
-	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, NR_BREAKPOINT_COUNTERS);
-	__type(key, __u32);
-	__type(value, __u64);
-} counters SEC(".maps");
+PER_CPU_ARRAY(counters, struct counter, NR_BREAKPOINT_COUNTERS);
 
 /* Return address to weight, for the loader to choose from. */
 struct {
@@ -30,10 +25,10 @@ struct {
 
 static __always_inline void bump(__u32 index)
 {
-	__u64 *counter = bpf_map_lookup_elem(&counters, &index);
+	struct counter *counter = this_cpu_element(&counters, index);
 
 	if (counter)
-		++*counter;
+		counter->value++;
 }
 
 static __always_inline __u64 return_address(struct bpf_perf_event_data *ctx)

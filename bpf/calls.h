@@ -82,6 +82,18 @@ static __always_inline void call_tally(struct call *call, __u32 index)
 	}
 }
 
+/* How long the current task has waited for a CPU so far, in units that fit a tag. */
+#define RUN_DELAY_UNIT_NS 1024
+
+static __always_inline __u32 run_delay(void)
+{
+	struct task_struct *current = bpf_get_current_task_btf();
+
+	if (!DETAIL || !bpf_core_field_exists(current->sched_info.run_delay))
+		return 0;
+	return current->sched_info.run_delay / RUN_DELAY_UNIT_NS;
+}
+
 /* What this call's probes added. Taking a stack varies too much to calibrate, so it is timed. */
 static __always_inline __u64 call_cost(const struct call *call,
 				       __u64 calibrated_ns, __u64 detail_start)

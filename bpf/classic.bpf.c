@@ -64,8 +64,10 @@ static __always_inline void begin_store(const struct store *store, __u64 tree,
 {
 	struct frame *frame = frame_open(frame_key(tree), LEVEL_TRACEPOINT);
 
-	if (!frame)
+	if (!frame) {
+		count_unopened();
 		return;
+	}
 	if (guess != NO_GUESS)
 		add_count(guess, 1);
 	frame->tag = guess;
@@ -150,8 +152,8 @@ static __always_inline void on_path(void *ctx, const struct store *store,
 }
 
 /*
- * From 7.1 on a node store's first event comes a few instructions after its entry
- * event. The time between them is what the probe reads for no work.
+ * Times the prelude of a node store: from its entry event to its first own. The
+ * loader takes off what raw programs find the kernel's part of that to be.
  */
 static __always_inline void calibrate(const struct store *store, __u64 tree,
 				      __u32 event, __u64 now)

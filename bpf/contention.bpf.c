@@ -21,6 +21,7 @@ static __always_inline void wait_entered(const struct entry *entry,
 					 struct frame *frame, int which)
 {
 	frame->args[0] = address_of((void *)entry->args[0]);
+	frame->tag = run_delay();
 }
 
 /* Both allocators' domains start with their lock. */
@@ -31,8 +32,10 @@ static __always_inline void wait_returned(struct call *call, int which)
 	/* On PREEMPT_RT one slow path can be inside another. */
 	if (outer && call->matched &&
 	    outer->args[ARG_DOMAIN] == call->what.args[0] &&
-	    !frame_around(call->sp, LEVEL_LOCK))
+	    !frame_around(call->sp, LEVEL_LOCK)) {
 		outer->wait_ns += call->what.ns;
+		outer->tag += run_delay() - call->tag;
+	}
 }
 
 CALL_PROBES(wait, LEVEL_LOCK, 1, wait_entered, wait_returned, 0)

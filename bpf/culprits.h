@@ -4,8 +4,9 @@
 
 /*
  * Counts and times events by stack and by process, in tables of a fixed size.
- * Where a table is full, a newcomer takes the place of the cheapest of its set.
- * So a costly one is kept however late it comes.
+ * Where a set is full, a newcomer takes the place of its cheapest, and inherits
+ * that weight so as not to be the next to go (the Space-Saving algorithm). So one
+ * that has over a sixteenth of its set's cost is kept, however late it comes.
  */
 
 #include "bpf/base.h"
@@ -49,13 +50,10 @@ static __always_inline __u64 hash_words(const void *key, int words)
 	return hash | 1ULL << 63;
 }
 
-/* A branch would have the verifier follow every order of the values. */
-static __always_inline __s64 lesser_without_branch(__s64 a, __s64 b)
+static __always_inline __u64 weight_of(const struct culprit_set *set, __u32 way)
 {
-	__s64 negative = (a - b) >> 63;
-
-	barrier_var(negative);
-	return b + ((a - b) & negative);
+	return set->inherited[way] + set->spent[way].sum_ns +
+	       set->spent[way].count * EVENT_WEIGHT_NS;
 }
 
 static __always_inline __u32 cheapest_way(const struct culprit_set *set)
@@ -65,11 +63,7 @@ static __always_inline __u32 cheapest_way(const struct culprit_set *set)
 	/* The way's number is kept below its weight. */
 	for (int way = 0; way < CULPRIT_WAYS; way++)
 		least = lesser_without_branch(
-			(set->spent[way].sum_ns +
-			 set->spent[way].count * EVENT_WEIGHT_NS) *
-					CULPRIT_WAYS +
-				way,
-			least);
+			weight_of(set, way) * CULPRIT_WAYS + way, least);
 	return (__u64)least % CULPRIT_WAYS;
 }
 
@@ -114,6 +108,7 @@ __noinline int spend(enum culprit_table table, __u64 hash, int timed, __u64 ns)
 		__sync_fetch_and_add(lost, 1);
 		return NOT_NEW;
 	}
+	set->inherited[way] = weight_of(set, way);
 	spent->timed = spent->sum_ns = spent->max_ns = 0;
 	__sync_fetch_and_add(lost, __sync_lock_test_and_set(&spent->count, 0));
 	add_event(spent, timed, ns);

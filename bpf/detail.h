@@ -37,7 +37,7 @@ enum culprit_table {
 #define CULPRIT_SLOTS (CULPRIT_SETS * CULPRIT_WAYS)
 
 struct culprit_set {
-	__u64 hashes[CULPRIT_WAYS];
+	__u64 hashes[CULPRIT_WAYS], inherited[CULPRIT_WAYS];
 	struct spent spent[CULPRIT_WAYS];
 };
 

@@ -37,19 +37,7 @@ static __always_inline struct domain_stats *domain_of(const struct call *call,
 	return stats;
 }
 
-/* How long the current task has waited for a CPU so far, in units that fit a tag. */
-#define RUN_DELAY_UNIT_NS 1024
-
-static __always_inline __u32 run_delay(void)
-{
-	struct task_struct *current = bpf_get_current_task_btf();
-
-	if (!DETAIL || !bpf_core_field_exists(current->sched_info.run_delay))
-		return 0;
-	return current->sched_info.run_delay / RUN_DELAY_UNIT_NS;
-}
-
-/* The call's tag is the run_delay() at its entry. */
+/* The call's tag is the run_delay() at its entry, plus what came while it waited for the lock. */
 static __always_inline void domain_alloc(const struct call *call,
 					 enum ms_allocator which)
 {

@@ -116,8 +116,38 @@ static __always_inline bool frame_take(struct frame *frame, __u64 from,
 }
 
 /*
+ * Nothing closes the frame of an exact fit, so the tracepoints' frames can fill
+ * the table. The oldest within reach is the least likely to be in use. Global, so
+ * that it is verified once.
+ */
+__noinline int take_oldest_guess(__u32 first, __u64 new_owner)
+{
+	__s64 least = ~0ULL >> 1;
+	struct frame *frame;
+	__u64 owner;
+
+	/* The frame's place is kept below its start. Other levels sort last. */
+	for (__u32 i = 0; i < BORROW_REACH; i++) {
+		frame = frame_numbered(first + i);
+		owner = (frame->owner & LEVEL_MASK) ^ LEVEL_TRACEPOINT;
+		barrier_var(owner);
+		least = lesser_without_branch(
+			owner << 60 |
+				frame->start / BORROW_REACH * BORROW_REACH | i,
+			least);
+	}
+	first += (__u64)least % BORROW_REACH;
+	frame = frame_numbered(first);
+	owner = frame->owner;
+	return (owner & LEVEL_MASK) == LEVEL_TRACEPOINT &&
+			       frame_hand_over(frame, owner, new_owner) ?
+		       first :
+		       NO_FRAME;
+}
+
+/*
  * Takes a frame for a call whose set is not empty: its own leftover, else the
- * first that is free or abandoned. Returns its number, or NO_FRAME. Global, so
+ * first that is free or abandoned, else an old guess. Returns its number, or NO_FRAME. Global, so
  * that it is verified once.
  */
 __noinline int take_frame_in_use(__u32 set, __u64 sp, enum level level)
@@ -150,7 +180,7 @@ __noinline int take_frame_in_use(__u32 set, __u64 sp, enum level level)
 		    frame_take(frame, owner, sp | level))
 			return first + i;
 	}
-	return NO_FRAME;
+	return take_oldest_guess(first, sp | level);
 }
 
 static __always_inline bool frame_set_is_empty(const struct frame *set)

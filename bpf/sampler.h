@@ -11,18 +11,11 @@
 
 #define SAMPLE_DEPTH 12
 
-struct {
-	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, 1);
-	__type(key, __u32);
-	__type(value, struct sampler);
-} samplers SEC(".maps");
+PER_CPU_ARRAY(samplers, struct sampler, 1);
 
 static __always_inline struct sampler *this_sampler(void)
 {
-	const __u32 zero = 0;
-
-	return config.sample_ns ? bpf_map_lookup_elem(&samplers, &zero) : NULL;
+	return config.sample_ns ? this_cpu_element(&samplers, 0) : NULL;
 }
 
 /* 0 at the start of every event, so that the probe's own time is left out. */

@@ -26,6 +26,7 @@ struct config {
 	/* The first process, as numbered in the PID namespace with this inode. */
 	__u32 pid, pid_ns;
 	__u32 timing;
+	__u32 nr_cpus; /* possible ones */
 	/* --stacks; --slow or 0; either, which also watches IOVA domains. */
 	__u32 stacks, detail;
 	__u64 slow_ns;
@@ -44,6 +45,9 @@ struct tally {
 
 /* Each object numbers its own tallies, after this one. */
 #define TALLY_CALIBRATION 0
+
+/* Only in the raw programs' trial, which counts no store. */
+#define TALLY_PRELUDE 1
 
 #define STORE_TALLY(tree, path) (1 + (tree)*NR_STORE_PATHS + (path))
 #define NR_STORE_TALLIES STORE_TALLY(TREE_OTHER + 1, 0)
@@ -91,7 +95,7 @@ struct sampler {
 	__u64 open_tally; /* the last event's, if it opened such a path */
 	__u64 ticks, own_ns;
 	__u64 samples[NR_STORE_TALLIES];
-};
+} __attribute__((aligned(64)));
 
 #define MAX_CGROUP_STEPS 16
 #define CGROUP_NAME_SIZE 256
@@ -140,7 +144,7 @@ struct shared {
 	/* Rare events, so sharing their cache line costs nothing. */
 	__u64 missed_returns __attribute__((aligned(64)));
 	__u64 unseen_allocs;
-	__u64 strange_events;
+	__u64 strange_events, stores_without_frame;
 	__u64 culprits_lost[NR_CULPRIT_TABLES], domains_lost;
 
 	struct frame frames[NR_FRAMES];
@@ -149,6 +153,11 @@ struct shared {
 	/* A bit per process id, as the kernel numbers them. */
 	__u64 followed[MAX_PIDS / 64];
 };
+
+/* One CPU's, in a cache line of its own. */
+struct counter {
+	__u64 value;
+} __attribute__((aligned(64)));
 
 enum breakpoint_counter {
 	BREAKPOINT_HITS,

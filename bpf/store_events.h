@@ -31,6 +31,13 @@ static __always_inline void add_count(__u32 index, __s64 change)
 		__sync_fetch_and_add(&tally->count, change);
 }
 
+/* A store that has no frame can be neither guessed at nor timed. */
+static __always_inline void count_unopened(void)
+{
+	if (shared.running)
+		__sync_fetch_and_add(&shared.stores_without_frame, 1);
+}
+
 /* @ns is 0 for a store that was not timed. */
 static __always_inline void count_store(__u32 index, __u64 ns)
 {

@@ -8,16 +8,11 @@
  * The loader sets the size. The kernel never runs a program inside itself on
  * one CPU, so a field that only one program writes needs no atomic update.
  */
-struct {
-	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, 1);
-	__type(key, __u32);
-	__type(value, struct tally);
-} tallies SEC(".maps");
+PER_CPU_ARRAY(tallies, struct tally, 1);
 
 static __always_inline struct tally *tally_at(__u32 index)
 {
-	return bpf_map_lookup_elem(&tallies, &index);
+	return this_cpu_element(&tallies, index);
 }
 
 static __always_inline void tally_time(struct tally *tally, __u64 ns)

@@ -36,8 +36,10 @@ static __always_inline void begin_store(struct ma_state *mas, __u32 guess)
 {
 	struct frame *frame = frame_open(address_of(mas), LEVEL_TRACEPOINT);
 
-	if (!frame)
+	if (!frame) {
+		count_unopened();
 		return;
+	}
 	if (guess != NO_GUESS)
 		add_count(guess, 1);
 	frame->tag = guess;
@@ -235,18 +237,47 @@ int BPF_PROG(idle_begin, const char *name, struct ma_state *mas)
 	return 0;
 }
 
-SEC("tp_btf/ma_write")
-int BPF_PROG(idle_end, const char *name, struct ma_state *mas)
+static __always_inline void end_idle(enum tracepoint which, const char *name,
+				     struct ma_state *mas, __u32 index)
 {
 	/* What time_write() does before it reads the clock. */
 	volatile bool wanted __attribute__((unused)) = current_is_wanted();
 	volatile int event
-		__attribute__((unused)) = event_of(MA_WRITE, address_of(name));
+		__attribute__((unused)) = event_of(which, address_of(name));
 	__u64 now = bpf_ktime_get_ns();
 	__u64 start = end_store(mas);
-	struct tally *tally = tally_at(TALLY_CALIBRATION);
+	struct tally *tally = tally_at(index);
 
 	if (tally && start)
 		tally_time(tally, now - start);
+}
+
+SEC("tp_btf/ma_write")
+int BPF_PROG(idle_end, const char *name, struct ma_state *mas)
+{
+	end_idle(MA_WRITE, name, mas, TALLY_CALIBRATION);
+	return 0;
+}
+
+/* With idle_begin(), it times the stretch that classic programs calibrate on. */
+SEC("tp_btf/ma_op")
+int BPF_PROG(prelude_end, const char *name, struct ma_state *mas)
+{
+	end_idle(MA_OP, name, mas, TALLY_PRELUDE);
+	return 0;
+}
+
+/*
+ * A program's task must stay on its CPU. So where migration has not been
+ * disabled, preemption has.
+ */
+SEC("tp_btf/ma_write")
+int try_preemption(void *ctx)
+{
+	struct task_struct *current = bpf_get_current_task_btf();
+
+	if (bpf_core_field_exists(current->migration_disabled) &&
+	    !current->migration_disabled)
+		shared.raw_programs_are_atomic = true;
 	return 0;
 }

@@ -9,15 +9,17 @@ def thorough(*values):
     return pytest.param(*values, marks=pytest.mark.thorough)
 
 
-# The tasks start before the recording, and make their stores within it.
+# The tasks start before the recording, and make their stores within it. The
+# recorder reads its maps often, and is preempted too.
 STORES = """
 here=$PWD
 cd "$(mktemp -d -p /run)"
 mkfifo go done
 env $tasks taskset -c $cpus known_stores $rounds go done &
 until grep -q partner /proc/$!/wchan; do sleep 0.1; done
-$prefix maplescope record --engine kernel --timing $source \\
-    --comm known_stores -o r.json -- sh -c 'echo >go; cat done' >report
+$prefix taskset -c $cpus maplescope record --engine kernel --timing $source \\
+    -i 20ms --comm known_stores -o r.json -- \\
+    sh -c 'echo >go; cat done' >report
 wait
 cp r.json report "$here"
 """
@@ -100,3 +102,38 @@ def test_fentry_counts_what_it_misses_and_marks_the_rest(job, probe, threads,
             assert row["limit"] or row["timed"] == row["count"]
             if unknown and row["path"] != "unknown":
                 assert row["coverage"] == "partial"
+
+
+# Each child's tree ends with an exact fit, whose frame nothing closes.
+@pytest.mark.thorough
+@in_guest("""
+for n in 2 10000; do
+    maplescope record --timing tracepoint -o $n.json -- \\
+        env PROCESSES=$n known_stores 0
+done
+""", boot="icount", **ONLY_LATEST)
+def test_more_live_trees_than_frames(job):
+    def copied(name):
+        return job.recording(name).total(tree="vma", path="exact_fit")
+
+    one_fork = (copied("10000.json") - copied("2.json")) / (10000 - 2)
+    assert one_fork == round(one_fork) > 5
+    assert not job.recording("10000.json").losses
+
+
+@in_guest("""
+brk="maplescope bench brk --ops 500 --padding 5"
+maplescope record --timing tracepoint -o classic.json -- $brk
+setpriv --bounding-set=-all,+bpf,+perfmon \\
+    maplescope record --timing tracepoint -o raw.json -- $brk
+""", boot="icount", kernels=["7.1"],
+          without=["6.1", "6.12", "6.18", "7.0"])
+def test_classic_and_raw_programs_read_the_same_net_durations(job):
+    classic, raw = job.recording("classic.json"), job.recording("raw.json")
+    for path in ("slot_store", "node_store"):
+        key = {"tree": "vma", "path": path}
+        assert (int(classic.row(**key)["probe_ns"])
+                > 1.5 * int(raw.row(**key)["probe_ns"]))
+        # Calibration takes a few branches that a recording does not.
+        assert classic.corrected_median(**key) == pytest.approx(
+            raw.corrected_median(**key), abs=30)

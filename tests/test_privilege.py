@@ -50,13 +50,15 @@ def check(job, source, refusals):
         assert_one_message(line, "CAP_")
 
 
-@pytest.mark.parametrize("probe", ["fentry", "auto"])
+@pytest.mark.parametrize("probe", ["auto", pytest.param(
+    "fentry", marks=pytest.mark.thorough)])
 @with_only("bpf,perfmon", "--timing tracepoint --probe $probe",
-           kernels=["6.12"])
+           kernels=["6.12", "latest"])
 def test_capabilities_for_tracepoints_and_iova(job, probe):
     check(job, "tracepoint", 2)
-    # These guests are preemptible, and Debian's 6.1 has no kprobe.multi.
-    source = "fentry" if "fentry" == probe or job.kernel == "6.1" else "kprobe"
+    # These guests are preemptible. Before 6.14 kprobes need perf events.
+    older = job.kernel in ("6.1", "6.12")
+    source = "fentry" if probe == "fentry" or older else "kprobe"
     assert job.recording("r.json").row(op="alloc_iova", tree="rbtree",
                                        path="ok")["source"] == source
 

@@ -47,18 +47,9 @@ static const struct count_loss {
 	{ "dropped_breakpoints", by_breakpoints },
 	{ "module_misses", by_module },
 	{ "unrecognised_events", by_tracepoints },
+	{ "frame_table_full", by_tracepoints },
 	{ "unseen_allocations", needs_inner_call },
 };
-
-static uint64_t size_of(const struct recording *rec,
-			const struct count_loss *loss)
-{
-	for (size_t i = 0; i < rec->nr_losses; i++)
-		if (rec->losses[i].count &&
-		    !strcmp(rec->losses[i].name, loss->name))
-			return rec->losses[i].count;
-	return 0;
-}
 
 bool coverage_is_random_sample(const struct recording *rec,
 			       const struct series *series)
@@ -101,7 +92,7 @@ void coverage_mark_losses(struct recording *rec)
 {
 	for (const struct count_loss *loss = count_losses;
 	     loss < count_losses + ARRAY_SIZE(count_losses); loss++) {
-		if (!size_of(rec, loss) || was_marked(rec, loss))
+		if (!recording_loss(rec, loss->name) || was_marked(rec, loss))
 			continue;
 		recording_for_each_series(rec, series) {
 			if (series->coverage != COVERAGE_COMPLETE ||
@@ -160,7 +151,8 @@ double coverage_lost_events(const struct recording *rec,
 		return 0;
 	for (size_t i = 0; i < ARRAY_SIZE(count_losses); i++)
 		if (count_losses[i].can_touch(series))
-			lost += (double)size_of(rec, &count_losses[i]);
+			lost += (double)recording_loss(rec,
+						       count_losses[i].name);
 	lost = fmax(lost, (double)calls_without_outcome(rec, &series->key));
 	return lost > 0 ? lost : INFINITY;
 }

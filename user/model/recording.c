@@ -106,6 +106,14 @@ uint64_t recording_group_count(const struct recording *rec,
 	return count;
 }
 
+uint64_t recording_loss(const struct recording *rec, const char *name)
+{
+	for (size_t i = 0; i < rec->nr_losses; i++)
+		if (!strcmp(rec->losses[i].name, name))
+			return rec->losses[i].count;
+	return 0;
+}
+
 void recording_add_option(struct recording *rec, const char *name,
 			  const char *value)
 {

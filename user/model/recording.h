@@ -84,6 +84,9 @@ bool recording_leads_group(const struct recording *rec,
 uint64_t recording_group_count(const struct recording *rec,
 			       const struct series_key *key);
 
+/* The count of the loss of that name, or 0. */
+uint64_t recording_loss(const struct recording *rec, const char *name);
+
 /* These copy and escape their strings. Losses of one name add up. */
 void recording_add_option(struct recording *rec, const char *name,
 			  const char *value);

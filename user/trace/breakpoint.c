@@ -220,8 +220,8 @@ static void check_cpus(struct breakpoints *self, struct recording *rec)
 uint64_t breakpoints_add_caveats(struct probe *probe, struct recording *rec)
 {
 	struct breakpoints *self = (struct breakpoints *)probe;
-	uint64_t unwatched = object_counter(&probe->object, "counters",
-					    BREAKPOINT_UNWATCHED);
+	uint64_t unwatched =
+		object_counter(&probe->object, BREAKPOINT_UNWATCHED);
 
 	recording_add_loss(
 		rec, "unwatched_callers",
@@ -251,8 +251,7 @@ static void finish(struct probe *probe, struct recording *rec)
 	struct breakpoints *self = (struct breakpoints *)probe;
 	/* In this order, hits during the reading are not taken for dropped ones. */
 	uint64_t hits = events_hits(&self->entries);
-	uint64_t ran =
-		object_counter(&probe->object, "counters", BREAKPOINT_HITS);
+	uint64_t ran = object_counter(&probe->object, BREAKPOINT_HITS);
 	uint64_t untimed = stores_untimed(probe, rec);
 	uint64_t unwatched = breakpoints_add_caveats(probe, rec);
 

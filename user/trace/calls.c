@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "trace/calls.h"
-#include "trace/kprobes.h"
 
 #define CALIBRATION_BATCHES 15
 #define CALIBRATION_BATCH 64
@@ -34,9 +33,9 @@ static bool by_kprobe(const struct probe *probe)
 	return probe->ops->source == SOURCE_KPROBE;
 }
 
-static const struct kernel_features *kernel_of(const struct probe *probe)
+static enum kprobe_kind kind_of(const struct probe *probe)
 {
-	return &probe->object.session->kernel;
+	return probe->object.session->kprobe_kind;
 }
 
 static struct bpf_program *
@@ -59,7 +58,7 @@ static int aim(struct probe *probe, const struct call_site *site)
 			program_for(probe, site, at_return);
 
 		if (by_kprobe(probe)) {
-			kprobe_prepare(kernel_of(probe), program);
+			kprobe_prepare(kind_of(probe), program, at_return);
 		} else if (bpf_program__set_attach_target(program, 0,
 							  site->function)) {
 			bpf_program__set_autoload(program, false);
@@ -76,13 +75,13 @@ static struct bpf_link *attach_site(struct probe *probe,
 	struct bpf_program *entry = program_for(probe, site, false),
 			   *leave = program_for(probe, site, true);
 	struct bpf_link *link =
-		by_kprobe(probe) ? kprobe_attach_entry(kernel_of(probe), entry,
+		by_kprobe(probe) ? kprobe_attach_entry(kind_of(probe), entry,
 						       site->function) :
 				   bpf_program__attach_trace(entry);
 
 	if (object_keep(&probe->object, link))
 		return NULL;
-	link = by_kprobe(probe) ? kprobe_attach_return(kernel_of(probe), leave,
+	link = by_kprobe(probe) ? kprobe_attach_return(kind_of(probe), leave,
 						       site->function, link) :
 				  bpf_program__attach_trace(leave);
 	return object_keep(&probe->object, link) ? NULL : link;
@@ -107,11 +106,13 @@ static uint64_t time_idle_call(void)
 static void calibrate(struct probe *probe)
 {
 	uint64_t bare = time_idle_call(), probed = 0;
+	size_t links = probe->object.nr_links;
 
 	if (attach_site(probe, &idle_site))
 		probed = time_idle_call();
-	object_detach(&probe->object);
-	probe_calibrate(probe);
+	object_detach_since(&probe->object, links);
+	if (!probe_calibration(probe)->done)
+		probe_calibrate(probe);
 	if (probed > bare)
 		probe->object.session->shared->call_cost_ns[by_kprobe(probe)] =
 			probed - bare;
@@ -143,12 +144,21 @@ static uint64_t current_load(const struct probe *probe)
 int calls_attach(struct call_probe *self, struct error *err)
 {
 	struct probe *probe = &self->probe;
+	/*
+	 * Here each link adds to the cost of all, so that is measured afresh, with
+	 * the idle site standing in for the last.
+	 */
+	bool cost_grows = by_kprobe(probe) &&
+			  kind_of(probe) == KPROBE_MULTI_RETURN;
+	const struct call_site *calibrate_before =
+		&self->sites[cost_grows ? self->nr_sites - 1 : 0];
 	/* Kprobes need it even to pair an entry with its return. */
 	bool calibrating =
 		(probe->object.session->config.timing || by_kprobe(probe)) &&
-		!probe_calibration(probe)->done && !aim(probe, &idle_site);
+		(cost_grows || !probe_calibration(probe)->done) &&
+		!aim(probe, &idle_site);
 
-	if (by_kprobe(probe) && !kprobes_exist(kernel_of(probe)))
+	if (by_kprobe(probe) && !kprobes_exist(kind_of(probe)))
 		return fail(err, "use a kernel with CONFIG_KPROBE_EVENTS",
 			    "the kernel has no kprobes");
 	for_each_site(self, site)
@@ -157,9 +167,9 @@ int calls_attach(struct call_probe *self, struct error *err)
 	if (object_load(&probe->object))
 		return refused(probe, self->sites->function, err);
 	probe->engine_load = current_load(probe);
-	if (calibrating)
-		calibrate(probe);
 	for_each_site(self, site) {
+		if (calibrating && site == calibrate_before)
+			calibrate(probe);
 		site->return_link = attach_site(probe, site);
 		if (!site->return_link)
 			return refused(probe, site->function, err);
@@ -171,7 +181,7 @@ static uint64_t missed_so_far(struct probe *probe, const struct call_site *site)
 {
 	return program_misses(program_for(probe, site, true)) +
 	       (by_kprobe(probe) ?
-			kprobe_missed(kernel_of(probe), site->return_link) :
+			kprobe_missed(kind_of(probe), site->return_link) :
 			0);
 }
 
@@ -206,8 +216,7 @@ const char *calls_remedy(const struct probe *probe)
 {
 	if (!by_kprobe(probe))
 		return "--probe kprobe is not skipped while a task is preempted";
-	if (!kernel_of(probe)->kprobe_multi ||
-	    (kernel_of(probe)->return_pool && !object_misses(&probe->object)))
+	if (kind_of(probe) != KPROBE_MULTI && !object_misses(&probe->object))
 		return "to follow thousands of preempted tasks, run it as root on 6.12 or later with CONFIG_FPROBE";
 	return "--probe fentry misses fewer of the calls that interrupts make";
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,10 +39,15 @@ static uint64_t take_slowest(const struct probe *probe, struct kept **kept,
 			     size_t *count)
 {
 	struct slow_table *cpus =
-		object_per_cpu(&probe->object, "slow", 0, sizeof(*cpus));
+		xcalloc(probe->object.session->nr_cpus, sizeof(*cpus));
 	size_t first = *count;
 	uint64_t seen = 0;
 
+	/* An element that exists, in an array of our own, fails only for want of memory. */
+	if (bpf_map_lookup_elem(object_map_fd(&probe->object, "slow"),
+				&(__u32){ 0 }, cpus))
+		notice("cannot read the slow events (%s); free some memory and record again",
+		       strerror(errno));
 	for (int cpu = 0; cpu < probe->object.session->nr_cpus; cpu++) {
 		seen += cpus[cpu].seen;
 		for (const struct slow_slot *slot = cpus[cpu].slots;

@@ -6,7 +6,6 @@
 
 #include "trace/kprobes.h"
 
-/* Each task that is preempted in a call keeps that call in progress. */
 #define CALLS_AT_ONCE 4096
 
 /* struct bpf_link_info as of 6.7, which is newer than the oldest headers we build with. */
@@ -35,48 +34,54 @@ static void read_link(const struct bpf_link *link, struct link_info *info)
 	bpf_obj_get_info_by_fd(bpf_link__fd(link), info, &size);
 }
 
-bool kprobes_exist(const struct kernel_features *kernel)
+enum kprobe_kind kprobe_choose(const struct kernel_features *kernel,
+			       bool preemptible)
 {
-	return kernel->kprobe_multi ||
+	if (!kernel->kprobe_multi)
+		return KPROBE_PERF;
+	if (!kernel->return_pool)
+		return KPROBE_MULTI;
+	return preemptible ? KPROBE_MULTI_RETURN : KPROBE_PERF;
+}
+
+bool kprobes_exist(enum kprobe_kind kind)
+{
+	return kind == KPROBE_MULTI ||
 	       !access("/sys/bus/event_source/devices/kprobe", F_OK);
 }
 
-void kprobe_prepare(const struct kernel_features *kernel,
-		    struct bpf_program *program)
+static bool is_multi(enum kprobe_kind kind, bool at_return)
 {
-	if (kernel->kprobe_multi)
+	return kind == KPROBE_MULTI ||
+	       (kind == KPROBE_MULTI_RETURN && at_return);
+}
+
+void kprobe_prepare(enum kprobe_kind kind, struct bpf_program *program,
+		    bool at_return)
+{
+	if (is_multi(kind, at_return))
 		bpf_program__set_expected_attach_type(program,
 						      BPF_TRACE_KPROBE_MULTI);
 }
 
-static struct bpf_link *attach_by_name(const struct kernel_features *kernel,
+static struct bpf_link *attach_by_name(enum kprobe_kind kind,
 				       struct bpf_program *program,
 				       const char *function, bool at_return)
 {
 	LIBBPF_OPTS(bpf_kprobe_multi_opts, options, .syms = &function, .cnt = 1,
 		    .retprobe = at_return);
 
-	if (kernel->kprobe_multi)
+	if (is_multi(kind, at_return))
 		return bpf_program__attach_kprobe_multi_opts(program, NULL,
 							     &options);
 	return bpf_program__attach_kprobe(program, at_return, function);
 }
 
-struct bpf_link *kprobe_attach_entry(const struct kernel_features *kernel,
+struct bpf_link *kprobe_attach_entry(enum kprobe_kind kind,
 				     struct bpf_program *program,
 				     const char *function)
 {
-	return attach_by_name(kernel, program, function, false);
-}
-
-/* 0 where the kernel hides its addresses. */
-static uint64_t probed_address(const struct bpf_link *link)
-{
-	uint64_t address = 0;
-	struct link_info info = { .multi = { (uintptr_t)&address, 1 } };
-
-	read_link(link, &info);
-	return address;
+	return attach_by_name(kind, program, function, false);
 }
 
 /*
@@ -99,24 +104,25 @@ static struct bpf_link *attach_with_room(struct bpf_program *program,
 	return link;
 }
 
-struct bpf_link *kprobe_attach_return(const struct kernel_features *kernel,
+struct bpf_link *kprobe_attach_return(enum kprobe_kind kind,
 				      struct bpf_program *program,
 				      const char *function,
 				      const struct bpf_link *entry)
 {
-	uint64_t address = kernel->kprobe_multi && kernel->return_pool ?
-				   probed_address(entry) :
-				   0;
+	struct link_info info = {};
 
-	return address ? attach_with_room(program, address) :
-			 attach_by_name(kernel, program, function, true);
+	if (kind == KPROBE_MULTI_RETURN)
+		read_link(entry, &info);
+	/* The kernel may hide the address. */
+	return info.perf.address ?
+		       attach_with_room(program, info.perf.address) :
+		       attach_by_name(kind, program, function, true);
 }
 
-uint64_t kprobe_missed(const struct kernel_features *kernel,
-		       const struct bpf_link *link)
+uint64_t kprobe_missed(enum kprobe_kind kind, const struct bpf_link *link)
 {
 	struct link_info info = {};
 
 	read_link(link, &info);
-	return kernel->kprobe_multi ? info.multi.missed : info.perf.missed;
+	return is_multi(kind, true) ? info.multi.missed : info.perf.missed;
 }

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include <bpf/bpf.h>
 
@@ -24,6 +25,16 @@ static void shrink_unless(struct object *object, const char *map, bool wanted)
 {
 	if (!wanted && map_named(object, map))
 		bpf_map__set_max_entries(map_named(object, map), 1);
+}
+
+/* The maps that PER_CPU_ARRAY() declares. An object may lack any of them. */
+static const char *const per_cpu_arrays[NR_PER_CPU_ARRAYS] = {
+	[TALLIES] = "tallies", [SAMPLERS] = "samplers", [COUNTERS] = "counters"
+};
+
+static size_t size_of(const struct bpf_map *map)
+{
+	return (size_t)bpf_map__value_size(map) * bpf_map__max_entries(map);
 }
 
 int object_open(struct object *object, struct session *session,
@@ -55,6 +66,14 @@ int object_open(struct object *object, struct session *session,
 			"raise the limit on open files, or rebuild maplescope",
 			"cannot prepare the BPF programs (%s)",
 			strerror(-error));
+	for (int i = 0; i < NR_PER_CPU_ARRAYS; i++) {
+		struct bpf_map *map = map_named(object, per_cpu_arrays[i]);
+
+		if (map)
+			bpf_map__set_max_entries(map,
+						 bpf_map__max_entries(map) *
+							 session->nr_cpus);
+	}
 	shrink_unless(object, "culprit_sets", session->config.stacks);
 	shrink_unless(object, "stacks", session->config.stacks);
 	shrink_unless(object, "processes", session->config.stacks);
@@ -68,6 +87,10 @@ void object_close(struct object *object)
 {
 	object_detach(object);
 	free(object->links);
+	for (int i = 0; i < NR_PER_CPU_ARRAYS; i++)
+		if (object->arrays[i])
+			munmap(object->arrays[i],
+			       size_of(map_named(object, per_cpu_arrays[i])));
 	bpf_object__close(object->bpf);
 	*object = (struct object){};
 }
@@ -88,11 +111,26 @@ int object_map_fd(const struct object *object, const char *map)
 					-1;
 }
 
+static int map_arrays(struct object *object)
+{
+	for (int i = 0; i < NR_PER_CPU_ARRAYS; i++) {
+		struct bpf_map *map = map_named(object, per_cpu_arrays[i]);
+		void *memory = map ? mmap(NULL, size_of(map), PROT_READ,
+					  MAP_SHARED, bpf_map__fd(map), 0) :
+				     NULL;
+
+		if (memory == MAP_FAILED)
+			return -1;
+		object->arrays[i] = memory;
+	}
+	return 0;
+}
+
 int object_load(struct object *object)
 {
 	const int first = 0, *cgroup = &object->session->cgroup_fd;
 
-	if (bpf_object__load(object->bpf))
+	if (bpf_object__load(object->bpf) || map_arrays(object))
 		return -1;
 	if (*cgroup < 0 || !map_named(object, "cgroup"))
 		return 0;
@@ -129,31 +167,18 @@ void object_detach_since(struct object *object, size_t nr_links)
 		bpf_link__destroy(object->links[--object->nr_links]);
 }
 
-/* Looking up an element that exists, in an array of our own, cannot fail. */
-void *object_per_cpu(const struct object *object, const char *map,
-		     unsigned int index, size_t size)
-{
-	void *values = xcalloc(object->session->nr_cpus, size);
-
-	if (bpf_map_lookup_elem(object_map_fd(object, map), &index, values)) {
-		notice("cannot read the BPF map '%s' (%s); free some memory and try again",
-		       map, strerror(errno));
-		exit(EXIT_FAILURE);
-	}
-	return values;
-}
-
 void object_read(const struct object *object, unsigned int tally,
 		 uint64_t *count, struct hist *hist)
 {
-	struct tally *cpus =
-		object_per_cpu(object, "tallies", tally, sizeof(*cpus));
+	const struct tally *cpus =
+		(const struct tally *)object->arrays[TALLIES] +
+		(size_t)tally * object->session->nr_cpus;
 	uint64_t not_min = 0;
 
 	*count = 0;
 	memset(hist, 0, sizeof(*hist));
-	for (struct tally *cpu = cpus; cpu < cpus + object->session->nr_cpus;
-	     cpu++) {
+	for (const struct tally *cpu = cpus;
+	     cpu < cpus + object->session->nr_cpus; cpu++) {
 		*count += cpu->count;
 		hist->sum += cpu->sum;
 		if (cpu->max > hist->max)
@@ -161,8 +186,11 @@ void object_read(const struct object *object, unsigned int tally,
 		if (cpu->not_min > not_min)
 			not_min = cpu->not_min;
 		for (int i = 0; i < NR_BUCKETS; i++) {
-			hist->buckets[i] += cpu->buckets[i];
-			hist->timed += cpu->buckets[i];
+			uint64_t events = __atomic_load_n(&cpu->buckets[i],
+							  __ATOMIC_RELAXED);
+
+			hist->buckets[i] += events;
+			hist->timed += events;
 		}
 	}
 	hist->min = ~not_min;
@@ -170,18 +198,16 @@ void object_read(const struct object *object, unsigned int tally,
 	/* Read mid-run, a count may lag, or show a guess taken back too early. */
 	if ((int64_t)*count < (int64_t)hist->timed)
 		*count = hist->timed;
-	free(cpus);
 }
 
-uint64_t object_counter(const struct object *object, const char *map,
-			unsigned int index)
+uint64_t object_counter(const struct object *object, unsigned int index)
 {
-	uint64_t *cpus = object_per_cpu(object, map, index, sizeof(*cpus));
+	const struct counter *counters = object->arrays[COUNTERS];
+	int nr_cpus = object->session->nr_cpus;
 	uint64_t sum = 0;
 
-	for (int cpu = 0; cpu < object->session->nr_cpus; cpu++)
-		sum += cpus[cpu];
-	free(cpus);
+	for (int cpu = 0; cpu < nr_cpus; cpu++)
+		sum += counters[index * nr_cpus + cpu].value;
 	return sum;
 }
 

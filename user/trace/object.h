@@ -10,11 +10,20 @@
 #include "trace/programs.h"
 #include "trace/session.h"
 
+/* See PER_CPU_ARRAY(). Element n of CPU c is at n * nr_cpus + c. */
+enum per_cpu_array {
+	TALLIES,
+	SAMPLERS,
+	COUNTERS,
+	NR_PER_CPU_ARRAYS,
+};
+
 struct object {
 	struct session *session;
 	struct bpf_object *bpf;
 	struct bpf_link **links;
 	size_t nr_links;
+	void *arrays[NR_PER_CPU_ARRAYS]; /* mapped once it is loaded */
 	uint64_t misses_at_start;
 };
 
@@ -39,15 +48,11 @@ void object_detach_since(struct object *object, size_t nr_links);
 /* Sums one tally over the CPUs. It may be read while it is being written. */
 void object_read(const struct object *object, unsigned int tally,
 		 uint64_t *count, struct hist *hist);
-/* One element of a per-CPU array, for every possible CPU. The caller frees them. */
-void *object_per_cpu(const struct object *object, const char *map,
-		     unsigned int index, size_t size);
 /* Steps through a hash map, if the object has it. */
 bool object_next(const struct object *object, const char *map, bool first,
 		 void *key, void *value);
-/* Sums one element of a per-CPU array of counters. */
-uint64_t object_counter(const struct object *object, const char *map,
-			unsigned int index);
+/* Sums one counter over the CPUs. */
+uint64_t object_counter(const struct object *object, unsigned int index);
 
 /* The runs that the kernel has skipped to avoid recursion. */
 uint64_t program_misses(const struct bpf_program *program);

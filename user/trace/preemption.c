@@ -2,11 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/utsname.h>
 
 #include "trace/machine.h"
-#include "trace/object.h"
 #include "trace/preemption.h"
 
 /* What follows the last @marker in the first line of @path, or NULL. The caller frees it. */
@@ -44,21 +42,4 @@ bool kernel_is_preemptible(void)
 		      strncmp(mode, "voluntary", strlen("voluntary")) != 0;
 	free(mode);
 	return preemptible;
-}
-
-bool raw_programs_are_preemptible(struct session *session)
-{
-	struct object trial;
-	struct error ignored;
-	unsigned char resident;
-
-	if (!object_open(&trial, session, PROGRAMS_PREEMPTION, 0, &ignored)) {
-		object_use(&trial, "try_raw_program");
-		/* mincore() looks its address up in the maple tree. */
-		if (!object_load(&trial) &&
-		    !object_attach(&trial, "try_raw_program"))
-			mincore(session->shared, 1, &resident);
-	}
-	object_close(&trial);
-	return !session->shared->raw_programs_are_atomic;
 }

@@ -2,17 +2,13 @@
 #ifndef TRACE_PREEMPTION_H
 #define TRACE_PREEMPTION_H
 
+#include <stdbool.h>
+
 /*
- * While a task is preempted inside an fentry or raw tracepoint program, its CPU
- * skips that program. These say where that can happen. They choose among probes;
- * what a probe misses is counted whatever they say.
+ * Whether the kernel's own code, and so an fentry program, can be preempted. Its
+ * CPU then skips the program until that task runs again. This only chooses among
+ * probes: what a probe misses is counted whatever it says.
  */
-
-#include "trace/session.h"
-
-/* Whether the kernel's own code, and so an fentry program, can be preempted. */
 bool kernel_is_preemptible(void);
-
-bool raw_programs_are_preemptible(struct session *session);
 
 #endif

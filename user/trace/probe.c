@@ -37,18 +37,28 @@ struct calibration *probe_calibration(const struct probe *probe)
 }
 
 /* The lower quartile: cold caches and interrupts only ever add. */
-void probe_calibrate(struct probe *probe)
+struct calibration calibration_read(const struct object *object,
+				    unsigned int tally)
 {
 	struct hist hist;
 	uint64_t count, ns;
 
-	object_read(&probe->object, TALLY_CALIBRATION, &count, &hist);
+	object_read(object, tally, &count, &hist);
 	if (hist.timed < MIN_CALIBRATION_SAMPLES)
-		return;
+		return (struct calibration){};
 	ns = hist_percentile(&hist, 25);
-	*probe_calibration(probe) = (struct calibration){
+	return (struct calibration){
 		true, bucket_of(ns) == bucket_of(hist.min) ? hist.min : ns
 	};
+}
+
+void probe_calibrate(struct probe *probe)
+{
+	struct calibration found =
+		calibration_read(&probe->object, TALLY_CALIBRATION);
+
+	if (found.done)
+		*probe_calibration(probe) = found;
 }
 
 uint64_t probe_time_store(const struct probe *probe)

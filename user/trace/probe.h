@@ -49,6 +49,9 @@ struct probe *probe_create(const struct probe_ops *ops,
 void probe_destroy(struct probe *probe);
 
 struct calibration *probe_calibration(const struct probe *probe);
+/* The typical least duration in a tally; not done if it has too few. */
+struct calibration calibration_read(const struct object *object,
+				    unsigned int tally);
 /* Takes the probe's cost from its calibration tally, if that has enough. */
 void probe_calibrate(struct probe *probe);
 

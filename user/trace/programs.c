@@ -15,7 +15,6 @@
 #include "iova_detail.skel.h"
 #include "module.skel.h"
 #include "module_detail.skel.h"
-#include "preemption.skel.h"
 #include "tracepoint.skel.h"
 #include "tracepoint_detail.skel.h"
 
@@ -34,7 +33,6 @@ static const void *(*const variants[][2])(size_t *size) = {
 	[PROGRAMS_FOLLOW] = VARIANTS(follow, follow),
 	[PROGRAMS_IOVA] = VARIANTS(iova, iova_detail),
 	[PROGRAMS_MODULE] = VARIANTS(module, module_detail),
-	[PROGRAMS_PREEMPTION] = VARIANTS(preemption, preemption),
 	[PROGRAMS_TRACEPOINT] = VARIANTS(tracepoint, tracepoint_detail),
 };
 

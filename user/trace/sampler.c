@@ -117,8 +117,7 @@ int sampler_attach(struct probe *probe, struct events *events,
 
 void sampler_read(const struct probe *probe, struct series *series)
 {
-	struct sampler *cpus =
-		object_per_cpu(&probe->object, "samplers", 0, sizeof(*cpus));
+	const struct sampler *cpus = probe->object.arrays[SAMPLERS];
 	uint64_t period = probe->object.session->config.sample_ns, ticks = 0,
 		 own_ns = 0;
 
@@ -131,5 +130,4 @@ void sampler_read(const struct probe *probe, struct series *series)
 	}
 	/* No sample falls in the time that taking them takes. */
 	series->sample_ns = period - MIN(own_ns / MAX(ticks, 1), period / 2);
-	free(cpus);
 }

@@ -10,6 +10,7 @@
 
 #include "trace/cgroup.h"
 #include "trace/object.h"
+#include "trace/preemption.h"
 
 /* PROC_PID_INIT_INO */
 #define ROOT_PID_NS 0xeffffffcU
@@ -105,10 +106,14 @@ int session_open(struct session *session, const struct trace_options *options,
 	control_open(&session->control, &session->why_no_module);
 	if (kernel_inspect(&session->kernel, err))
 		return -1;
+	session->preemptible = kernel_is_preemptible();
+	session->kprobe_kind =
+		kprobe_choose(&session->kernel, session->preemptible);
 	session->nr_cpus = libbpf_num_possible_cpus();
 	if (session->nr_cpus <= 0)
 		return fail(err, "mount /sys",
 			    "cannot tell how many CPUs there are");
+	session->config.nr_cpus = session->nr_cpus;
 	allow_many_files();
 	return share(session, err) ? -1 : aim(session, &options->target, err);
 }

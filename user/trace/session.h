@@ -4,7 +4,7 @@
 
 #include "bpf/shared.h"
 #include "model/series.h"
-#include "trace/kernel.h"
+#include "trace/kprobes.h"
 #include "trace/options.h"
 #include "util/control.h"
 
@@ -19,6 +19,8 @@ struct calibration {
 /* What the objects of one recording have in common. */
 struct session {
 	struct kernel_features kernel;
+	bool preemptible; /* see preemption.h */
+	enum kprobe_kind kprobe_kind;
 	struct config config;
 	struct shared *shared;
 	int shared_fd;

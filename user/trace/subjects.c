@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
-#include "trace/preemption.h"
 #include "trace/subjects.h"
 
 static const struct subject kernel_stores = { "maple tree stores",
@@ -39,7 +38,7 @@ struct watch *subjects_list(const struct session *session, size_t *count)
 	static const struct ms_engine_info kernel = { .name = KERNEL_ENGINE };
 	const struct control *control = &session->control;
 	const struct subject *allocators =
-		session->kernel.kprobe_multi && kernel_is_preemptible() ?
+		session->kernel.kprobe_multi && session->preemptible ?
 			&preemptible_iova :
 			&iova;
 	struct watch *watches = NULL;

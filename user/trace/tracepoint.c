@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "trace/maple_events.h"
-#include "trace/preemption.h"
+#include "trace/raw_trial.h"
 #include "trace/sampler.h"
 #include "trace/stores.h"
 
@@ -31,12 +31,18 @@ static int calibrate_raw(struct probe *probe)
 	return 0;
 }
 
-static void calibrate_classic(struct probe *probe)
+/* The prelude's own work comes off, so that net figures are those of raw programs. */
+static void calibrate_classic(struct probe *probe, const struct raw_trial *raw)
 {
+	struct calibration *cost = probe_calibration(probe);
+
 	probe->object.session->shared->calibrating = true;
 	stores_exercise();
 	probe->object.session->shared->calibrating = false;
 	probe_calibrate(probe);
+	cost->done &= raw->probe.done && raw->prelude.done;
+	cost->ns -= MIN(cost->ns,
+			raw->prelude.ns - MIN(raw->prelude.ns, raw->probe.ns));
 }
 
 static int attach_program(struct tracepoints *self, const char *program,
@@ -71,14 +77,16 @@ static int attach(struct probe *probe, struct session *session,
 	const char *on_op = timing		    ? "time_op" :
 			    session->config.windows ? "window_op" :
 						      "count_op";
+	struct raw_trial raw = {};
 
 	if (!session->kernel.maple_tree)
 		return fail(err, "use Linux 6.1 or later",
 			    "this kernel has no maple tree");
 	self->timing = timing;
 	/* Classic programs cost more, and know only the events of 7.1 and later. */
-	self->classic = !session->kernel.big_node && maple_events_allowed() &&
-			raw_programs_are_preemptible(session);
+	if (!session->kernel.big_node && maple_events_allowed())
+		raw = raw_trial_run(session, timing);
+	self->classic = raw.preemptible;
 	if (object_open(object, session,
 			self->classic ? PROGRAMS_CLASSIC : PROGRAMS_TRACEPOINT,
 			NR_STORE_TALLIES + (session->kernel.store_type ?
@@ -100,7 +108,7 @@ static int attach(struct probe *probe, struct session *session,
 	    (timing && !self->classic && calibrate_raw(probe)))
 		return refused(err);
 	if (timing && self->classic)
-		calibrate_classic(probe);
+		calibrate_classic(probe, &raw);
 	if (sampling && !*self->why_not_sampled.cause)
 		sampler_attach(probe, &self->ticks, &self->why_not_sampled);
 	return 0;
@@ -121,13 +129,20 @@ static void read_big_nodes(struct probe *probe, struct series *unknown)
 
 static void read_series(struct probe *probe, struct recording *rec)
 {
+	struct tracepoints *self = (struct tracepoints *)probe;
+
 	stores_read(probe, rec);
-	if (probe->object.session->kernel.store_type)
-		return;
-	recording_for_each_series(rec, series)
-		if (probe_owns(probe, series) &&
-		    series->key.path == PATH_UNKNOWN)
+	recording_for_each_series(rec, series) {
+		if (!probe_owns(probe, series))
+			continue;
+		if (series->key.path == PATH_UNKNOWN &&
+		    !probe->object.session->kernel.store_type)
 			read_big_nodes(probe, series);
+		/* A withheld event leaves a wrong guess, and the count must be a lower bound. */
+		if (series->key.path == PATH_EXACT_FIT && self->classic)
+			series->count -= MIN(series->count,
+					     object_misses(&probe->object));
+	}
 }
 
 static void start(struct probe *probe)
@@ -248,8 +263,19 @@ static void finish(struct probe *probe, struct recording *rec)
 				   self->why_not_sampled.remedy);
 	if (session->config.stacks)
 		recording_add_note(
-			rec,
-			"Stores whose path is only inferred, such as exact fits by mas_store, have no stacks.");
+			rec, "%s",
+			self->classic ?
+				"Exact fits and root stores have no stacks or processes here; --timing breakpoint gives them." :
+				"Stores whose path is only inferred, such as exact fits by mas_store, have no stacks.");
+	if (session->shared->stores_without_frame)
+		probe_undercounts(
+			probe, rec,
+			"thousands of calls were in progress, and left no room to follow some stores",
+			"--timing module has more room");
+	recording_add_loss(
+		rec, "frame_table_full",
+		"stores not timed, and not counted if they have no event of their own, because too many calls were in progress",
+		session->shared->stores_without_frame);
 	if (object_add_misses(&probe->object, rec))
 		mark_withheld(self, rec);
 	if (session->shared->strange_events)

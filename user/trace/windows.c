@@ -208,20 +208,17 @@ static void stop(struct probe *probe)
 static void read_series(struct probe *probe, struct recording *rec)
 {
 	struct windows *self = (struct windows *)probe;
+	struct recording *counted = recording_create();
 
+	self->counter->ops->read(self->counter, counted);
 	stores_read(self->timer, rec);
-	recording_for_each_series(rec, series) {
-		struct hist none;
-		uint64_t count;
+	recording_for_each_series(counted, events) {
+		struct series *series = recording_series(rec, &events->key);
 
-		if (!probe_owns(probe, series))
-			continue;
-		object_read(&self->counter->object,
-			    STORE_TALLY(series->key.tree, series->key.path),
-			    &count, &none);
 		/* Breakpoints see stores that have no event. */
-		series->count = MAX(series->count, count);
+		series->count = MAX(series->count, events->count);
 	}
+	recording_destroy(counted);
 }
 
 static void finish(struct probe *probe, struct recording *rec)

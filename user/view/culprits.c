@@ -63,11 +63,14 @@ static struct word net_mean(const struct recording *rec,
 		       word_format("-");
 }
 
-static struct word count_of(const struct series *series,
-			    const struct spent *spent, int width)
+/* What a full table drops may be earlier events of one that it now holds. */
+static struct word count_of(const struct recording *rec,
+			    const struct series *series,
+			    const struct spent *spent, const char *full_table)
 {
-	return word_at_least(word_count(spent->count, width),
-			     series->coverage == COVERAGE_PARTIAL);
+	return word_at_least(word_count(spent->count, 9),
+			     series->coverage == COVERAGE_PARTIAL ||
+				     recording_loss(rec, full_table));
 }
 
 static struct word share_of(const struct recording *rec,
@@ -81,7 +84,8 @@ static struct word share_of(const struct recording *rec,
 static void print_spent(FILE *out, const struct recording *rec,
 			const struct series *series, const struct spent *spent)
 {
-	fprintf(out, "  %s events (%s)", count_of(series, spent, 10).text,
+	fprintf(out, "  %s events (%s)",
+		count_of(rec, series, spent, "stack_table_full").text,
 		share_of(rec, series, spent).text);
 	if (spent->timed)
 		fprintf(out, ", %s of the time, net mean %s",
@@ -145,7 +149,9 @@ void processes_print(FILE *out, enum markup markup, const struct recording *rec)
 				  word_format("%llu",
 					      (unsigned long long)process->pid)
 					  .text,
-				  count_of(series, &process->spent, 9).text,
+				  count_of(rec, series, &process->spent,
+					   "process_table_full")
+					  .text,
 				  share_of(rec, series, &process->spent).text,
 				  net_mean(rec, series, &process->spent).text,
 				  process->spent.timed ?
