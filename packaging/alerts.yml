@@ -35,12 +35,15 @@ groups:
           severity: info
         annotations:
           summary: maplescope cannot see alloc_iova here, or has stopped writing.
+      # A busy machine always loses a few. Stores' unknown path is no loss.
       - alert: MaplescopeLosingEvents
         expr: >
-          sum by (instance, cause) (increase(maplescope_losses_total[15m])) > 0
-          or sum by (instance, op) (increase(maplescope_events_total{op!="store",path="unknown"}[15m])) > 0
+          sum by (instance, cause) (increase(maplescope_losses_total[15m]))
+          > on (instance) group_left () 0.01 * sum by (instance) (increase(maplescope_events_total[15m]))
+          or sum by (instance, op) (increase(maplescope_events_total{op!="store",path="unknown"}[15m]))
+          > 0.01 * sum by (instance, op) (increase(maplescope_events_total[15m]))
         labels:
           severity: warning
         annotations:
-          summary: Some events were not counted or not timed, so a stall may have gone unseen.
-          action: Run "maplescope record --all -d 1m", whose report explains each loss.
+          summary: Over 1% of the events were not counted or not timed, so the figures fall short.
+          action: The manual's page on fleets says which capability the service needs to lose none.

@@ -165,3 +165,9 @@ def test_slow_events_that_a_sum_drops_are_counted(tmp_path):
     total = json.loads(run("merge", "-o", "-", path, path).stdout)
     assert len(total["slow"]) + sum(
         loss["count"] for loss in total["losses"]) == 1200
+
+
+def test_a_file_that_is_given_twice_is_pointed_out(folder):
+    runs, messages = merged(folder, folder / "run2.json")
+    assert runs == 4
+    assert_one_message(messages, "run2.json", "counts twice")

@@ -129,10 +129,17 @@ def test_untimed_splits_leave_the_paths_unranked(side):
     assert "of the timed paths" in few and "Not timed: split" in few
 
 
-def test_an_estimate_from_few_samples_names_its_rival(side):
-    assert "kernel store vma split may take more" in headline(side(
-        "a", [[traced("node_store", [300] * 1000),
-               traced("split", [], count=500, samples=0, sample_ns=10**6)]]))
+def test_an_estimate_from_few_samples_decides_nothing(side):
+    def with_samples(samples):
+        return headline(side(str(samples), [[
+            traced("node_store", [300] * 40000),
+            traced("split", [], count=5000, samples=samples,
+                   sample_ns=10**6)]]))
+
+    assert "cannot be ranked" in with_samples(0)
+    assert "cannot be ranked" in with_samples(9)
+    enough = with_samples(10)
+    assert "takes the most time" in enough and "may take more" in enough
 
 
 def test_stores_that_turn_into_untimed_splits_are_no_gain(side):

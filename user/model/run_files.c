@@ -4,6 +4,7 @@
 
 #include "model/merge.h"
 #include "model/run_files.h"
+#include "util/outfile.h"
 
 /* A run, and one file that holds it. */
 struct holding {
@@ -65,6 +66,16 @@ const struct run_file *run_files_find_twin(const struct run_files *list,
 		    plain_length(other->path) == length &&
 		    !strncmp(other->path, file->path, length) &&
 		    strcmp(other->path, file->path) != 0)
+			return other;
+	return NULL;
+}
+
+const struct run_file *run_files_find_repeat(const struct run_files *list,
+					     const struct run_file *file)
+{
+	for (const struct run_file *other = list->files; other < file; other++)
+		if (other->fingerprint == file->fingerprint &&
+		    is_same_file(other->path, file->path))
 			return other;
 	return NULL;
 }

@@ -35,6 +35,9 @@ void run_files_free(struct run_files *list);
 /* An earlier file of the same run, whose name differs only after ".json". */
 const struct run_file *run_files_find_twin(const struct run_files *list,
 					   const struct run_file *file);
+/* An earlier mention of the same file, by any name. */
+const struct run_file *run_files_find_repeat(const struct run_files *list,
+					     const struct run_file *file);
 
 /* Sets each sum's @overlap and @nr_repeated, once all files are added. */
 void run_files_find_overlaps(struct run_files *list);

@@ -83,18 +83,19 @@ static int visit_file(struct walk *walk, const char *path, bool named_outright,
 		      struct error *err)
 {
 	struct recording *rec = recording_load(path, err);
-	const struct run_file *file, *twin;
+	const struct run_file *file, *twin, *repeated;
 
 	if (!rec)
 		return -1;
 	file = run_files_add(&walk->seen, path, rec, named_outright);
 	twin = run_files_find_twin(&walk->seen, file);
-	if (twin && named_outright)
-		notice("warning: %s is the same run as %s, so that run counts twice; name only one of them",
-		       path, twin->path);
-	else if (twin)
+	repeated = twin ?: run_files_find_repeat(&walk->seen, file);
+	if (twin && !named_outright)
 		notice("%s is left out, as it is the same run as %s; remove one of them",
 		       path, twin->path);
+	else if (repeated)
+		notice("warning: %s is the same run as %s, so that run counts twice; name only one of them",
+		       path, repeated->path);
 	if (named_outright || (!twin && !file->is_sum))
 		return walk->visit(walk->context, rec, path, err);
 	/* A sum is loaded again once it is known what lies beside it. */

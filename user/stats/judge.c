@@ -51,7 +51,8 @@ static void describe(struct result *result, bool comparable)
 	scale = 100 / result->medians[BASE];
 	result->change = (result->medians[NEW] - result->medians[BASE]) * scale;
 	if (shift_interval(base, new, &low, &high)) {
-		result->low = low * scale;
+		/* A shift of larger runs can exceed the median, but nothing falls below zero. */
+		result->low = fmax(low * scale, -100);
 		result->high = high * scale;
 	}
 }

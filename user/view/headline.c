@@ -13,7 +13,7 @@
 struct ranking {
 	const struct series *costliest, *commonest;
 	unsigned int
-		untimed_paths; /* a bit for each; they have no estimate either */
+		untimed_paths; /* a bit for each; they have no sound estimate either */
 	double ns; /* of the paths that were timed or estimated */
 	uint64_t events, untimed_events;
 	double lost_ratio; /* of the worst operation */
@@ -36,7 +36,7 @@ static struct estimate time_in(const struct recording *rec,
 	if (mean_stands_for_all(rec, series))
 		each.mean_ns = each.low_ns = each.high_ns =
 			typical_ns(series, &margin);
-	else
+	else if (series->samples >= LEAST_SAMPLES)
 		series_estimate(series, &each);
 	return (struct estimate){ count * each.mean_ns, count * each.low_ns,
 				  count * each.high_ns };
@@ -104,7 +104,7 @@ static bool print_why_unranked(FILE *out, const struct ranking *ranking)
 	} else if ((double)ranking->untimed_events >
 			   MOST_MISSING * (double)ranking->events &&
 		   ranking->untimed_events < ranking->events) {
-		fputs("The paths cannot be ranked by time: too few were timed of ",
+		fputs("The paths cannot be ranked by time, for want of durations of ",
 		      out);
 		print_untimed(out, ranking);
 	} else if (!ranking->costliest) {
