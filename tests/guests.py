@@ -22,6 +22,8 @@ BOOTS = {
     "icount": ["--icount", "--iommu", "strict"],
     "module": ["--module", "--append", "preempt=full"],
     "module-icount": ["--module", "--icount"],
+    "preempt-icount": ["--icount", "--append", "preempt=full"],
+    "realtime": ["--engines", "kernel", "--icount"],
     "sabotaged": ["--engines", "sabotaged,plain", "--icount"],
     # CPU 1 is offline while probes are attached; see docs/commands.md.
     "parallel": ["--engines", "v6_12", "--parallel", "--append", "maxcpus=1"],

@@ -35,15 +35,33 @@ def check_stores(job, source):
         check_median(job, f"{path}.truth", source, tree="other", path=path)
 
 
-@pytest.mark.parametrize("source, op, size, path", [
-    ("fentry", "free_iova", 100, "ok"),
-    ("kprobe", "alloc_iova", 260, "failed")])
-@in_guest(WITH_RULER + """
+TIME_CALLS = WITH_RULER + """
 true_length $op $size 99 >truth
 under $source - "echo 99 >$RULER/run"
-""", kernels=["6.12"], only=True, boot="module-icount")
+"""
+
+
+# free_iova is probed last, so it shows what the other probes add to it.
+@pytest.mark.parametrize("source, op, size, path", [
+    ("fentry", "free_iova", 100, "ok"),
+    ("kprobe", "free_iova", 100, "ok"),
+    ("kprobe", "alloc_iova", 260, "failed")])
+@in_guest(TIME_CALLS, kernels=["6.12"], only=True, boot="module-icount")
 def test_a_calls_net_median_is_its_true_length(job, source, op, size, path):
     check_median(job, "truth", source, tree="rbtree", op=op, path=path)
+
+
+@pytest.mark.parametrize("source, op, size", [("kprobe", "free_iova", 100)])
+@in_guest(TIME_CALLS, boot="sabotaged", **ONLY_LATEST)
+def test_the_same_by_kprobe_multi(job, source, op, size):
+    check_median(job, "truth", source, tree="rbtree", op=op, path="ok")
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("source, op, size", [("kprobe", "free_iova", 100)])
+@in_guest(TIME_CALLS, kernels=["6.12"], only=True, boot="preempt-icount")
+def test_the_same_with_returns_alone_by_kprobe_multi(job, source, op, size):
+    check_median(job, "truth", source, tree="rbtree", op=op, path="ok")
 
 
 @pytest.mark.parametrize("source", ["module", "breakpoint"])
@@ -88,6 +106,8 @@ def test_a_fraction_keeps_the_counts_and_the_medians(job):
         key = {"tree": "vma", "path": path}
         assert some.total(**key) == every.total(**key)
         assert 0 < some.total("timed", **key) < some.total(**key) / 4
+        # Loading the counter adds mappings between the two trial stores that
+        # measure an event's cost, which so reads about 13 too high.
         assert some.corrected_median(**key) == pytest.approx(
             every.corrected_median(**key), rel=0.05, abs=20)
 

@@ -32,14 +32,18 @@ def test_the_stall_is_blamed_on_searching(job):
     assert re.search(r"\(0000:00:\S+ virtio-pci\)\. This is the linear search",
                      words(job))
     domain = max(recording.json["domains"], key=lambda d: d["allocs"])
-    # The disk keeps the host's time, so a busy host has fewer than a third.
-    assert 20 <= domain["long_searches"] <= 300 / 3 + 5
+    # A third of the reads, unless a very busy host lets the disk, which keeps
+    # the host's time, finish the writes that hold the IOVAs.
+    stalls = int(re.search(r"stalls_arranged (\d+)", words(job))[1])
+    assert stalls >= 20
+    assert domain["long_searches"] == pytest.approx(stalls, abs=5)
     assert domain["wait_ns"] == 0 and domain["wait_measured"]
     assert domain["sizes"][6]["requests"] == 302
     assert domain["allocs"] - domain["frees"] > 50000
     series, = [s for s in recording.json["series"]
                if (s["op"], s["path"]) == ("alloc_iova", "ok")]
-    assert sum(n for low, n in series["buckets"] if low > 5e5) >= 20
+    assert sum(n for low, n in series["buckets"]
+               if low > 5e5) == pytest.approx(stalls, abs=5)
     assert sum(n for low, n in series["buckets"] if low < 5e3) > 50000
     slowest = of_path(recording, "slow", "ok")[0]
     assert slowest["arguments"].startswith("64 pages")

@@ -79,5 +79,7 @@ def test_sources_agree_once_their_cost_is_taken_off(job):
         assert kprobe == pytest.approx(fentry, rel=0.1)
     exact, events = medians(["breakpoint", "tracepoint"], tree="vma",
                             path="node_store")
-    # Tracepoints leave out the gap update, and on 7.x also the set-up.
-    assert 0.65 * exact < events < 1.25 * exact
+    # mas_update_gap() follows the closing event: some 150 of this store's
+    # 600 to 650 instructions. On 7.x the set-up also precedes the opening
+    # event. test_accuracy.py holds the part that is timed to 5%.
+    assert 0.65 * exact < events < exact

@@ -37,7 +37,7 @@ sanitized:
 test-programs: all sanitized $(TEST_TOOLS) $(B)/bench/baseline
 
 test test-all:
-	@scripts/setup build run test deb static
+	@scripts/setup build run test deb static $(filter test-all,$@)
 	@$(MAKE) -s $(JOBS) test-programs
 	@set -e; for unit in $(UNITS); do \
 		timeout --foreground --verbose $(UNIT_SECONDS) $(B)/sanitized/$$unit; done
