@@ -62,13 +62,4 @@ static __always_inline __u64 less(__u64 ns, __u64 part)
 	return ns > part ? ns - part : 0;
 }
 
-/* A branch would have the verifier follow every order of the values. */
-static __always_inline __s64 lesser_without_branch(__s64 a, __s64 b)
-{
-	__s64 negative = (a - b) >> 63;
-
-	barrier_var(negative);
-	return b + ((a - b) & negative);
-}
-
 #endif

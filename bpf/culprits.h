@@ -50,6 +50,15 @@ static __always_inline __u64 hash_words(const void *key, int words)
 	return hash | 1ULL << 63;
 }
 
+/* A branch would have the verifier follow every order of the values. */
+static __always_inline __s64 lesser_without_branch(__s64 a, __s64 b)
+{
+	__s64 negative = (a - b) >> 63;
+
+	barrier_var(negative);
+	return b + ((a - b) & negative);
+}
+
 static __always_inline __u64 weight_of(const struct culprit_set *set, __u32 way)
 {
 	return set->inherited[way] + set->spent[way].sum_ns +
@@ -84,13 +93,15 @@ static __always_inline void add_event(struct spent *spent, bool timed, __u64 ns)
 
 /*
  * Adds an event to the culprit with this hash. Returns its slot if it is new,
- * for the caller to say who has it. Global, so that it is verified once.
+ * for the caller to say who has it. A stack's key leaves the program no room on
+ * its own stack for a further call, so this is inlined.
  */
-__noinline int spend(enum culprit_table table, __u64 hash, int timed, __u64 ns)
+static __always_inline int spend(enum culprit_table table, __u64 hash,
+				 bool timed, __u64 ns)
 {
 	__u32 number = table * CULPRIT_SETS + hash % CULPRIT_SETS, way;
 	struct culprit_set *set = bpf_map_lookup_elem(&culprit_sets, &number);
-	__u64 *lost = &shared.culprits_lost[table % NR_CULPRIT_TABLES], old;
+	__u64 *lost = &shared.culprits_lost[table], old;
 	struct spent *spent;
 
 	if (!set)

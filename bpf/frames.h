@@ -22,8 +22,11 @@
 
 static __always_inline __u32 set_number(__u64 sp, enum level level)
 {
-	/* Fibonacci hashing. The levels of one page lie far apart. */
-	__u32 hash = (__u32)(sp / STACK_PAGE) * 0x61c88647U + (level << 29);
+	/*
+	 * Fibonacci hashing. The levels of one page lie far apart. Were the level
+	 * added, 7.0's verifier would take it for an offset into the table.
+	 */
+	__u32 hash = (__u32)(sp / STACK_PAGE) * 0x61c88647U ^ level << 29;
 
 	return hash >> (32 - FRAME_SET_BITS);
 }
@@ -61,16 +64,43 @@ static __always_inline __u64 distance_to(const struct frame *frame, __u64 sp,
 }
 
 /*
- * The number of a frame that @set has borrowed, and that is less than @reach up
- * the stack from @sp; or NO_FRAME. Global, so that it is verified once.
+ * A search of a set and of the frames that it may borrow. The searches are global
+ * functions around bpf_loop(), so that the verifier goes through each only once.
  */
+struct search {
+	__u64 sp, reach, now, oldest_start;
+	enum level level;
+	__u32 set;
+	int found, oldest_guess;
+};
+
+static __always_inline int nth_frame(const struct search *search, __u32 nth)
+{
+	return (search->set * FRAME_WAYS + nth) % NR_FRAMES;
+}
+
+static long look_for_borrowed(__u32 nth, struct search *search)
+{
+	int number = nth_frame(search, FRAME_WAYS + nth);
+
+	if (distance_to(frame_numbered(number), search->sp, search->level) >=
+	    search->reach)
+		return false;
+	search->found = number;
+	return true;
+}
+
+/* A frame that @set has borrowed, less than @reach up the stack from @sp; or NO_FRAME. */
 __noinline int find_borrowed(__u32 set, __u64 sp, enum level level, __u64 reach)
 {
-	for (__u32 i = FRAME_WAYS; i < FRAME_WAYS + BORROW_REACH; i++)
-		if (distance_to(frame_numbered(set * FRAME_WAYS + i), sp,
-				level) < reach)
-			return set * FRAME_WAYS + i;
-	return NO_FRAME;
+	struct search search = { .sp = sp,
+				 .reach = reach,
+				 .level = level,
+				 .set = set,
+				 .found = NO_FRAME };
+
+	bpf_loop(BORROW_REACH, look_for_borrowed, &search, 0);
+	return search.found;
 }
 
 static __always_inline struct frame *
@@ -106,81 +136,75 @@ static __always_inline bool is_leftover(__u64 owner, __u64 sp, enum level level)
 	return owner == (sp | level);
 }
 
-static __always_inline bool frame_take(struct frame *frame, __u64 from,
-				       __u64 to)
+/* Returns whether that ends the search. */
+static __always_inline bool try_to_take(struct search *search, int number,
+					__u64 owner)
 {
+	if (!frame_hand_over(frame_numbered(number), owner,
+			     search->sp | search->level))
+		return false;
 	/* The other levels are counted on entry, so their loss shows as untimed. */
-	if (from && (from & LEVEL_MASK) <= LEVEL_STORE && shared.running)
+	if (owner && (owner & LEVEL_MASK) <= LEVEL_STORE && shared.running)
 		__sync_fetch_and_add(&shared.missed_returns, 1);
-	return frame_hand_over(frame, from, to);
+	search->found = number;
+	return true;
 }
 
-/*
- * Nothing closes the frame of an exact fit, so the tracepoints' frames can fill
- * the table. The oldest within reach is the least likely to be in use. Global, so
- * that it is verified once.
- */
-__noinline int take_oldest_guess(__u32 first, __u64 new_owner)
+static long take_leftover(__u32 nth, struct search *search)
 {
-	__s64 least = ~0ULL >> 1;
-	struct frame *frame;
+	int number = nth_frame(search, nth);
+	__u64 owner = frame_numbered(number)->owner;
+
+	return is_leftover(owner, search->sp, search->level) &&
+	       try_to_take(search, number, owner);
+}
+
+static long take_unused(__u32 nth, struct search *search)
+{
+	int number = nth_frame(search, nth);
+	__u64 owner = frame_numbered(number)->owner;
+	/* 0 while the frame is being opened. */
+	__u64 start = frame_numbered(number)->start;
+
+	if (nth == FRAME_WAYS)
+		shared.overflowed[search->set % NR_FRAME_SETS] = true;
+	if (!owner || (start && less(search->now, start) > ABANDONED_NS))
+		return try_to_take(search, number, owner);
+	if ((owner & LEVEL_MASK) == LEVEL_TRACEPOINT && start &&
+	    start < search->oldest_start) {
+		search->oldest_start = start;
+		search->oldest_guess = number;
+	}
+	return false;
+}
+
+/* Takes a frame for a call whose set is not empty. Returns its number, or NO_FRAME. */
+__noinline int take_frame(__u32 set, __u64 sp, enum level level)
+{
+	struct search search = { .sp = sp,
+				 .level = level,
+				 .set = set,
+				 .found = NO_FRAME,
+				 .oldest_guess = NO_FRAME };
 	__u64 owner;
 
-	/* The frame's place is kept below its start. Other levels sort last. */
-	for (__u32 i = 0; i < BORROW_REACH; i++) {
-		frame = frame_numbered(first + i);
-		owner = (frame->owner & LEVEL_MASK) ^ LEVEL_TRACEPOINT;
-		barrier_var(owner);
-		least = lesser_without_branch(
-			owner << 60 |
-				frame->start / BORROW_REACH * BORROW_REACH | i,
-			least);
-	}
-	first += (__u64)least % BORROW_REACH;
-	frame = frame_numbered(first);
-	owner = frame->owner;
-	return (owner & LEVEL_MASK) == LEVEL_TRACEPOINT &&
-			       frame_hand_over(frame, owner, new_owner) ?
-		       first :
-		       NO_FRAME;
-}
-
-/*
- * Takes a frame for a call whose set is not empty: its own leftover, else the
- * first that is free or abandoned, else an old guess. Returns its number, or NO_FRAME. Global, so
- * that it is verified once.
- */
-__noinline int take_frame_in_use(__u32 set, __u64 sp, enum level level)
-{
-	__u32 first = set * FRAME_WAYS;
-	__u32 searched = FRAME_WAYS;
-	__u64 now;
-
-	if (shared.overflowed[set % (1 << FRAME_SET_BITS)])
-		searched += BORROW_REACH;
-	for (__u32 i = 0; i < searched; i++) {
-		__u64 owner = frame_numbered(first + i)->owner;
-
-		if (is_leftover(owner, sp, level) &&
-		    frame_take(frame_numbered(first + i), owner, sp | level))
-			return first + i;
-	}
-	for (__u32 i = 0; i < FRAME_WAYS; i++)
-		if (frame_hand_over(frame_numbered(first + i), 0, sp | level))
-			return first + i;
-	now = bpf_ktime_get_ns();
-	for (__u32 i = 0; i < FRAME_WAYS + BORROW_REACH; i++) {
-		struct frame *frame = frame_numbered(first + i);
-		__u64 owner = frame->owner;
-
-		if (i == FRAME_WAYS)
-			shared.overflowed[set % (1 << FRAME_SET_BITS)] = true;
-		if ((!owner || (frame->start && frame->start < now &&
-				now - frame->start > ABANDONED_NS)) &&
-		    frame_take(frame, owner, sp | level))
-			return first + i;
-	}
-	return take_oldest_guess(first, sp | level);
+	bpf_loop(FRAME_WAYS +
+			 BORROW_REACH * shared.overflowed[set % NR_FRAME_SETS],
+		 take_leftover, &search, 0);
+	if (search.found != NO_FRAME)
+		return search.found;
+	search.now = search.oldest_start = bpf_ktime_get_ns();
+	bpf_loop(FRAME_WAYS + BORROW_REACH, take_unused, &search, 0);
+	if (search.found != NO_FRAME || search.oldest_guess == NO_FRAME)
+		return search.found;
+	/*
+	 * Nothing closes the frame of an exact fit, so the tracepoints' frames can
+	 * fill the table. The oldest is the least likely to be in use.
+	 */
+	owner = frame_numbered(search.oldest_guess)->owner;
+	if ((owner & LEVEL_MASK) == LEVEL_TRACEPOINT)
+		try_to_take(&search, search.oldest_guess, owner);
+	return search.found;
 }
 
 static __always_inline bool frame_set_is_empty(const struct frame *set)
@@ -196,7 +220,7 @@ static __always_inline struct frame *frame_open(__u64 sp, enum level level)
 
 	if (!frame_set_is_empty(frame) ||
 	    !frame_hand_over(frame, 0, sp | level)) {
-		int number = take_frame_in_use(set, sp, level);
+		int number = take_frame(set, sp, level);
 
 		if (number == NO_FRAME)
 			return NULL;

@@ -83,7 +83,8 @@ struct frame {
 /* Room for some thousands of tasks that were each preempted in a call. */
 #define FRAME_SET_BITS 12
 #define FRAME_WAYS 2
-#define NR_FRAMES (FRAME_WAYS << FRAME_SET_BITS)
+#define NR_FRAME_SETS (1 << FRAME_SET_BITS)
+#define NR_FRAMES (NR_FRAME_SETS * FRAME_WAYS)
 
 /* x86 has four debug registers, and the entry takes one. */
 #define MAX_RETURN_SITES 3
@@ -149,7 +150,7 @@ struct shared {
 
 	struct frame frames[NR_FRAMES];
 	/* The sets that have ever been full, and so borrowed from those after them. */
-	__u8 overflowed[1 << FRAME_SET_BITS];
+	__u8 overflowed[NR_FRAME_SETS];
 	/* A bit per process id, as the kernel numbers them. */
 	__u64 followed[MAX_PIDS / 64];
 };

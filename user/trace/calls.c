@@ -231,7 +231,7 @@ void calls_finish(struct probe *probe, struct recording *rec)
 		rec, "withheld_calls",
 		"calls counted but neither timed nor seen to end, because the kernel withheld their return from the probe",
 		withheld);
-	/* Unlike fentry, a perf kprobe does not hold its module. */
+	/* Unlike fentry and kprobe.multi, a perf kprobe does not hold its module. */
 	if (probe->engine_load != current_load(probe))
 		probe_undercounts(
 			probe, rec,

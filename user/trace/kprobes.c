@@ -84,14 +84,33 @@ struct bpf_link *kprobe_attach_entry(enum kprobe_kind kind,
 	return attach_by_name(kind, program, function, false);
 }
 
+/* 0 where the kernel hides its addresses. */
+static uint64_t probed_address(enum kprobe_kind kind,
+			       const struct bpf_link *entry)
+{
+	uint64_t address = 0;
+	struct link_info info = {};
+
+	if (is_multi(kind, false)) {
+		info.multi.addresses = (uintptr_t)&address;
+		info.multi.count = 1;
+	}
+	read_link(entry, &info);
+	return is_multi(kind, false) ? address : info.perf.address;
+}
+
 /*
  * Until 6.14 a link can follow two calls for each CPU and each address in its
- * list. So the list names the one function as often as that takes.
+ * list. So there the list names the one function as often as that takes.
  */
-static struct bpf_link *attach_with_room(struct bpf_program *program,
+static struct bpf_link *attach_return_at(enum kprobe_kind kind,
+					 struct bpf_program *program,
 					 uint64_t address)
 {
-	size_t count = MAX(CALLS_AT_ONCE / 2 / libbpf_num_possible_cpus(), 4);
+	size_t count =
+		kind == KPROBE_MULTI_RETURN ?
+			MAX(CALLS_AT_ONCE / 2 / libbpf_num_possible_cpus(), 4) :
+			1;
 	unsigned long *addresses = xcalloc(count, sizeof(*addresses));
 	LIBBPF_OPTS(bpf_kprobe_multi_opts, options, .addrs = addresses,
 		    .cnt = count, .retprobe = true);
@@ -104,19 +123,17 @@ static struct bpf_link *attach_with_room(struct bpf_program *program,
 	return link;
 }
 
+/* By name, the kernel would go through all its symbols again. */
 struct bpf_link *kprobe_attach_return(enum kprobe_kind kind,
 				      struct bpf_program *program,
 				      const char *function,
 				      const struct bpf_link *entry)
 {
-	struct link_info info = {};
+	uint64_t address = is_multi(kind, true) ? probed_address(kind, entry) :
+						  0;
 
-	if (kind == KPROBE_MULTI_RETURN)
-		read_link(entry, &info);
-	/* The kernel may hide the address. */
-	return info.perf.address ?
-		       attach_with_room(program, info.perf.address) :
-		       attach_by_name(kind, program, function, true);
+	return address ? attach_return_at(kind, program, address) :
+			 attach_by_name(kind, program, function, true);
 }
 
 uint64_t kprobe_missed(enum kprobe_kind kind, const struct bpf_link *link)
