@@ -45,7 +45,8 @@ under $source - "echo 99 >$RULER/run"
 @pytest.mark.parametrize("source, op, size, path", [
     ("fentry", "free_iova", 100, "ok"),
     ("kprobe", "free_iova", 100, "ok"),
-    ("kprobe", "alloc_iova", 260, "failed")])
+    pytest.param("kprobe", "alloc_iova", 260, "failed",
+                 marks=pytest.mark.thorough)])
 @in_guest(TIME_CALLS, kernels=["6.12"], only=True, boot="module-icount")
 def test_a_calls_net_median_is_its_true_length(job, source, op, size, path):
     check_median(job, "truth", source, tree="rbtree", op=op, path=path)

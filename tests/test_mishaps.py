@@ -137,21 +137,31 @@ def test_integrity_lockdown_allows_all_but_the_module(job):
     assert_one_message(job.text("refusal"), "maplescope.ko")
 
 
-@pytest.mark.parametrize("probe", ["fentry", "kprobe"])
-@in_guest("""
+UNLOADING = """
 maplescope record --engine v6_12 --probe $probe -o r.json -- sh -c '
     maplescope bench tree-store --engine v6_12 --path append --ops 100
     rmmod maplescope_v6_12 2>refusal || true' >report
 rmmod $(cd /sys/module && echo maplescope_*)
 for module in /run/maplescope/load/*_*.ko; do insmod "$module"; done
-""", boot="module", **MODULE_ON_OLDEST)
+"""
+
+
+@pytest.mark.parametrize("probe", ["fentry", pytest.param(
+    "kprobe", marks=pytest.mark.thorough)])
+@in_guest(UNLOADING, boot="module", **MODULE_ON_OLDEST)
+def test_fentry_and_kprobe_multi_hold_their_engine(job, probe):
+    row = job.recording("r.json").row(engine="v6_12", path="append")
+    assert int(row["count"]) >= 100
+    assert "in use" in job.text("refusal") and not row["limit"]
+
+
+# This boot is not preemptible, so its kprobes are perf events.
+@pytest.mark.parametrize("probe", ["kprobe"])
+@in_guest(UNLOADING, boot="module-icount", kernels=["6.12"], only=True)
 def test_unloading_an_engine_during_a_recording(job, probe):
     row = job.recording("r.json").row(engine="v6_12", path="append")
     assert int(row["count"]) >= 100
-    if probe == "fentry":
-        assert "in use" in job.text("refusal") and not row["limit"]
-    else:
-        assert "engine was unloaded" in " ".join(job.text("report").split())
+    assert "engine was unloaded" in " ".join(job.text("report").split())
 
 
 @in_guest("""

@@ -46,7 +46,9 @@ def test_a_recordings_page(real, tmp_path):
     light = browse(page, tmp_path)
     for chart in ("Path mix", "Over time", "node_store:", "Kernel stacks"):
         assert any(title.startswith(chart) for title in light["charts"])
-    assert "takes the most time" in page and "slow_buffer_full" in page
+    # Which of the two depends on how many clock samples fell in the splits.
+    assert re.search("takes the most time|cannot be ranked by time", page)
+    assert "slow_buffer_full" in page
     dark = browse(page, tmp_path, "--blink-settings=preferredColorScheme=0")
     assert dark["paper"] != light["paper"]
 

@@ -147,6 +147,15 @@ def test_lockdown(job):
     assert_one_message(job.text("refusal"), "lockdown", "lockdown=integrity")
 
 
+@in_guest("""
+for probe in fentry kprobe; do
+    maplescope record --timing tracepoint --probe $probe --stacks -- true
+done
+""", kernels=["6.1"])
+def test_the_programs_for_stacks_fit_the_verifiers_limits(job):
+    assert job.text("stdout").count("Nothing reached the kernel's IOVA") == 2
+
+
 @in_guest("maplescope doctor >doctor")
 def test_doctor_finds_what_each_kernel_has(job):
     answers = {line.split()[0]: line.split()[1].strip(":")
