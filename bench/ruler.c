@@ -184,6 +184,8 @@ static s64 time_store(void)
 	if (in_rcu)
 		mt_set_in_rcu(&tree);
 	if (!error && !mas_preallocate(&mas, xa_mk_value(1), GFP_KERNEL)) {
+		/* A switch of tasks would take the trap flag with it. */
+		preempt_disable();
 		if (stepping.active)
 			asm volatile("pushf; orq %0, (%%rsp); popf"
 				     :
@@ -192,8 +194,9 @@ static s64 time_store(void)
 		result = ktime_get_mono_fast_ns();
 		mas_store_prealloc(&mas, xa_mk_value(1));
 		result = ktime_get_mono_fast_ns() - result;
+		WRITE_ONCE(stepping.active, false);
+		preempt_enable();
 	}
-	WRITE_ONCE(stepping.active, false);
 	__mt_destroy(&tree);
 	return result;
 }
@@ -265,6 +268,7 @@ static s64 step_store(void)
 	stepping.done = false;
 	stepping.active = true;
 	result = time_store();
+	stepping.active = false;
 	if (result < 0)
 		return result;
 	return stepping.done ? stepping.steps : -ENOENT;
