@@ -23,7 +23,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes \
 	-Wno-unused-parameter $(if $(WERROR),-Werror)
 CFLAGS ?= -O2 -g
 USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iuser -I. -isystem $(B)/bpf $(WARNINGS)
-BPF_FLAGS := -target bpf -mcpu=v3 -O2 -g -D__TARGET_ARCH_x86 -I. \
+BPF_FLAGS := -target bpf -mcpu=v3 -O2 -g -D__TARGET_ARCH_x86 -I. -Iuser \
 	-idirafter /usr/include/$(shell $(CC) -dumpmachine) -Wall \
 	$(if $(WERROR),-Werror)
 # The program is also the workload of "bench". The shared libarchive would map ten
@@ -31,7 +31,7 @@ BPF_FLAGS := -target bpf -mcpu=v3 -O2 -g -D__TARGET_ARCH_x86 -I. \
 ARCHIVE_LIBS ?= -l:libarchive.a -l:libzstd.a -llzma -lz
 LIBS := -lbpf -ldw -lelf $(ARCHIVE_LIBS) -ljansson -lncursesw -ltinfo -lm -pthread
 
-SOURCES := $(wildcard user/*.c user/*/*.c)
+SOURCES := $(wildcard user/*.c user/*/*.c user/*/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(B)/%.o)
 SKELETONS := $(addprefix $(B)/bpf/,$(shell grep -o '\w*\.skel\.h' user/trace/programs.c))
 
@@ -59,16 +59,16 @@ $(CLANG) $(BPF_FLAGS) -DDETAIL=$(1) -c -o $@.full $<
 $(BPFTOOL) gen object $@ $@.full
 endef
 
-$(B)/%.bpf.o: %.bpf.c $(wildcard bpf/*.h) kmod/keys.h kmod/uapi.h
+$(B)/%.bpf.o: %.bpf.c $(wildcard bpf/*.h) kmod/keys.h kmod/uapi.h user/model/buckets.h user/model/counters.h
 	$(call compile-bpf,0)
 
-$(B)/%_detail.bpf.o: %.bpf.c $(wildcard bpf/*.h) kmod/keys.h kmod/uapi.h
+$(B)/%_detail.bpf.o: %.bpf.c $(wildcard bpf/*.h) kmod/keys.h kmod/uapi.h user/model/buckets.h user/model/counters.h
 	$(call compile-bpf,1)
 
 $(B)/%.skel.h: $(B)/%.bpf.o
 	$(BPFTOOL) gen skeleton $< name $(*F)_bpf >$@
 
-$(B)/bench/baseline: bench/baseline.c $(B)/bench/baseline.skel.h
+$(B)/tests/peers/baseline: tests/peers/baseline.c $(B)/tests/peers/baseline.skel.h
 	$(CC) $(USER_FLAGS) -isystem $(@D) $(CFLAGS) -o $@ $< -lbpf
 
 include packaging/packaging.mk tests/tests.mk
@@ -94,14 +94,14 @@ bench: $(patsubst %,results/%.md,probe-cost accuracy native-cost startup scale)
 # Remade whenever it is asked for.
 results/%.md: FORCE
 	@scripts/setup build run results
-	@$(MAKE) -s $(JOBS) all $(TEST_TOOLS) $(B)/bench/baseline
+	@$(MAKE) -s $(JOBS) all $(TEST_TOOLS) $(B)/tests/peers/baseline
 	scripts/results/$* >$(B)/$*.md
 	@mv $(B)/$*.md $@
 
 lint:
 	@scripts/setup build run lint
-	@$(MAKE) -s $(JOBS) B=$(B)/strict WERROR=1 all $(B)/strict/bench/baseline
-	@USER_FLAGS='$(USER_FLAGS) -isystem $(B)/strict/bpf -isystem $(B)/strict/bench' \
+	@$(MAKE) -s $(JOBS) B=$(B)/strict WERROR=1 all $(B)/strict/tests/peers/baseline
+	@USER_FLAGS='$(USER_FLAGS) -isystem $(B)/strict/bpf -isystem $(B)/strict/tests/peers' \
 		BPF_FLAGS='$(BPF_FLAGS) -DDETAIL=1' scripts/lint
 
 format:
@@ -110,4 +110,4 @@ format:
 clean:
 	rm -rf $(B)
 
--include $(wildcard $(B)/user/*.d $(B)/user/*/*.d $(B)/tests/*/*.d)
+-include $(wildcard $(B)/user/*.d $(B)/user/*/*.d $(B)/user/*/*/*.d $(B)/tests/*/*.d)

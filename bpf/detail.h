@@ -6,6 +6,8 @@
 
 #include <linux/types.h>
 
+#include "model/counters.h"
+
 #define COMM_SIZE 16
 #define STACK_DEPTH 40
 #define MAX_SLOW 64
@@ -20,10 +22,6 @@ struct process_key {
 	__u32 tally, pid;
 	char comm[COMM_SIZE];
 } __attribute__((aligned(8)));
-
-struct spent {
-	__u64 count, timed, sum_ns, max_ns;
-};
 
 /* See culprits.h. */
 enum culprit_table {
@@ -73,22 +71,8 @@ struct slow_table {
 	struct slow_slot slots[MAX_SLOW];
 };
 
-/* Requests of 1, 2, up to 4, ... pages. The last is open-ended. */
-#define NR_SIZE_CLASSES 12
-
 /* A search this long has passed thousands of ranges. */
 #define LONG_SEARCH_NS 65536
-
-/* Every member is a counter. */
-struct domain_stats {
-	struct size_stats {
-		__u64 requests, hits, misses_32bit, failures;
-	} sizes[NR_SIZE_CLASSES];
-	__u64 allocs, failures, frees;
-	__u64 allocs_32bit, failures_32bit;
-	__u64 alloc_ns, wait_ns;
-	__u64 long_searches, long_search_ns;
-};
 
 struct domain_key {
 	__u64 address, allocator;

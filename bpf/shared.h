@@ -6,7 +6,7 @@
 
 #include <linux/types.h>
 
-#include "bpf/buckets.h"
+#include "model/buckets.h"
 #include "bpf/detail.h"
 #include "kmod/keys.h"
 #include "kmod/uapi.h"

@@ -123,7 +123,7 @@ class Guests:
             carry_test_engines(self.folder, env)
         if any("ruler.ko" in script for script in self.batches[kernel, boot]):
             shutil.copy(subprocess.check_output(
-                [ROOT / "bench/build-ruler", kernel], text=True).strip(),
+                [ROOT / "tests/peers/build-ruler", kernel], text=True).strip(),
                 self.folder / f"{kernel}-{boot}")
         # An idle guest's instruction clock leaps ahead.
         limit = "" if "--icount" in BOOTS[boot] else f"timeout {JOB_SECONDS}"

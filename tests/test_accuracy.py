@@ -6,7 +6,7 @@ from guests import ONLY_LATEST, in_guest
 from harness import ROOT, assert_refused, run
 
 WITH_RULER = f"""
-. {ROOT}/bench/tracers.sh
+. {ROOT}/tests/peers/tracers.sh
 [ -d $RULER ] || insmod ../ruler.ko
 """
 

@@ -7,34 +7,38 @@ SECONDS ?= 600
 UNIT_SECONDS := 300
 SANITIZE := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 
-# What reads a recording needs neither libbpf nor privilege.
-PURE := $(filter $(foreach d,model stats util view,$(B)/user/$(d)/%),$(OBJECTS))
-PURE_LIBS := $(ARCHIVE_LIBS) -ljansson -lm -pthread
+# Tests link what they need of the program from this.
+LIBRARY := $(B)/libmaplescope.a
 UNITS := $(basename $(wildcard tests/unit/test_*.c))
 FUZZERS := $(basename $(wildcard tests/fuzz/fuzz_*.c))
 TEST_TOOLS := $(patsubst %.c,$(B)/%,$(wildcard tests/tools/*.c))
 
 .PHONY: test test-all test-programs sanitized fuzz
 
-$(B)/tests/unit/%: $(B)/tests/unit/%.o $(PURE)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(PURE_LIBS)
+$(LIBRARY): $(filter-out %/main.o,$(OBJECTS))
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(B)/tests/unit/%: $(B)/tests/unit/%.o $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBS)
 
 $(B)/tests/unit/test_details: LDFLAGS += -Wl,--wrap=strcmp
 
-$(B)/tests/fuzz/%: $(B)/tests/fuzz/%.o $(filter-out %/script.o,$(PURE))
-	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -Wl,--wrap=folder_make -o $@ $^ $(PURE_LIBS)
+$(B)/tests/fuzz/%: $(B)/tests/fuzz/%.o $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -Wl,--wrap=folder_make -o $@ $(filter %.o,$^) $(LIBRARY) $(LIBS)
 
 $(B)/tests/fuzz/fuzz_recording: $(B)/tests/fuzz/mutate_json.o
-$(B)/tests/fuzz/fuzz_options: $(patsubst %,$(B)/user/%.o,bench/params $(addprefix cmd/,ab carry cmd record_options vm))
 
 $(B)/tests/tools/%: $(B)/tests/tools/%.o
 	$(CC) $(CFLAGS) -static -o $@ $^ -pthread
 
-sanitized:
+# With the skeletons of the usual build.
+sanitized: $(SKELETONS)
 	@$(MAKE) -s B=$(B)/sanitized CC=$(CLANG) CFLAGS='$(SANITIZE)' \
+		SKELETONS= CPPFLAGS='-isystem $(B)/bpf' \
 		$(addprefix $(B)/sanitized/,$(UNITS) $(FUZZERS))
 
-test-programs: all sanitized $(TEST_TOOLS) $(B)/bench/baseline
+test-programs: all sanitized $(TEST_TOOLS) $(B)/tests/peers/baseline
 
 test test-all:
 	@scripts/setup build run test deb static $(filter test-all,$@)

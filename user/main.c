@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "cmd/cmd.h"
-#include "util/outfile.h"
+#include "files/outfile.h"
 
 static const struct command commands[] = {
 	{ "doctor", "what this kernel allows, and how to get more",

@@ -44,7 +44,7 @@ quietly() {
 
 # at_exit COMMAND...: when this shell ends, for whatever reason, stops its jobs
 # and runs COMMAND, with EXIT_STATUS set. No signal cuts that short, though
-# user/util/supervisor.c sends SIGTERM again and again.
+# user/process/supervisor.c sends SIGTERM again and again.
 at_exit() {
 	trap 'ignore_signals; exit 129' HUP
 	trap 'ignore_signals; exit 130' INT

@@ -17,10 +17,10 @@ in_guest() {
 		"uname -r >release; $(declare -f "$1" figure net_median); $1" </dev/null
 }
 
-# with_tracers FUNCTION VM-OPTION...: the same on 6.12, with bench/tracers.sh and ruler.ko.
+# with_tracers FUNCTION VM-OPTION...: the same on 6.12, with tests/peers/tracers.sh and ruler.ko.
 with_tracers() {
-	cp "$("$ROOT/bench/build-ruler" 6.12)" .
-	eval "prepared() { . ${ROOT@Q}/bench/tracers.sh; insmod ruler.ko; $(declare -f "$1"); $1; }"
+	cp "$("$ROOT/tests/peers/build-ruler" 6.12)" .
+	eval "prepared() { . ${ROOT@Q}/tests/peers/tracers.sh; insmod ruler.ko; $(declare -f "$1"); $1; }"
 	in_guest prepared --kernel 6.12 --icount --timeout 60m "${@:2}"
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "tests/fuzz/fuzz.h"
-#include "util/kallsyms_line.h"
+#include "trace/symbols/kallsyms_line.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -7,8 +7,8 @@
 #include "bench/bench.h"
 #include "cmd/cmd.h"
 #include "cmd/record_options.h"
+#include "process/script.h"
 #include "tests/fuzz/fuzz.h"
-#include "util/script.h"
 
 #define MAX_WORDS 64
 

@@ -5,14 +5,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "model/merge.h"
 #include "model/recording_file.h"
 #include "tests/fuzz/fuzz.h"
-#include "util/text.h"
-#include "view/comparison.h"
-#include "view/csv.h"
-#include "view/exports.h"
-#include "view/report.h"
+#include "view/export/csv.h"
+#include "view/export/exports.h"
+#include "view/text/comparison.h"
+#include "view/text/report.h"
 
 static struct recording *load(const void *data, size_t size)
 {

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/base.h"
 #include "tests/fuzz/fuzz.h"
-#include "util/base.h"
 
 static json_t *other_value(const json_t *old, uint64_t *seed)
 {

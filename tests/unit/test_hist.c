@@ -5,7 +5,7 @@
 #include "unit.h"
 
 #include "model/recording.h"
-#include "view/histogram.h"
+#include "view/text/histogram.h"
 
 #define SAMPLES 2000
 

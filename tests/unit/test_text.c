@@ -4,8 +4,8 @@
 
 #include "unit.h"
 
-#include "util/parse.h"
-#include "util/text.h"
+#include "base/parse.h"
+#include "base/text.h"
 #include "view/words.h"
 
 static void escaping_leaves_only_printable_utf8(void **state)

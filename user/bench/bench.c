@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 #include "bench/bench.h"
-#include "util/clock.h"
+#include "trace/clock.h"
 
 void bench_result(const struct bench *bench, const char *detail, uint64_t ops,
 		  uint64_t ns)

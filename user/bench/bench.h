@@ -4,8 +4,8 @@
 
 /* Built-in workloads. A new one is a function and a row in its family's table. */
 
+#include "base/error.h"
 #include "kmod/uapi.h"
-#include "util/error.h"
 
 /* Each is an option of "maplescope bench"; see params.c. */
 enum param {

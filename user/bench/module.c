@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "bench/bench.h"
-#include "util/control.h"
+#include "module/control.h"
 
 static int run_once(const struct bench *bench, const struct control *control,
 		    const char *engine, enum ms_allocator allocator,

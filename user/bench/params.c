@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
+#include "base/parse.h"
 #include "bench/bench.h"
-#include "util/parse.h"
 
 enum kind {
 	NUMBER,

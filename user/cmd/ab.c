@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/parse.h"
 #include "cmd/cmd.h"
-#include "util/folder.h"
-#include "util/parse.h"
-#include "util/script.h"
+#include "files/folder.h"
+#include "process/script.h"
 
 static const char help[] =
 	"Usage: maplescope ab --kernel A --kernel B... [OPTIONS] -- COMMAND...\n"

@@ -4,10 +4,10 @@
 #include <sys/personality.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "bench/bench.h"
 #include "cmd/cmd.h"
-#include "util/paths.h"
-#include "util/text.h"
+#include "files/paths.h"
 
 #define FIRST_PARAM 256
 

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/parse.h"
 #include "cmd/cmd.h"
-#include "util/parse.h"
-#include "util/script.h"
+#include "process/script.h"
 
 /* With the longest function's, it must fit a kprobe's name. */
 #define MAX_NAME 20

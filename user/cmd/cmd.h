@@ -4,7 +4,7 @@
 
 #include <getopt.h>
 
-#include "util/error.h"
+#include "base/error.h"
 
 #define EXIT_USAGE 2
 

@@ -2,12 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/gate.h"
+#include "base/parse.h"
 #include "cmd/cmd.h"
+#include "files/outfile.h"
 #include "model/runs.h"
-#include "stats/gate.h"
-#include "util/outfile.h"
-#include "util/parse.h"
-#include "view/comparison.h"
+#include "view/text/comparison.h"
 
 /* What "git bisect run" takes for a commit that cannot be tested. */
 #define EXIT_UNMEASURED 125

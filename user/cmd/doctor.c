@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "cmd/cmd.h"
 #include "trace/machine.h"
 #include "trace/survey.h"
-#include "util/text.h"
 #include "view/words.h"
 
 static const char help[] =
@@ -20,13 +20,13 @@ static const char help[] =
 	"  sudo maplescope doctor\n";
 
 static const char *const gives[NR_SOURCES] = {
-	[SOURCE_MODULE] = "counts and times every store",
-	[SOURCE_BREAKPOINT] =
+	[SOURCE_ID_MODULE] = "counts and times every store",
+	[SOURCE_ID_BREAKPOINT] =
 		"counts every store, and times those of address spaces and most others",
-	[SOURCE_TRACEPOINT] =
+	[SOURCE_ID_TRACEPOINT] =
 		"counts stores, but not every exact fit or root store; times only those appends, slot stores and node stores that have an entry event",
-	[SOURCE_FENTRY] = "counts and times every call",
-	[SOURCE_KPROBE] = "counts and times every call",
+	[SOURCE_ID_FENTRY] = "counts and times every call",
+	[SOURCE_ID_KPROBE] = "counts and times every call",
 };
 
 static void print_trial(const struct trial *trial, bool chosen,

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "base/parse.h"
 #include "cmd/cmd.h"
+#include "files/outfile.h"
 #include "model/coverage.h"
 #include "model/recording_file.h"
-#include "util/outfile.h"
-#include "util/parse.h"
-#include "view/csv.h"
-#include "view/exports.h"
+#include "view/export/csv.h"
+#include "view/export/exports.h"
 #include "view/words.h"
 
 /* What a format would pass over in silence, and so is said on standard error. */

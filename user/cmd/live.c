@@ -2,11 +2,11 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/text.h"
 #include "cmd/live.h"
+#include "files/outfile.h"
 #include "trace/machine.h"
-#include "util/outfile.h"
-#include "util/text.h"
-#include "view/exports.h"
+#include "view/export/exports.h"
 
 struct recording *live_recording(const struct record_options *options)
 {

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 
 #include "cmd/cmd.h"
+#include "files/outfile.h"
 #include "model/merge.h"
 #include "model/recording_file.h"
 #include "model/runs.h"
-#include "util/outfile.h"
 
 static const char help[] =
 	"Usage: maplescope merge -o OUT FILE...\n"

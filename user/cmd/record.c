@@ -7,17 +7,17 @@
 #include <unistd.h>
 
 #include "bench/bench.h"
-#include "bench/untraced.h"
 #include "cmd/cmd.h"
 #include "cmd/live.h"
+#include "files/invoker.h"
+#include "files/outfile.h"
 #include "model/recording_file.h"
 #include "model/timeline.h"
-#include "util/child.h"
-#include "util/invoker.h"
-#include "util/outfile.h"
-#include "util/replay.h"
-#include "view/interval.h"
-#include "view/report.h"
+#include "process/child.h"
+#include "process/repeated_input.h"
+#include "process/untraced.h"
+#include "view/text/interval.h"
+#include "view/text/report.h"
 
 #define NEVER UINT64_MAX
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "cmd/cmd.h"
 #include "model/recording_file.h"
-#include "util/text.h"
-#include "view/report.h"
+#include "view/text/report.h"
 
 static const char help[] =
 	"Usage: maplescope report FILE...\n"

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "base/parse.h"
 #include "cmd/cmd.h"
-#include "util/control.h"
-#include "util/parse.h"
+#include "module/control.h"
 
 static const char help[] =
 	"Usage: maplescope selftest [OPTIONS] [TEST...]\n"

@@ -4,15 +4,15 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/parse.h"
 #include "cmd/cmd.h"
+#include "files/folder.h"
+#include "files/paths.h"
 #include "model/recording_file.h"
 #include "model/runs.h"
-#include "util/child.h"
-#include "util/folder.h"
-#include "util/parse.h"
-#include "util/paths.h"
-#include "util/replay.h"
-#include "view/layouts.h"
+#include "process/child.h"
+#include "process/repeated_input.h"
+#include "view/text/layouts.h"
 
 static const char help[] =
 	"Usage: maplescope sweep [OPTIONS] -o FOLDER -- COMMAND...\n"

@@ -6,13 +6,13 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "cmd/cmd.h"
 #include "cmd/live.h"
+#include "files/outfile.h"
 #include "model/recording_file.h"
-#include "screen/screen.h"
-#include "util/outfile.h"
-#include "util/text.h"
-#include "view/interval.h"
+#include "view/screen/screen.h"
+#include "view/text/interval.h"
 
 static const char help[] =
 	"Usage: maplescope top [OPTIONS]\n"

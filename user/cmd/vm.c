@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/parse.h"
 #include "cmd/cmd.h"
-#include "util/parse.h"
-#include "util/script.h"
+#include "process/script.h"
 
 #define MIN_MEMORY (256ULL << 20)
 

@@ -11,30 +11,31 @@ static bool by_any_source(const struct series *series)
 
 static bool by_call_probes(const struct series *series)
 {
-	return series->source == SOURCE_FENTRY ||
-	       series->source == SOURCE_KPROBE;
+	return series->source_id == SOURCE_ID_FENTRY ||
+	       series->source_id == SOURCE_ID_KPROBE;
 }
 
 static bool by_breakpoints(const struct series *series)
 {
-	return series->source == SOURCE_BREAKPOINT;
+	return series->source_id == SOURCE_ID_BREAKPOINT;
 }
 
 static bool by_module(const struct series *series)
 {
-	return series->source == SOURCE_MODULE;
+	return series->source_id == SOURCE_ID_MODULE;
 }
 
 /* Under --fraction, tracepoints do the breakpoints' counting. */
 static bool by_tracepoints(const struct series *series)
 {
-	return series->source == SOURCE_TRACEPOINT || by_breakpoints(series);
+	return series->source_id == SOURCE_ID_TRACEPOINT ||
+	       by_breakpoints(series);
 }
 
 static bool needs_inner_call(const struct series *series)
 {
-	return series->key.op == OP_ALLOC_IOVA ||
-	       series->key.path == PATH_CACHE_MISS;
+	return series->key.op_id == OP_ALLOC_IOVA ||
+	       series->key.path_id == PATH_CACHE_MISS;
 }
 
 /* The losses that cost counts. The others cost durations or details. */
@@ -64,11 +65,11 @@ bool coverage_is_random_sample(const struct recording *rec,
 static bool is_inferred(const struct recording *rec,
 			const struct series *series)
 {
-	enum path_kind path = series->key.path;
+	enum path_kind path = series->key.path_id;
 
 	return (path == PATH_EXACT_FIT || path == PATH_STORE_ROOT ||
 		path == PATH_NEW_ROOT || path == PATH_UNKNOWN) &&
-	       (series->source == SOURCE_TRACEPOINT ||
+	       (series->source_id == SOURCE_ID_TRACEPOINT ||
 		coverage_is_random_sample(rec, series));
 }
 
@@ -127,9 +128,9 @@ bool coverage_has_loss(const struct recording *rec, const struct series *series)
 static const struct series *unknown_of(const struct recording *rec,
 				       const struct series_key *group)
 {
-	struct series_key key = *group;
+	struct series_key key =
+		series_key_of(group->engine, group->op, group->tree, "unknown");
 
-	key.path = PATH_UNKNOWN;
 	return recording_find(rec, &key);
 }
 
@@ -139,7 +140,7 @@ static uint64_t calls_without_outcome(const struct recording *rec,
 {
 	const struct series *unknown = unknown_of(rec, group);
 
-	return unknown && group->op != OP_STORE ? unknown->count : 0;
+	return unknown && group->op_id != OP_STORE ? unknown->count : 0;
 }
 
 double coverage_lost_events(const struct recording *rec,
@@ -166,11 +167,11 @@ double coverage_lost_ratio(const struct recording *rec,
 		return 0;
 	/* One probe counts the stores to all trees. */
 	recording_for_each_series(rec, other)
-		if (other->key.op == series->key.op &&
+		if (other->key.op_id == series->key.op_id &&
 		    !strcmp(other->key.engine, series->key.engine) &&
-		    (other->key.op == OP_STORE ||
-		     (other->key.tree == series->key.tree &&
-		      other->key.path != PATH_UNKNOWN)))
+		    (other->key.op_id == OP_STORE ||
+		     (other->key.tree_id == series->key.tree_id &&
+		      other->key.path_id != PATH_UNKNOWN)))
 			seen += (double)other->count;
 	return seen > 0 ? lost / seen : INFINITY;
 }
@@ -192,6 +193,6 @@ bool coverage_group_is_partial(const struct recording *rec,
 		observable |= series->coverage != COVERAGE_NONE;
 	}
 	if (rest_is_unknown)
-		return partial && group->op == OP_STORE;
+		return partial && group->op_id == OP_STORE;
 	return partial || (unobservable && observable);
 }

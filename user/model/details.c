@@ -63,10 +63,10 @@ struct indexed_culprit {
 
 static int compare_keys(const struct series_key *a, const struct series_key *b)
 {
-	return COMPARE(a->path, b->path)	 ?:
-		       COMPARE(a->op, b->op)	 ?:
-		       COMPARE(a->tree, b->tree) ?:
-						   strcmp(a->engine, b->engine);
+	return strcmp(a->path, b->path)		?:
+		       strcmp(a->op, b->op)	?:
+		       strcmp(a->tree, b->tree) ?:
+						  strcmp(a->engine, b->engine);
 }
 
 static int compare_stacks(const struct call_stack *a,

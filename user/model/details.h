@@ -4,7 +4,7 @@
 
 /* Who caused the events, and why some were slow: --stacks and --slow. */
 
-#include "bpf/detail.h"
+#include "model/counters.h"
 #include "model/series.h"
 
 /* All strings are owned and escaped. */

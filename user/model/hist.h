@@ -2,8 +2,8 @@
 #ifndef MODEL_HIST_H
 #define MODEL_HIST_H
 
-#include "bpf/buckets.h"
-#include "util/base.h"
+#include "base/base.h"
+#include "model/buckets.h"
 
 /* Raw durations in nanoseconds. All zeros is the empty histogram. */
 struct hist {

@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
+#include "files/infile.h"
 #include "model/json.h"
-#include "util/infile.h"
-#include "util/text.h"
 
 #define MAX_BYTES (256L << 20)
 #define MAX_DEPTH 12

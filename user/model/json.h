@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-#include "util/error.h"
+#include "base/error.h"
 
 /* Parses a file, unless it is too large once decompressed, or too deeply nested. */
 json_t *json_load_bounded(const char *path, struct error *err);

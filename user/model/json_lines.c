@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "model/json.h"
 #include "model/json_lines.h"
-#include "util/text.h"
 
 #define LONG_TEXTS "long_texts"
 /* Only a string makes a line longer than this. */

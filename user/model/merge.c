@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "model/merge.h"
-#include "util/text.h"
 
 #define USE_COMPARE "merge like with like, or use 'maplescope compare'"
 /* A sum that lists no parts is known by these words, so they must stay. */
@@ -82,7 +82,7 @@ static void merge_series(struct series *into, const struct series *from)
 	uint64_t timed = into->hist.timed + from->hist.timed;
 
 	if (into->coverage == COVERAGE_NONE || !timed) {
-		into->source = from->source;
+		series_set_source(into, from->source);
 		into->calibrated = from->calibrated;
 		into->probe_ns = from->probe_ns;
 	} else {
@@ -135,11 +135,11 @@ static int merge_all_series(struct recording *into,
 		if (theirs->coverage == COVERAGE_NONE)
 			continue;
 		if (mine->coverage != COVERAGE_NONE &&
-		    mine->source != theirs->source)
+		    mine->source_id != theirs->source_id)
 			return fail(err, USE_COMPARE,
 				    "%s was measured by %s, not %s", file,
-				    source_names[theirs->source],
-				    source_names[mine->source]);
+				    source_names[theirs->source_id],
+				    source_names[mine->source_id]);
 		if (mine->count + theirs->count > INT64_MAX ||
 		    mine->hist.sum + theirs->hist.sum > INT64_MAX)
 			return fail(err, "merge fewer",

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "model/recording.h"
-#include "util/text.h"
 
 struct recording *recording_create(void)
 {
@@ -63,6 +63,7 @@ struct series *recording_series(struct recording *rec,
 	if (!series) {
 		series = xcalloc(1, sizeof(*series));
 		series->key = *key;
+		series_set_source(series, SOURCE_NONE);
 		*APPEND(rec->series, rec->nr_series) = series;
 	}
 	return series;

@@ -2,9 +2,9 @@
 #ifndef MODEL_RECORDING_H
 #define MODEL_RECORDING_H
 
+#include "model/clock.h"
 #include "model/details.h"
 #include "model/timeline.h"
-#include "util/clock.h"
 
 /* A kernel build option: CONFIG_PREEMPT and "y". */
 struct kernel_option {

@@ -6,8 +6,8 @@
 
 #include <stdio.h>
 
+#include "base/error.h"
 #include "model/recording.h"
-#include "util/error.h"
 
 /* A failure shows as an error on @out. */
 void recording_write(FILE *out, const struct recording *rec);

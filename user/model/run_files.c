@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "files/outfile.h"
 #include "model/merge.h"
 #include "model/run_files.h"
-#include "util/outfile.h"
 
 /* A run, and one file that holds it. */
 struct holding {

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "files/outfile.h"
 #include "model/recording_file.h"
 #include "model/run_files.h"
 #include "model/runs.h"
-#include "util/outfile.h"
 
 #define RUN_NAMES "*.json?(.gz|.xz|.zst|.zstd)"
 #define NAMES_THAT_MAY_HOLD_RUNS "@(*.json*|*.tar*|*.tgz|*.zip)"

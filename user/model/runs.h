@@ -4,8 +4,8 @@
 
 /* The runs in a folder: its *.json, plain or compressed, each counted once. */
 
+#include "base/error.h"
 #include "model/recording.h"
-#include "util/error.h"
 
 /* It owns @rec. */
 typedef int run_visitor(void *context, struct recording *rec, const char *file,

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fnmatch.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "model/series.h"
-#include "util/text.h"
 
 const char *const op_names[NR_OPS] = {
 	[OP_STORE] = "store",
@@ -24,12 +23,12 @@ const char *const tree_names[NR_TREES] = {
 const char *const path_names[NR_PATHS] = { PATH_NAMES };
 
 const char *const source_names[NR_SOURCES] = {
-	[SOURCE_NONE] = "none",
-	[SOURCE_TRACEPOINT] = "tracepoint",
-	[SOURCE_BREAKPOINT] = "breakpoint",
-	[SOURCE_MODULE] = "module",
-	[SOURCE_FENTRY] = "fentry",
-	[SOURCE_KPROBE] = "kprobe",
+	[SOURCE_ID_NONE] = "none",
+	[SOURCE_ID_TRACEPOINT] = "tracepoint",
+	[SOURCE_ID_BREAKPOINT] = "breakpoint",
+	[SOURCE_ID_MODULE] = "module",
+	[SOURCE_ID_FENTRY] = "fentry",
+	[SOURCE_ID_KPROBE] = "kprobe",
 };
 
 const char *const coverage_names[NR_COVERAGES] = {
@@ -37,6 +36,41 @@ const char *const coverage_names[NR_COVERAGES] = {
 	[COVERAGE_PARTIAL] = "partial",
 	[COVERAGE_NONE] = "unobservable",
 };
+
+static int index_of(const char *name, const char *const names[], int count)
+{
+	for (int i = 0; i < count; i++)
+		if (!strcmp(name, names[i]))
+			return i;
+	return 0;
+}
+
+struct series_key series_key_of(const char *engine, const char *op,
+				const char *tree, const char *path)
+{
+	struct series_key key = {
+		.op_id = index_of(op, op_names, NR_OPS),
+		.tree_id = index_of(tree, tree_names, NR_TREES),
+		.path_id = index_of(path, path_names, NR_PATHS),
+	};
+
+	snprintf(key.engine, NAME_SIZE, "%s", engine);
+	snprintf(key.op, NAME_SIZE, "%s", op);
+	snprintf(key.tree, NAME_SIZE, "%s", tree);
+	snprintf(key.path, NAME_SIZE, "%s", path);
+	return key;
+}
+
+void series_set_source(struct series *series, const char *source)
+{
+	snprintf(series->source, NAME_SIZE, "%s", source);
+	series->source_id = index_of(source, source_names, NR_SOURCES);
+}
+
+bool series_source_is(const struct series *series, const char *source)
+{
+	return !strcmp(series->source, source);
+}
 
 void series_destroy(struct series *series)
 {
@@ -62,13 +96,13 @@ struct series_case *series_case(struct series *series, const char *name)
 
 bool series_same_group(const struct series_key *a, const struct series_key *b)
 {
-	return a->op == b->op && a->tree == b->tree &&
+	return !strcmp(a->tree, b->tree) && !strcmp(a->op, b->op) &&
 	       !strcmp(a->engine, b->engine);
 }
 
 bool series_key_equal(const struct series_key *a, const struct series_key *b)
 {
-	return a->path == b->path && series_same_group(a, b);
+	return !strcmp(a->path, b->path) && series_same_group(a, b);
 }
 
 bool series_key_matches(const struct series_key *key, const char *pattern)
@@ -76,8 +110,8 @@ bool series_key_matches(const struct series_key *key, const char *pattern)
 	char name[128];
 
 	snprintf(name, sizeof(name), "/%s/%s/%s/%s", key->engine,
-		 op_names[key->op], tree_names[key->tree],
-		 path_names[key->path]);
+		 op_names[key->op_id], tree_names[key->tree_id],
+		 path_names[key->path_id]);
 	for (const char *slash = name; slash; slash = strchr(slash + 1, '/'))
 		if (!fnmatch(pattern, slash + 1, 0))
 			return true;
@@ -87,29 +121,6 @@ bool series_key_matches(const struct series_key *key, const char *pattern)
 uint64_t series_corrected(const struct series *series, uint64_t raw_ns)
 {
 	return raw_ns > series->probe_ns ? raw_ns - series->probe_ns : 0;
-}
-
-/* Byar's approximation to the bounds of a Poisson count. */
-static double poisson_bound(double count, double z)
-{
-	return count > 0 ?
-		       count * pow(1 - 1 / (9 * count) + z / (3 * sqrt(count)),
-				   3) :
-		       0;
-}
-
-bool series_estimate(const struct series *series, struct estimate *estimate)
-{
-	double samples = (double)series->samples, each;
-
-	if (!series->sample_ns || !series->count)
-		return false;
-	each = (double)series->sample_ns / (double)series->count;
-	*estimate =
-		(struct estimate){ samples * each,
-				   poisson_bound(samples, -1.96) * each,
-				   poisson_bound(samples + 1, 1.96) * each };
-	return true;
 }
 
 void series_set_limit(struct series *series, const char *limit,

@@ -5,17 +5,17 @@
 #include "kmod/keys.h"
 #include "model/hist.h"
 
-#define ENGINE_NAME_SIZE 32
+#define NAME_SIZE 64
 #define KERNEL_ENGINE "kernel"
 
 /* Where a series' events came from. */
 enum source {
-	SOURCE_NONE,
-	SOURCE_TRACEPOINT,
-	SOURCE_BREAKPOINT,
-	SOURCE_MODULE,
-	SOURCE_FENTRY,
-	SOURCE_KPROBE,
+	SOURCE_ID_NONE,
+	SOURCE_ID_TRACEPOINT,
+	SOURCE_ID_BREAKPOINT,
+	SOURCE_ID_MODULE,
+	SOURCE_ID_FENTRY,
+	SOURCE_ID_KPROBE,
 	NR_SOURCES,
 };
 
@@ -34,11 +34,20 @@ extern const char *const path_names[NR_PATHS];
 extern const char *const source_names[NR_SOURCES];
 extern const char *const coverage_names[NR_COVERAGES];
 
+/* The names of the sources, as recordings have them. */
+#define SOURCE_NONE "none"
+#define SOURCE_TRACEPOINT "tracepoint"
+#define SOURCE_BREAKPOINT "breakpoint"
+#define SOURCE_MODULE "module"
+#define SOURCE_FENTRY "fentry"
+#define SOURCE_KPROBE "kprobe"
+
+/* What tells series apart. A newer maplescope may use names that this one lacks. */
 struct series_key {
-	char engine[ENGINE_NAME_SIZE];
-	enum op op;
-	enum tree tree;
-	enum path_kind path;
+	char engine[NAME_SIZE], op[NAME_SIZE], tree[NAME_SIZE], path[NAME_SIZE];
+	enum op op_id;
+	enum tree tree_id;
+	enum path_kind path_id;
 };
 
 /* A part of a series that the arguments tell apart, such as "middle" of append. */
@@ -51,7 +60,8 @@ struct series_case {
 struct series {
 	struct series_key key;
 	char *function; /* the kernel function behind the path */
-	enum source source;
+	char source[NAME_SIZE]; /* where its events came from */
+	enum source source_id;
 	enum coverage coverage;
 	/* Counted on the whole machine, whatever the recording's target. */
 	bool machine_wide;
@@ -74,6 +84,12 @@ struct series {
 	struct moment *moments; /* see timeline.h; NULL if all are zero */
 };
 
+struct series_key series_key_of(const char *engine, const char *op,
+				const char *tree, const char *path);
+
+void series_set_source(struct series *series, const char *source);
+bool series_source_is(const struct series *series, const char *source);
+
 void series_destroy(struct series *series);
 
 /* Finds the case or appends an empty one. */
@@ -88,13 +104,6 @@ bool series_key_matches(const struct series_key *key, const char *pattern);
 
 /* @raw_ns less the probe's cost, and never below zero. */
 uint64_t series_corrected(const struct series *series, uint64_t raw_ns);
-
-struct estimate {
-	double mean_ns, low_ns, high_ns;
-};
-
-/* The mean from the samples, with its 95% interval. False if it was not sampled. */
-bool series_estimate(const struct series *series, struct estimate *estimate);
 
 /* Replaces the series' limit and remedy with copies of these. */
 void series_set_limit(struct series *series, const char *limit,

@@ -10,9 +10,9 @@
 void key_to_json(json_t *object, const struct series_key *key)
 {
 	set_text(object, "engine", key->engine);
-	set_text(object, "op", op_names[key->op]);
-	set_text(object, "tree", tree_names[key->tree]);
-	set_text(object, "path", path_names[key->path]);
+	set_text(object, "op", op_names[key->op_id]);
+	set_text(object, "tree", tree_names[key->tree_id]);
+	set_text(object, "path", path_names[key->path_id]);
 }
 
 void key_from_json(struct reader *reader, const json_t *object,
@@ -21,15 +21,18 @@ void key_from_json(struct reader *reader, const json_t *object,
 	const char *engine = get_string(reader, object, "engine");
 	size_t length = strspn(engine, ENGINE_CHARACTERS);
 
-	if (!length || engine[length] || length >= sizeof(key->engine))
+	if (!length || engine[length] || length >= 32)
 		reader_fault(reader, "'engine' cannot be '%.40s'", engine);
 	snprintf(key->engine, sizeof(key->engine), "%s", engine);
-	key->op = get_choice(reader, object, "op", op_names, NR_OPS);
-	key->tree = get_choice(reader, object, "tree", tree_names, NR_TREES);
-	key->path = get_choice(reader, object, "path", path_names, NR_PATHS);
-	if ((key->op == OP_STORE) != (key->tree <= TREE_OTHER) ||
-	    (key->op == OP_STORE ? key->path > PATH_UNKNOWN :
-				   key->path < PATH_UNKNOWN))
+	key->op_id = get_choice(reader, object, "op", op_names, NR_OPS);
+	key->tree_id = get_choice(reader, object, "tree", tree_names, NR_TREES);
+	key->path_id = get_choice(reader, object, "path", path_names, NR_PATHS);
+	*key = series_key_of(engine, op_names[key->op_id],
+			     tree_names[key->tree_id],
+			     path_names[key->path_id]);
+	if ((key->op_id == OP_STORE) != (key->tree_id <= TREE_OTHER) ||
+	    (key->op_id == OP_STORE ? key->path_id > PATH_UNKNOWN :
+				      key->path_id < PATH_UNKNOWN))
 		reader_fault(reader,
 			     "its op, tree and path do not go together");
 }
@@ -212,7 +215,7 @@ json_t *series_to_json(const struct recording *rec, const struct series *series)
 
 	key_to_json(object, &series->key);
 	set_text(object, "function", series->function);
-	set_text(object, "source", source_names[series->source]);
+	set_text(object, "source", source_names[series->source_id]);
 	set_text(object, "coverage", coverage_names[series->coverage]);
 	json_object_set_new(object, "machine_wide",
 			    json_boolean(series->machine_wide));
@@ -247,8 +250,9 @@ void series_from_json(struct reader *reader, const json_t *object,
 		return;
 	series = recording_series(rec, &key);
 	series->function = get_text(reader, object, "function");
-	series->source =
-		get_choice(reader, object, "source", source_names, NR_SOURCES);
+	series_set_source(series,
+			  source_names[get_choice(reader, object, "source",
+						  source_names, NR_SOURCES)]);
 	series->coverage = get_choice(reader, object, "coverage",
 				      coverage_names, NR_COVERAGES);
 	series->machine_wide = get_flag(reader, object, "machine_wide");

@@ -7,9 +7,9 @@
 
 #include "trace/breakpoint.h"
 #include "trace/events.h"
-#include "trace/kallsyms.h"
 #include "trace/machine.h"
 #include "trace/stores.h"
+#include "trace/symbols/kallsyms.h"
 
 #define CALL_INSTRUCTION_SIZE 5
 
@@ -228,7 +228,7 @@ uint64_t breakpoints_add_caveats(struct probe *probe, struct recording *rec)
 		"stores counted but not timed, because no debug register was left for their caller",
 		unwatched);
 	recording_for_each_series(rec, series)
-		if (series->source == SOURCE_BREAKPOINT && unwatched &&
+		if (series->source_id == SOURCE_ID_BREAKPOINT && unwatched &&
 		    series->hist.timed < series->count)
 			series_set_limit(
 				series,
@@ -278,7 +278,7 @@ static void release(struct probe *probe)
 }
 
 const struct probe_ops breakpoint_ops = {
-	.source = SOURCE_BREAKPOINT,
+	.source = SOURCE_ID_BREAKPOINT,
 	.size = sizeof(struct breakpoints),
 	.attach = attach,
 	.read = stores_read,

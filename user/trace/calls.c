@@ -30,7 +30,7 @@ static void call_idle(void)
 
 static bool by_kprobe(const struct probe *probe)
 {
-	return probe->ops->source == SOURCE_KPROBE;
+	return probe->ops->source == SOURCE_ID_KPROBE;
 }
 
 static enum kprobe_kind kind_of(const struct probe *probe)

@@ -4,8 +4,8 @@
 
 /* A cgroup as a target. */
 
+#include "base/error.h"
 #include "bpf/shared.h"
-#include "util/error.h"
 
 /* @path is a cgroup v2 folder, or a cgroup as /proc/PID/cgroup names it. */
 int cgroup_open(const char *path, struct error *err);

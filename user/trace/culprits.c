@@ -6,9 +6,9 @@
 
 #include <bpf/bpf.h>
 
+#include "base/text.h"
 #include "trace/culprits.h"
-#include "trace/symbols.h"
-#include "util/text.h"
+#include "trace/symbols/symbols.h"
 
 #define KERNEL_ADDRESSES 0xff00000000000000ULL
 
@@ -121,7 +121,7 @@ static void add_slow(const struct culprit_sources *from,
 		.cpu = kept->cpu,
 		.pid = slot->pid,
 		.comm = comm_text(slot->comm),
-		.arguments = arguments_of(from, kept->series->key.op,
+		.arguments = arguments_of(from, kept->series->key.op_id,
 					  slot->what.args),
 		.stack = symbols_stack(symbols, from->debuginfo, slot->frames,
 				       kept->series->function),

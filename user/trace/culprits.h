@@ -4,8 +4,8 @@
 
 /* Reads what --stacks and --slow have collected. */
 
-#include "trace/debuginfo.h"
 #include "trace/domains.h"
+#include "trace/symbols/debuginfo.h"
 
 struct culprit_sources {
 	struct probe **probes;

@@ -3,8 +3,8 @@
 
 #include <bpf/bpf.h>
 
+#include "base/text.h"
 #include "trace/domains.h"
-#include "util/text.h"
 
 /* The functions that a spinlock calls only when it is contended. */
 static const struct slow_path {

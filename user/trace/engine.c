@@ -97,8 +97,8 @@ static int attach(struct probe *probe, struct session *session,
 		return -1;
 	probed = probe_time_store(probe);
 	if (probed > bare)
-		session->shared
-			->store_cost_ns[probe->ops->source == SOURCE_KPROBE] =
+		session->shared->store_cost_ns[probe->ops->source ==
+					       SOURCE_ID_KPROBE] =
 			probed - bare;
 	return 0;
 }
@@ -158,5 +158,5 @@ static void finish(struct probe *probe, struct recording *rec)
 		.read = read_series, .finish = finish                       \
 	}
 
-const struct probe_ops engine_fentry_ops = ENGINE_OPS(SOURCE_FENTRY);
-const struct probe_ops engine_kprobe_ops = ENGINE_OPS(SOURCE_KPROBE);
+const struct probe_ops engine_fentry_ops = ENGINE_OPS(SOURCE_ID_FENTRY);
+const struct probe_ops engine_kprobe_ops = ENGINE_OPS(SOURCE_ID_KPROBE);

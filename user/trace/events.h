@@ -4,7 +4,7 @@
 
 /* Breakpoints on kernel addresses, and clock ticks, that each run a program. */
 
-#include "util/base.h"
+#include "base/base.h"
 
 #define THIS_THREAD (-1)
 

@@ -106,8 +106,8 @@ static bool has_calls(const struct recording *rec, struct series_key key,
 {
 	const struct series *series;
 
-	key.op = op;
-	key.path = path;
+	key = series_key_of(key.engine, op_names[op], key.tree,
+			    path_names[path]);
 	series = recording_find(rec, &key);
 	return series && series->count;
 }
@@ -122,16 +122,17 @@ static const char *doubt_about(const struct probe *probe,
 		probe->object.session->shared->unseen_allocs &&
 		has_calls(rec, *key, OP_ALLOC_IOVA_FAST, PATH_OVERSIZE);
 
-	if (key->path == PATH_UNKNOWN)
+	if (key->path_id == PATH_UNKNOWN)
 		return NULL;
 	/* A miss is known by the call to alloc_iova inside it. */
-	if ((key->path == PATH_CACHE_HIT || key->path == PATH_CACHE_MISS) &&
+	if ((key->path_id == PATH_CACHE_HIT ||
+	     key->path_id == PATH_CACHE_MISS) &&
 	    (inner_calls_unseen ||
 	     has_calls(rec, *key, OP_ALLOC_IOVA, PATH_UNKNOWN)))
 		return "the probe missed some calls to alloc_iova, and a cache miss around such a call passes for a hit";
-	if (has_calls(rec, *key, key->op, PATH_UNKNOWN))
+	if (has_calls(rec, *key, key->op_id, PATH_UNKNOWN))
 		return "the probe missed the outcome of some calls, which are counted as unknown";
-	if (key->op == OP_ALLOC_IOVA && inner_calls_unseen)
+	if (key->op_id == OP_ALLOC_IOVA && inner_calls_unseen)
 		return "some calls to alloc_iova were inlined, or missed by the probe";
 	return NULL;
 }
@@ -198,5 +199,5 @@ static int attach(struct probe *probe, struct session *session,
 		.finish = finish                                           \
 	}
 
-const struct probe_ops iova_fentry_ops = IOVA_OPS(SOURCE_FENTRY);
-const struct probe_ops iova_kprobe_ops = IOVA_OPS(SOURCE_KPROBE);
+const struct probe_ops iova_fentry_ops = IOVA_OPS(SOURCE_ID_FENTRY);
+const struct probe_ops iova_kprobe_ops = IOVA_OPS(SOURCE_ID_KPROBE);

@@ -4,8 +4,8 @@
 
 /* Whether the running kernel lets us trace, and what it has. */
 
+#include "base/error.h"
 #include "kmod/keys.h"
-#include "util/error.h"
 
 /* Read from BTF, never guessed from the version. */
 struct kernel_features {

@@ -7,8 +7,9 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/text.h"
+#include "trace/clock.h"
 #include "trace/machine.h"
-#include "util/text.h"
 
 /* The options that change what a store or a probe costs. */
 static const char *const relevant_options[] = {

@@ -7,8 +7,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/base.h"
 #include "trace/maple_events.h"
-#include "util/base.h"
 
 /* Its number in tracefs, or -1. */
 static long event_id(const char *event)

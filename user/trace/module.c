@@ -7,8 +7,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "trace/kallsyms.h"
 #include "trace/stores.h"
+#include "trace/symbols/kallsyms.h"
 
 struct module_probe {
 	struct probe probe;
@@ -83,7 +83,7 @@ static void release(struct probe *probe)
 }
 
 const struct probe_ops module_ops = {
-	.source = SOURCE_MODULE,
+	.source = SOURCE_ID_MODULE,
 	.size = sizeof(struct module_probe),
 	.attach = attach,
 	.read = stores_read,

@@ -14,7 +14,7 @@ struct trace_options {
 	uint64_t slow_ns, sample_ns; /* or 0 */
 	double fraction; /* of the time in which stores are timed; 0 for all */
 	const char *debuginfo[MAX_DEBUGINFO + 1]; /* ends with NULL */
-	/* SOURCE_NONE takes the best that the kernel accepts. */
+	/* SOURCE_ID_NONE takes the best that the kernel accepts. */
 	enum source store_source, call_source;
 };
 

@@ -4,7 +4,7 @@
 
 /* The BPF objects that are built into the program. */
 
-#include "util/base.h"
+#include "base/base.h"
 
 enum programs {
 	PROGRAMS_BREAKPOINT,

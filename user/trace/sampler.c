@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/kallsyms.h"
 #include "trace/machine.h"
 #include "trace/sampler.h"
 #include "trace/stores.h"
+#include "trace/symbols/kallsyms.h"
 
 /* They all come from one source file. */
 #define REACH (1 << 20)
@@ -124,7 +124,7 @@ void sampler_read(const struct probe *probe, struct series *series)
 	series->samples = 0;
 	for (int cpu = 0; cpu < probe->object.session->nr_cpus; cpu++) {
 		series->samples += cpus[cpu].samples[STORE_TALLY(
-			series->key.tree, series->key.path)];
+			series->key.tree_id, series->key.path_id)];
 		ticks += cpus[cpu].ticks;
 		own_ns += cpus[cpu].own_ns;
 	}

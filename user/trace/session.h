@@ -4,9 +4,9 @@
 
 #include "bpf/shared.h"
 #include "model/series.h"
+#include "module/control.h"
 #include "trace/kprobes.h"
 #include "trace/options.h"
-#include "util/control.h"
 
 struct object;
 

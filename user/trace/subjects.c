@@ -66,10 +66,10 @@ struct series *subject_series(struct recording *rec,
 			      enum tree tree, enum path_kind path,
 			      const char *function)
 {
-	struct series_key key = { .op = op, .tree = tree, .path = path };
+	struct series_key key = series_key_of(
+		engine->name, op_names[op], tree_names[tree], path_names[path]);
 	struct series *series;
 
-	memcpy(key.engine, engine->name, sizeof(key.engine));
 	series = recording_series(rec, &key);
 	if (!series->function)
 		series->function = xstrdup(function);

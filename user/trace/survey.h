@@ -4,8 +4,8 @@
 
 /* Finds out what this kernel allows by trying it. */
 
+#include "base/error.h"
 #include "model/series.h"
-#include "util/error.h"
 
 /* What came of trying one source on one subject. */
 struct trial {

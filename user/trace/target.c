@@ -8,8 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "trace/target.h"
-#include "util/text.h"
 
 char *target_describe(const struct target *target)
 {

@@ -6,8 +6,8 @@
 
 #include <sys/types.h>
 
+#include "base/error.h"
 #include "bpf/shared.h"
-#include "util/error.h"
 
 struct target {
 	enum target_kind kind;

@@ -54,7 +54,7 @@ static int observe(struct tracer *tracer, struct watch *watch,
 
 		/* Not loading the module is the usual thing, and needs no remark. */
 		if (wanted ? source != wanted :
-			     source == SOURCE_MODULE &&
+			     source == SOURCE_ID_MODULE &&
 				     tracer->session.control.fd < 0)
 			continue;
 		watch->probe = probe_create(sources[i], watch->engine,
@@ -73,8 +73,9 @@ static enum source wanted_for(const struct watch *watch,
 	if (watch->subject->by_name)
 		return options->call_source;
 	if (options->fraction)
-		return SOURCE_BREAKPOINT;
-	return options->counts_only ? SOURCE_TRACEPOINT : options->store_source;
+		return SOURCE_ID_BREAKPOINT;
+	return options->counts_only ? SOURCE_ID_TRACEPOINT :
+				      options->store_source;
 }
 
 static int choose_watches(struct tracer *tracer, const char *engine,
@@ -261,18 +262,18 @@ static void add_target_notes(const struct tracer *tracer, struct recording *rec)
 static void add_remarks(const struct tracer *tracer, struct recording *rec)
 {
 	enum target_kind target = tracer->session.config.target;
-	enum source stores = SOURCE_NONE;
+	enum source stores = SOURCE_ID_NONE;
 	uint64_t count = 0;
 
 	recording_for_each_series(rec, series) {
 		bool kernel = !strcmp(series->key.engine, KERNEL_ENGINE);
 
-		if (kernel && series->key.op == OP_STORE) {
-			stores = series->source;
+		if (kernel && series->key.op_id == OP_STORE) {
+			stores = series->source_id;
 			count += series->count;
-		} else if (kernel && series->key.tree == TREE_MAPLE &&
+		} else if (kernel && series->key.tree_id == TREE_MAPLE &&
 			   series->hist.timed && stores &&
-			   stores != SOURCE_MODULE && !series->limit) {
+			   stores != SOURCE_ID_MODULE && !series->limit) {
 			series_set_limit(
 				series,
 				"the maple allocator's durations include the probes on its stores",

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/text.h"
+#include "base/text.h"
 #include "view/table.h"
 
 void markup_text(FILE *out, enum markup markup, const char *text)

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#include "util/base.h"
+#include "base/base.h"
 
 #define MAX_COLUMNS 10
 

@@ -122,18 +122,18 @@ struct word word_percentile(enum clock_kind clock, const struct hist *hist,
 
 struct word word_series(const struct series_key *key)
 {
-	return word_format("%s %s %s %s", key->engine, op_names[key->op],
-			   tree_names[key->tree], path_names[key->path]);
+	return word_format("%s %s %s %s", key->engine, op_names[key->op_id],
+			   tree_names[key->tree_id], path_names[key->path_id]);
 }
 
 struct word word_group(const struct series_key *key)
 {
 	bool carried = strcmp(key->engine, KERNEL_ENGINE) != 0;
-	struct word what = word_format("%s (%s)", op_names[key->op],
-				       tree_names[key->tree]);
+	struct word what = word_format("%s (%s)", op_names[key->op_id],
+				       tree_names[key->tree_id]);
 
-	if (key->op == OP_STORE)
-		what = word_format(key->tree == TREE_VMA ?
+	if (key->op_id == OP_STORE)
+		what = word_format(key->tree_id == TREE_VMA ?
 					   "Stores to address spaces (vma)" :
 				   carried ? "Stores" :
 					     "Stores to other trees");

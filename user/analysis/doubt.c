@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+
+#include "analysis/doubt.h"
+
+/* Sides whose timed shares are further apart timed different kinds of event. */
+#define MOST_TIMED_SHARE_GAP 0.1
+/* A split, the costliest of the paths that go untimed, against the usual store. */
+#define UNTIMED_COST_FACTOR 10
+
+/* Whether @total lacks, on one side only, a path that was taken. */
+static bool is_lopsided(const struct comparison *cmp, const struct track *total)
+{
+	for (size_t i = FIRST_SERIES_TRACK; i < cmp->nr_tracks; i++) {
+		const struct track *track = cmp->tracks[i];
+
+		if (cmp->tracks[total_of(&track->key)] == total &&
+		    track_is_active(track) &&
+		    !track->sides[BASE].unobservable !=
+			    !track->sides[NEW].unobservable)
+			return true;
+	}
+	return false;
+}
+
+/* The others are made from the count. */
+static bool is_of_timed_events(enum metric metric)
+{
+	return metric == METRIC_P50 || metric == METRIC_P99 ||
+	       metric == METRIC_MEAN;
+}
+
+bool is_comparable(const struct comparison *cmp, const struct track *track,
+		   enum metric metric)
+{
+	const struct track_side *base = &track->sides[BASE],
+				*new = &track->sides[NEW];
+	bool is_total = track == cmp->tracks[TRACK_STORES] ||
+			track == cmp->tracks[TRACK_IOVA];
+
+	if (metric_is_time(metric) && !cmp->same_clock)
+		return false;
+	if (track == cmp->tracks[TRACK_WORKLOAD] || is_of_timed_events(metric))
+		return true;
+	if (is_total && is_lopsided(cmp, track))
+		return false;
+	/* Calls whose outcome was lost are still in the total's count. */
+	if (is_total && metric == METRIC_COUNT && !base->partial &&
+	    !new->partial)
+		return true;
+	if (track_lost_many(track))
+		return false;
+	/* A side that saw nothing was not thereby faster. */
+	return !is_total || metric != METRIC_TOTAL ||
+	       (base->total.count > 0 && new->total.count > 0);
+}
+
+static bool timed_unlike_events(const struct track *track)
+{
+	double base = time_total_typical_share(&track->sides[BASE].total),
+	       new = time_total_typical_share(&track->sides[NEW].total);
+
+	return fmin(base, new) < FEW_TIMED ||
+	       fabs(base - new) > MOST_TIMED_SHARE_GAP;
+}
+
+/*
+ * Events are lost when they are preempted or interrupted, so those that are left
+ * look faster than all were. Only the side that came out slower may lack many.
+ */
+static bool survivors_may_mislead(const struct track *track,
+				  enum verdict verdict)
+{
+	double most = 1 - MOSTLY_TIMED;
+
+	return (track->sides[BASE].lost_ratio > most &&
+		verdict != VERDICT_LOWER) ||
+	       (track->sides[NEW].lost_ratio > most &&
+		verdict != VERDICT_HIGHER);
+}
+
+double left_out_change(const struct comparison *cmp, const struct track *track)
+{
+	const struct time_total *base = &track->sides[BASE].total,
+				*new = &track->sides[NEW].total;
+	double runs_ratio =
+		(double)cmp->sides[BASE].runs / (double)cmp->sides[NEW].runs;
+
+	return 100 * UNTIMED_COST_FACTOR *
+	       (new->left_out *runs_ratio - base->left_out) /
+	       fmax(base->count, 1);
+}
+
+/* Whether events that were lost or not timed can account for the verdict. */
+static bool gaps_may_explain(const struct comparison *cmp,
+			     const struct track *track, enum metric metric)
+{
+	const struct result *result = &track->results[metric];
+	const struct track_side *base = &track->sides[BASE],
+				*new = &track->sides[NEW];
+	bool one_is_partial = !base->partial != !new->partial;
+	double lost = 100 * fmax(base->lost_ratio, new->lost_ratio),
+	       untimed = 0;
+
+	if (is_of_timed_events(metric))
+		return timed_unlike_events(track) ||
+		       survivors_may_mislead(track, result->verdict);
+	if (metric == METRIC_TOTAL)
+		untimed = fabs(left_out_change(cmp, track));
+	if (result->verdict == VERDICT_SAME)
+		return untimed > 100 * LEAST_CHANGE;
+	if (metric == METRIC_SHARE)
+		one_is_partial = !base->in_partial_group !=
+				 !new->in_partial_group;
+	/* Calls whose outcome was lost are still in the total's count. */
+	if (metric == METRIC_COUNT && !base->partial && !new->partial)
+		return false;
+	return (one_is_partial && metric != METRIC_ESTIMATE) ||
+	       fabs(result->change) < lost + untimed;
+}
+
+/* A raw percentile holds the probe's cost. */
+static bool probe_may_explain(const struct track *track, enum metric metric)
+{
+	const double *medians = track->results[metric].medians;
+	double probe_change = sample_mean(&track->sides[NEW].probe_ns) -
+			      sample_mean(&track->sides[BASE].probe_ns);
+
+	return (metric == METRIC_P50 || metric == METRIC_P99) &&
+	       probe_change / (medians[NEW] - medians[BASE]) > 0.5;
+}
+
+/* Where durations lie within a bucket is a guess, which a few outliers change. */
+static bool buckets_may_explain(const struct comparison *cmp,
+				const struct track *track, enum metric metric)
+{
+	const double *medians = track->results[metric].medians;
+	double margin = 0;
+
+	if (metric == METRIC_P50 || metric == METRIC_P99)
+		return bucket_of((uint64_t)medians[BASE]) ==
+		       bucket_of((uint64_t)medians[NEW]);
+	for (int side = 0; side < NR_SIDES; side++) {
+		const struct track_side *mine = &track->sides[side];
+
+		if (metric == METRIC_MEAN)
+			margin += sample_mean(&mine->mean_margin_ns);
+		else if (metric == METRIC_TOTAL)
+			margin += mine->total.margin_ns /
+				  (double)cmp->sides[side].runs;
+	}
+	return fabs(medians[NEW] - medians[BASE]) < margin;
+}
+
+enum verdict doubted_verdict(const struct comparison *cmp,
+			     const struct track *track, enum metric metric)
+{
+	const struct result *result = &track->results[metric];
+
+	if (result->verdict == VERDICT_UNSURE ||
+	    track == cmp->tracks[TRACK_WORKLOAD])
+		return result->verdict;
+	if (gaps_may_explain(cmp, track, metric))
+		return VERDICT_UNSURE;
+	if (result->verdict == VERDICT_SAME)
+		return VERDICT_SAME;
+	if (buckets_may_explain(cmp, track, metric))
+		return fabs(result->change) <= 100 * LEAST_CHANGE ?
+			       VERDICT_SAME :
+			       VERDICT_UNSURE;
+	return probe_may_explain(track, metric) ? VERDICT_UNSURE :
+						  result->verdict;
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef ANALYSIS_GATE_H
+#define ANALYSIS_GATE_H
+
+/* Passes or fails a judged comparison, for --fail-above. */
+
+#include "analysis/comparison.h"
+
+enum gate {
+	GATE_PASSED,
+	GATE_FAILED,
+	/* The rest cannot tell, for want of: */
+	GATE_UNSURE, /* enough runs that are alike */
+	GATE_NO_EVENTS, /* any event on one side */
+	GATE_LOST, /* events that were lost */
+	GATE_UNTIMED, /* the durations of a path that matters */
+};
+
+/* Sets @track and @metric to the cost that failed, or @track to the untimed path. */
+enum gate gate_check(const struct comparison *cmp, double percent,
+		     const struct track **track, enum metric *metric);
+
+#endif

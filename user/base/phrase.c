@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/phrase.h"
+
+static char **phrases;
+static size_t nr_phrases;
+
+const char *vphrase(const char *fmt, va_list args)
+{
+	char *text;
+
+	if (vasprintf(&text, fmt, args) < 0)
+		text = NULL;
+	return *APPEND(phrases, nr_phrases) = must(text);
+}
+
+const char *phrase(const char *fmt, ...)
+{
+	const char *text;
+	va_list args;
+
+	va_start(args, fmt);
+	text = vphrase(fmt, args);
+	va_end(args);
+	return text;
+}
+
+void phrases_free(void)
+{
+	while (nr_phrases)
+		free(phrases[--nr_phrases]);
+}
+
+const char *phrase_join(const char *list, const char *separator,
+			const char *item)
+{
+	return phrase("%s%s%s", list, *list ? separator : "", item);
+}
+
+const char *count_text(uint64_t count)
+{
+	if (count < 1000)
+		return phrase("%" PRIu64, count);
+	return phrase("%s,%03" PRIu64, count_text(count / 1000), count % 1000);
+}

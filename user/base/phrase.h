@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BASE_PHRASE_H
+#define BASE_PHRASE_H
+
+/*
+ * Short-lived text, for cells and sentences. A phrase needs no buffer and no
+ * free(): all of them last until phrases_free(), which a command calls after
+ * each piece of output if it makes any number of those.
+ */
+
+#include <stdarg.h>
+
+#include "base/base.h"
+
+const char *phrase(const char *fmt, ...) PRINTF_LIKE(1, 2);
+const char *vphrase(const char *fmt, va_list args) PRINTF_LIKE(1, 0);
+void phrases_free(void);
+
+/* Lengthens @list, which starts as "", by @item, with @separator between items. */
+const char *phrase_join(const char *list, const char *separator,
+			const char *item);
+
+/* With thousands separators: "12,345". */
+const char *count_text(uint64_t count);
+
+#endif

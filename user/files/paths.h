@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef FILES_PATHS_H
+#define FILES_PATHS_H
+
+/* This program's own file. The caller frees the path. */
+char *own_path(void);
+
+/* Where the scripts keep what they fetch and build. The caller frees the path. */
+char *cache_path(void);
+
+#endif

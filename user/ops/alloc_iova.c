@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* alloc_iova(): the search of a domain's tree for a free range. */
+#include "base/phrase.h"
+#include "model/recording.h"
+#include "ops/allocators.h"
+#include "ops/rows.h"
+
+const struct op_total iova_total = {
+	.name = "iova",
+	.title = "all alloc_iova and free_iova calls",
+	.adjective = "IOVA",
+	.events = "calls",
+	.events_in_full = "IOVA calls",
+	.if_unobservable = "IOVA unobservable",
+};
+
+static const struct op_path paths[] = {
+	{ .name = "ok" },
+	{ .name = "failed" },
+	{ .name = UNKNOWN_PATH },
+	{},
+};
+
+/* Says so if the running kernel's allocator was probed and never called. */
+static const char *say_if_unreached(const struct recording *rec)
+{
+	struct series_key searches = series_key_of(
+		KERNEL_ENGINE, "alloc_iova", kernel_allocator->name, "ok");
+	struct series_key requests = series_key_of(
+		KERNEL_ENGINE, "alloc_iova_fast", kernel_allocator->name, "ok");
+	const struct series *series = recording_find(rec, &searches);
+
+	if (!series || series->coverage != COVERAGE_COMPLETE ||
+	    recording_group_count(rec, &searches))
+		return NULL;
+	if (!recording_group_count(rec, &requests))
+		return "Nothing reached the kernel's IOVA allocator: no device behind a translating IOMMU mapped anything.";
+	return phrase(
+		"The workload never reached the IOVA allocator: the per-CPU cache served all %s requests.",
+		count_text(recording_group_count(rec, &requests)));
+}
+
+const struct operation alloc_iova_operation = {
+	.name = "alloc_iova",
+	.function = "alloc_iova",
+	.paths = paths,
+	.nests_in = &alloc_iova_fast_operation,
+	.total = &iova_total,
+	.unknown_means_missed = true,
+	.count_loss = "unseen_allocations",
+	.remark = say_if_unreached,
+};

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef OPS_ALLOCATORS_H
+#define OPS_ALLOCATORS_H
+
+/* The IOVA allocators. Each is a tree of the IOVA operations. */
+
+#include "base/base.h"
+
+struct allocator {
+	const char *name; /* in recordings, and for --allocator */
+	const char *title; /* "maple tree" */
+	unsigned int module_number; /* its enum ms_allocator */
+	/* It walks over the live ranges, so a long call is a long search. */
+	bool searches_linearly;
+};
+
+/* It ends with an empty row. */
+extern const struct allocator allocators[];
+
+#define for_each_allocator(each) \
+	for (const struct allocator *each = allocators; (each)->name; (each)++)
+
+/* The one that stock kernels have. */
+extern const struct allocator *const kernel_allocator;
+/* The one that "compare --allocators" sets against that. */
+extern const struct allocator *const candidate_allocator;
+
+/* For a name that is not in the table, the empty row. */
+const struct allocator *allocator_named(const char *name);
+
+#endif

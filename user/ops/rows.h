@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef OPS_ROWS_H
+#define OPS_ROWS_H
+
+/* The operations by name, for this folder only. */
+
+#include "ops/ops.h"
+
+/* The table of operations: X(name) is name_operation, in name.c. */
+#define OPERATIONS(X)      \
+	X(store)           \
+	X(alloc_iova)      \
+	X(alloc_iova_fast) \
+	X(free_iova)
+
+#define DECLARE_OPERATION(name) extern const struct operation name##_operation;
+OPERATIONS(DECLARE_OPERATION)
+
+extern const struct op_total iova_total;
+
+#endif

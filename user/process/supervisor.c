@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/base.h"
+#include "process/supervisor.h"
+
+/* For cleaning up, before SIGKILL takes the place of SIGTERM */
+#define GRACE_NS (30 * NSEC_PER_SEC)
+
+/* One that is ignored, as SIGHUP is under nohup, stays ignored. */
+static void add_stop_signals(sigset_t *set)
+{
+	static const int signals[] = { SIGHUP, SIGINT, SIGTERM };
+	struct sigaction action;
+
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
+		if (!sigaction(signals[i], NULL, &action) &&
+		    action.sa_handler != SIG_IGN)
+			sigaddset(set, signals[i]);
+}
+
+/* Parents first, so that none takes its child's end for a failure. */
+static void signal_descendants(pid_t parent, int number)
+{
+	char path[64], word[16];
+	FILE *children;
+
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/children", parent,
+		 parent);
+	children = fopen(path, "re");
+	if (!children)
+		return;
+	while (fscanf(children, "%15s", word) == 1) {
+		pid_t child = (pid_t)strtol(word, NULL, 10);
+
+		kill(child, number);
+		signal_descendants(child, number);
+	}
+	fclose(children);
+}
+
+static bool has_children(void)
+{
+	pid_t pid;
+
+	while ((pid = waitpid(-1, NULL, WNOHANG)) > 0)
+		;
+	return !pid;
+}
+
+/*
+ * The signal is repeated, for processes that were being forked when it was
+ * last sent. One that is cleaning up ignores it.
+ */
+static void end_descendants(pid_t child)
+{
+	uint64_t deadline = now_ns() + GRACE_NS;
+
+	/* The kernel may have no lists of children. */
+	kill(child, SIGTERM);
+	while (has_children()) {
+		signal_descendants(getpid(),
+				   now_ns() < deadline ? SIGTERM : SIGKILL);
+		usleep(50000);
+	}
+}
+
+static _Noreturn void die_of(int number)
+{
+	sigset_t none;
+
+	sigemptyset(&none);
+	signal(number, SIG_DFL);
+	raise(number);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	_exit(128 + number);
+}
+
+static _Noreturn void await_end(pid_t child, const sigset_t *awaited)
+{
+	int number, status;
+	pid_t pid;
+
+	for (;;) {
+		number = sigwaitinfo(awaited, NULL);
+		if (number > 0 && number != SIGCHLD) {
+			end_descendants(child);
+			die_of(number);
+		}
+		while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+			if (pid != child)
+				continue;
+			if (WIFSIGNALED(status))
+				die_of(WTERMSIG(status));
+			_exit(WEXITSTATUS(status));
+		}
+	}
+}
+
+void supervise(char *const argv[])
+{
+	pid_t parent = getpid(), child;
+	sigset_t awaited, original;
+
+	sigemptyset(&awaited);
+	sigaddset(&awaited, SIGCHLD);
+	add_stop_signals(&awaited);
+	/* Inherited as ignored, it would throw the exit status away. */
+	signal(SIGCHLD, SIG_DFL);
+	/* Orphans come to us, and so stay among our descendants. */
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	sigprocmask(SIG_BLOCK, &awaited, &original);
+
+	child = fork();
+	if (child > 0)
+		await_end(child, &awaited);
+	sigprocmask(SIG_SETMASK, &original, NULL);
+	if (child < 0)
+		return;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (getppid() != parent)
+		_exit(1);
+	signal(SIGTERM, SIG_DFL);
+	execv(argv[0], argv);
+}

@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+
+#include "view/chart/plots.h"
+#include "view/text/layouts.h"
+
+#define ROW_HEIGHT 20
+/* A quarter of an octave */
+#define BUCKETS_PER_BIN 8
+
+static const char *duration_label(const struct canvas *canvas)
+{
+	static const char *const labels[NR_CLOCK_KINDS] = {
+		"raw time", "raw emulated time", "raw instructions"
+	};
+
+	return labels[canvas->clock];
+}
+
+void plot_bars(struct canvas *canvas, const char *title,
+	       const struct bar_row *rows, size_t count)
+{
+	int bars = count && !isnan(rows->sizes[1]) ? 2 : 1,
+	    pitch = bars == 2 ? 32 : ROW_HEIGHT;
+	struct chart chart = chart_begin(canvas, CHART_WIDTH,
+					 24 + 16 * bars + pitch * (int)count,
+					 title);
+	double least = 0, most = 1e-9, scale, zero;
+
+	if (bars == 2) {
+		chart_legend(&chart, 0, "base, above");
+		chart_legend(&chart, 1, "new, below");
+	}
+	for (size_t i = 0; i < count * bars; i++) {
+		least = fmin(least, rows[i / bars].sizes[i % bars]);
+		most = fmax(most, rows[i / bars].sizes[i % bars]);
+	}
+	scale = 115 / (most - least);
+	zero = 160 - least * scale;
+	for (size_t i = 0; i < count; i++) {
+		double y = chart.top + (double)(pitch * i);
+
+		chart_text(&chart, 152, y + 5 + 6 * bars, "end",
+			   rows[i].name.text);
+		for (int bar = 0; bar < bars; bar++) {
+			double width = rows[i].sizes[bar] * scale;
+
+			chart_box(&chart, bar, 1,
+				  (double[]){ zero + fmin(width, 0),
+					      y + 14 * bar,
+					      width ? fmax(fabs(width), 1) : 0,
+					      12 },
+				  rows[i].name.text);
+			chart_text(&chart, zero + fmax(width, 0) + 5,
+				   y + 14 * bar + 11, "start",
+				   rows[i].values[bar].text);
+		}
+	}
+	chart_end(&chart);
+}
+
+static double bin_count(const struct hist *hist, unsigned int first)
+{
+	double count = 0;
+
+	for (unsigned int i = first;
+	     i < first + BUCKETS_PER_BIN && i < NR_BUCKETS; i++)
+		count += (double)hist->buckets[i];
+	return count;
+}
+
+/* Starts a chart with a legend, and finds the range of all the curves; false if none has any. */
+static bool begin_curves(struct canvas *canvas, const char *title,
+			 const struct curve *curves, size_t count,
+			 struct chart *chart, struct axis *durations,
+			 double *most_timed)
+{
+	*durations = (struct axis){ SCALE_DURATION, true, INFINITY, 0,
+				    duration_label(canvas) };
+	*most_timed = 0;
+	for (const struct curve *curve = curves; curve < curves + count;
+	     curve++) {
+		if (!curve->hist->timed)
+			continue;
+		durations->min =
+			fmin(durations->min, fmax((double)curve->hist->min, 1));
+		durations->max = fmax(durations->max, (double)curve->hist->max);
+		*most_timed = fmax(*most_timed, (double)curve->hist->timed);
+	}
+	if (*most_timed == 0)
+		return false;
+	*chart = chart_begin(canvas, CHART_WIDTH, CHART_HEIGHT, title);
+	for (size_t i = 0; i < count; i++)
+		if (curves[i].hist->timed && curves[i].name)
+			chart_legend(chart, (int)i, curves[i].name);
+	return true;
+}
+
+void plot_distributions(struct canvas *canvas, const char *title,
+			const struct curve *curves, size_t count)
+{
+	struct axis durations;
+	struct chart chart;
+	double most;
+
+	if (!begin_curves(canvas, title, curves, count, &chart, &durations,
+			  &most))
+		return;
+	chart_axes(&chart, durations,
+		   (struct axis){ SCALE_COUNT, true, 0.5, most * 0.99,
+				  "events" });
+	for (size_t i = 0; i < count; i++) {
+		const struct hist *hist = curves[i].hist;
+		unsigned int bin = bucket_of(hist->min) / BUCKETS_PER_BIN *
+				   BUCKETS_PER_BIN;
+		double edge = (double)bucket_low(bin);
+
+		if (!hist->timed)
+			continue;
+		chart_line_begin(&chart, (int)i, true);
+		chart_point(&chart, edge, 0);
+		for (; bin <= bucket_of(hist->max); bin += BUCKETS_PER_BIN) {
+			chart_point(&chart, edge, bin_count(hist, bin));
+			edge = (double)bucket_low(bin + BUCKETS_PER_BIN);
+			chart_point(&chart, edge, bin_count(hist, bin));
+		}
+		chart_point(&chart, edge, 0);
+		chart_line_end(&chart);
+	}
+	chart_end(&chart);
+}
+
+void plot_percentiles(struct canvas *canvas, const char *title,
+		      const struct curve *curves, size_t count)
+{
+	struct axis durations;
+	struct chart chart;
+	double most;
+
+	if (!begin_curves(canvas, title, curves, count, &chart, &durations,
+			  &most))
+		return;
+	chart_axes(&chart,
+		   (struct axis){ SCALE_NINES, false, 0,
+				  fmin(ceil(log10(most)), 6), "percentile" },
+		   durations);
+	for (size_t i = 0; i < count; i++) {
+		if (!curves[i].hist->timed)
+			continue;
+		chart_line_begin(&chart, (int)i, false);
+		/* A curve ends where its events can say no more. */
+		for (int step = 0;
+		     step <=
+		     25 * fmin(log10((double)curves[i].hist->timed), 6) + 1;
+		     step++)
+			chart_point(&chart, step / 25.0,
+				    (double)hist_percentile(
+					    curves[i].hist,
+					    100 - 100 * pow(10, -step / 25.0)));
+		chart_line_end(&chart);
+	}
+	chart_end(&chart);
+}
+
+static double heat_of(const struct recording *rec,
+		      const struct series_key *group, size_t interval,
+		      int octave)
+{
+	double count = 0;
+
+	recording_for_each_series(rec, series)
+		if (series_same_group(&series->key, group))
+			count += (double)timeline_gain(series, interval)
+					 .octaves[octave];
+	return count;
+}
+
+void plot_heat(struct canvas *canvas, const struct recording *rec,
+	       const struct series_key *group)
+{
+	struct axis durations = { SCALE_DURATION, true, INFINITY, 0,
+				  duration_label(canvas) };
+	const uint64_t *ends = rec->timeline.ends_ns;
+	size_t cells = rec->timeline.nr_intervals * NR_OCTAVES;
+	double hottest = 0;
+	struct chart chart;
+
+	for (size_t cell = 0; cell < cells; cell++) {
+		double heat = heat_of(rec, group, cell / NR_OCTAVES,
+				      cell % NR_OCTAVES);
+
+		hottest = fmax(hottest, heat);
+		durations.min = heat ? fmin(durations.min,
+					    exp2(cell % NR_OCTAVES) / 2) :
+				       durations.min;
+		durations.max =
+			heat ? fmax(durations.max, exp2(cell % NR_OCTAVES)) :
+			       durations.max;
+	}
+	if (hottest == 0)
+		return;
+	chart = chart_begin(
+		canvas, CHART_WIDTH, CHART_HEIGHT,
+		word_format("Over time; the strongest cell is %s timed events",
+			    word_count((uint64_t)hottest, 9).text)
+			.text);
+	chart_axes(&chart,
+		   (struct axis){ SCALE_DURATION, false, 0,
+				  (double)rec->duration_ns,
+				  "time since the start" },
+		   durations);
+	for (size_t cell = 0; cell < cells; cell++) {
+		size_t interval = cell / NR_OCTAVES;
+		double heat = heat_of(rec, group, interval, cell % NR_OCTAVES),
+		       high = exp2(cell % NR_OCTAVES);
+		double x = chart_x(&chart,
+				   interval ? (double)ends[interval - 1] : 0),
+		       y = chart_y(&chart, high);
+
+		if (heat)
+			chart_box(&chart, 0,
+				  0.2 + 0.8 * log(heat) / log(hottest + 1),
+				  (double[]){
+					  x, y,
+					  fmax(chart_x(&chart,
+						       (double)ends[interval]) -
+						       x,
+					       1),
+					  chart_y(&chart, high / 2) - y },
+				  word_count((uint64_t)heat, 0).text);
+	}
+	chart_end(&chart);
+}
+
+void plot_layouts(struct canvas *canvas, const struct sweep *base,
+		  const struct sweep *new)
+{
+	const struct sweep *sides[] = { base, new };
+	struct chart chart = chart_begin(canvas, CHART_WIDTH, CHART_HEIGHT,
+					 "Cost by layout");
+	double most = 0, last = 0;
+
+	for (int side = 0; side < 2; side++) {
+		chart_legend(&chart, side, side ? "new" : "base");
+		for (size_t i = 0; i < sides[side]->count; i++) {
+			most = fmax(most,
+				    layout_cost(&sides[side]->layouts[i]));
+			last = fmax(last,
+				    (double)sides[side]->layouts[i].padding);
+		}
+	}
+	chart_axes(&chart,
+		   (struct axis){ SCALE_NUMBER, false, 0, last,
+				  "padding VMAs" },
+		   (struct axis){ SCALE_DURATION, false, 0, most * 1.05,
+				  word_format("cost (%s clock)",
+					      clock_names[canvas->clock])
+					  .text });
+	for (int side = 0; side < 2; side++) {
+		chart_line_begin(&chart, side, false);
+		for (size_t i = 0; i < sides[side]->count; i++) {
+			const struct layout *layout = &sides[side]->layouts[i];
+
+			/* A layout whose cost is not known has no point, rather than one at 0. */
+			if (!isnan(layout_cost(layout)))
+				chart_point(&chart, (double)layout->padding,
+					    layout_cost(layout));
+		}
+		chart_line_end(&chart);
+	}
+	chart_end(&chart);
+}

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <string.h>
+
+#include "analysis/estimate.h"
+#include "view/export/csv.h"
+
+void csv_text(FILE *out, const char *text)
+{
+	bool quoted = text && strpbrk(text, "\",;");
+
+	fputs(quoted ? ",\"" : ",", out);
+	if (text && *text && strchr("=+-@", *text))
+		fputc('\'', out);
+	for (; text && *text; text++) {
+		if (*text == '"')
+			fputc('"', out);
+		fputc(*text, out);
+	}
+	if (quoted)
+		fputc('"', out);
+}
+
+void csv_key(FILE *out, const struct series_key *key)
+{
+	fprintf(out, "%s,%s,%s,%s", key->engine, op_names[key->op_id],
+		tree_names[key->tree_id], path_names[key->path_id]);
+}
+
+static void number(FILE *out, bool measured, uint64_t value)
+{
+	fputc(',', out);
+	if (measured)
+		fprintf(out, "%" PRIu64, value);
+}
+
+static void row(FILE *out, const struct recording *rec,
+		const struct series *series)
+{
+	static const double percents[] = { 50, 90, 99, 100, 0 };
+	const struct hist *hist = &series->hist;
+	bool seen = series->coverage != COVERAGE_NONE;
+	struct estimate estimate = {};
+	bool estimated = series_estimate(series, &estimate);
+
+	csv_key(out, &series->key);
+	number(out, seen, series->count);
+	number(out, seen, hist->timed);
+	csv_text(out, seen ? source_names[series->source_id] : NULL);
+	number(out, seen && series->calibrated, series->probe_ns);
+	fputc(',', out);
+	if (hist->timed)
+		fprintf(out, "%.1f", hist_mean(hist));
+	for (size_t i = 0; i < ARRAY_SIZE(percents); i++)
+		number(out, hist->timed, hist_percentile(hist, percents[i]));
+	number(out, hist->timed, hist->sum);
+	csv_text(out, series->function);
+	csv_text(out, clock_names[rec->clock]);
+	csv_text(out, coverage_names[series->coverage]);
+	csv_text(out, series->machine_wide ? "machine" : "target");
+	csv_text(out, series->limit);
+	number(out, estimated && series->samples, (uint64_t)estimate.mean_ns);
+	number(out, estimated, (uint64_t)estimate.low_ns);
+	number(out, estimated, (uint64_t)estimate.high_ns);
+	fputs("\r\n", out);
+}
+
+void csv_export(FILE *out, const struct recording *rec)
+{
+	fputs("engine,op,tree,path,count,timed,source,probe_ns,mean_ns,p50_ns,p90_ns,p99_ns,max_ns,"
+	      "min_ns,sum_ns,function,clock,coverage,scope,limit,"
+	      "estimate_ns,estimate_low_ns,estimate_high_ns\r\n",
+	      out);
+	recording_for_each_series(rec, series)
+		row(out, rec, series);
+}

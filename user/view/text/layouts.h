@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef VIEW_TEXT_LAYOUTS_H
+#define VIEW_TEXT_LAYOUTS_H
+
+/* A layout sweep, a row for each layout and one for them all. */
+
+#include "analysis/figures.h"
+#include "view/table.h"
+
+/* The untraced cost, or else the store time; NAN for NULL. */
+double layout_cost(const struct layout *layout);
+
+/* @new is NULL for a sweep on its own. */
+void layouts_print(FILE *out, enum markup markup, enum clock_kind clock,
+		   const struct sweep *base, const struct sweep *new);
+
+#endif
