@@ -14,7 +14,15 @@
 #define MS_ENGINE_BIG_NODE 0x1
 /* A stand-in serves its slab sheaves. */
 #define MS_ENGINE_SHEAF_SHIM 0x2
-/* It has the maple tree IOVA allocator. */
+/*
+ * Bits 2 to 15 say which IOVA allocators it has, by their enum ms_allocator.
+ * Every engine has the rbtree, which therefore has no bit.
+ */
+#define MS_ENGINE_ALLOCATOR(number) \
+	((number) == MS_RBTREE ? 0 : 0x2U << (number))
+#define MS_ENGINE_HAS_ALLOCATOR(flags, number) \
+	(!(MS_ENGINE_ALLOCATOR(number) & ~(flags)))
+/* MS_ENGINE_ALLOCATOR(MS_MAPLE) */
 #define MS_ENGINE_MAPLE_IOVA 0x4
 
 /* Where a probe finds what it reads, in bytes from the start of each structure. */
@@ -74,6 +82,7 @@ enum ms_store {
 	MS_NR_STORES,
 };
 
+/* A new allocator takes the next number, and a row in kmod/iova/rows.h. */
 enum ms_allocator {
 	MS_RBTREE,
 	MS_MAPLE,
