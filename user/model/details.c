@@ -8,9 +8,6 @@
 /* So that merging a fleet stays bounded. */
 #define MAX_KEPT_SLOW 1024
 
-const char *const context_names[NR_CONTEXTS] = { "task", "softirq",
-						 "interrupt" };
-
 void call_stack_free(struct call_stack *stack)
 {
 	for (size_t i = 0; i < stack->depth; i++) {
@@ -28,6 +25,7 @@ static void keep_slow(struct details *details, size_t count)
 
 		call_stack_free(&event->stack);
 		free(event->comm);
+		free(event->context);
 		free(event->arguments);
 	}
 }

@@ -30,20 +30,16 @@ struct culprit {
 	char *comm; /* NULL for a stack */
 };
 
-enum context {
-	CONTEXT_TASK,
-	CONTEXT_SOFTIRQ,
-	CONTEXT_INTERRUPT,
-	NR_CONTEXTS
-};
-
-extern const char *const context_names[NR_CONTEXTS];
+/* What the CPU was running. A newer maplescope may record other contexts. */
+#define CONTEXT_TASK "task"
+#define CONTEXT_SOFTIRQ "softirq"
+#define CONTEXT_INTERRUPT "interrupt"
 
 struct slow_event {
 	struct series_key key;
 	uint64_t at_ns, ns, wait_ns, cpu, pid;
 	char *comm;
-	enum context context;
+	char *context;
 	char *arguments; /* such as "64 pages, limit 0xfffff, domain 1" */
 	struct call_stack stack;
 };

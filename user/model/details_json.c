@@ -162,7 +162,7 @@ static json_t *slow_to_json(const struct details *details)
 		json_t *item = add_item(array, &event->key, slow_fields, event);
 
 		set_text(item, "comm", event->comm);
-		set_text(item, "context", context_names[event->context]);
+		set_text(item, "context", event->context);
 		set_text(item, "arguments", event->arguments);
 		set_stack(item, &event->stack);
 	}
@@ -184,8 +184,7 @@ static void slow_from_json(struct reader *reader, const json_t *root,
 		get_key(reader, item, rec, &event->key);
 		get_fields(reader, item, slow_fields, event);
 		event->comm = get_text(reader, item, "comm");
-		event->context = get_choice(reader, item, "context",
-					    context_names, NR_CONTEXTS);
+		event->context = xstrdup(get_name(reader, item, "context"));
 		event->arguments = get_text(reader, item, "arguments");
 		get_stack(reader, item, &event->stack);
 	}

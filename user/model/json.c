@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -9,6 +10,7 @@
 #include "base/text.h"
 #include "files/infile.h"
 #include "model/json.h"
+#include "model/series.h"
 
 #define MAX_BYTES (256L << 20)
 #define MAX_DEPTH 12
@@ -247,6 +249,21 @@ char *get_optional_text(struct reader *reader, const json_t *object,
 			const char *key)
 {
 	return json_has(object, key) ? get_text(reader, object, key) : NULL;
+}
+
+const char *get_name(struct reader *reader, const json_t *object,
+		     const char *key)
+{
+	const char *name = get_string(reader, object, key);
+	size_t length = 0;
+
+	while (isalnum((unsigned char)name[length]) || name[length] == '_' ||
+	       (length && (name[length] == '.' || name[length] == '-')))
+		length++;
+	if (length && length < NAME_SIZE && !name[length])
+		return name;
+	reader_fault(reader, "'%s' cannot be '%.40s'", key, name);
+	return "";
 }
 
 int get_choice(struct reader *reader, const json_t *object, const char *key,

@@ -43,6 +43,9 @@ const char *get_string(struct reader *reader, const json_t *object,
 char *get_text(struct reader *reader, const json_t *object, const char *key);
 char *get_optional_text(struct reader *reader, const json_t *object,
 			const char *key);
+/* A string that every export can write without quoting: see docs/format.md. */
+const char *get_name(struct reader *reader, const json_t *object,
+		     const char *key);
 int get_choice(struct reader *reader, const json_t *object, const char *key,
 	       const char *const names[], int count);
 /* An absent array is an empty one. */

@@ -117,8 +117,8 @@ static int merge_all_series(struct recording *into,
 	recording_for_each_series(into, mine) {
 		const struct series *theirs = recording_find(from, &mine->key);
 
-		free(mine->moments);
-		mine->moments = NULL;
+		free(mine->running_totals);
+		mine->running_totals = NULL;
 		if (mine->coverage != COVERAGE_NONE &&
 		    (!theirs || theirs->coverage == COVERAGE_NONE))
 			cover_partly(mine);
@@ -135,11 +135,10 @@ static int merge_all_series(struct recording *into,
 		if (theirs->coverage == COVERAGE_NONE)
 			continue;
 		if (mine->coverage != COVERAGE_NONE &&
-		    mine->source_id != theirs->source_id)
+		    !series_source_is(mine, theirs->source))
 			return fail(err, USE_COMPARE,
 				    "%s was measured by %s, not %s", file,
-				    source_names[theirs->source_id],
-				    source_names[mine->source_id]);
+				    theirs->source, mine->source);
 		if (mine->count + theirs->count > INT64_MAX ||
 		    mine->hist.sum + theirs->hist.sum > INT64_MAX)
 			return fail(err, "merge fewer",

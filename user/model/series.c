@@ -77,7 +77,7 @@ void series_destroy(struct series *series)
 	free(series->function);
 	free(series->limit);
 	free(series->remedy);
-	free(series->moments);
+	free(series->running_totals);
 	free(series->cases);
 	free(series);
 }
@@ -107,11 +107,10 @@ bool series_key_equal(const struct series_key *a, const struct series_key *b)
 
 bool series_key_matches(const struct series_key *key, const char *pattern)
 {
-	char name[128];
+	char name[4 * NAME_SIZE + 1];
 
-	snprintf(name, sizeof(name), "/%s/%s/%s/%s", key->engine,
-		 op_names[key->op_id], tree_names[key->tree_id],
-		 path_names[key->path_id]);
+	snprintf(name, sizeof(name), "/%s/%s/%s/%s", key->engine, key->op,
+		 key->tree, key->path);
 	for (const char *slash = name; slash; slash = strchr(slash + 1, '/'))
 		if (!fnmatch(pattern, slash + 1, 0))
 			return true;

@@ -81,7 +81,8 @@ struct series {
 	/* Why the count or the durations fall short, and the remedy; or NULL. */
 	char *limit, *remedy;
 
-	struct moment *moments; /* see timeline.h; NULL if all are zero */
+	/* At the end of each interval of the timeline; NULL if all are zero. */
+	struct interval_counts *running_totals;
 };
 
 struct series_key series_key_of(const char *engine, const char *op,

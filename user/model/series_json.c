@@ -10,31 +10,20 @@
 void key_to_json(json_t *object, const struct series_key *key)
 {
 	set_text(object, "engine", key->engine);
-	set_text(object, "op", op_names[key->op_id]);
-	set_text(object, "tree", tree_names[key->tree_id]);
-	set_text(object, "path", path_names[key->path_id]);
+	set_text(object, "op", key->op);
+	set_text(object, "tree", key->tree);
+	set_text(object, "path", key->path);
 }
 
 void key_from_json(struct reader *reader, const json_t *object,
 		   struct series_key *key)
 {
-	const char *engine = get_string(reader, object, "engine");
-	size_t length = strspn(engine, ENGINE_CHARACTERS);
+	const char *engine = get_name(reader, object, "engine");
+	const char *op = get_name(reader, object, "op");
+	const char *tree = get_name(reader, object, "tree");
+	const char *path = get_name(reader, object, "path");
 
-	if (!length || engine[length] || length >= 32)
-		reader_fault(reader, "'engine' cannot be '%.40s'", engine);
-	snprintf(key->engine, sizeof(key->engine), "%s", engine);
-	key->op_id = get_choice(reader, object, "op", op_names, NR_OPS);
-	key->tree_id = get_choice(reader, object, "tree", tree_names, NR_TREES);
-	key->path_id = get_choice(reader, object, "path", path_names, NR_PATHS);
-	*key = series_key_of(engine, op_names[key->op_id],
-			     tree_names[key->tree_id],
-			     path_names[key->path_id]);
-	if ((key->op_id == OP_STORE) != (key->tree_id <= TREE_OTHER) ||
-	    (key->op_id == OP_STORE ? key->path_id > PATH_UNKNOWN :
-				      key->path_id < PATH_UNKNOWN))
-		reader_fault(reader,
-			     "its op, tree and path do not go together");
+	*key = series_key_of(engine, op, tree, path);
 }
 
 static void add_pair(json_t *array, uint64_t low, uint64_t count)
@@ -170,8 +159,8 @@ static json_t *intervals_to_json(const struct series *series, size_t count)
 {
 	json_t *intervals = json_array();
 
-	for (size_t i = 0; series->moments && i < count; i++) {
-		struct moment gain = timeline_gain(series, i);
+	for (size_t i = 0; series->running_totals && i < count; i++) {
+		struct interval_counts gain = timeline_gain(series, i);
 		json_t *interval = json_object(), *octaves = json_array();
 
 		for (int octave = 0; octave < NR_OCTAVES; octave++)
@@ -189,12 +178,12 @@ static void intervals_from_json(struct reader *reader, const json_t *object,
 {
 	json_t *intervals = get_array(reader, object, "intervals", count),
 	       *interval;
-	struct moment total = {};
+	struct interval_counts total = {};
 	size_t i;
 
 	if (!json_array_size(intervals))
 		return;
-	series->moments = xcalloc(MAX_INTERVALS, sizeof(total));
+	series->running_totals = xcalloc(MAX_INTERVALS, sizeof(total));
 	json_array_foreach(intervals, i, interval) {
 		uint64_t gain[NR_OCTAVES] = {};
 
@@ -203,7 +192,7 @@ static void intervals_from_json(struct reader *reader, const json_t *object,
 		total.count += get_number(reader, interval, "count");
 		for (int octave = 0; octave < NR_OCTAVES; octave++)
 			total.octaves[octave] += gain[octave];
-		series->moments[i] = total;
+		series->running_totals[i] = total;
 	}
 	if (i != count || total.count != series->count)
 		reader_fault(reader, "its intervals do not add up to 'count'");
@@ -215,7 +204,7 @@ json_t *series_to_json(const struct recording *rec, const struct series *series)
 
 	key_to_json(object, &series->key);
 	set_text(object, "function", series->function);
-	set_text(object, "source", source_names[series->source_id]);
+	set_text(object, "source", series->source);
 	set_text(object, "coverage", coverage_names[series->coverage]);
 	json_object_set_new(object, "machine_wide",
 			    json_boolean(series->machine_wide));
@@ -250,9 +239,7 @@ void series_from_json(struct reader *reader, const json_t *object,
 		return;
 	series = recording_series(rec, &key);
 	series->function = get_text(reader, object, "function");
-	series_set_source(series,
-			  source_names[get_choice(reader, object, "source",
-						  source_names, NR_SOURCES)]);
+	series_set_source(series, get_name(reader, object, "source"));
 	series->coverage = get_choice(reader, object, "coverage",
 				      coverage_names, NR_COVERAGES);
 	series->machine_wide = get_flag(reader, object, "machine_wide");

@@ -10,25 +10,26 @@ static void halve(struct recording *rec)
 	for (size_t i = 0; i < timeline->nr_intervals; i++) {
 		timeline->ends_ns[i] = timeline->ends_ns[2 * i + 1];
 		recording_for_each_series(rec, series)
-			if (series->moments)
-				series->moments[i] = series->moments[2 * i + 1];
+			if (series->running_totals)
+				series->running_totals[i] =
+					series->running_totals[2 * i + 1];
 	}
 }
 
 static void note_totals(struct series *series, size_t interval)
 {
-	struct moment now = { .count = series->count };
+	struct interval_counts now = { .count = series->count };
 
-	if (!series->moments)
-		series->moments = xcalloc(MAX_INTERVALS, sizeof(now));
+	if (!series->running_totals)
+		series->running_totals = xcalloc(MAX_INTERVALS, sizeof(now));
 	for (int i = 0; i < NR_BUCKETS; i++)
 		now.octaves[i ? 64 - __builtin_clzll(bucket_low(i)) : 0] +=
 			series->hist.buckets[i];
-	series->moments[interval] = now;
+	series->running_totals[interval] = now;
 	/* The tracepoint source can take back a store that was under way. */
 	while (interval--)
-		series->moments[interval].count =
-			MIN(series->moments[interval].count, now.count);
+		series->running_totals[interval].count =
+			MIN(series->running_totals[interval].count, now.count);
 }
 
 void timeline_add(struct recording *rec, uint64_t end_ns)
@@ -44,18 +45,20 @@ void timeline_add(struct recording *rec, uint64_t end_ns)
 	timeline->ticks++;
 	timeline->ends_ns[timeline->nr_intervals - 1] = end_ns;
 	recording_for_each_series(rec, series)
-		if (series->count || series->moments)
+		if (series->count || series->running_totals)
 			note_totals(series, timeline->nr_intervals - 1);
 }
 
-struct moment timeline_gain(const struct series *series, size_t interval)
+struct interval_counts timeline_gain(const struct series *series,
+				     size_t interval)
 {
-	struct moment gain = {};
+	struct interval_counts gain = {};
 
-	if (series->moments)
-		gain = series->moments[interval];
-	if (series->moments && interval) {
-		const struct moment *before = &series->moments[interval - 1];
+	if (series->running_totals)
+		gain = series->running_totals[interval];
+	if (series->running_totals && interval) {
+		const struct interval_counts *before =
+			&series->running_totals[interval - 1];
 
 		gain.count -= before->count;
 		for (int i = 0; i < NR_OCTAVES; i++)

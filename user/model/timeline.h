@@ -10,8 +10,8 @@
 /* Octave 0 is 0 ns, and octave n is 2^(n-1) to 2^n - 1. The last is open. */
 #define NR_OCTAVES (BUCKET_TOP_BIT + 2)
 
-/* One series' totals at the end of an interval. */
-struct moment {
+/* A series' events and their durations, in one interval or up to the end of one. */
+struct interval_counts {
 	uint64_t count;
 	uint64_t octaves[NR_OCTAVES];
 };
@@ -31,6 +31,7 @@ struct series;
 void timeline_add(struct recording *rec, uint64_t end_ns);
 
 /* What @series gained in one interval. */
-struct moment timeline_gain(const struct series *series, size_t interval);
+struct interval_counts timeline_gain(const struct series *series,
+				     size_t interval);
 
 #endif

@@ -66,7 +66,7 @@ static uint64_t take_slowest(const struct probe *probe, struct kept **kept,
 	return seen - (*count - first);
 }
 
-static enum context context_of(const struct call_stack *stack)
+static const char *context_of(const struct call_stack *stack)
 {
 	for (size_t i = 0; i < stack->depth; i++) {
 		const char *function = stack->frames[i].function;
@@ -126,7 +126,7 @@ static void add_slow(const struct culprit_sources *from,
 		.stack = symbols_stack(symbols, from->debuginfo, slot->frames,
 				       kept->series->function),
 	};
-	event->context = context_of(&event->stack);
+	event->context = xstrdup(context_of(&event->stack));
 }
 
 /* A slot that is in use, with the key of its table. */

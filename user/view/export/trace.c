@@ -34,9 +34,9 @@ static void add_slice(json_t *events, const struct slow_event *slow,
 			  lane, slow->at_ns,
 			  json_pack("{sssIsssssIso}", "process", slow->comm,
 				    "cpu", (json_int_t)slow->cpu, "context",
-				    context_names[slow->context], "arguments",
-				    slow->arguments, "wait_ns",
-				    (json_int_t)slow->wait_ns, "stack", stack));
+				    slow->context, "arguments", slow->arguments,
+				    "wait_ns", (json_int_t)slow->wait_ns,
+				    "stack", stack));
 	json_object_set_new(event, "dur", json_real((double)slow->ns / 1000));
 }
 

@@ -199,9 +199,9 @@ void slow_events_print(FILE *out, enum markup markup,
 					.text :
 				"",
 			word_duration(rec->clock, (double)event->at_ns).text,
-			(unsigned long long)event->cpu,
-			context_names[event->context], event->comm,
-			(unsigned long long)event->pid, event->arguments);
+			(unsigned long long)event->cpu, event->context,
+			event->comm, (unsigned long long)event->pid,
+			event->arguments);
 		print_stack(out, markup, &event->stack,
 			    recording_find(rec, &event->key)->function);
 	}
