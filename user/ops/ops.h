@@ -24,6 +24,7 @@ struct op_total {
 	const char *events; /* "more calls" */
 	const char *events_in_full; /* "Too many IOVA calls were lost" */
 	const char *if_unobservable; /* for the heading of "top" */
+	const char *if_untimed; /* optional advice, where too few were timed */
 };
 
 /* A kind of tree that an operation works on. */

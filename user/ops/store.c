@@ -9,6 +9,8 @@ static const struct op_total store_total = {
 	.events = "stores",
 	.events_in_full = "stores",
 	.if_unobservable = "some stores unobservable",
+	.if_untimed =
+		"The breakpoint and module sources time every path; see 'maplescope doctor'.",
 };
 
 static const struct op_tree trees[] = {
