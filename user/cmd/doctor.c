@@ -19,14 +19,14 @@ static const char help[] =
 	"Example:\n"
 	"  sudo maplescope doctor\n";
 
-static const char *const gives[NR_SOURCES] = {
-	[SOURCE_ID_MODULE] = "counts and times every store",
-	[SOURCE_ID_BREAKPOINT] =
+static const char *const gives[NR_SOURCE_KINDS] = {
+	[BY_MODULE] = "counts and times every store",
+	[BY_BREAKPOINT] =
 		"counts every store, and times those of address spaces and most others",
-	[SOURCE_ID_TRACEPOINT] =
+	[BY_TRACEPOINT] =
 		"counts stores, but not every exact fit or root store; times only those appends, slot stores and node stores that have an entry event",
-	[SOURCE_ID_FENTRY] = "counts and times every call",
-	[SOURCE_ID_KPROBE] = "counts and times every call",
+	[BY_FENTRY] = "counts and times every call",
+	[BY_KPROBE] = "counts and times every call",
 };
 
 static void print_trial(const struct trial *trial, bool chosen,
@@ -34,7 +34,7 @@ static void print_trial(const struct trial *trial, bool chosen,
 {
 	char lead[32], cost[64] = "";
 
-	snprintf(lead, sizeof(lead), "  %-12s", source_names[trial->source]);
+	snprintf(lead, sizeof(lead), "  %-12s", name_of_source[trial->source]);
 	if (!trial->works) {
 		text_wrap(stdout, lead, "no: %s; %s", trial->why_not.cause,
 			  trial->why_not.remedy);

@@ -117,16 +117,16 @@ static int set_timing(struct trace_options *trace, const char *value,
 		      struct error *err)
 {
 	static const char *const names[] = {
-		[SOURCE_ID_NONE] = "auto",
-		[SOURCE_ID_MODULE] = "module",
-		[SOURCE_ID_BREAKPOINT] = "breakpoint",
-		[SOURCE_ID_TRACEPOINT] = "tracepoint",
-		[NR_SOURCES] = "off",
+		[BY_NONE] = "auto",
+		[BY_MODULE] = "module",
+		[BY_BREAKPOINT] = "breakpoint",
+		[BY_TRACEPOINT] = "tracepoint",
+		[NR_SOURCE_KINDS] = "off",
 	};
 	int choice = parse_row("--timing", value, names, err);
 
-	trace->counts_only = choice == NR_SOURCES;
-	trace->store_source = trace->counts_only ? SOURCE_ID_NONE : choice;
+	trace->counts_only = choice == NR_SOURCE_KINDS;
+	trace->store_source = trace->counts_only ? BY_NONE : choice;
 	return choice < 0 ? -1 : 0;
 }
 
@@ -134,9 +134,9 @@ static int set_probe(struct trace_options *trace, const char *value,
 		     struct error *err)
 {
 	static const char *const names[] = {
-		[SOURCE_ID_NONE] = "auto",
-		[SOURCE_ID_FENTRY] = "fentry",
-		[SOURCE_ID_KPROBE] = "kprobe",
+		[BY_NONE] = "auto",
+		[BY_FENTRY] = "fentry",
+		[BY_KPROBE] = "kprobe",
 	};
 	int choice = parse_row("--probe", value, names, err);
 
@@ -288,9 +288,9 @@ static const char *find_conflict(const struct record_options *options)
 		return "--slow needs durations, so leave --timing off out";
 	if (trace->fraction && (trace->stacks || trace->slow_ns))
 		return "--stacks and --slow look at every store, so leave --fraction out";
-	if (trace->fraction && (trace->counts_only ||
-				(trace->store_source &&
-				 trace->store_source != SOURCE_ID_BREAKPOINT)))
+	if (trace->fraction &&
+	    (trace->counts_only ||
+	     (trace->store_source && trace->store_source != BY_BREAKPOINT)))
 		return "--fraction works only with --timing breakpoint";
 	if (options->untraced && options->duration_ns)
 		return "--untraced times the whole command, so leave -d out";
@@ -327,7 +327,7 @@ int record_options_parse(int argc, char **argv, const char *own_help,
 		return usage_error(argv[0], "%s", find_conflict(options));
 	if (options->trace.fraction == 1) {
 		options->trace.fraction = 0;
-		options->trace.store_source = SOURCE_ID_BREAKPOINT;
+		options->trace.store_source = BY_BREAKPOINT;
 	}
 	return -1;
 }

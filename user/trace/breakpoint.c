@@ -228,8 +228,8 @@ uint64_t breakpoints_add_caveats(struct probe *probe, struct recording *rec)
 		"stores counted but not timed, because no debug register was left for their caller",
 		unwatched);
 	recording_for_each_series(rec, series)
-		if (series->source_id == SOURCE_ID_BREAKPOINT && unwatched &&
-		    series->hist.timed < series->count)
+		if (NUMBER(series->source, name_of_source) == BY_BREAKPOINT &&
+		    unwatched && series->hist.timed < series->count)
 			series_set_limit(
 				series,
 				"some of these stores come from a caller that has no debug register, and are not timed",
@@ -278,7 +278,7 @@ static void release(struct probe *probe)
 }
 
 const struct probe_ops breakpoint_ops = {
-	.source = SOURCE_ID_BREAKPOINT,
+	.source = BY_BREAKPOINT,
 	.size = sizeof(struct breakpoints),
 	.attach = attach,
 	.read = stores_read,

@@ -30,7 +30,7 @@ static void call_idle(void)
 
 static bool by_kprobe(const struct probe *probe)
 {
-	return probe->ops->source == SOURCE_ID_KPROBE;
+	return probe->ops->source == BY_KPROBE;
 }
 
 static enum kprobe_kind kind_of(const struct probe *probe)
@@ -127,7 +127,7 @@ static int refused(const struct probe *probe, const char *function,
 			"use a kernel with CONFIG_KPROBE_EVENTS" :
 			"use a kernel that allows it, with CONFIG_FUNCTION_TRACER and BTF, or try one with 'maplescope vm'",
 		"the kernel refuses %s on %s (%s)",
-		source_names[probe->ops->source], function, strerror(errno));
+		name_of_source[probe->ops->source], function, strerror(errno));
 }
 
 /* 0 for none. sysfs does not use an inode number again. */

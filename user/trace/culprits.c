@@ -121,8 +121,9 @@ static void add_slow(const struct culprit_sources *from,
 		.cpu = kept->cpu,
 		.pid = slot->pid,
 		.comm = comm_text(slot->comm),
-		.arguments = arguments_of(from, kept->series->key.op_id,
-					  slot->what.args),
+		.arguments = arguments_of(
+			from, NUMBER(kept->series->key.op, name_of_op),
+			slot->what.args),
 		.stack = symbols_stack(symbols, from->debuginfo, slot->frames,
 				       kept->series->function),
 	};

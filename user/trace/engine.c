@@ -81,9 +81,9 @@ static int attach(struct probe *probe, struct session *session,
 		if (big_node && path == PATH_REBALANCE)
 			continue;
 		snprintf(site->programs, sizeof(site->programs), "%s",
-			 path_names[big_node && path == PATH_SPLIT ?
-					    PATH_UNKNOWN :
-					    path]);
+			 name_of_path[big_node && path == PATH_SPLIT ?
+					      PATH_UNKNOWN :
+					      path]);
 		snprintf(site->function, sizeof(site->function), "%s__%s",
 			 engine->name, function_of(engine, path));
 		self->missed_as[self->calls.nr_sites++] =
@@ -97,8 +97,7 @@ static int attach(struct probe *probe, struct session *session,
 		return -1;
 	probed = probe_time_store(probe);
 	if (probed > bare)
-		session->shared->store_cost_ns[probe->ops->source ==
-					       SOURCE_ID_KPROBE] =
+		session->shared->store_cost_ns[probe->ops->source == BY_KPROBE] =
 			probed - bare;
 	return 0;
 }
@@ -158,5 +157,5 @@ static void finish(struct probe *probe, struct recording *rec)
 		.read = read_series, .finish = finish                       \
 	}
 
-const struct probe_ops engine_fentry_ops = ENGINE_OPS(SOURCE_ID_FENTRY);
-const struct probe_ops engine_kprobe_ops = ENGINE_OPS(SOURCE_ID_KPROBE);
+const struct probe_ops engine_fentry_ops = ENGINE_OPS(BY_FENTRY);
+const struct probe_ops engine_kprobe_ops = ENGINE_OPS(BY_KPROBE);

@@ -36,7 +36,7 @@ static struct series *series_of(struct recording *rec,
 				int allocator, enum op op, enum path_kind path)
 {
 	struct series *series = subject_series(
-		rec, engine, op, TREE_RBTREE + allocator, path, op_names[op]);
+		rec, engine, op, TREE_RBTREE + allocator, path, name_of_op[op]);
 
 	series->machine_wide = true;
 	return series;
@@ -106,8 +106,8 @@ static bool has_calls(const struct recording *rec, struct series_key key,
 {
 	const struct series *series;
 
-	key = series_key_of(key.engine, op_names[op], key.tree,
-			    path_names[path]);
+	key = series_key_of(key.engine, name_of_op[op], key.tree,
+			    name_of_path[path]);
 	series = recording_find(rec, &key);
 	return series && series->count;
 }
@@ -122,17 +122,17 @@ static const char *doubt_about(const struct probe *probe,
 		probe->object.session->shared->unseen_allocs &&
 		has_calls(rec, *key, OP_ALLOC_IOVA_FAST, PATH_OVERSIZE);
 
-	if (key->path_id == PATH_UNKNOWN)
+	if (NUMBER(key->path, name_of_path) == PATH_UNKNOWN)
 		return NULL;
 	/* A miss is known by the call to alloc_iova inside it. */
-	if ((key->path_id == PATH_CACHE_HIT ||
-	     key->path_id == PATH_CACHE_MISS) &&
+	if ((NUMBER(key->path, name_of_path) == PATH_CACHE_HIT ||
+	     NUMBER(key->path, name_of_path) == PATH_CACHE_MISS) &&
 	    (inner_calls_unseen ||
 	     has_calls(rec, *key, OP_ALLOC_IOVA, PATH_UNKNOWN)))
 		return "the probe missed some calls to alloc_iova, and a cache miss around such a call passes for a hit";
-	if (has_calls(rec, *key, key->op_id, PATH_UNKNOWN))
+	if (has_calls(rec, *key, NUMBER(key->op, name_of_op), PATH_UNKNOWN))
 		return "the probe missed the outcome of some calls, which are counted as unknown";
-	if (key->op_id == OP_ALLOC_IOVA && inner_calls_unseen)
+	if (NUMBER(key->op, name_of_op) == OP_ALLOC_IOVA && inner_calls_unseen)
 		return "some calls to alloc_iova were inlined, or missed by the probe";
 	return NULL;
 }
@@ -161,14 +161,14 @@ static void name_site(struct call_site *site,
 						      [OP_FREE_IOVA] = "free" };
 
 	snprintf(site->programs, sizeof(site->programs), "%s_%s",
-		 tree_names[TREE_RBTREE + allocator], programs[op]);
+		 name_of_tree[TREE_RBTREE + allocator], programs[op]);
 	if (allocator == MS_RBTREE && !is_carried(engine))
 		snprintf(site->function, sizeof(site->function), "%s",
-			 op_names[op]);
+			 name_of_op[op]);
 	else
 		snprintf(site->function, sizeof(site->function), "%s__%s%s",
 			 engine->name, allocator == MS_MAPLE ? "maple_" : "",
-			 op_names[op]);
+			 name_of_op[op]);
 }
 
 static int attach(struct probe *probe, struct session *session,
@@ -199,5 +199,5 @@ static int attach(struct probe *probe, struct session *session,
 		.finish = finish                                           \
 	}
 
-const struct probe_ops iova_fentry_ops = IOVA_OPS(SOURCE_ID_FENTRY);
-const struct probe_ops iova_kprobe_ops = IOVA_OPS(SOURCE_ID_KPROBE);
+const struct probe_ops iova_fentry_ops = IOVA_OPS(BY_FENTRY);
+const struct probe_ops iova_kprobe_ops = IOVA_OPS(BY_KPROBE);

@@ -83,7 +83,7 @@ static void release(struct probe *probe)
 }
 
 const struct probe_ops module_ops = {
-	.source = SOURCE_ID_MODULE,
+	.source = BY_MODULE,
 	.size = sizeof(struct module_probe),
 	.attach = attach,
 	.read = stores_read,

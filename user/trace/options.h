@@ -2,7 +2,7 @@
 #ifndef TRACE_OPTIONS_H
 #define TRACE_OPTIONS_H
 
-#include "model/series.h"
+#include "trace/numbers.h"
 #include "trace/target.h"
 
 #define MAX_DEBUGINFO 16
@@ -14,8 +14,8 @@ struct trace_options {
 	uint64_t slow_ns, sample_ns; /* or 0 */
 	double fraction; /* of the time in which stores are timed; 0 for all */
 	const char *debuginfo[MAX_DEBUGINFO + 1]; /* ends with NULL */
-	/* SOURCE_ID_NONE takes the best that the kernel accepts. */
-	enum source store_source, call_source;
+	/* BY_NONE takes the best that the kernel accepts. */
+	enum source_kind store_source, call_source;
 };
 
 #endif

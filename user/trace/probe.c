@@ -82,7 +82,8 @@ uint64_t probe_time_store(const struct probe *probe)
 
 bool probe_owns(const struct probe *probe, const struct series *series)
 {
-	return (series->key.op_id != OP_STORE) == probe->ops->iova &&
+	return (NUMBER(series->key.op, name_of_op) != OP_STORE) ==
+		       probe->ops->iova &&
 	       !strcmp(series->key.engine, probe->engine->name);
 }
 
@@ -107,7 +108,7 @@ void probe_fill(struct probe *probe, unsigned int tally, struct series *series)
 
 void probe_describe(const struct probe *probe, struct series *series)
 {
-	series_set_source(series, source_names[probe->ops->source]);
+	series_set_source(series, name_of_source[probe->ops->source]);
 	series->calibrated = probe_calibration(probe)->done;
 	series->probe_ns = probe_calibration(probe)->ns;
 }

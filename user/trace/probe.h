@@ -19,7 +19,7 @@ struct probe {
 };
 
 struct probe_ops {
-	enum source source;
+	enum source_kind source;
 	bool iova; /* else stores */
 	size_t size; /* of the structure that embeds the probe */
 

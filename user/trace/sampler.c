@@ -124,7 +124,8 @@ void sampler_read(const struct probe *probe, struct series *series)
 	series->samples = 0;
 	for (int cpu = 0; cpu < probe->object.session->nr_cpus; cpu++) {
 		series->samples += cpus[cpu].samples[STORE_TALLY(
-			series->key.tree_id, series->key.path_id)];
+			NUMBER(series->key.tree, name_of_tree),
+			NUMBER(series->key.path, name_of_path))];
 		ticks += cpus[cpu].ticks;
 		own_ns += cpus[cpu].own_ns;
 	}

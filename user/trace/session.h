@@ -32,7 +32,7 @@ struct session {
 	struct control control;
 	struct error why_no_module;
 	/* Probes of one source cost the same, so only the first is measured. */
-	struct calibration calibrations[NR_SOURCES];
+	struct calibration calibrations[NR_SOURCE_KINDS];
 };
 
 /* Checks the kernel and makes the shared map. Close it even if this fails. */

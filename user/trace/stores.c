@@ -32,8 +32,8 @@ void stores_read(struct probe *probe, struct recording *rec)
 		struct series *series = series_of(probe, rec, i);
 
 		probe_fill(probe,
-			   STORE_TALLY(series->key.tree_id,
-				       series->key.path_id),
+			   STORE_TALLY(NUMBER(series->key.tree, name_of_tree),
+				       NUMBER(series->key.path, name_of_path)),
 			   series);
 	}
 }

@@ -66,8 +66,9 @@ struct series *subject_series(struct recording *rec,
 			      enum tree tree, enum path_kind path,
 			      const char *function)
 {
-	struct series_key key = series_key_of(
-		engine->name, op_names[op], tree_names[tree], path_names[path]);
+	struct series_key key = series_key_of(engine->name, name_of_op[op],
+					      name_of_tree[tree],
+					      name_of_path[path]);
 	struct series *series;
 
 	series = recording_series(rec, &key);

@@ -25,7 +25,7 @@ struct watch {
 	const struct ms_engine_info *engine;
 	struct probe *probe; /* NULL if it cannot be observed */
 	/* The best source that was tried and refused, and why. */
-	enum source refused;
+	enum source_kind refused;
 	struct error why;
 };
 

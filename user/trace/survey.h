@@ -5,12 +5,12 @@
 /* Finds out what this kernel allows by trying it. */
 
 #include "base/error.h"
-#include "model/series.h"
+#include "trace/numbers.h"
 
 /* What came of trying one source on one subject. */
 struct trial {
 	char subject[96];
-	enum source source;
+	enum source_kind source;
 	bool works, calibrated;
 	uint64_t probe_ns;
 	struct error why_not;

@@ -120,7 +120,8 @@ static void read_big_nodes(struct probe *probe, struct series *unknown)
 	struct hist none;
 	uint64_t count;
 
-	object_read(&probe->object, BIG_NODE_TALLY(unknown->key.tree_id),
+	object_read(&probe->object,
+		    BIG_NODE_TALLY(NUMBER(unknown->key.tree, name_of_tree)),
 		    &count, &none);
 	if (count)
 		series_case(unknown, "mas_wr_bnode")->count = count;
@@ -135,11 +136,12 @@ static void read_series(struct probe *probe, struct recording *rec)
 	recording_for_each_series(rec, series) {
 		if (!probe_owns(probe, series))
 			continue;
-		if (series->key.path_id == PATH_UNKNOWN &&
+		if (NUMBER(series->key.path, name_of_path) == PATH_UNKNOWN &&
 		    !probe->object.session->kernel.store_type)
 			read_big_nodes(probe, series);
 		/* A withheld event leaves a wrong guess, and the count must be a lower bound. */
-		if (series->key.path_id == PATH_EXACT_FIT && self->classic)
+		if (NUMBER(series->key.path, name_of_path) == PATH_EXACT_FIT &&
+		    self->classic)
 			series->count -= MIN(series->count,
 					     object_misses(&probe->object));
 	}
@@ -182,9 +184,9 @@ static bool is_silent(enum path_kind path)
 /* Before 6.12 nothing says which of the paths without an event a store took. */
 static void limit_without_store_type(struct series *series)
 {
-	if (series->key.path_id == PATH_UNKNOWN) {
+	if (NUMBER(series->key.path, name_of_path) == PATH_UNKNOWN) {
 		/* mas_erase() has no entry event. Address spaces do not use it. */
-		if (series->key.tree_id == TREE_OTHER)
+		if (NUMBER(series->key.tree, name_of_tree) == TREE_OTHER)
 			series->coverage = COVERAGE_PARTIAL;
 		series_set_limit(
 			series,
@@ -202,7 +204,7 @@ static void limit_without_store_type(struct series *series)
 static void set_limit(struct series *series, const struct tracepoints *self)
 {
 	const struct session *session = self->probe.object.session;
-	enum path_kind path = series->key.path_id;
+	enum path_kind path = NUMBER(series->key.path, name_of_path);
 
 	/* Appends gained their event some releases before store_type came. */
 	if (!session->kernel.store_type &&
@@ -254,7 +256,8 @@ static void finish(struct probe *probe, struct recording *rec)
 		if (!probe_owns(probe, series))
 			continue;
 		set_limit(series, self);
-		if (self->ticks.count && is_open_ended(series->key.path_id))
+		if (self->ticks.count &&
+		    is_open_ended(NUMBER(series->key.path, name_of_path)))
 			sampler_read(probe, series);
 	}
 	if (*self->why_not_sampled.cause)
@@ -290,7 +293,7 @@ static void finish(struct probe *probe, struct recording *rec)
 }
 
 const struct probe_ops tracepoint_ops = {
-	.source = SOURCE_ID_TRACEPOINT,
+	.source = BY_TRACEPOINT,
 	.size = sizeof(struct tracepoints),
 	.start = start,
 	.stop = stop,

@@ -29,7 +29,7 @@ struct tracer {
 	for_each_watch(tracer, watch_) \
 		for (struct probe *each = watch_->probe; each; (each) = NULL)
 
-static void note_refusal(struct watch *watch, enum source source,
+static void note_refusal(struct watch *watch, enum source_kind source,
 			 const struct error *err)
 {
 	size_t used = strlen(watch->why.cause);
@@ -45,16 +45,16 @@ static void note_refusal(struct watch *watch, enum source source,
 }
 
 static int observe(struct tracer *tracer, struct watch *watch,
-		   enum source wanted, struct error *err)
+		   enum source_kind wanted, struct error *err)
 {
 	const struct probe_ops *const *sources = watch->subject->sources;
 
 	for (int i = 0; i < MAX_SOURCES && sources[i] && !watch->probe; i++) {
-		enum source source = sources[i]->source;
+		enum source_kind source = sources[i]->source;
 
 		/* Not loading the module is the usual thing, and needs no remark. */
 		if (wanted ? source != wanted :
-			     source == SOURCE_ID_MODULE &&
+			     source == BY_MODULE &&
 				     tracer->session.control.fd < 0)
 			continue;
 		watch->probe = probe_create(sources[i], watch->engine,
@@ -67,15 +67,14 @@ static int observe(struct tracer *tracer, struct watch *watch,
 	return 0;
 }
 
-static enum source wanted_for(const struct watch *watch,
-			      const struct trace_options *options)
+static enum source_kind wanted_for(const struct watch *watch,
+				   const struct trace_options *options)
 {
 	if (watch->subject->by_name)
 		return options->call_source;
 	if (options->fraction)
-		return SOURCE_ID_BREAKPOINT;
-	return options->counts_only ? SOURCE_ID_TRACEPOINT :
-				      options->store_source;
+		return BY_BREAKPOINT;
+	return options->counts_only ? BY_TRACEPOINT : options->store_source;
 }
 
 static int choose_watches(struct tracer *tracer, const char *engine,
@@ -228,8 +227,8 @@ static void finish_watch(const struct watch *watch, struct recording *rec)
 	if (watch->refused)
 		recording_add_note(
 			rec, "The %s source was used in place of %s: %s; %s.",
-			source_names[probe->ops->source],
-			source_names[watch->refused], watch->why.cause,
+			name_of_source[probe->ops->source],
+			name_of_source[watch->refused], watch->why.cause,
 			watch->why.remedy);
 }
 
@@ -262,18 +261,20 @@ static void add_target_notes(const struct tracer *tracer, struct recording *rec)
 static void add_remarks(const struct tracer *tracer, struct recording *rec)
 {
 	enum target_kind target = tracer->session.config.target;
-	enum source stores = SOURCE_ID_NONE;
+	enum source_kind stores = BY_NONE;
 	uint64_t count = 0;
 
 	recording_for_each_series(rec, series) {
 		bool kernel = !strcmp(series->key.engine, KERNEL_ENGINE);
 
-		if (kernel && series->key.op_id == OP_STORE) {
-			stores = series->source_id;
+		if (kernel && NUMBER(series->key.op, name_of_op) == OP_STORE) {
+			stores = NUMBER(series->source, name_of_source);
 			count += series->count;
-		} else if (kernel && series->key.tree_id == TREE_MAPLE &&
+		} else if (kernel &&
+			   NUMBER(series->key.tree, name_of_tree) ==
+				   TREE_MAPLE &&
 			   series->hist.timed && stores &&
-			   stores != SOURCE_ID_MODULE && !series->limit) {
+			   stores != BY_MODULE && !series->limit) {
 			series_set_limit(
 				series,
 				"the maple allocator's durations include the probes on its stores",

@@ -250,7 +250,7 @@ static void release(struct probe *probe)
 }
 
 const struct probe_ops windows_ops = {
-	.source = SOURCE_ID_BREAKPOINT,
+	.source = BY_BREAKPOINT,
 	.size = sizeof(struct windows),
 	.attach = attach,
 	.read = read_series,
