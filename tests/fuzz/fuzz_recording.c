@@ -96,5 +96,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	recording_destroy(copy);
 	recording_destroy(sum);
 	recording_destroy(rec);
+	phrases_free();
 	return 0;
 }

@@ -32,18 +32,15 @@ static void escaping_leaves_only_printable_utf8(void **state)
 
 static void rounding_never_misleads(void **state)
 {
-	assert_string_equal(word_duration(CLOCK_KIND_NATIVE, 999).text,
-			    "999ns");
-	assert_string_equal(word_duration(CLOCK_KIND_NATIVE, 9996).text,
-			    "10.0us");
-	assert_string_equal(word_duration(CLOCK_KIND_NATIVE, 999600).text,
-			    "1.00ms");
-	assert_string_equal(
-		word_duration(CLOCK_KIND_INSTRUCTIONS, 2345678).text, "2.35M");
-	assert_string_equal(word_share(1, 100000).text, "<0.1%");
-	assert_string_equal(word_share(99999, 100000).text, ">99.9%");
-	assert_string_equal(word_count(1234567, 9).text, "1,234,567");
-	assert_string_equal(word_count(1234567, 8).text, "1.23M");
+	assert_string_equal(duration_text(CLOCK_KIND_NATIVE, 999), "999ns");
+	assert_string_equal(duration_text(CLOCK_KIND_NATIVE, 9996), "10.0us");
+	assert_string_equal(duration_text(CLOCK_KIND_NATIVE, 999600), "1.00ms");
+	assert_string_equal(duration_text(CLOCK_KIND_INSTRUCTIONS, 2345678),
+			    "2.35M");
+	assert_string_equal(share_text(1, 100000), "<0.1%");
+	assert_string_equal(share_text(99999, 100000), ">99.9%");
+	assert_string_equal(short_count_text(1234567, 9), "1,234,567");
+	assert_string_equal(short_count_text(1234567, 8), "1.23M");
 }
 
 static void durations_need_a_known_unit(void **state)
@@ -84,8 +81,7 @@ static void durations_as_people_type_them(void **state)
 	uint64_t ns;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		assert_int_equal(parse_duration("-d", cases[i].text, &ns, &err),
-				 0);
+		assert_int_equal(parse_duration("-d", cases[i], &ns, &err), 0);
 		assert_int_equal(ns, cases[i].value);
 	}
 }
@@ -107,8 +103,8 @@ static void numbers_as_people_type_them(void **state)
 	uint64_t value;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		assert_int_equal(parse_number("-n", cases[i].text, 0,
-					      UINT64_MAX, &value, &err),
+		assert_int_equal(parse_number("-n", cases[i], 0, UINT64_MAX,
+					      &value, &err),
 				 0);
 		assert_int_equal(value, cases[i].value);
 	}
@@ -130,8 +126,7 @@ static void sizes_and_percentages_as_people_type_them(void **state)
 	double percent;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		assert_int_equal(parse_size("-s", cases[i].text, &bytes, &err),
-				 0);
+		assert_int_equal(parse_size("-s", cases[i], &bytes, &err), 0);
 		assert_int_equal(bytes, cases[i].value);
 	}
 	assert_int_equal(parse_percent("-p", "+2.5 %", &percent, &err), 0);

@@ -2,60 +2,74 @@
 /* Gathers the runs' figures. */
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "analysis/comparison.h"
+#include "base/phrase.h"
 
-const char *const metric_names[NR_METRICS] = {
-	"count",       "share_pct", "p50_ns",	   "p99_ns",   "net_mean_ns",
-	"estimate_ns", "total_ns",  "untraced_ns", "ops_per_s"
+const char *const verdict_names[NR_VERDICTS] = {
+	[VERDICT_UNSURE] = "unsure",
+	[VERDICT_SAME] = "same",
+	[VERDICT_HIGHER] = "higher",
+	[VERDICT_LOWER] = "lower",
 };
-const char *const verdict_names[NR_VERDICTS] = { "unsure", "same", "higher",
-						 "lower" };
 
-static struct track *add_track(struct comparison *cmp)
+static struct item *add_item(struct comparison *cmp, enum item_kind kind)
 {
-	struct track *track = xcalloc(1, sizeof(*track));
+	struct item *item = xcalloc(1, sizeof(*item));
 
-	track->sides[BASE].fewest_timed = track->sides[NEW].fewest_timed =
-		UINT64_MAX;
-	*APPEND(cmp->tracks, cmp->nr_tracks) = track;
-	return track;
+	item->kind = kind;
+	for (int side = 0; side < NR_SIDES; side++)
+		item->sides[side].fewest_timed = UINT64_MAX;
+	*APPEND(cmp->items, cmp->nr_items) = item;
+	return item;
+}
+
+struct item *comparison_total(const struct comparison *cmp,
+			      const struct operation *op)
+{
+	for_each_item_of(cmp, ITEM_TOTAL, total)
+		if (total->sum_of == op->total)
+			return total;
+	return NULL;
 }
 
 struct comparison *comparison_create(void)
 {
 	struct comparison *cmp = xcalloc(1, sizeof(*cmp));
 
-	while (cmp->nr_tracks < FIRST_SERIES_TRACK)
-		add_track(cmp);
+	cmp->workload = add_item(cmp, ITEM_WORKLOAD);
+	for_each_operation(op)
+		if (op->total && !comparison_total(cmp, op))
+			add_item(cmp, ITEM_TOTAL)->sum_of = op->total;
 	return cmp;
+}
+
+static void destroy_item(struct item *item)
+{
+	for (int side = 0; side < NR_SIDES; side++) {
+		for (int metric = 0; metric < NR_METRICS; metric++)
+			free(item->results[metric].runs[side].values);
+		free(item->sides[side].probe_ns.values);
+		free(item->sides[side].mean_margin_ns.values);
+	}
+	free(item);
 }
 
 void comparison_destroy(struct comparison *cmp)
 {
 	for (int side = 0; side < NR_SIDES; side++) {
-		for (size_t i = 0; i < cmp->nr_tracks; i++) {
-			for (int metric = 0; metric < NR_METRICS; metric++)
-				free(cmp->tracks[i]
-					     ->results[metric]
-					     .runs[side]
-					     .values);
-			free(cmp->tracks[i]->sides[side].probe_ns.values);
-			free(cmp->tracks[i]->sides[side].mean_margin_ns.values);
-		}
-		for (int trait = 0; trait < NR_TRAITS; trait++)
-			free(cmp->sides[side].traits[trait]);
+		for (int i = 0; i < NR_CONDITIONS; i++)
+			free(cmp->sides[side].conditions[i]);
 		free(cmp->sides[side].sweep.layouts);
 	}
-	for (size_t i = 0; i < cmp->nr_tracks; i++)
-		free(cmp->tracks[i]);
+	for_each_item(cmp, item)
+		destroy_item(item);
 	for (size_t i = 0; i < cmp->nr_warnings; i++)
 		free(cmp->warnings[i]);
 	free(cmp->warnings);
-	free(cmp->tracks);
+	free(cmp->items);
 	free(cmp);
 }
 
@@ -65,56 +79,61 @@ static bool is_picked(const struct comparison *cmp, enum side_name side,
 	const struct side *mine = &cmp->sides[side];
 
 	/* Only the kernel has address spaces, so no other engine has their like. */
-	if (mine->engine && key->tree_id == TREE_VMA &&
+	if (mine->engine &&
+	    op_tree_named(operation_named(key->op), key->tree)
+		    ->is_address_space &&
 	    strcmp(cmp->sides[BASE].engine, cmp->sides[NEW].engine) != 0)
 		return false;
 	return (!mine->engine || !strcmp(mine->engine, key->engine)) &&
-	       (!mine->allocator || mine->allocator == key->tree_id);
+	       (!mine->allocator || !strcmp(mine->allocator->name, key->tree));
 }
 
-static struct track *track_for(struct comparison *cmp, struct series_key key)
+/* Where the sides are two engines or two allocators, the base's names stand for both. */
+static struct item *item_for(struct comparison *cmp,
+			     const struct series_key *own)
 {
-	struct track *track;
+	const struct side *base = &cmp->sides[BASE];
+	struct series_key key = series_key_of(
+		base->engine ? base->engine : own->engine, own->op,
+		base->allocator ? base->allocator->name : own->tree, own->path);
+	struct item *added;
 
-	if (cmp->sides[BASE].engine)
-		snprintf(key.engine, sizeof(key.engine), "%s",
-			 cmp->sides[BASE].engine);
-	if (cmp->sides[BASE].allocator)
-		key = series_key_of(key.engine, key.op,
-				    tree_names[cmp->sides[BASE].allocator],
-				    key.path);
-	for (size_t i = FIRST_SERIES_TRACK; i < cmp->nr_tracks; i++)
-		if (series_key_equal(&cmp->tracks[i]->key, &key))
-			return cmp->tracks[i];
-	track = add_track(cmp);
-	track->key = key;
-	return track;
+	for_each_item_of(cmp, ITEM_SERIES, item)
+		if (series_key_equal(&item->key, &key))
+			return item;
+	added = add_item(cmp, ITEM_SERIES);
+	added->key = key;
+	added->joins = comparison_total(cmp, operation_named(key.op));
+	return added;
 }
 
-static void note(struct track *track, enum side_name side, enum metric metric,
-		 double value)
+static void add_value(struct item *item, enum side_name side,
+		      enum metric metric, double value)
 {
 	if (!isnan(value))
-		sample_add(&track->results[metric].runs[side], value);
+		sample_add(&item->results[metric].runs[side], value);
 }
 
-static void note_total(struct track *track, enum side_name side,
-		       const struct time_total *run)
+static void add_total_time(struct item *item, enum side_name side,
+			   const struct time_total *run)
 {
 	double ns = run->count > 0 ? time_total_ns(run) : 0;
 
-	/* The other runs are no fair sample, unless chance alone left this one out. */
-	track->sides[side].without_total += isnan(ns) && run->sampled == 0;
-	if (track->sides[side].without_total)
-		track->results[METRIC_TOTAL].runs[side].count = 0;
+	/*
+	 * If one run has no total, the others are a biased sample, so all are dropped.
+	 * Not so under --fraction, where chance alone decides what is timed.
+	 */
+	item->sides[side].without_total += isnan(ns) && run->sampled == 0;
+	if (item->sides[side].without_total)
+		item->results[METRIC_TOTAL].runs[side].count = 0;
 	else
-		note(track, side, METRIC_TOTAL, ns);
+		add_value(item, side, METRIC_TOTAL, ns);
 }
 
-static void add_series(struct track *track, enum side_name side,
+static void add_series(struct item *item, enum side_name side,
 		       const struct recording *rec, const struct series *series)
 {
-	struct track_side *mine = &track->sides[side];
+	struct item_side *mine = &item->sides[side];
 	const struct hist *hist = &series->hist;
 	double count = (double)series->count, margin;
 	struct time_total run = {};
@@ -127,23 +146,23 @@ static void add_series(struct track *track, enum side_name side,
 	mine->in_partial_group += coverage_group_is_partial(rec, &series->key);
 	mine->lost_ratio =
 		fmax(mine->lost_ratio, coverage_lost_ratio(rec, series));
-	note(track, side, METRIC_COUNT, count);
-	note(track, side, METRIC_SHARE,
-	     series->count ?
-		     100 * count /
-			     (double)recording_group_count(rec, &series->key) :
-		     0);
+	add_value(item, side, METRIC_COUNT, count);
+	add_value(item, side, METRIC_SHARE,
+		  series->count ? 100 * count /
+					  (double)recording_group_count(
+						  rec, &series->key) :
+				  0);
 	time_total_add(&run, rec, series);
-	note_total(track, side, &run);
+	add_total_time(item, side, &run);
 	time_total_add(&mine->total, rec, series);
 	if (series->samples >= LEAST_SAMPLES &&
 	    series_estimate(series, &estimate))
-		note(track, side, METRIC_ESTIMATE, estimate.mean_ns);
+		add_value(item, side, METRIC_ESTIMATE, estimate.mean_ns);
 	if (!hist->timed)
 		return;
-	note(track, side, METRIC_P50, (double)hist_percentile(hist, 50));
-	note(track, side, METRIC_P99, (double)hist_percentile(hist, 99));
-	note(track, side, METRIC_MEAN, typical_ns(series, &margin));
+	add_value(item, side, METRIC_P50, (double)hist_percentile(hist, 50));
+	add_value(item, side, METRIC_P99, (double)hist_percentile(hist, 99));
+	add_value(item, side, METRIC_MEAN, typical_ns(series, &margin));
 	sample_add(&mine->mean_margin_ns, margin);
 	sample_add(&mine->probe_ns, (double)series->probe_ns);
 	mine->fewest_timed = MIN(mine->fewest_timed, hist->timed);
@@ -151,53 +170,77 @@ static void add_series(struct track *track, enum side_name side,
 }
 
 /* Takes over @value. */
-static void note_trait(struct side *side, enum trait trait, char *value)
+static void add_condition(struct side *side, enum condition condition,
+			  char *value)
 {
-	if (!side->traits[trait]) {
-		side->traits[trait] = value;
+	if (!side->conditions[condition]) {
+		side->conditions[condition] = value;
 		return;
 	}
-	side->mixed[trait] |= strcmp(side->traits[trait], value) != 0;
+	side->mixed[condition] |= strcmp(side->conditions[condition], value) !=
+				  0;
 	free(value);
 }
 
-static void note_run(struct side *side, const struct recording *rec,
-		     unsigned int sources)
+static bool has_events_by(const struct comparison *cmp, enum side_name side,
+			  const struct recording *rec, const char *source)
 {
-	char names[80] = "";
+	recording_for_each_series(rec, series)
+		if (series->count && series_source_is(series, source) &&
+		    is_picked(cmp, side, &series->key))
+			return true;
+	return false;
+}
 
-	for (int source = SOURCE_ID_NONE + 1; source < NR_SOURCES; source++)
-		if (sources >> source & 1)
-			snprintf(names + strlen(names),
-				 sizeof(names) - strlen(names), "%s%s",
-				 *names ? " and " : "", source_names[source]);
+/* "tracepoint and kprobe". The caller frees it. */
+static char *name_sources(const struct comparison *cmp, enum side_name side,
+			  const struct recording *rec)
+{
+	static const char *const known[] = { SOURCE_TRACEPOINT,
+					     SOURCE_BREAKPOINT, SOURCE_MODULE,
+					     SOURCE_FENTRY, SOURCE_KPROBE };
+	const char *names = "";
+
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+		if (has_events_by(cmp, side, rec, known[i]))
+			phrase_append(&names, " and ", known[i]);
+	recording_for_each_series(rec, series)
+		if (series->count && is_picked(cmp, side, &series->key) &&
+		    !series_source_is(series, SOURCE_NONE))
+			phrase_append_once(&names, " and ", series->source);
+	return xstrdup(*names ? names : SOURCE_NONE);
+}
+
+/* Takes over @sources. */
+static void add_conditions(struct side *side, const struct recording *rec,
+			   char *sources)
+{
 	side->runs++;
 	side->clock = rec->clock;
-	note_trait(side, TRAIT_CLOCK, xstrdup(clock_names[rec->clock]));
-	note_trait(side, TRAIT_KERNEL, xstrdup(rec->kernel.release));
-	note_trait(side, TRAIT_MACHINE,
-		   xasprintf("%u x %s", rec->machine.cpus, rec->machine.cpu));
-	note_trait(side, TRAIT_WORKLOAD,
-		   xstrdup(rec->command ? rec->command : rec->target));
-	note_trait(side, TRAIT_SOURCE, xstrdup(*names ? names : "none"));
-	note_trait(side, TRAIT_STATUS,
-		   xasprintf("%d", MAX(rec->exit_status, 0)));
+	add_condition(side, CONDITION_CLOCK, xstrdup(clock_names[rec->clock]));
+	add_condition(side, CONDITION_KERNEL, xstrdup(rec->kernel.release));
+	add_condition(side, CONDITION_MACHINE,
+		      xasprintf("%u x %s", rec->machine.cpus,
+				rec->machine.cpu));
+	add_condition(side, CONDITION_WORKLOAD,
+		      xstrdup(rec->command ? rec->command : rec->target));
+	add_condition(side, CONDITION_SOURCE, sources);
+	add_condition(side, CONDITION_STATUS,
+		      xasprintf("%d", MAX(rec->exit_status, 0)));
 	for (size_t i = 0; i < rec->nr_losses; i++)
 		side->lost += rec->losses[i].count;
 	sweep_add(&side->sweep, rec);
 }
 
-/* Adds one run to the track @total, which is TRACK_STORES or TRACK_IOVA. */
-static void add_total(struct comparison *cmp, int total, enum side_name side,
-		      const struct recording *rec)
+static void add_total(struct comparison *cmp, struct item *item,
+		      enum side_name side, const struct recording *rec)
 {
-	struct track *track = cmp->tracks[total];
-	struct track_side *mine = &track->sides[side];
+	struct item_side *mine = &item->sides[side];
 	bool observed = false, partial = false;
 	struct time_total run = {};
 
 	recording_for_each_series(rec, series) {
-		if (total_of(&series->key) != total ||
+		if (operation_named(series->key.op)->total != item->sum_of ||
 		    series->coverage == COVERAGE_NONE ||
 		    !is_picked(cmp, side, &series->key))
 			continue;
@@ -211,42 +254,49 @@ static void add_total(struct comparison *cmp, int total, enum side_name side,
 		return;
 	mine->partial += partial;
 	mine->lost_ratio = fmax(mine->lost_ratio, time_total_lost_ratio(&run));
-	note(track, side, METRIC_COUNT, run.count);
-	note_total(track, side, &run);
+	add_value(item, side, METRIC_COUNT, run.count);
+	add_total_time(item, side, &run);
+}
+
+static void add_workload(struct item *item, enum side_name side,
+			 const struct recording *rec)
+{
+	double ns = (double)rec->untraced.ns;
+
+	if (rec->untraced.ops)
+		add_value(item, side, METRIC_RATE,
+			  1e9 * (double)rec->untraced.ops / ns);
+	else
+		add_value(item, side, METRIC_ELAPSED, ns);
 }
 
 bool comparison_add(struct comparison *cmp, enum side_name side,
 		    const struct recording *rec)
 {
-	unsigned int sources = 0;
+	struct side *mine = &cmp->sides[side];
 	bool picked = false;
 
 	recording_for_each_series(rec, series) {
 		if (!is_picked(cmp, side, &series->key))
 			continue;
 		picked = true;
-		add_series(track_for(cmp, series->key), side, rec, series);
-		sources |= series->count ? 1U << series->source_id : 0;
+		add_series(item_for(cmp, &series->key), side, rec, series);
 	}
-	add_total(cmp, TRACK_STORES, side, rec);
-	add_total(cmp, TRACK_IOVA, side, rec);
-	if (rec->untraced.ns && !cmp->sides[side].engine &&
-	    !cmp->sides[side].allocator)
-		note(cmp->tracks[TRACK_WORKLOAD], side,
-		     rec->untraced.ops ? METRIC_RATE : METRIC_ELAPSED,
-		     rec->untraced.ops ? 1e9 * (double)rec->untraced.ops /
-						 (double)rec->untraced.ns :
-					 (double)rec->untraced.ns);
-	note_run(&cmp->sides[side], rec, sources);
+	for_each_item_of(cmp, ITEM_TOTAL, total)
+		add_total(cmp, total, side, rec);
+	/* The untraced run covers every engine and allocator at once. */
+	if (rec->untraced.ns && !mine->engine && !mine->allocator)
+		add_workload(cmp->workload, side, rec);
+	add_conditions(mine, rec, name_sources(cmp, side, rec));
 	return picked;
 }
 
-bool track_is_active(const struct track *track)
+bool item_is_active(const struct item *item)
 {
 	for (int metric = 0; metric < NR_METRICS; metric++) {
 		for (int side = 0; side < NR_SIDES; side++) {
 			const struct sample *runs =
-				&track->results[metric].runs[side];
+				&item->results[metric].runs[side];
 
 			if (runs->count && runs->values[runs->count - 1] > 0)
 				return true;
@@ -255,37 +305,29 @@ bool track_is_active(const struct track *track)
 	return false;
 }
 
-bool track_lost_many(const struct track *track)
+bool side_lost_many(const struct item *item, enum side_name side)
 {
-	return track->sides[BASE].lost_ratio > MOST_MISSING ||
-	       track->sides[NEW].lost_ratio > MOST_MISSING;
+	return item->sides[side].lost_ratio > MOST_MISSING;
+}
+
+bool item_lost_many(const struct item *item)
+{
+	return side_lost_many(item, BASE) || side_lost_many(item, NEW);
 }
 
 bool side_saw_events(const struct comparison *cmp, enum side_name side)
 {
-	for (size_t i = FIRST_SERIES_TRACK; i < cmp->nr_tracks; i++)
-		if (cmp->tracks[i]->sides[side].total.count > 0)
+	for_each_item_of(cmp, ITEM_SERIES, item)
+		if (item->sides[side].total.count > 0)
 			return true;
 	return false;
 }
 
-bool trait_differs(const struct comparison *cmp, enum trait trait)
+bool condition_differs(const struct comparison *cmp, enum condition condition)
 {
 	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
 
-	return base->mixed[trait] || new->mixed[trait] ||
-	       strcmp(base->traits[trait], new->traits[trait]) != 0;
-}
-
-/* alloc_iova_fast contains alloc_iova. */
-int total_of(const struct series_key *key)
-{
-	return key->op_id == OP_STORE		? TRACK_STORES :
-	       key->op_id == OP_ALLOC_IOVA_FAST ? TRACK_WORKLOAD :
-						  TRACK_IOVA;
-}
-
-bool metric_is_time(enum metric metric)
-{
-	return metric > METRIC_SHARE;
+	return base->mixed[condition] || new->mixed[condition] ||
+	       strcmp(base->conditions[condition],
+		      new->conditions[condition]) != 0;
 }

@@ -5,26 +5,16 @@
 /* Two sets of runs, side by side; docs/comparing.md has the rules. */
 
 #include "analysis/figures.h"
+#include "analysis/metrics.h"
 #include "analysis/sample.h"
+#include "analysis/sweep.h"
+#include "ops/allocators.h"
+#include "ops/ops.h"
 
 enum side_name {
 	BASE,
 	NEW,
 	NR_SIDES
-};
-
-enum metric {
-	METRIC_COUNT,
-	METRIC_SHARE,
-	METRIC_P50,
-	METRIC_P99,
-	METRIC_MEAN,
-	METRIC_ESTIMATE, /* the mean from sampling, of a path that has no durations */
-	METRIC_TOTAL,
-	/* Of the workload, untraced */
-	METRIC_ELAPSED,
-	METRIC_RATE,
-	NR_METRICS,
 };
 
 enum verdict {
@@ -35,10 +25,9 @@ enum verdict {
 	NR_VERDICTS
 };
 
-extern const char *const metric_names[NR_METRICS];
 extern const char *const verdict_names[NR_VERDICTS];
 
-/* One metric of one track. What could not be had is NAN. */
+/* One metric of one item. What could not be had is NAN. */
 struct result {
 	struct sample runs[NR_SIDES];
 	double medians[NR_SIDES];
@@ -48,19 +37,20 @@ struct result {
 	bool by_layout; /* the "medians" are means over layouts, tested in pairs */
 };
 
-/* The first tracks stand for no one series. */
-enum {
-	TRACK_WORKLOAD,
-	TRACK_STORES,
-	TRACK_IOVA,
-	FIRST_SERIES_TRACK
+enum item_kind {
+	ITEM_WORKLOAD, /* the command, untraced */
+	ITEM_TOTAL, /* the sum of the series that join one struct op_total */
+	ITEM_SERIES,
 };
 
-/* One series through all the runs. */
-struct track {
-	struct series_key key; /* as on the base side */
+/* One thing that is compared, through all the runs. */
+struct item {
+	enum item_kind kind;
+	struct series_key key; /* of a series, as on the base side */
+	const struct item *joins; /* a series' total, or NULL */
+	const struct op_total *sum_of; /* what a total is */
 	struct result results[NR_METRICS];
-	struct track_side {
+	struct item_side {
 		/* Numbers of runs */
 		size_t unobservable, partial, in_partial_group;
 		size_t without_total; /* too few were timed to give one */
@@ -73,25 +63,25 @@ struct track {
 	} sides[NR_SIDES];
 };
 
-/* Whether a side is, say, all from one machine, and the same as the other. */
-enum trait {
-	TRAIT_CLOCK,
-	TRAIT_KERNEL,
-	TRAIT_MACHINE,
-	TRAIT_WORKLOAD,
-	TRAIT_SOURCE,
-	TRAIT_STATUS,
-	NR_TRAITS
+/* What a run was made under. Runs that differ in these may not be comparable. */
+enum condition {
+	CONDITION_CLOCK,
+	CONDITION_KERNEL,
+	CONDITION_MACHINE,
+	CONDITION_WORKLOAD,
+	CONDITION_SOURCE,
+	CONDITION_STATUS,
+	NR_CONDITIONS
 };
 
 struct side {
 	/* Set these first, to pick one engine or one allocator. */
 	const char *engine;
-	enum tree allocator; /* 0 for both */
+	const struct allocator *allocator;
 
 	size_t runs;
-	char *traits[NR_TRAITS]; /* of the first run */
-	bool mixed[NR_TRAITS];
+	char *conditions[NR_CONDITIONS]; /* of the first run */
+	bool mixed[NR_CONDITIONS]; /* a later run differs from that */
 	enum clock_kind clock;
 	uint64_t lost;
 	struct sweep sweep;
@@ -99,8 +89,10 @@ struct side {
 
 struct comparison {
 	struct side sides[NR_SIDES];
-	struct track **tracks;
-	size_t nr_tracks;
+	/* The workload, then the totals, then the series as they were first seen. */
+	struct item **items;
+	size_t nr_items;
+	struct item *workload;
 
 	/* Set by comparison_judge() */
 	bool same_clock;
@@ -118,27 +110,38 @@ bool comparison_add(struct comparison *cmp, enum side_name side,
 void comparison_judge(struct comparison *cmp);
 
 /* Whether anything happened in it, on either side. */
-bool track_is_active(const struct track *track);
-/* Whether a run of either side lost too many for counts and totals to compare. */
-bool track_lost_many(const struct track *track);
-/* Whether the side saw any store or IOVA call. */
+bool item_is_active(const struct item *item);
+/* Whether a run lost too many for counts and totals to compare: of one side, or either. */
+bool side_lost_many(const struct item *item, enum side_name side);
+bool item_lost_many(const struct item *item);
+/* Whether the side saw any event. */
 bool side_saw_events(const struct comparison *cmp, enum side_name side);
-bool metric_is_time(enum metric metric);
 
 /* Whether the sides differ in it, or either does within itself. */
-bool trait_differs(const struct comparison *cmp, enum trait trait);
+bool condition_differs(const struct comparison *cmp, enum condition condition);
 
-/* The total that a series counts towards, or TRACK_WORKLOAD for none. */
-int total_of(const struct series_key *key);
+/* The total that @op's series join, or NULL. */
+struct item *comparison_total(const struct comparison *cmp,
+			      const struct operation *op);
 
 /* Fewer timed events than this in a run are a matter of chance. */
 #define LEAST_TIMED 100
 /* Figures that repeat are the same if they are no further apart than this. */
 #define LEAST_CHANGE 0.01
 
-#define for_each_result(cmp, track, metric)                                   \
-	for (struct track **at_ = (cmp)->tracks, *track;                      \
-	     at_ < (cmp)->tracks + (cmp)->nr_tracks && (track = *at_); at_++) \
+#define for_each_item(cmp, each)                            \
+	for (struct item **each##_at = (cmp)->items, *each; \
+	     each##_at < (cmp)->items + (cmp)->nr_items &&  \
+	     (each = *each##_at);                           \
+	     each##_at++)
+
+#define for_each_item_of(cmp, wanted_kind, each)     \
+	for_each_item(cmp, each)                     \
+		if ((each)->kind != (wanted_kind)) { \
+		} else
+
+#define for_each_result(cmp, item, metric) \
+	for_each_item(cmp, item)           \
 		for (enum metric metric = 0; metric < NR_METRICS; metric++)
 
 #endif

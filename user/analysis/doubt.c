@@ -9,56 +9,45 @@
 #define UNTIMED_COST_FACTOR 10
 
 /* Whether @total lacks, on one side only, a path that was taken. */
-static bool is_lopsided(const struct comparison *cmp, const struct track *total)
+static bool is_lopsided(const struct comparison *cmp, const struct item *total)
 {
-	for (size_t i = FIRST_SERIES_TRACK; i < cmp->nr_tracks; i++) {
-		const struct track *track = cmp->tracks[i];
-
-		if (cmp->tracks[total_of(&track->key)] == total &&
-		    track_is_active(track) &&
-		    !track->sides[BASE].unobservable !=
-			    !track->sides[NEW].unobservable)
+	for_each_item_of(cmp, ITEM_SERIES, item) {
+		if (item->joins == total && item_is_active(item) &&
+		    !item->sides[BASE].unobservable !=
+			    !item->sides[NEW].unobservable)
 			return true;
 	}
 	return false;
 }
 
-/* The others are made from the count. */
-static bool is_of_timed_events(enum metric metric)
-{
-	return metric == METRIC_P50 || metric == METRIC_P99 ||
-	       metric == METRIC_MEAN;
-}
-
-bool is_comparable(const struct comparison *cmp, const struct track *track,
+bool is_comparable(const struct comparison *cmp, const struct item *item,
 		   enum metric metric)
 {
-	const struct track_side *base = &track->sides[BASE],
-				*new = &track->sides[NEW];
-	bool is_total = track == cmp->tracks[TRACK_STORES] ||
-			track == cmp->tracks[TRACK_IOVA];
+	const struct item_side *base = &item->sides[BASE],
+			       *new = &item->sides[NEW];
+	bool is_total = item->kind == ITEM_TOTAL;
 
-	if (metric_is_time(metric) && !cmp->same_clock)
+	if (metrics[metric].depends_on_clock && !cmp->same_clock)
 		return false;
-	if (track == cmp->tracks[TRACK_WORKLOAD] || is_of_timed_events(metric))
+	if (item->kind == ITEM_WORKLOAD || metrics[metric].of_timed_events)
 		return true;
-	if (is_total && is_lopsided(cmp, track))
+	if (is_total && is_lopsided(cmp, item))
 		return false;
 	/* Calls whose outcome was lost are still in the total's count. */
 	if (is_total && metric == METRIC_COUNT && !base->partial &&
 	    !new->partial)
 		return true;
-	if (track_lost_many(track))
+	if (item_lost_many(item))
 		return false;
 	/* A side that saw nothing was not thereby faster. */
 	return !is_total || metric != METRIC_TOTAL ||
 	       (base->total.count > 0 && new->total.count > 0);
 }
 
-static bool timed_unlike_events(const struct track *track)
+static bool timed_unlike_events(const struct item *item)
 {
-	double base = time_total_typical_share(&track->sides[BASE].total),
-	       new = time_total_typical_share(&track->sides[NEW].total);
+	double base = time_total_typical_share(&item->sides[BASE].total),
+	       new = time_total_typical_share(&item->sides[NEW].total);
 
 	return fmin(base, new) < FEW_TIMED ||
 	       fabs(base - new) > MOST_TIMED_SHARE_GAP;
@@ -68,45 +57,44 @@ static bool timed_unlike_events(const struct track *track)
  * Events are lost when they are preempted or interrupted, so those that are left
  * look faster than all were. Only the side that came out slower may lack many.
  */
-static bool survivors_may_mislead(const struct track *track,
-				  enum verdict verdict)
+static bool survivors_may_mislead(const struct item *item, enum verdict verdict)
 {
 	double most = 1 - MOSTLY_TIMED;
 
-	return (track->sides[BASE].lost_ratio > most &&
+	return (item->sides[BASE].lost_ratio > most &&
 		verdict != VERDICT_LOWER) ||
-	       (track->sides[NEW].lost_ratio > most &&
+	       (item->sides[NEW].lost_ratio > most &&
 		verdict != VERDICT_HIGHER);
 }
 
-double left_out_change(const struct comparison *cmp, const struct track *track)
+double left_out_change(const struct comparison *cmp, const struct item *item)
 {
-	const struct time_total *base = &track->sides[BASE].total,
-				*new = &track->sides[NEW].total;
+	const struct time_total *base = &item->sides[BASE].total,
+				*new = &item->sides[NEW].total;
 	double runs_ratio =
 		(double)cmp->sides[BASE].runs / (double)cmp->sides[NEW].runs;
 
 	return 100 * UNTIMED_COST_FACTOR *
-	       (new->left_out *runs_ratio - base->left_out) /
+	       (runs_ratio * new->left_out - base->left_out) /
 	       fmax(base->count, 1);
 }
 
 /* Whether events that were lost or not timed can account for the verdict. */
 static bool gaps_may_explain(const struct comparison *cmp,
-			     const struct track *track, enum metric metric)
+			     const struct item *item, enum metric metric)
 {
-	const struct result *result = &track->results[metric];
-	const struct track_side *base = &track->sides[BASE],
-				*new = &track->sides[NEW];
+	const struct result *result = &item->results[metric];
+	const struct item_side *base = &item->sides[BASE],
+			       *new = &item->sides[NEW];
 	bool one_is_partial = !base->partial != !new->partial;
 	double lost = 100 * fmax(base->lost_ratio, new->lost_ratio),
 	       untimed = 0;
 
-	if (is_of_timed_events(metric))
-		return timed_unlike_events(track) ||
-		       survivors_may_mislead(track, result->verdict);
+	if (metrics[metric].of_timed_events)
+		return timed_unlike_events(item) ||
+		       survivors_may_mislead(item, result->verdict);
 	if (metric == METRIC_TOTAL)
-		untimed = fabs(left_out_change(cmp, track));
+		untimed = fabs(left_out_change(cmp, item));
 	if (result->verdict == VERDICT_SAME)
 		return untimed > 100 * LEAST_CHANGE;
 	if (metric == METRIC_SHARE)
@@ -120,28 +108,28 @@ static bool gaps_may_explain(const struct comparison *cmp,
 }
 
 /* A raw percentile holds the probe's cost. */
-static bool probe_may_explain(const struct track *track, enum metric metric)
+static bool probe_may_explain(const struct item *item, enum metric metric)
 {
-	const double *medians = track->results[metric].medians;
-	double probe_change = sample_mean(&track->sides[NEW].probe_ns) -
-			      sample_mean(&track->sides[BASE].probe_ns);
+	const double *medians = item->results[metric].medians;
+	double probe_change = sample_mean(&item->sides[NEW].probe_ns) -
+			      sample_mean(&item->sides[BASE].probe_ns);
 
-	return (metric == METRIC_P50 || metric == METRIC_P99) &&
+	return metrics[metric].is_percentile &&
 	       probe_change / (medians[NEW] - medians[BASE]) > 0.5;
 }
 
 /* Where durations lie within a bucket is a guess, which a few outliers change. */
 static bool buckets_may_explain(const struct comparison *cmp,
-				const struct track *track, enum metric metric)
+				const struct item *item, enum metric metric)
 {
-	const double *medians = track->results[metric].medians;
+	const double *medians = item->results[metric].medians;
 	double margin = 0;
 
-	if (metric == METRIC_P50 || metric == METRIC_P99)
+	if (metrics[metric].is_percentile)
 		return bucket_of((uint64_t)medians[BASE]) ==
 		       bucket_of((uint64_t)medians[NEW]);
 	for (int side = 0; side < NR_SIDES; side++) {
-		const struct track_side *mine = &track->sides[side];
+		const struct item_side *mine = &item->sides[side];
 
 		if (metric == METRIC_MEAN)
 			margin += sample_mean(&mine->mean_margin_ns);
@@ -153,21 +141,20 @@ static bool buckets_may_explain(const struct comparison *cmp,
 }
 
 enum verdict doubted_verdict(const struct comparison *cmp,
-			     const struct track *track, enum metric metric)
+			     const struct item *item, enum metric metric)
 {
-	const struct result *result = &track->results[metric];
+	const struct result *result = &item->results[metric];
 
-	if (result->verdict == VERDICT_UNSURE ||
-	    track == cmp->tracks[TRACK_WORKLOAD])
+	if (result->verdict == VERDICT_UNSURE || item->kind == ITEM_WORKLOAD)
 		return result->verdict;
-	if (gaps_may_explain(cmp, track, metric))
+	if (gaps_may_explain(cmp, item, metric))
 		return VERDICT_UNSURE;
 	if (result->verdict == VERDICT_SAME)
 		return VERDICT_SAME;
-	if (buckets_may_explain(cmp, track, metric))
+	if (buckets_may_explain(cmp, item, metric))
 		return fabs(result->change) <= 100 * LEAST_CHANGE ?
 			       VERDICT_SAME :
 			       VERDICT_UNSURE;
-	return probe_may_explain(track, metric) ? VERDICT_UNSURE :
-						  result->verdict;
+	return probe_may_explain(item, metric) ? VERDICT_UNSURE :
+						 result->verdict;
 }

@@ -3,126 +3,149 @@
 
 #include "analysis/explanation.h"
 
-double track_events(const struct comparison *cmp, const struct track *track,
-		    enum side_name side)
+/* A part that would be printed as 0.0%. */
+#define NEGLIGIBLE_PERCENT 0.05
+
+/* The events and the time in a mean run of each side. */
+struct mean_runs {
+	double events[NR_SIDES], ns[NR_SIDES];
+};
+
+double item_events(const struct comparison *cmp, const struct item *item,
+		   enum side_name side)
 {
-	return track->sides[side].total.count / (double)cmp->sides[side].runs;
+	return item->sides[side].total.count / (double)cmp->sides[side].runs;
 }
 
 /* A path that only one side took is charged to the mix, at that side's cost. */
-double track_cost(const struct track *track, enum side_name side)
+double item_cost(const struct item *item, enum side_name side)
 {
-	const double *costs = track->results[METRIC_MEAN].medians;
+	const double *costs = item->results[METRIC_MEAN].medians;
+	double cost = isnan(costs[side]) ? costs[side == BASE ? NEW : BASE] :
+					   costs[side];
 
-	return !isnan(costs[side])  ? costs[side] :
-	       !isnan(costs[!side]) ? costs[!side] :
-				      0;
+	return isnan(cost) ? 0 : cost;
 }
 
 /* A path that a side took but did not time has no cost, which is not a cost of 0. */
-static bool belongs(const struct track *track, const struct explanation *why)
+static bool is_explained(const struct item *item, const struct explanation *why)
 {
 	for (int side = 0; side < NR_SIDES; side++) {
-		const struct time_total *total = &track->sides[side].total;
+		const struct time_total *total = &item->sides[side].total;
 
 		if (total->count > 0 && total->left_out == total->count)
 			return false;
 	}
-	return total_of(&track->key) ==
-	       (why->of_stores ? TRACK_STORES : TRACK_IOVA);
+	return item->joins == why->total && item_is_active(item);
 }
 
 /*
  * Time is events x share x cost, summed over paths. Each factor's change is
  * weighed with the mean of the two sides' others, so that nothing is left over.
  */
-static void contributions(const struct comparison *cmp,
-			  const struct track *track,
-			  const double events[NR_SIDES],
-			  const double ns[NR_SIDES], double parts[NR_PARTS])
+static double contribution(const struct comparison *cmp,
+			   const struct item *item,
+			   const struct mean_runs *runs, enum part part)
 {
-	double base_share = track_events(cmp, track, BASE) / events[BASE],
-	       new_share = track_events(cmp, track, NEW) / events[NEW];
-	double base_cost = track_cost(track, BASE),
-	       new_cost = track_cost(track, NEW);
+	const double *events = runs->events, *ns = runs->ns;
+	double base_share = item_events(cmp, item, BASE) / events[BASE];
+	double new_share = item_events(cmp, item, NEW) / events[NEW];
+	double base_cost = item_cost(item, BASE);
+	double new_cost = item_cost(item, NEW);
 	double usual_cost =
 		(ns[BASE] / events[BASE] + ns[NEW] / events[NEW]) / 2;
 	double usual_events = (events[BASE] + events[NEW]) / 2;
 
-	parts[PART_VOLUME] = (events[NEW] - events[BASE]) *
-			     (base_share * base_cost + new_share * new_cost) /
-			     2;
-	parts[PART_MIX] = usual_events * (new_share - base_share) *
-			  ((base_cost + new_cost) / 2 - usual_cost);
-	parts[PART_SPEED] = usual_events * (base_share + new_share) / 2 *
-			    (new_cost - base_cost);
+	if (part == PART_VOLUME)
+		return (events[NEW] - events[BASE]) *
+		       (base_share * base_cost + new_share * new_cost) / 2;
+	if (part == PART_MIX)
+		return usual_events * (new_share - base_share) *
+		       ((base_cost + new_cost) / 2 - usual_cost);
+	return usual_events * (base_share + new_share) / 2 *
+	       (new_cost - base_cost);
 }
 
-static bool was_compared(const struct comparison *cmp, int total)
+/* Of the totals whose time was compared, the one whose time moved most; or NULL. */
+static const struct item *choose_total(const struct comparison *cmp)
 {
-	return !isnan(cmp->tracks[total]->results[METRIC_TOTAL].change);
+	const struct item *chosen = NULL;
+	double most = -1;
+
+	for_each_item_of(cmp, ITEM_TOTAL, total) {
+		const struct result *time = &total->results[METRIC_TOTAL];
+		double moved = fabs(time->medians[NEW] - time->medians[BASE]);
+
+		if (!isnan(time->change) && moved > most) {
+			most = moved;
+			chosen = total;
+		}
+	}
+	return chosen;
 }
 
-/* IOVA calls are explained if there are no stores, or if their time moved more. */
-static bool choose_subject(const struct comparison *cmp,
-			   struct explanation *why)
+static struct mean_runs add_up(const struct comparison *cmp,
+			       const struct explanation *why)
 {
-	const double *stores =
-		cmp->tracks[TRACK_STORES]->results[METRIC_TOTAL].medians;
-	const double *iova =
-		cmp->tracks[TRACK_IOVA]->results[METRIC_TOTAL].medians;
+	struct mean_runs runs = {};
 
-	why->of_stores = was_compared(cmp, TRACK_STORES) &&
-			 !(was_compared(cmp, TRACK_IOVA) &&
-			   fabs(iova[NEW] - iova[BASE]) >
-				   fabs(stores[NEW] - stores[BASE]));
-	return why->of_stores || was_compared(cmp, TRACK_IOVA);
+	for_each_item_of(cmp, ITEM_SERIES, item) {
+		if (!is_explained(item, why))
+			continue;
+		for (int side = 0; side < NR_SIDES; side++) {
+			double events = item_events(cmp, item, side);
+
+			runs.events[side] += events;
+			runs.ns[side] += events * item_cost(item, side);
+		}
+	}
+	return runs;
+}
+
+/* Sums one part, and finds the series that pushed it furthest in its direction. */
+static void explain_part(const struct comparison *cmp,
+			 const struct mean_runs *runs, enum part part,
+			 struct explanation *why)
+{
+	double direction, most = 0;
+
+	for_each_item_of(cmp, ITEM_SERIES, item)
+		if (is_explained(item, why))
+			why->parts[part] +=
+				100 * contribution(cmp, item, runs, part) /
+				runs->ns[BASE];
+	direction = why->parts[part] < 0 ? -1 : 1;
+	for_each_item_of(cmp, ITEM_SERIES, item) {
+		double push = direction * contribution(cmp, item, runs, part);
+
+		if (is_explained(item, why) &&
+		    (!why->blamed[part] || push > most)) {
+			most = push;
+			why->blamed[part] = item;
+		}
+	}
 }
 
 bool explain(const struct comparison *cmp, struct explanation *why)
 {
-	double events[NR_SIDES] = {}, ns[NR_SIDES] = {}, most[NR_PARTS] = {},
-	       parts[NR_PARTS];
+	struct mean_runs runs;
 
-	*why = (struct explanation){};
-	if (!choose_subject(cmp, why))
+	*why = (struct explanation){ .total = choose_total(cmp) };
+	if (!why->total)
 		return false;
-	for (size_t i = FIRST_SERIES_TRACK; i < cmp->nr_tracks; i++) {
-		for (int side = 0;
-		     side < NR_SIDES && belongs(cmp->tracks[i], why); side++) {
-			events[side] += track_events(cmp, cmp->tracks[i], side);
-			ns[side] += track_events(cmp, cmp->tracks[i], side) *
-				    track_cost(cmp->tracks[i], side);
-		}
-	}
-	if (ns[BASE] == 0 || events[NEW] == 0)
+	runs = add_up(cmp, why);
+	if (runs.ns[BASE] == 0 || runs.events[NEW] == 0)
 		return false;
-	why->total = 100 * (ns[NEW] - ns[BASE]) / ns[BASE];
-	/* The first pass sums each part, and the second finds who pushed it that way. */
-	for (int pass = 0; pass < 2; pass++) {
-		for (size_t i = FIRST_SERIES_TRACK; i < cmp->nr_tracks; i++) {
-			if (!belongs(cmp->tracks[i], why) ||
-			    !track_is_active(cmp->tracks[i]))
-				continue;
-			contributions(cmp, cmp->tracks[i], events, ns, parts);
-			for (int part = 0; part < NR_PARTS; part++) {
-				double push = why->parts[part] < 0 ?
-						      -parts[part] :
-						      parts[part];
-
-				if (!pass) {
-					why->parts[part] +=
-						100 * parts[part] / ns[BASE];
-				} else if (push > most[part] ||
-					   !why->blamed[part]) {
-					most[part] = push;
-					why->blamed[part] = cmp->tracks[i];
-				}
-			}
-		}
-	}
-	for (int part = 0; part < NR_PARTS; part++)
+	why->change = 100 * (runs.ns[NEW] - runs.ns[BASE]) / runs.ns[BASE];
+	for (enum part part = 0; part < NR_PARTS; part++) {
+		explain_part(cmp, &runs, part, why);
 		if (fabs(why->parts[part]) > fabs(why->parts[why->largest]))
 			why->largest = part;
+	}
 	return true;
+}
+
+bool part_is_negligible(const struct explanation *why, enum part part)
+{
+	return fabs(why->parts[part]) < NEGLIGIBLE_PERCENT;
 }

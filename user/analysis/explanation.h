@@ -14,20 +14,21 @@ enum part {
 };
 
 struct explanation {
-	bool of_stores; /* else of IOVA calls */
+	const struct item *total; /* the one that is explained */
 	/* In percent of the base's total. */
-	double total, parts[NR_PARTS];
+	double change, parts[NR_PARTS];
 	/* The series that did most for each part. */
-	const struct track *blamed[NR_PARTS];
+	const struct item *blamed[NR_PARTS];
 	enum part largest;
 };
 
 /* False if the durations that it needs are missing. */
 bool explain(const struct comparison *cmp, struct explanation *why);
+bool part_is_negligible(const struct explanation *why, enum part part);
 
 /* Over a side's runs: the mean count, so that rare layouts weigh in, and the median cost. */
-double track_events(const struct comparison *cmp, const struct track *track,
-		    enum side_name side);
-double track_cost(const struct track *track, enum side_name side);
+double item_events(const struct comparison *cmp, const struct item *item,
+		   enum side_name side);
+double item_cost(const struct item *item, enum side_name side);
 
 #endif

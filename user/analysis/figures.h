@@ -17,8 +17,8 @@
 #define LEAST_SAMPLES 10
 
 /*
- * The net mean duration of a series that has some. A store's leaves out the
- * slowest 1%, which interrupts make; an IOVA call's stalls are the point.
+ * The net mean duration of a series that has some. It leaves out the slowest
+ * 1% if the operation's row says that those are noise.
  * The buckets' width leaves it uncertain by about @margin.
  */
 double typical_ns(const struct series *series, double *margin);
@@ -27,27 +27,16 @@ double typical_ns(const struct series *series, double *margin);
 bool mean_stands_for_all(const struct recording *rec,
 			 const struct series *series);
 
-/* One run of a layout sweep, or the mean of several. */
-struct layout {
-	int64_t padding;
-	double runs;
-	double store_ns; /* NAN if many stores were lost or not timed */
-	bool lower_bound; /* @store_ns lacks a few */
-	bool has_loss; /* so @paths may be out of proportion */
-	double cost_ns; /* untraced: of an operation, or else of the run; or NAN */
-	double paths[NR_STORE_PATHS]; /* stores to address spaces */
-};
-
-struct sweep {
-	struct layout *layouts; /* by padding */
-	size_t count;
-};
-
-/* Does nothing for a recording that has no layout. */
-void sweep_add(struct sweep *sweep, const struct recording *rec);
-const struct layout *sweep_find(const struct sweep *sweep, int64_t padding);
-/* The mean of the layouts, of which there must be some. */
-struct layout sweep_mean(const struct sweep *sweep);
+/* Whether @timed of @count events are too few to stand for the rest. */
+bool is_partly_timed(uint64_t timed, uint64_t count);
+/* Whether they are enough, or a fair enough sample, to rank @series by duration. */
+bool can_rank_by_duration(const struct recording *rec,
+			  const struct series *series, uint64_t timed,
+			  uint64_t count);
+/* Whether a sum of durations may stand for all of @count events. */
+bool is_nearly_all_timed(double timed, double count);
+/* Whether its durations may include those of another operation's series. */
+bool includes_nested_calls(const struct series_key *key);
 
 /* The net time of several series. */
 struct time_total {

@@ -16,8 +16,8 @@ enum gate {
 	GATE_UNTIMED, /* the durations of a path that matters */
 };
 
-/* Sets @track and @metric to the cost that failed, or @track to the untimed path. */
+/* Sets @item and @metric to the cost that failed, or @item to the untimed path. */
 enum gate gate_check(const struct comparison *cmp, double percent,
-		     const struct track **track, enum metric *metric);
+		     const struct item **item, enum metric *metric);
 
 #endif

@@ -8,10 +8,10 @@
 #include "analysis/doubt.h"
 #include "analysis/pairs.h"
 
-/* Half of the 5% that a whole comparison may err; the rest is for the rule below. */
+/* A whole comparison may err 5% of the time: half in tests, and half by judge_steady(). */
 #define ALPHA 0.025
 
-/* The rule for figures that repeat. */
+/* A figure is steady if this many runs of each side lie this close together. */
 #define STEADY_RUNS 3
 #define STEADY_SPREAD 0.005
 #define LEAST_EVENTS 10
@@ -57,45 +57,49 @@ static void describe(struct result *result, bool comparable)
 	}
 }
 
-static bool is_steady(const struct comparison *cmp, const struct track *track,
+static bool counts_instructions(const struct comparison *cmp)
+{
+	return cmp->sides[BASE].clock == CLOCK_KIND_INSTRUCTIONS;
+}
+
+static bool is_steady(const struct comparison *cmp, const struct item *item,
 		      enum metric metric)
 {
-	bool instructions = cmp->sides[BASE].clock == CLOCK_KIND_INSTRUCTIONS;
 
-	if (metric_is_time(metric) && (!instructions || metric == METRIC_P99 ||
-				       metric == METRIC_ESTIMATE))
+	if (metrics[metric].never_repeats ||
+	    (metrics[metric].depends_on_clock && !counts_instructions(cmp)))
 		return false;
 	for (int side = 0; side < NR_SIDES; side++) {
-		const struct sample *runs = &track->results[metric].runs[side];
+		const struct sample *runs = &item->results[metric].runs[side];
 
 		if (runs->count < STEADY_RUNS ||
 		    highest(runs) - lowest(runs) > STEADY_SPREAD * lowest(runs))
 			return false;
-		if (metric_is_time(metric) &&
-		    track->sides[side].fewest_timed < LEAST_TIMED)
+		if (metrics[metric].depends_on_clock &&
+		    item->sides[side].fewest_timed < LEAST_TIMED)
 			return false;
 	}
 	return true;
 }
 
 /* Whether the change is more than a few events, or a percentile's step, can make. */
-static bool is_clear(const struct track *track, enum metric metric)
+static bool is_clear(const struct item *item, enum metric metric)
 {
-	const double *medians = track->results[metric].medians,
-		     *counts = track->results[METRIC_COUNT].medians;
+	const double *medians = item->results[metric].medians,
+		     *counts = item->results[METRIC_COUNT].medians;
 
 	if (metric == METRIC_P50)
 		return llabs((long long)(bucket_of((uint64_t)medians[NEW]) -
 					 bucket_of((uint64_t)medians[BASE]))) >
 		       1;
-	return metric_is_time(metric) ||
+	return metrics[metric].depends_on_clock ||
 	       fabs(counts[NEW] - counts[BASE]) >= LEAST_EVENTS;
 }
 
-/* Returns whether that settled it. */
-static bool judge_steady(struct track *track, enum metric metric)
+/* Steady figures need no test. Returns whether it could give a verdict. */
+static bool judge_steady(struct item *item, enum metric metric)
 {
-	struct result *result = &track->results[metric];
+	struct result *result = &item->results[metric];
 	const struct sample *base = &result->runs[BASE],
 			    *new = &result->runs[NEW];
 	double gap =
@@ -103,7 +107,7 @@ static bool judge_steady(struct track *track, enum metric metric)
 
 	if (gap <= LEAST_CHANGE * result->medians[BASE])
 		result->verdict = VERDICT_SAME;
-	else if (is_clear(track, metric))
+	else if (is_clear(item, metric))
 		result->verdict = lowest(new) > highest(base) ? VERDICT_HIGHER :
 								VERDICT_LOWER;
 	else
@@ -117,27 +121,29 @@ static bool judge_steady(struct track *track, enum metric metric)
 	return true;
 }
 
+/* Whether so many runs could make one of @nr_tests significant at all. */
+static bool can_decide(size_t base_runs, size_t new_runs, size_t nr_tests)
+{
+	return mann_whitney_least(base_runs, new_runs) * (double)nr_tests <=
+	       ALPHA;
+}
+
 static void judge_tested(struct result *result, size_t nr_tests)
 {
 	const struct sample *base = &result->runs[BASE],
 			    *new = &result->runs[NEW];
 	double change = result->medians[NEW] - result->medians[BASE];
 
+	if (change == 0)
+		change = sample_mean(new) - sample_mean(base);
 	if (result->p_holm <= ALPHA)
-		result->verdict =
-			(change != 0 ?
-				 change :
-				 sample_mean(new) - sample_mean(base)) > 0 ?
-				VERDICT_HIGHER :
-				VERDICT_LOWER;
-	/* What only ties or the correction keep from being significant is not the same. */
+		result->verdict = change > 0 ? VERDICT_HIGHER : VERDICT_LOWER;
+	/* The sides do differ, if not significantly, so "same" would be wrong. */
 	else if (lowest(new) > highest(base) || lowest(base) > highest(new) ||
 		 result->low > 100 * LEAST_CHANGE ||
 		 result->high < -100 * LEAST_CHANGE)
 		result->verdict = VERDICT_UNSURE;
-	else if (mann_whitney_least(base->count, new->count) *
-			 (double)nr_tests <=
-		 ALPHA)
+	else if (can_decide(base->count, new->count, nr_tests))
 		result->verdict = VERDICT_SAME;
 }
 
@@ -153,32 +159,36 @@ static void judge_by_layout(struct result *result, bool repeats)
 		result->verdict = VERDICT_SAME;
 }
 
-static void warn_of(struct comparison *cmp, enum trait trait, const char *what,
-		    const char *consequence)
+static void warn_of(struct comparison *cmp, enum condition condition,
+		    const char *what, const char *consequence)
 {
 	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
 
-	if (base->mixed[trait] || new->mixed[trait])
+	if (base->mixed[condition] || new->mixed[condition])
 		*APPEND(cmp->warnings, cmp->nr_warnings) = xasprintf(
 			"The runs of the %s side do not all have one %s%s.",
-			base->mixed[trait] ? "base" : "new", what, consequence);
-	else if (trait != TRAIT_KERNEL && trait_differs(cmp, trait))
-		*APPEND(cmp->warnings, cmp->nr_warnings) = xasprintf(
-			"The %s differs (%s, against %s)%s.", what,
-			base->traits[trait], new->traits[trait], consequence);
+			base->mixed[condition] ? "base" : "new", what,
+			consequence);
+	else if (condition != CONDITION_KERNEL &&
+		 condition_differs(cmp, condition))
+		*APPEND(cmp->warnings, cmp->nr_warnings) =
+			xasprintf("The %s differs (%s, against %s)%s.", what,
+				  base->conditions[condition],
+				  new->conditions[condition], consequence);
 }
 
 static void warn(struct comparison *cmp)
 {
-	warn_of(cmp, TRAIT_CLOCK, "clock", ", so durations are not compared");
+	warn_of(cmp, CONDITION_CLOCK, "clock",
+		", so durations are not compared");
 	cmp->same_clock = !cmp->nr_warnings;
-	warn_of(cmp, TRAIT_SOURCE, "timing source",
+	warn_of(cmp, CONDITION_SOURCE, "timing source",
 		"; sources see and time different things");
-	warn_of(cmp, TRAIT_WORKLOAD, "workload", "");
-	warn_of(cmp, TRAIT_STATUS, "exit status",
+	warn_of(cmp, CONDITION_WORKLOAD, "workload", "");
+	warn_of(cmp, CONDITION_STATUS, "exit status",
 		"; the command may not have done the same work");
-	warn_of(cmp, TRAIT_MACHINE, "machine", "");
-	warn_of(cmp, TRAIT_KERNEL, "kernel", "");
+	warn_of(cmp, CONDITION_MACHINE, "machine", "");
+	warn_of(cmp, CONDITION_KERNEL, "kernel", "");
 	for (int side = 0; side < NR_SIDES; side++)
 		if (!side_saw_events(cmp, side))
 			*APPEND(cmp->warnings, cmp->nr_warnings) = xasprintf(
@@ -193,48 +203,54 @@ static void warn(struct comparison *cmp)
 
 static void describe_all(struct comparison *cmp)
 {
-	for_each_result(cmp, track, metric)
-		describe(&track->results[metric],
-			 is_comparable(cmp, track, metric));
+	for_each_result(cmp, item, metric)
+		describe(&item->results[metric],
+			 is_comparable(cmp, item, metric));
 	pairs_describe(cmp);
+}
+
+/* A steady figure gets its verdict here, and then needs none. */
+static bool needs_test(const struct comparison *cmp, struct item *item,
+		       enum metric metric)
+{
+	const struct result *result = &item->results[metric];
+
+	if (isnan(result->p) || !item_is_active(item))
+		return false;
+	if (result->by_layout)
+		return !counts_instructions(cmp);
+	return !is_steady(cmp, item, metric) || !judge_steady(item, metric);
 }
 
 void comparison_judge(struct comparison *cmp)
 {
-	bool repeats = cmp->sides[BASE].clock == CLOCK_KIND_INSTRUCTIONS;
 	double **tests = NULL;
 	size_t nr_tests = 0;
 
 	warn(cmp);
 	describe_all(cmp);
-	for_each_result(cmp, track, metric) {
-		struct result *result = &track->results[metric];
+	for_each_result(cmp, item, metric) {
+		struct result *result = &item->results[metric];
 
-		if (isnan(result->p) || !track_is_active(track) ||
-		    (result->by_layout ? repeats :
-					 is_steady(cmp, track, metric) &&
-						 judge_steady(track, metric)))
+		if (!needs_test(cmp, item, metric))
 			continue;
 		result->p_holm = result->p;
 		*APPEND(tests, nr_tests) = &result->p_holm;
 	}
 	holm(tests, nr_tests);
 	free(tests);
-	for_each_result(cmp, track, metric) {
-		if (track->results[metric].by_layout)
-			judge_by_layout(&track->results[metric], repeats);
-		else if (!isnan(track->results[metric].p_holm))
-			judge_tested(&track->results[metric], nr_tests);
-		track->results[metric].verdict =
-			doubted_verdict(cmp, track, metric);
+	for_each_result(cmp, item, metric) {
+		struct result *result = &item->results[metric];
+
+		if (result->by_layout)
+			judge_by_layout(result, counts_instructions(cmp));
+		else if (!isnan(result->p_holm))
+			judge_tested(result, nr_tests);
+		result->verdict = doubted_verdict(cmp, item, metric);
 	}
-	if (mann_whitney_least(cmp->sides[BASE].runs, cmp->sides[NEW].runs) *
-		    (double)nr_tests <=
-	    ALPHA)
+	if (can_decide(cmp->sides[BASE].runs, cmp->sides[NEW].runs, nr_tests))
 		return;
 	do
 		cmp->runs_needed++;
-	while (mann_whitney_least(cmp->runs_needed, cmp->runs_needed) *
-		       (double)nr_tests >
-	       ALPHA);
+	while (!can_decide(cmp->runs_needed, cmp->runs_needed, nr_tests));
 }

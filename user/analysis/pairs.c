@@ -19,14 +19,15 @@ static bool are_paired(const struct comparison *cmp)
 	return true;
 }
 
-static double time_of(const struct layout *layout, enum metric metric)
+static double time_of(const struct layout_figures *layout, enum metric metric)
 {
-	return metric == METRIC_TOTAL ? layout->store_ns : layout->cost_ns;
+	return metric == METRIC_TOTAL ? layout->total_ns : layout->cost_ns;
 }
 
-static void describe(struct comparison *cmp, int track, enum metric metric)
+static void describe(struct comparison *cmp, struct item *item,
+		     enum metric metric)
 {
-	struct result *result = &cmp->tracks[track]->results[metric];
+	struct result *result = &item->results[metric];
 	size_t count = cmp->sides[BASE].sweep.count, up = 0, down = 0;
 	double means[NR_SIDES] = {};
 
@@ -58,7 +59,7 @@ void pairs_describe(struct comparison *cmp)
 {
 	if (!are_paired(cmp))
 		return;
-	describe(cmp, TRACK_WORKLOAD, METRIC_ELAPSED);
-	describe(cmp, TRACK_WORKLOAD, METRIC_RATE);
-	describe(cmp, TRACK_STORES, METRIC_TOTAL);
+	describe(cmp, cmp->workload, METRIC_ELAPSED);
+	describe(cmp, cmp->workload, METRIC_RATE);
+	describe(cmp, comparison_total(cmp, swept_operation), METRIC_TOTAL);
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/phrase.h"
 
@@ -34,10 +35,29 @@ void phrases_free(void)
 		free(phrases[--nr_phrases]);
 }
 
-const char *phrase_join(const char *list, const char *separator,
+void phrase_append(const char **list, const char *separator, const char *item)
+{
+	for (size_t i = nr_phrases; **list && i--;) {
+		if (phrases[i] == *list) {
+			char *longer =
+				xasprintf("%s%s%s", *list, separator, item);
+
+			free(phrases[i]);
+			*list = phrases[i] = longer;
+			return;
+		}
+	}
+	*list = phrase("%s", item);
+}
+
+void phrase_append_once(const char **list, const char *separator,
 			const char *item)
 {
-	return phrase("%s%s%s", list, *list ? separator : "", item);
+	char *all = xasprintf("%s%s%s", separator, *list, separator);
+
+	if (!strstr(all, phrase("%s%s%s", separator, item, separator)))
+		phrase_append(list, separator, item);
+	free(all);
 }
 
 const char *count_text(uint64_t count)

@@ -16,8 +16,10 @@ const char *phrase(const char *fmt, ...) PRINTF_LIKE(1, 2);
 const char *vphrase(const char *fmt, va_list args) PRINTF_LIKE(1, 0);
 void phrases_free(void);
 
-/* Lengthens @list, which starts as "", by @item, with @separator between items. */
-const char *phrase_join(const char *list, const char *separator,
+/* Adds @item to *@list, which starts as "". The earlier text of the list is freed. */
+void phrase_append(const char **list, const char *separator, const char *item);
+/* The same, unless the list has that item already. */
+void phrase_append_once(const char **list, const char *separator,
 			const char *item);
 
 /* With thousands separators: "12,345". */

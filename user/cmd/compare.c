@@ -42,11 +42,12 @@ static const struct option longs[] = {
 static const struct format {
 	const char *name;
 	void (*write)(FILE *out, const struct comparison *cmp);
+	bool lacks_warnings; /* so they go to standard error */
 } formats[] = {
-	{ "text", comparison_text },
-	{ "csv", comparison_csv },
-	{ "markdown", comparison_markdown },
-	{ "html", comparison_html },
+	{ .name = "text", .write = comparison_text },
+	{ .name = "csv", .write = comparison_csv, .lacks_warnings = true },
+	{ .name = "markdown", .write = comparison_markdown },
+	{ .name = "html", .write = comparison_html },
 };
 
 struct request {
@@ -74,8 +75,8 @@ static int set_option(struct request *request, int option, char *value,
 		sides[NEW].engine = value ? value : sides[BASE].engine;
 		return 0;
 	case 'a':
-		sides[BASE].allocator = TREE_RBTREE;
-		sides[NEW].allocator = TREE_MAPLE;
+		sides[BASE].allocator = kernel_allocator;
+		sides[NEW].allocator = candidate_allocator;
 		return 0;
 	default:
 		request->output = value;
@@ -112,15 +113,18 @@ static int add_run(void *context, struct recording *rec, const char *file,
 {
 	struct request *request = context;
 	const struct side *side = &request->cmp->sides[request->side];
+	const char *allocator = "";
 	bool picked;
 
 	picked = comparison_add(request->cmp, request->side, rec);
 	recording_destroy(rec);
 	if (picked)
 		return 0;
+	if (side->allocator)
+		allocator =
+			phrase("%s allocator in ", candidate_allocator->title);
 	return fail(err, "'maplescope report' shows what it has",
-		    "%s has no %sengine %s", file,
-		    side->allocator ? "maple tree allocator in " : "",
+		    "%s has no %sengine %s", file, allocator,
 		    side->engine ? side->engine : KERNEL_ENGINE);
 }
 
@@ -130,7 +134,7 @@ static int check_content(const struct comparison *cmp, struct error *err)
 	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
 
 	if (side_saw_events(cmp, BASE) || side_saw_events(cmp, NEW) ||
-	    track_is_active(cmp->tracks[TRACK_WORKLOAD]))
+	    item_is_active(cmp->workload))
 		return 0;
 	if (base->allocator)
 		return fail(
@@ -169,24 +173,22 @@ static int compare(struct request *request, struct error *err)
 	if (!file)
 		return -1;
 	formats[request->format].write(outfile_stream(file), request->cmp);
-	/* CSV has no place for them. */
-	for (size_t i = 0; formats[request->format].write == comparison_csv &&
-			   i < request->cmp->nr_warnings;
-	     i++)
-		notice("warning: %s", request->cmp->warnings[i]);
+	if (formats[request->format].lacks_warnings)
+		for (size_t i = 0; i < request->cmp->nr_warnings; i++)
+			notice("warning: %s", request->cmp->warnings[i]);
 	return outfile_commit(file, err);
 }
 
 static int gate(const struct request *request)
 {
-	const struct track *track;
+	const struct item *item;
 	enum metric metric;
 
-	switch (gate_check(request->cmp, request->threshold, &track, &metric)) {
+	switch (gate_check(request->cmp, request->threshold, &item, &metric)) {
 	case GATE_FAILED:
 		notice("a cost rose by more than %g%%; see %s of %s",
-		       request->threshold, metric_names[metric],
-		       track_name(request->cmp, track).text);
+		       request->threshold, metrics[metric].name,
+		       item_name(request->cmp, item));
 		return EXIT_FAILURE;
 	case GATE_UNSURE:
 		notice("cannot tell whether a cost rose by more than %g%%; give more runs, on one clock and with one exit status",
@@ -202,8 +204,7 @@ static int gate(const struct request *request)
 		return EXIT_UNMEASURED;
 	case GATE_UNTIMED:
 		notice("cannot tell whether a cost rose by more than %g%%, as too few of %s were timed; record with --untraced, or with a source that times every path",
-		       request->threshold,
-		       track_name(request->cmp, track).text);
+		       request->threshold, item_name(request->cmp, item));
 		return EXIT_UNMEASURED;
 	default:
 		return EXIT_SUCCESS;

@@ -10,34 +10,35 @@
 #include "view/export/exports.h"
 #include "view/words.h"
 
-/* What a format would pass over in silence, and so is said on standard error. */
-enum {
-	HIDES_UNTIMED = 1,
-	HIDES_LOWER_BOUNDS = 2,
-};
-
 static const struct format {
 	const char *name, *summary;
 	void (*write)(FILE *out, const struct recording *rec);
-	unsigned int hides;
+	/* What it would pass over in silence, and so is said on standard error. */
+	bool hides_untimed, hides_lower_bounds;
+	/* What it would be empty without. */
+	bool needs_events, needs_durations;
+	bool keeps_everything;
 } formats[] = {
-	{ "csv", "a row for each series", csv_export, 0 },
+	{ "csv", "a row for each series", .write = csv_export },
 	{ "json", "the recording itself, checked and rewritten",
-	  recording_write, 0 },
-	{ "html", "a report with charts, in one file", html_export, 0 },
-	{ "svg", "those charts alone", svg_export, 0 },
+	  .write = recording_write, .keeps_everything = true },
+	{ "html", "a report with charts, in one file", .write = html_export },
+	{ "svg", "those charts alone", .write = svg_export,
+	  .needs_events = true },
 	{ "prometheus", "counters and histograms, in the text format",
-	  prometheus_export, 0 },
+	  .write = prometheus_export },
 	{ "hgrm", "HdrHistogram percentiles; plotters want one --series",
-	  hgrm_export, HIDES_UNTIMED },
-	{ "gobench", "Go benchmark lines, for benchstat", gobench_export,
-	  HIDES_LOWER_BOUNDS },
+	  .write = hgrm_export, .hides_untimed = true,
+	  .needs_durations = true },
+	{ "gobench", "Go benchmark lines, for benchstat",
+	  .write = gobench_export, .hides_lower_bounds = true },
 	{ "folded", "stacks for flamegraph.pl, weighted by raw duration",
-	  folded_export, HIDES_UNTIMED | HIDES_LOWER_BOUNDS },
+	  .write = folded_export, .hides_untimed = true,
+	  .hides_lower_bounds = true },
 	{ "folded-counts", "the same, weighted by events, timed or not",
-	  folded_counts_export, HIDES_LOWER_BOUNDS },
+	  .write = folded_counts_export, .hides_lower_bounds = true },
 	{ "trace", "the slow events and the intervals, for Perfetto",
-	  trace_export, HIDES_LOWER_BOUNDS },
+	  .write = trace_export, .hides_lower_bounds = true },
 };
 
 static int print_help(void)
@@ -76,8 +77,8 @@ static int check_content(const struct format *format,
 		timed |= series->hist.timed > 0;
 		counted |= series->count > 0;
 	}
-	if ((format->write == hgrm_export && !timed) ||
-	    (format->write == svg_export && !counted))
+	if ((format->needs_durations && !timed) ||
+	    (format->needs_events && !counted))
 		return fail(err, "--format csv shows what was measured",
 			    "no series has any %s to show as %s",
 			    counted ? "durations" : "events", format->name);
@@ -87,22 +88,20 @@ static int check_content(const struct format *format,
 static void mention_gaps(const struct format *format,
 			 const struct series *series)
 {
-	struct word name = word_series(&series->key);
+	const char *name = series_name(&series->key);
 	uint64_t timed = series->hist.timed;
 
 	if (!series->count)
 		return;
-	if (format->hides & HIDES_UNTIMED && !timed) {
-		notice("%s has no durations, and is left out", name.text);
+	if (format->hides_untimed && !timed) {
+		notice("%s has no durations, and is left out", name);
 		return;
 	}
-	if (format->hides & HIDES_UNTIMED && timed < series->count)
+	if (format->hides_untimed && timed < series->count)
 		notice("%s has durations for only %s of %s events, and the rest are left out",
-		       name.text, word_count(timed, 0).text,
-		       word_count(series->count, 0).text);
-	if (format->hides & HIDES_LOWER_BOUNDS &&
-	    series->coverage == COVERAGE_PARTIAL)
-		notice("%s is a lower bound: %s", name.text, series->limit);
+		       name, count_text(timed), count_text(series->count));
+	if (format->hides_lower_bounds && series->coverage == COVERAGE_PARTIAL)
+		notice("%s is a lower bound: %s", name, series->limit);
 }
 
 static int export(const struct format *format, const char *input,
@@ -153,7 +152,7 @@ int cmd_export(int argc, char **argv)
 	if (argc - optind != 1)
 		return usage_error(argv[0], "give exactly one recording");
 	if (output && is_same_file(output, argv[optind]) &&
-	    (pattern || formats[format].write != recording_write))
+	    (pattern || !formats[format].keeps_everything))
 		return usage_error(argv[0], "-o would overwrite the recording");
 	return export(&formats[format], argv[optind], pattern, output);
 }

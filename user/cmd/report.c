@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "base/phrase.h"
 #include "base/text.h"
 #include "cmd/cmd.h"
 #include "model/recording_file.h"
@@ -37,6 +38,7 @@ int cmd_report(int argc, char **argv)
 			text_wrap(stdout, "file     ", "%s", argv[i]);
 		report_print(stdout, rec);
 		recording_destroy(rec);
+		phrases_free();
 	}
 	return status;
 }

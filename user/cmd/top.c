@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/phrase.h"
 #include "base/text.h"
 #include "cmd/cmd.h"
 #include "cmd/live.h"
@@ -93,18 +94,18 @@ static void save_by_key(struct top *top)
 static bool wait_a_while(struct top *top, uint64_t ns)
 {
 	struct pollfd target = { top->target_exit, POLLIN, 0 };
-	enum screen_wish wish = WISH_NOTHING;
+	enum screen_request request = SCREEN_GO_ON;
 
 	if (top->on_terminal) {
 		screen_draw(&top->screen);
-		wish = screen_wait(&top->screen, ns);
+		request = screen_wait(&top->screen, ns);
 	}
-	if (wish == WISH_SAVE)
+	if (request == SCREEN_SAVE)
 		save_by_key(top);
 	return poll(&target, 1,
 		    top->on_terminal ? 0 : (int)MIN(ns / 1000000 + 1, 1000)) <=
 		       0 &&
-	       wish != WISH_QUIT && !interrupted;
+	       request != SCREEN_QUIT && !interrupted;
 }
 
 static void watch(struct top *top)
@@ -123,6 +124,7 @@ static void watch(struct top *top)
 		advance(top);
 	while (now < end && !ferror(stdout) &&
 	       wait_a_while(top, MIN(tick, end) - now)) {
+		phrases_free();
 		now = now_ns() - start;
 		if (now < MIN(tick, end))
 			continue;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/coverage.h"
+#include "ops/ops.h"
 
 static bool by_any_source(const struct series *series)
 {
@@ -11,34 +12,28 @@ static bool by_any_source(const struct series *series)
 
 static bool by_call_probes(const struct series *series)
 {
-	return series->source_id == SOURCE_ID_FENTRY ||
-	       series->source_id == SOURCE_ID_KPROBE;
+	return series_source_is(series, SOURCE_FENTRY) ||
+	       series_source_is(series, SOURCE_KPROBE);
 }
 
 static bool by_breakpoints(const struct series *series)
 {
-	return series->source_id == SOURCE_ID_BREAKPOINT;
+	return series_source_is(series, SOURCE_BREAKPOINT);
 }
 
 static bool by_module(const struct series *series)
 {
-	return series->source_id == SOURCE_ID_MODULE;
+	return series_source_is(series, SOURCE_MODULE);
 }
 
 /* Under --fraction, tracepoints do the breakpoints' counting. */
 static bool by_tracepoints(const struct series *series)
 {
-	return series->source_id == SOURCE_ID_TRACEPOINT ||
+	return series_source_is(series, SOURCE_TRACEPOINT) ||
 	       by_breakpoints(series);
 }
 
-static bool needs_inner_call(const struct series *series)
-{
-	return series->key.op_id == OP_ALLOC_IOVA ||
-	       series->key.path_id == PATH_CACHE_MISS;
-}
-
-/* The losses that cost counts. The others cost durations or details. */
+/* The losses that cost counts. An operation's row can name more. */
 static const struct count_loss {
 	const char *name;
 	bool (*can_touch)(const struct series *series);
@@ -49,8 +44,24 @@ static const struct count_loss {
 	{ "module_misses", by_module },
 	{ "unrecognised_events", by_tracepoints },
 	{ "frame_table_full", by_tracepoints },
-	{ "unseen_allocations", needs_inner_call },
 };
+
+static bool is_named(const char *name, const struct loss *loss)
+{
+	return name && !strcmp(name, loss->name);
+}
+
+/* Whether @loss can have cost @series some of its count. */
+static bool can_touch(const struct loss *loss, const struct series *series)
+{
+	const struct operation *op = operation_named(series->key.op);
+
+	for (size_t i = 0; i < ARRAY_SIZE(count_losses); i++)
+		if (is_named(count_losses[i].name, loss))
+			return count_losses[i].can_touch(series);
+	return is_named(op->count_loss, loss) ||
+	       is_named(op_path_named(op, series->key.path)->count_loss, loss);
+}
 
 bool coverage_is_random_sample(const struct recording *rec,
 			       const struct series *series)
@@ -65,11 +76,10 @@ bool coverage_is_random_sample(const struct recording *rec,
 static bool is_inferred(const struct recording *rec,
 			const struct series *series)
 {
-	enum path_kind path = series->key.path_id;
+	const struct operation *op = operation_named(series->key.op);
 
-	return (path == PATH_EXACT_FIT || path == PATH_STORE_ROOT ||
-		path == PATH_NEW_ROOT || path == PATH_UNKNOWN) &&
-	       (series->source_id == SOURCE_ID_TRACEPOINT ||
+	return op_path_named(op, series->key.path)->has_no_tracepoint &&
+	       (series_source_is(series, SOURCE_TRACEPOINT) ||
 		coverage_is_random_sample(rec, series));
 }
 
@@ -80,24 +90,24 @@ static bool is_marked_for_loss(const struct recording *rec,
 	       !is_inferred(rec, series);
 }
 
-static bool was_marked(const struct recording *rec,
-		       const struct count_loss *loss)
+static bool was_marked(const struct recording *rec, const struct loss *loss)
 {
 	recording_for_each_series(rec, series)
-		if (loss->can_touch(series) && is_marked_for_loss(rec, series))
+		if (can_touch(loss, series) && is_marked_for_loss(rec, series))
 			return true;
 	return false;
 }
 
 void coverage_mark_losses(struct recording *rec)
 {
-	for (const struct count_loss *loss = count_losses;
-	     loss < count_losses + ARRAY_SIZE(count_losses); loss++) {
-		if (!recording_loss(rec, loss->name) || was_marked(rec, loss))
+	for (size_t i = 0; i < rec->nr_losses; i++) {
+		const struct loss *loss = &rec->losses[i];
+
+		if (!loss->count || was_marked(rec, loss))
 			continue;
 		recording_for_each_series(rec, series) {
 			if (series->coverage != COVERAGE_COMPLETE ||
-			    !loss->can_touch(series))
+			    !can_touch(loss, series))
 				continue;
 			series->coverage = COVERAGE_PARTIAL;
 			series_set_limit(series,
@@ -128,19 +138,21 @@ bool coverage_has_loss(const struct recording *rec, const struct series *series)
 static const struct series *unknown_of(const struct recording *rec,
 				       const struct series_key *group)
 {
-	struct series_key key =
-		series_key_of(group->engine, group->op, group->tree, "unknown");
+	struct series_key key = series_key_of(group->engine, group->op,
+					      group->tree, UNKNOWN_PATH);
 
 	return recording_find(rec, &key);
 }
 
-/* IOVA calls that were counted, but are missing from the path that they took. */
+/* Calls that were counted, but are missing from the path that they took. */
 static uint64_t calls_without_outcome(const struct recording *rec,
 				      const struct series_key *group)
 {
 	const struct series *unknown = unknown_of(rec, group);
 
-	return unknown && group->op_id != OP_STORE ? unknown->count : 0;
+	if (!unknown || !operation_named(group->op)->unknown_means_missed)
+		return 0;
+	return unknown->count;
 }
 
 double coverage_lost_events(const struct recording *rec,
@@ -150,12 +162,25 @@ double coverage_lost_events(const struct recording *rec,
 
 	if (!coverage_has_loss(rec, series))
 		return 0;
-	for (size_t i = 0; i < ARRAY_SIZE(count_losses); i++)
-		if (count_losses[i].can_touch(series))
-			lost += (double)recording_loss(rec,
-						       count_losses[i].name);
+	for (size_t i = 0; i < rec->nr_losses; i++)
+		if (can_touch(&rec->losses[i], series))
+			lost += (double)rec->losses[i].count;
 	lost = fmax(lost, (double)calls_without_outcome(rec, &series->key));
 	return lost > 0 ? lost : INFINITY;
+}
+
+/* Whether the probe of @key saw the events of @other through to their end. */
+static bool is_seen_by_same_probe(const struct series_key *key,
+				  const struct series_key *other)
+{
+	const struct operation *op = operation_named(key->op);
+
+	if (strcmp(other->op, key->op) != 0 ||
+	    strcmp(other->engine, key->engine) != 0)
+		return false;
+	if (op->unknown_means_missed && !strcmp(other->path, UNKNOWN_PATH))
+		return false;
+	return op->trees_share_a_probe || !strcmp(other->tree, key->tree);
 }
 
 double coverage_lost_ratio(const struct recording *rec,
@@ -165,13 +190,8 @@ double coverage_lost_ratio(const struct recording *rec,
 
 	if (lost == 0)
 		return 0;
-	/* One probe counts the stores to all trees. */
 	recording_for_each_series(rec, other)
-		if (other->key.op_id == series->key.op_id &&
-		    !strcmp(other->key.engine, series->key.engine) &&
-		    (other->key.op_id == OP_STORE ||
-		     (other->key.tree_id == series->key.tree_id &&
-		      other->key.path_id != PATH_UNKNOWN)))
+		if (is_seen_by_same_probe(&series->key, &other->key))
 			seen += (double)other->count;
 	return seen > 0 ? lost / seen : INFINITY;
 }
@@ -180,7 +200,7 @@ bool coverage_group_is_partial(const struct recording *rec,
 			       const struct series_key *group)
 {
 	const struct series *unknown = unknown_of(rec, group);
-	/* It holds a store whose path is unobservable, and any call that its path lacks. */
+	/* What the other paths could not observe, or missed, is then counted there. */
 	bool rest_is_unknown = unknown && unknown->count &&
 			       unknown->coverage == COVERAGE_COMPLETE;
 	bool partial = false, unobservable = false, observable = false;
@@ -193,6 +213,7 @@ bool coverage_group_is_partial(const struct recording *rec,
 		observable |= series->coverage != COVERAGE_NONE;
 	}
 	if (rest_is_unknown)
-		return partial && group->op_id == OP_STORE;
+		return partial &&
+		       !operation_named(group->op)->unknown_means_missed;
 	return partial || (unobservable && observable);
 }

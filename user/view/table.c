@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/phrase.h"
 #include "base/text.h"
 #include "view/table.h"
 
@@ -19,31 +20,46 @@ void markup_text(FILE *out, enum markup markup, const char *text)
 	}
 }
 
-void markup_paragraph(FILE *out, enum markup markup, bool item, const char *fmt,
-		      ...)
+static void print_block(FILE *out, enum markup markup, bool is_note,
+			const char *raw)
 {
-	va_list args;
-	char *text;
-	FILE *stream = text_stream(&text);
+	char *text = text_escape(raw);
 
-	va_start(args, fmt);
-	vfprintf(stream, fmt, args);
-	va_end(args);
-	fclose(stream);
-	text_replace(&text, text);
-	if (markup <= MARKUP_MAIL) {
+	switch (markup) {
+	case MARKUP_TEXT:
+	case MARKUP_MAIL:
 		text_wrap_within(out, markup == MARKUP_MAIL ? 72 : 80,
-				 item ? "* " : "", text);
-	} else {
-		fputs(markup == MARKUP_HTML ?
-			      item ? "<p class=\"note\">" : "<p>" :
-		      item ? "- " :
-			     "",
-		      out);
+				 is_note ? "* " : "", text);
+		break;
+	case MARKUP_MARKDOWN:
+		fputs(is_note ? "- " : "", out);
 		markup_text(out, markup, text);
-		fputs(markup == MARKUP_HTML ? "</p>\n" : "\n", out);
+		fputc('\n', out);
+		break;
+	case MARKUP_HTML:
+		fputs(is_note ? "<p class=\"note\">" : "<p>", out);
+		markup_text(out, markup, text);
+		fputs("</p>\n", out);
 	}
 	free(text);
+}
+
+void print_paragraph(FILE *out, enum markup markup, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	print_block(out, markup, false, vphrase(fmt, args));
+	va_end(args);
+}
+
+void print_note(FILE *out, enum markup markup, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	print_block(out, markup, true, vphrase(fmt, args));
+	va_end(args);
 }
 
 static void text_row(const struct table *table, const char *cells[MAX_COLUMNS])
@@ -96,12 +112,12 @@ static void html_row(const struct table *table, const char *cells[MAX_COLUMNS])
 
 void table_cells(struct table *table, const char *cells[MAX_COLUMNS])
 {
-	if (table->markup <= MARKUP_MAIL)
-		text_row(table, cells);
+	if (table->markup == MARKUP_HTML)
+		html_row(table, cells);
 	else if (table->markup == MARKUP_MARKDOWN)
 		markdown_row(table, cells);
 	else
-		html_row(table, cells);
+		text_row(table, cells);
 	table->rows++;
 }
 

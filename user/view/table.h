@@ -35,8 +35,10 @@ void table_end(struct table *table);
 
 /* Prints @text so that it stays text. */
 void markup_text(FILE *out, enum markup markup, const char *text);
-/* A paragraph, or with @item a list item. */
-void markup_paragraph(FILE *out, enum markup markup, bool item, const char *fmt,
-		      ...) PRINTF_LIKE(4, 5);
+void print_paragraph(FILE *out, enum markup markup, const char *fmt, ...)
+	PRINTF_LIKE(3, 4);
+/* A paragraph that is set off as a list item. */
+void print_note(FILE *out, enum markup markup, const char *fmt, ...)
+	PRINTF_LIKE(3, 4);
 
 #endif

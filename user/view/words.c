@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "ops/ops.h"
 #include "view/words.h"
 
 const char *const clock_meanings[NR_CLOCK_KINDS] = {
@@ -19,125 +18,148 @@ const char *clock_unit(enum clock_kind clock)
 	return clock == CLOCK_KIND_INSTRUCTIONS ? "instructions" : "ns";
 }
 
-struct word word_format(const char *fmt, ...)
-{
-	struct word word;
-	va_list args;
-
-	va_start(args, fmt);
-	vsnprintf(word.text, sizeof(word.text), fmt, args);
-	va_end(args);
-	return word;
-}
-
-static struct word scaled(double value, const char *const units[])
+/* To three significant digits. Each of @units is a thousand of the one before. */
+static const char *scaled(double value, const char *const units[])
 {
 	if (fabs(value) < 999.5)
-		return word_format("%.0f%s", value, *units);
+		return phrase("%.0f%s", value, *units);
 	for (; fabs(value) >= 999.5 && units[1]; units++)
 		value /= 1000;
-	return word_format("%.*f%s",
-			   (fabs(value) < 9.995) + (fabs(value) < 99.95), value,
-			   *units);
+	return phrase("%.*f%s", (fabs(value) < 9.995) + (fabs(value) < 99.95),
+		      value, *units);
 }
 
 static const char *const multiples[] = {
 	"", "k", "M", "G", "T", "P", "E", NULL
 };
 
-struct word word_duration(enum clock_kind clock, double ns)
+const char *duration_text(enum clock_kind clock, double ns)
 {
 	static const char *const times[] = { "ns", "us", "ms", "s", NULL };
 
 	if (isnan(ns))
-		return word_format("-");
+		return "-";
 	if (clock != CLOCK_KIND_INSTRUCTIONS)
 		return scaled(ns, times);
-	return fabs(ns) < 99999.5 ? word_format("%.0f", ns) :
-				    scaled(ns, multiples);
+	return fabs(ns) < 99999.5 ? phrase("%.0f", ns) : scaled(ns, multiples);
 }
 
-struct word word_count(uint64_t count, int width)
+const char *short_count_text(uint64_t count, int width)
 {
-	struct word word = {};
-	char digits[24], *end = word.text;
-	int length = snprintf(digits, sizeof(digits), "%" PRIu64, count);
+	const char *exact = count_text(count);
 
-	for (int i = 0; i < length; i++) {
-		if (i && (length - i) % 3 == 0)
-			*end++ = ',';
-		*end++ = digits[i];
-	}
-	return !width || end - word.text <= width ?
-		       word :
-		       scaled((double)count, multiples);
+	return (int)strlen(exact) <= width ? exact :
+					     scaled((double)count, multiples);
 }
 
-struct word word_share(uint64_t part, uint64_t whole)
+const char *share_text(uint64_t part, uint64_t whole)
 {
 	double percent = whole ? 100.0 * (double)part / (double)whole : 0;
 
 	if (!whole)
-		return word_format("-");
+		return "-";
 	if (!part || part == whole)
-		return word_format("%.0f%%", percent);
+		return phrase("%.0f%%", percent);
 	if (percent < 0.05 || percent >= 99.95)
-		return word_format(percent < 1 ? "<0.1%%" : ">99.9%%");
-	return word_format("%.1f%%", percent);
+		return percent < 1 ? "<0.1%" : ">99.9%";
+	return phrase("%.1f%%", percent);
 }
 
-struct word word_rough_share(uint64_t part, uint64_t whole, bool rough)
+const char *rough_share_text(uint64_t part, uint64_t whole, bool rough)
 {
 	double percent = whole ? 100.0 * (double)part / (double)whole : 0;
 
 	if (!rough || !whole)
-		return word_share(part, whole);
-	return word_format("~%.*f%%", part && percent < 9.95, percent);
+		return share_text(part, whole);
+	return phrase("~%.*f%%", part && percent < 9.95, percent);
 }
 
-struct word word_at_least(struct word figure, bool lower_bound)
+const char *at_least(const char *figure, bool lower_bound)
 {
-	return lower_bound ? word_format(">=%s", figure.text) : figure;
+	return lower_bound ? phrase(">=%s", figure) : figure;
 }
 
-struct word word_change(double percent)
+const char *events_text(const struct series *series, uint64_t count)
+{
+	bool partial = series->coverage == COVERAGE_PARTIAL;
+
+	return at_least(short_count_text(count, partial ? 8 : 10), partial);
+}
+
+const char *change_text(double percent)
 {
 	if (!isfinite(percent))
-		return word_format("-");
+		return "-";
 	if (percent >= 999.5)
-		return word_format("x%s",
-				   scaled(percent / 100 + 1, multiples).text);
-	return word_format(fabs(percent) < 99.95 ? "%+.1f%%" : "%+.0f%%",
-			   fabs(percent) < 0.05 ? 0 : percent);
+		return phrase("x%s", scaled(percent / 100 + 1, multiples));
+	return phrase(fabs(percent) < 99.95 ? "%+.1f%%" : "%+.0f%%",
+		      fabs(percent) < 0.05 ? 0 : percent);
 }
 
-struct word word_percentile(enum clock_kind clock, const struct hist *hist,
+const char *percentile_text(enum clock_kind clock, const struct hist *hist,
 			    double percent)
 {
 	return hist->timed ?
-		       word_duration(clock,
+		       duration_text(clock,
 				     (double)hist_percentile(hist, percent)) :
-		       word_format("-");
+		       "-";
 }
 
-struct word word_series(const struct series_key *key)
+const char *series_name(const struct series_key *key)
 {
-	return word_format("%s %s %s %s", key->engine, op_names[key->op_id],
-			   tree_names[key->tree_id], path_names[key->path_id]);
+	return phrase("%s %s %s %s", key->engine, key->op, key->tree,
+		      key->path);
 }
 
-struct word word_group(const struct series_key *key)
+const char *path_name(const struct series_key *key)
 {
-	bool carried = strcmp(key->engine, KERNEL_ENGINE) != 0;
-	struct word what = word_format("%s (%s)", op_names[key->op_id],
-				       tree_names[key->tree_id]);
+	if (operation_named(key->op)->paths_stand_alone)
+		return phrase("%s", key->path);
+	return phrase("%s %s", key->op, key->path);
+}
 
-	if (key->op_id == OP_STORE)
-		what = word_format(key->tree_id == TREE_VMA ?
-					   "Stores to address spaces (vma)" :
-				   carried ? "Stores" :
-					     "Stores to other trees");
-	return carried ?
-		       word_format("%s in engine %s", what.text, key->engine) :
-		       what;
+const char *group_title(const struct series_key *key)
+{
+	const struct op_tree *tree =
+		op_tree_named(operation_named(key->op), key->tree);
+	const char *title = tree->title ?:
+					  phrase("%s (%s)", key->op, key->tree);
+
+	if (!strcmp(key->engine, KERNEL_ENGINE))
+		return title;
+	return phrase("%s in engine %s", tree->title_in_engine ?: title,
+		      key->engine);
+}
+
+/* Calls whose outcome was missed come first. What no row has comes last. */
+static size_t listing_position(const struct series_key *key)
+{
+	const struct operation *op = operation_named(key->op);
+	const struct op_path *path = op_path_named(op, key->path);
+	size_t row = 0, within = MAX_PATHS;
+
+	while (operations[row] && operations[row] != op)
+		row++;
+	if (op->unknown_means_missed && !strcmp(key->path, UNKNOWN_PATH))
+		within = 0;
+	else if (path->name)
+		within = 1 + path - op->paths;
+	return row * (MAX_PATHS + 1) + within;
+}
+
+static int by_listing_position(const void *first, const void *second)
+{
+	const struct series_key *a = &(*(struct series *const *)first)->key;
+	const struct series_key *b = &(*(struct series *const *)second)->key;
+
+	return COMPARE(listing_position(a), listing_position(b)) ?:
+		       strcmp(a->op, b->op)			 ?:
+		       strcmp(a->path, b->path);
+}
+
+void sort_for_listing(const struct series **list, size_t count)
+{
+	if (count)
+		qsort(list, count, sizeof(const struct series *),
+		      by_listing_position);
 }

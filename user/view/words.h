@@ -2,37 +2,38 @@
 #ifndef VIEW_WORDS_H
 #define VIEW_WORDS_H
 
-/* Numbers and names as every view writes them. */
+/* Numbers and names as every view writes them. Each result is a phrase. */
 
+#include "base/phrase.h"
 #include "model/recording.h"
 
-/* Returned by value, so that several can stand in one printf(). */
-struct word {
-	char text[96];
-};
-
-struct word word_format(const char *fmt, ...) PRINTF_LIKE(1, 2);
-
 /* Three significant digits and a unit, in six columns: 1.23us, or 12.3k instructions. */
-struct word word_duration(enum clock_kind clock, double ns);
-/* With thousands separators, or rounded if that takes more than @width. */
-struct word word_count(uint64_t count, int width);
+const char *duration_text(enum clock_kind clock, double ns);
+/* As count_text(), or rounded if that takes more than @width columns. */
+const char *short_count_text(uint64_t count, int width);
 /* Never 0.0% for some, nor 100% for nearly all. */
-struct word word_share(uint64_t part, uint64_t whole);
+const char *share_text(uint64_t part, uint64_t whole);
 /* With "~" if a loss has left it in doubt. */
-struct word word_rough_share(uint64_t part, uint64_t whole, bool rough);
+const char *rough_share_text(uint64_t part, uint64_t whole, bool rough);
 /* @figure, with ">=" if it is a lower bound. */
-struct word word_at_least(struct word figure, bool lower_bound);
+const char *at_least(const char *figure, bool lower_bound);
+/* So many events of @series, in ten columns, with ">=" if it lacks some. */
+const char *events_text(const struct series *series, uint64_t count);
 /* "+3.1%", or "x12" from ten times on. */
-struct word word_change(double percent);
+const char *change_text(double percent);
 /* A raw percentile, or "-" if nothing was timed. */
-struct word word_percentile(enum clock_kind clock, const struct hist *hist,
+const char *percentile_text(enum clock_kind clock, const struct hist *hist,
 			    double percent);
 
 /* "kernel store vma split" */
-struct word word_series(const struct series_key *key);
+const char *series_name(const struct series_key *key);
+/* "split", or "alloc_iova ok" */
+const char *path_name(const struct series_key *key);
 /* "Stores to address spaces (vma)" */
-struct word word_group(const struct series_key *key);
+const char *group_title(const struct series_key *key);
+
+/* Sorts series as sentences list them: in the order of the operations' rows. */
+void sort_for_listing(const struct series **list, size_t count);
 
 /* "ns" or "instructions" */
 const char *clock_unit(enum clock_kind clock);

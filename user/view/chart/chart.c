@@ -144,29 +144,27 @@ double chart_y(const struct chart *chart, double value)
 	       fraction(&chart->y, value) * (chart->bottom - chart->top);
 }
 
-static struct word tick_label(const struct chart *chart, enum scale scale,
+static const char *tick_label(const struct chart *chart, enum scale scale,
 			      double value)
 {
-	static const char *const units[][5] = {
-		{ "", "k", "M", "G", "T" }, { "ns", "us", "ms", "s", "ks" }
-	};
+	static const char *const multiples[] = { "", "k", "M", "G", "T" };
+	static const char *const times[] = { "ns", "us", "ms", "s", "ks" };
+	bool is_time = scale == SCALE_DURATION &&
+		       chart->canvas->clock != CLOCK_KIND_INSTRUCTIONS;
 	int unit = 0;
 
 	if (scale == SCALE_NINES)
-		return word_format("%.*f%%", (int)fmax(value - 2, 0),
-				   100 - 100 * pow(10, -value));
+		return phrase("%.*f%%", (int)fmax(value - 2, 0),
+			      100 - 100 * pow(10, -value));
 	for (; value >= 999.5 && unit < 4; unit++)
 		value /= 1000;
-	return word_format(
-		"%.4g%s", value,
-		units[scale == SCALE_DURATION &&
-		      chart->canvas->clock != CLOCK_KIND_INSTRUCTIONS][unit]);
+	return phrase("%.4g%s", value, is_time ? times[unit] : multiples[unit]);
 }
 
 /* Widens the axis to round numbers, and returns the step: a factor if it is logarithmic. */
-static double settle(struct axis *axis)
+static double round_axis(struct axis *axis)
 {
-	double step;
+	double span, step;
 
 	if (axis->log) {
 		axis->min = fmax(axis->min, 0.5);
@@ -177,23 +175,25 @@ static double settle(struct axis *axis)
 		return pow(10, ceil(log10(axis->max / axis->min) / 6));
 	}
 	axis->max = fmax(axis->max, axis->min + 1);
-	step = pow(10, floor(log10(axis->max - axis->min)));
-	step /= (axis->max - axis->min) / step < 2 ? 5 :
-		(axis->max - axis->min) / step < 3 ? 2 :
-						     1;
-	return axis->scale == SCALE_NINES	  ? ceil(axis->max / 5) :
-	       (axis->max - axis->min) / step > 6 ? 2 * step :
-						    fmax(step, 1);
+	span = axis->max - axis->min;
+	step = pow(10, floor(log10(span)));
+	if (axis->scale == SCALE_NINES)
+		return ceil(axis->max / 5);
+	if (span / step < 2)
+		step /= 5;
+	else if (span / step < 3)
+		step /= 2;
+	return span / step > 6 ? 2 * step : fmax(step, 1);
 }
 
 static void draw_axis(struct chart *chart, struct axis *axis)
 {
-	double step = settle(axis);
+	double step = round_axis(axis);
 
 	for (int i = 0;; i++) {
 		double value = axis->log ? fmax(axis->min, 1) * pow(step, i) :
 					   axis->min + i * step;
-		struct word label = tick_label(chart, axis->scale, value);
+		const char *label = tick_label(chart, axis->scale, value);
 
 		if (!(value <= axis->max * 1.0001))
 			break;
@@ -203,15 +203,14 @@ static void draw_axis(struct chart *chart, struct axis *axis)
 				chart_x(chart, value), chart->top,
 				chart->bottom);
 			chart_text(chart, chart_x(chart, value),
-				   chart->bottom + 15, "middle", label.text);
+				   chart->bottom + 15, "middle", label);
 		} else {
 			fprintf(chart->out,
 				"<path class=\"grid\" d=\"M%.0f %.1fH%.0f\"/>",
 				chart->left, chart_y(chart, value),
 				chart->right);
 			chart_text(chart, chart->left - 5,
-				   chart_y(chart, value) + 4, "end",
-				   label.text);
+				   chart_y(chart, value) + 4, "end", label);
 		}
 	}
 }
@@ -223,5 +222,5 @@ void chart_axes(struct chart *chart, struct axis x, struct axis y)
 	draw_axis(chart, &chart->x);
 	draw_axis(chart, &chart->y);
 	chart_text(chart, chart->width / 2.0, chart->height - 6, "middle",
-		   word_format("%s against %s", y.label, x.label).text);
+		   phrase("%s against %s", y.label, x.label));
 }

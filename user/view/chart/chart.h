@@ -25,7 +25,7 @@ enum scale {
 	SCALE_NUMBER,
 	SCALE_COUNT,
 	SCALE_DURATION,
-	SCALE_NINES
+	SCALE_NINES, /* percentiles: 1 is 90%, 2 is 99%, and so on */
 };
 
 struct axis {

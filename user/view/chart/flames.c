@@ -24,10 +24,9 @@ static const char *name_at(const struct flame *flame, size_t level)
 
 	if (level < stack->depth)
 		return stack->frames[stack->depth - 1 - level].function;
-	return level == stack->depth ? flame->function :
-	       level == stack->depth + 1 ?
-				       path_names[flame->culprit->key.path_id] :
-				       "";
+	if (level == stack->depth)
+		return flame->function;
+	return level == stack->depth + 1 ? flame->culprit->key.path : "";
 }
 
 /* How many levels two stacks share, up to @most. */
@@ -57,16 +56,16 @@ static void draw_box(struct chart *chart, const struct flame *flame,
 			  share * (WIDTH - 2 * MARGIN) - 1, ROW_HEIGHT - 1 };
 	const char *name = name_at(flame, level);
 	int letters = (int)(box[2] / 7.8);
-	struct word label = word_format("%s", name);
+	const char *label = name;
 
 	if (!*name || box[2] < 0.3)
 		return;
 	chart_box(chart, level >= flame->culprit->stack.depth, 0.45, box,
-		  word_format("%.70s: %.1f%%", name, 100 * share).text);
-	if (letters < (int)strlen(label.text))
-		label = word_format("%.*s..", MAX(letters - 2, 0), name);
+		  phrase("%.70s: %.1f%%", name, 100 * share));
+	if (letters < (int)strlen(label))
+		label = phrase("%.*s..", MAX(letters - 2, 0), name);
 	if (letters >= 5)
-		chart_text(chart, box[0] + 3, box[1] + 12, "start", label.text);
+		chart_text(chart, box[0] + 3, box[1] + 12, "start", label);
 }
 
 static void draw_level(struct chart *chart, const struct flame *flames,
@@ -89,15 +88,14 @@ static void draw_level(struct chart *chart, const struct flame *flames,
 	}
 }
 
-/* alloc_iova's time is alloc_iova_fast's too. */
+/* The time of a nested call must not be drawn twice. */
 static bool is_drawn(const struct series_key *key)
 {
-	return key->op_id != OP_ALLOC_IOVA_FAST ||
-	       key->path_id == PATH_CACHE_HIT;
+	return !includes_nested_calls(key);
 }
 
 /* Says how much the graph holds, if it stands for only @shown of the events. */
-static struct word title_of(const struct recording *rec, bool by_time,
+static const char *title_of(const struct recording *rec, bool by_time,
 			    double shown)
 {
 	const char *title = by_time ? "Kernel stacks, by raw duration" :
@@ -112,11 +110,11 @@ static struct word title_of(const struct recording *rec, bool by_time,
 		has_loss |= series->count && coverage_has_loss(rec, series);
 	}
 	if (shown >= (double)seen && !has_loss)
-		return word_format("%s", title);
-	return word_format(
-		"%s: %s of the events seen%s", title,
-		word_share(MIN((uint64_t)fmin(shown, 0x1p63), seen), seen).text,
-		has_loss ? "; others were lost" : "");
+		return title;
+	return phrase("%s: %s of the events seen%s", title,
+		      share_text(MIN((uint64_t)fmin(shown, 0x1p63), seen),
+				 seen),
+		      has_loss ? "; others were lost" : "");
 }
 
 void plot_flames(struct canvas *canvas, const struct recording *rec)
@@ -139,7 +137,7 @@ void plot_flames(struct canvas *canvas, const struct recording *rec)
 		events += (double)culprit->spent.count;
 		timed += (double)culprit->spent.timed;
 	}
-	by_time = timed >= 0.99 * events;
+	by_time = is_nearly_all_timed(timed, events);
 	for (struct flame *flame = flames; flame < flames + count; flame++)
 		total += flame->weight =
 			(double)(by_time ? flame->culprit->spent.sum_ns :
@@ -150,7 +148,7 @@ void plot_flames(struct canvas *canvas, const struct recording *rec)
 	if (total > 0) {
 		struct chart chart = chart_begin(
 			canvas, WIDTH, 36 + ROW_HEIGHT * (int)levels,
-			title_of(rec, by_time, by_time ? timed : events).text);
+			title_of(rec, by_time, by_time ? timed : events));
 
 		qsort(flames, count, sizeof(*flames), by_names);
 		for (size_t level = 0; level < levels; level++)

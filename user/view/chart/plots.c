@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "view/chart/plots.h"
-#include "view/text/layouts.h"
 
 #define ROW_HEIGHT 20
 /* A quarter of an octave */
@@ -11,7 +10,9 @@
 static const char *duration_label(const struct canvas *canvas)
 {
 	static const char *const labels[NR_CLOCK_KINDS] = {
-		"raw time", "raw emulated time", "raw instructions"
+		[CLOCK_KIND_NATIVE] = "raw time",
+		[CLOCK_KIND_EMULATED] = "raw emulated time",
+		[CLOCK_KIND_INSTRUCTIONS] = "raw instructions",
 	};
 
 	return labels[canvas->clock];
@@ -40,8 +41,7 @@ void plot_bars(struct canvas *canvas, const char *title,
 	for (size_t i = 0; i < count; i++) {
 		double y = chart.top + (double)(pitch * i);
 
-		chart_text(&chart, 152, y + 5 + 6 * bars, "end",
-			   rows[i].name.text);
+		chart_text(&chart, 152, y + 5 + 6 * bars, "end", rows[i].name);
 		for (int bar = 0; bar < bars; bar++) {
 			double width = rows[i].sizes[bar] * scale;
 
@@ -50,10 +50,10 @@ void plot_bars(struct canvas *canvas, const char *title,
 					      y + 14 * bar,
 					      width ? fmax(fabs(width), 1) : 0,
 					      12 },
-				  rows[i].name.text);
+				  rows[i].name);
 			chart_text(&chart, zero + fmax(width, 0) + 5,
 				   y + 14 * bar + 11, "start",
-				   rows[i].values[bar].text);
+				   rows[i].values[bar]);
 		}
 	}
 	chart_end(&chart);
@@ -190,20 +190,18 @@ void plot_heat(struct canvas *canvas, const struct recording *rec,
 				      cell % NR_OCTAVES);
 
 		hottest = fmax(hottest, heat);
-		durations.min = heat ? fmin(durations.min,
-					    exp2(cell % NR_OCTAVES) / 2) :
-				       durations.min;
-		durations.max =
-			heat ? fmax(durations.max, exp2(cell % NR_OCTAVES)) :
-			       durations.max;
+		if (heat == 0)
+			continue;
+		durations.min =
+			fmin(durations.min, exp2(cell % NR_OCTAVES) / 2);
+		durations.max = fmax(durations.max, exp2(cell % NR_OCTAVES));
 	}
 	if (hottest == 0)
 		return;
 	chart = chart_begin(
 		canvas, CHART_WIDTH, CHART_HEIGHT,
-		word_format("Over time; the strongest cell is %s timed events",
-			    word_count((uint64_t)hottest, 9).text)
-			.text);
+		phrase("Over time; the strongest cell is %s timed events",
+		       short_count_text((uint64_t)hottest, 9)));
 	chart_axes(&chart,
 		   (struct axis){ SCALE_DURATION, false, 0,
 				  (double)rec->duration_ns,
@@ -216,18 +214,14 @@ void plot_heat(struct canvas *canvas, const struct recording *rec,
 		double x = chart_x(&chart,
 				   interval ? (double)ends[interval - 1] : 0),
 		       y = chart_y(&chart, high);
+		double right = chart_x(&chart, (double)ends[interval]);
+		double box[4] = { x, y, fmax(right - x, 1),
+				  chart_y(&chart, high / 2) - y };
 
-		if (heat)
+		if (heat > 0)
 			chart_box(&chart, 0,
-				  0.2 + 0.8 * log(heat) / log(hottest + 1),
-				  (double[]){
-					  x, y,
-					  fmax(chart_x(&chart,
-						       (double)ends[interval]) -
-						       x,
-					       1),
-					  chart_y(&chart, high / 2) - y },
-				  word_count((uint64_t)heat, 0).text);
+				  0.2 + 0.8 * log(heat) / log(hottest + 1), box,
+				  count_text((uint64_t)heat));
 	}
 	chart_end(&chart);
 }
@@ -253,13 +247,13 @@ void plot_layouts(struct canvas *canvas, const struct sweep *base,
 		   (struct axis){ SCALE_NUMBER, false, 0, last,
 				  "padding VMAs" },
 		   (struct axis){ SCALE_DURATION, false, 0, most * 1.05,
-				  word_format("cost (%s clock)",
-					      clock_names[canvas->clock])
-					  .text });
+				  phrase("cost (%s clock)",
+					 clock_names[canvas->clock]) });
 	for (int side = 0; side < 2; side++) {
 		chart_line_begin(&chart, side, false);
 		for (size_t i = 0; i < sides[side]->count; i++) {
-			const struct layout *layout = &sides[side]->layouts[i];
+			const struct layout_figures *layout =
+				&sides[side]->layouts[i];
 
 			/* A layout whose cost is not known has no point, rather than one at 0. */
 			if (!isnan(layout_cost(layout)))

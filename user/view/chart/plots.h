@@ -5,6 +5,7 @@
 /* The charts of a recording and of a comparison. */
 
 #include "analysis/figures.h"
+#include "analysis/sweep.h"
 #include "view/chart/chart.h"
 
 struct curve {
@@ -13,7 +14,7 @@ struct curve {
 };
 
 struct bar_row {
-	struct word name, values[2];
+	const char *name, *values[2];
 	double sizes[2]; /* signed; the second is NAN for a single bar */
 };
 

@@ -13,23 +13,33 @@
 static void plot_explanation(struct canvas *canvas,
 			     const struct comparison *cmp)
 {
-	static const char *const names[NR_PARTS] = { "number of events",
-						     "mix of paths",
-						     "speed of paths" };
+	static const char *const names[NR_PARTS] = {
+		[PART_VOLUME] = "number of events",
+		[PART_MIX] = "mix of paths",
+		[PART_SPEED] = "speed of paths",
+	};
 	struct bar_row rows[NR_PARTS];
 	struct explanation why;
 
 	if (!explain(cmp, &why))
 		return;
 	for (int part = 0; part < NR_PARTS; part++)
-		rows[part] = (struct bar_row){ word_format("%s", names[part]),
-					       { word_change(why.parts[part]) },
+		rows[part] = (struct bar_row){ names[part],
+					       { change_text(why.parts[part]) },
 					       { why.parts[part], NAN } };
 	plot_bars(canvas,
-		  word_format("The parts of the %s change in total time",
-			      word_change(why.total).text)
-			  .text,
+		  phrase("The parts of the %s change in total time",
+			 change_text(why.change)),
 		  rows, NR_PARTS);
+}
+
+static const char *mean_events_text(const struct item *item,
+				    enum side_name side, double events)
+{
+	if (!item->results[METRIC_COUNT].runs[side].count)
+		return "unobservable";
+	return at_least(short_count_text(llround(events), 9),
+			item->sides[side].partial);
 }
 
 static void plot_mix(struct canvas *canvas, const struct comparison *cmp)
@@ -37,24 +47,17 @@ static void plot_mix(struct canvas *canvas, const struct comparison *cmp)
 	struct bar_row *rows = NULL;
 	size_t count = 0;
 
-	for (size_t i = FIRST_SERIES_TRACK; i < cmp->nr_tracks; i++) {
-		const struct track *track = cmp->tracks[i];
+	for_each_item_of(cmp, ITEM_SERIES, item) {
 		struct bar_row *row;
 
-		if (!track_is_active(track))
+		if (!item_is_active(item))
 			continue;
 		row = APPEND(rows, count);
-		row->name = track_name(cmp, track);
+		row->name = item_name(cmp, item);
 		for (int side = 0; side < NR_SIDES; side++) {
-			row->sizes[side] = track_events(cmp, track, side);
+			row->sizes[side] = item_events(cmp, item, side);
 			row->values[side] =
-				track->results[METRIC_COUNT].runs[side].count ?
-					word_at_least(
-						word_count(
-							llround(row->sizes[side]),
-							9),
-						track->sides[side].partial) :
-					word_format("unobservable");
+				mean_events_text(item, side, row->sizes[side]);
 		}
 	}
 	plot_bars(canvas, "Path mix: mean events in a run", rows, count);
@@ -66,21 +69,18 @@ static void plot_overlays(struct canvas *canvas, const struct comparison *cmp)
 	page_heading(
 		canvas->out,
 		"Durations of the timed events, over all the runs of each side");
-	for (size_t i = FIRST_SERIES_TRACK; i < cmp->nr_tracks; i++) {
-		const struct track *track = cmp->tracks[i];
+	for_each_item_of(cmp, ITEM_SERIES, item) {
 		const struct curve curves[] = {
-			{ "base", &track->sides[BASE].pooled },
-			{ "new", &track->sides[NEW].pooled }
+			{ "base", &item->sides[BASE].pooled },
+			{ "new", &item->sides[NEW].pooled }
 		};
 
 		fputs("<div>", canvas->out);
-		plot_distributions(canvas, track_name(cmp, track).text, curves,
+		plot_distributions(canvas, item_name(cmp, item), curves,
 				   NR_SIDES);
-		plot_percentiles(canvas,
-				 word_format("%s, percentiles",
-					     track_name(cmp, track).text)
-					 .text,
-				 curves, NR_SIDES);
+		plot_percentiles(
+			canvas, phrase("%s, percentiles", item_name(cmp, item)),
+			curves, NR_SIDES);
 		fputs("</div>\n", canvas->out);
 	}
 }
@@ -90,8 +90,8 @@ static bool has_loss(const struct comparison *cmp)
 	for (int side = 0; side < NR_SIDES; side++) {
 		if (cmp->sides[side].lost)
 			return true;
-		for (size_t i = 0; i < cmp->nr_tracks; i++)
-			if (cmp->tracks[i]->sides[side].lost_ratio > 0)
+		for_each_item(cmp, item)
+			if (item->sides[side].lost_ratio > 0)
 				return true;
 	}
 	return false;
@@ -102,14 +102,11 @@ void comparison_html(FILE *out, const struct comparison *cmp)
 	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
 	struct canvas canvas = { .out = out, .clock = base->clock };
 	bool layouts = cmp->same_clock && base->sweep.count > 1;
-	char *finding = comparison_finding(cmp);
 
-	page_begin(out, "comparison", finding);
-	free(finding);
+	page_begin(out, "comparison", comparison_finding(cmp));
 	comparison_summary(out, MARKUP_HTML, cmp);
 	if (!has_loss(cmp))
-		markup_paragraph(out, MARKUP_HTML, true,
-				 "No events were lost.");
+		print_note(out, MARKUP_HTML, "No events were lost.");
 	plot_explanation(&canvas, cmp);
 	plot_mix(&canvas, cmp);
 	if (layouts)

@@ -23,8 +23,7 @@ void csv_text(FILE *out, const char *text)
 
 void csv_key(FILE *out, const struct series_key *key)
 {
-	fprintf(out, "%s,%s,%s,%s", key->engine, op_names[key->op_id],
-		tree_names[key->tree_id], path_names[key->path_id]);
+	fprintf(out, "%s,%s,%s,%s", key->engine, key->op, key->tree, key->path);
 }
 
 static void number(FILE *out, bool measured, uint64_t value)
@@ -46,7 +45,7 @@ static void row(FILE *out, const struct recording *rec,
 	csv_key(out, &series->key);
 	number(out, seen, series->count);
 	number(out, seen, hist->timed);
-	csv_text(out, seen ? source_names[series->source_id] : NULL);
+	csv_text(out, seen ? series->source : NULL);
 	number(out, seen && series->calibrated, series->probe_ns);
 	fputc(',', out);
 	if (hist->timed)

@@ -23,8 +23,7 @@ static void print_line(FILE *out, const struct series *series,
 	}
 	fputs(stack ? "" : "[no stack];", out);
 	print_frame(out, series->function);
-	fprintf(out, ";%s %" PRIu64 "\n", word_series(&series->key).text,
-		weight);
+	fprintf(out, ";%s %" PRIu64 "\n", series_name(&series->key), weight);
 }
 
 static void print_all(FILE *out, const struct recording *rec, bool by_count)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Go's benchmark format, for benchstat. Each recording is one run. */
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -24,11 +25,18 @@ static void print_configuration(FILE *out, const struct recording *rec)
 		fputs("target: \n", out);
 }
 
+/* alloc_iova becomes BenchmarkAllocIova. */
+static void print_benchmark_name(FILE *out, const char *op)
+{
+	fputs("Benchmark", out);
+	for (const char *at = op; *at; at++)
+		if (*at != '_')
+			fputc(at == op || at[-1] == '_' ? toupper(*at) : *at,
+			      out);
+}
+
 void gobench_export(FILE *out, const struct recording *rec)
 {
-	static const char *const names[NR_OPS] = { "Store", "AllocIova",
-						   "AllocIovaFast",
-						   "FreeIova" };
 	const char *unit = clock_unit(rec->clock);
 
 	print_configuration(out, rec);
@@ -37,10 +45,9 @@ void gobench_export(FILE *out, const struct recording *rec)
 
 		if (!series->count)
 			continue;
-		fprintf(out, "Benchmark%s/engine=%s/tree=%s/path=%s %" PRIu64,
-			names[series->key.op_id], series->key.engine,
-			tree_names[series->key.tree_id],
-			path_names[series->key.path_id],
+		print_benchmark_name(out, series->key.op);
+		fprintf(out, "/engine=%s/tree=%s/path=%s %" PRIu64,
+			series->key.engine, series->key.tree, series->key.path,
 			hist->timed ? hist->timed : series->count);
 		if (hist->timed)
 			fprintf(out,

@@ -58,7 +58,7 @@ void hgrm_export(FILE *out, const struct recording *rec)
 		if (!hist->timed)
 			continue;
 		fprintf(out, "# %s: raw %s, %s clock",
-			word_series(&series->key).text, clock_unit(rec->clock),
+			series_name(&series->key), clock_unit(rec->clock),
 			clock_names[rec->clock]);
 		if (partial || hist->timed < series->count)
 			fprintf(out, "; %" PRIu64 " of %s%" PRIu64 " timed",

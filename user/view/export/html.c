@@ -21,73 +21,89 @@ static bool lacks_durations(const struct recording *rec,
 	       coverage_has_loss(rec, series);
 }
 
-static void plot_group(struct canvas *canvas, const struct recording *rec,
-		       const struct series_key *group)
+static void plot_mix(struct canvas *canvas, const struct recording *rec,
+		     const struct series_key *group)
 {
 	uint64_t total = recording_group_count(rec, group);
 	bool has_loss = coverage_group_has_loss(rec, group);
-	struct bar_row rows[NR_PATHS];
-	struct word names[NR_PATHS];
-	struct curve curves[NR_PATHS];
+	struct bar_row *rows = NULL;
 	size_t count = 0;
 
 	recording_for_each_series(rec, series) {
-		struct word share, events;
+		const char *share, *events;
 
 		if (!series_same_group(&series->key, group) || !series->count)
 			continue;
-		share = word_rough_share(series->count, total, has_loss);
-		events = word_at_least(word_count(series->count,
-						  has_loss ? 6 : 7),
-				       series->coverage == COVERAGE_PARTIAL);
-		rows[count] = (struct bar_row){
-			word_format("%s", path_names[series->key.path_id]),
-			{ word_format("%s (%s)", share.text, events.text) },
-			{ (double)series->count, NAN }
+		share = rough_share_text(series->count, total, has_loss);
+		events = at_least(short_count_text(series->count,
+						   has_loss ? 6 : 7),
+				  series->coverage == COVERAGE_PARTIAL);
+		*APPEND(rows, count) = (struct bar_row){
+			.name = series->key.path,
+			.values = { phrase("%s (%s)", share, events) },
+			.sizes = { (double)series->count, NAN },
 		};
-		names[count] =
-			word_format("%s%s", path_names[series->key.path_id],
-				    lacks_durations(rec, series) ? "*" : "");
-		curves[count] =
-			(struct curve){ names[count].text, &series->hist };
-		count++;
 	}
 	if (count > 1)
-		plot_bars(
-			canvas,
-			word_format("Path mix: %s", word_group(group).text).text,
-			rows, count);
-	plot_percentiles(canvas, word_group(group).text, curves, count);
+		plot_bars(canvas, phrase("Path mix: %s", group_title(group)),
+			  rows, count);
+	free(rows);
+}
+
+static void plot_all_percentiles(struct canvas *canvas,
+				 const struct recording *rec,
+				 const struct series_key *group)
+{
+	struct curve *curves = NULL;
+	size_t count = 0;
+
+	recording_for_each_series(rec, series) {
+		if (!series_same_group(&series->key, group) || !series->count)
+			continue;
+		*APPEND(curves, count) = (struct curve){
+			phrase("%s%s", series->key.path,
+			       lacks_durations(rec, series) ? "*" : ""),
+			&series->hist,
+		};
+	}
+	plot_percentiles(canvas, group_title(group), curves, count);
+	free(curves);
+}
+
+static void plot_series(struct canvas *canvas, const struct recording *rec,
+			const struct series *series)
+{
+	const char *mark = lacks_durations(rec, series) ? " (*not all timed)" :
+							  "";
+
+	plot_distributions(canvas,
+			   phrase("%s: %s%s", series->key.path,
+				  series->function, mark),
+			   &(struct curve){ NULL, &series->hist }, 1);
+}
+
+static void plot_group(struct canvas *canvas, const struct recording *rec,
+		       const struct series_key *group)
+{
+	if (!recording_group_count(rec, group))
+		return;
+	plot_mix(canvas, rec, group);
+	plot_all_percentiles(canvas, rec, group);
 	plot_heat(canvas, rec, group);
 	recording_for_each_series(rec, series)
 		if (series_same_group(&series->key, group))
-			plot_distributions(
-				canvas,
-				word_format("%s: %s%s",
-					    path_names[series->key.path_id],
-					    series->function,
-					    lacks_durations(rec, series) ?
-						    " (*not all timed)" :
-						    "")
-					.text,
-				&(struct curve){ NULL, &series->hist }, 1);
-}
-
-static void print_caveat(void *out, const char *sentence)
-{
-	markup_paragraph(out, MARKUP_HTML, true, "%s", sentence);
+			plot_series(canvas, rec, series);
 }
 
 void html_export(FILE *out, const struct recording *rec)
 {
 	struct canvas canvas = { .out = out, .clock = rec->clock };
-	char *finding = recording_headline(rec);
 
-	page_begin(out, rec->command ? rec->command : rec->target, finding);
-	free(finding);
+	page_begin(out, rec->command ? rec->command : rec->target,
+		   recording_headline(rec));
 	report_heading(out, MARKUP_HTML, rec);
-	report_legend(rec, print_caveat, out);
-	caveats_tell(rec, print_caveat, out);
+	report_legend(out, MARKUP_HTML, rec);
+	caveats_print(out, MARKUP_HTML, rec);
 	if (rec->details.nr_domains)
 		page_heading(out, "IOVA domains");
 	domains_print(out, MARKUP_HTML, rec);
@@ -95,7 +111,7 @@ void html_export(FILE *out, const struct recording *rec)
 		if (!recording_leads_group(rec, series) ||
 		    !recording_group_count(rec, &series->key))
 			continue;
-		page_heading(out, word_group(&series->key).text);
+		page_heading(out, group_title(&series->key));
 		report_group(out, MARKUP_HTML, rec, &series->key);
 		plot_group(&canvas, rec, &series->key);
 	}

@@ -28,8 +28,7 @@ static void print_start(FILE *out, const char *name, const char *unit,
 {
 	fprintf(out,
 		"maplescope_%s%s%s{engine=\"%s\",op=\"%s\",tree=\"%s\",path=\"%s\"",
-		name, unit, suffix, key->engine, op_names[key->op_id],
-		tree_names[key->tree_id], path_names[key->path_id]);
+		name, unit, suffix, key->engine, key->op, key->tree, key->path);
 }
 
 static const char *unit_of(const struct recording *rec)
@@ -97,8 +96,7 @@ static void print_context(FILE *out, const struct recording *rec)
 	recording_for_each_series(rec, series) {
 		print_start(out, "observable", "", "", &series->key);
 		fprintf(out, ",source=\"%s\",coverage=\"%s\"} %d\n",
-			source_names[series->source_id],
-			coverage_names[series->coverage],
+			series->source, coverage_names[series->coverage],
 			series->coverage != COVERAGE_NONE);
 	}
 }

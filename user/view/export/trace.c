@@ -30,8 +30,8 @@ static void add_slice(json_t *events, const struct slow_event *slow,
 	for (size_t i = slow->stack.depth; i--;)
 		json_array_append_new(
 			stack, json_string(slow->stack.frames[i].function));
-	event = add_event(events, "X", word_series(&slow->key).text, slow->pid,
-			  lane, slow->at_ns,
+	event = add_event(events, "X", series_name(&slow->key), slow->pid, lane,
+			  slow->at_ns,
 			  json_pack("{sssIsssssIso}", "process", slow->comm,
 				    "cpu", (json_int_t)slow->cpu, "context",
 				    slow->context, "arguments", slow->arguments,
@@ -44,8 +44,7 @@ static int by_process_and_time(const void *first, const void *second)
 {
 	const struct slow_event *a = first, *b = second;
 
-	return a->pid != b->pid ? (a->pid > b->pid) - (a->pid < b->pid) :
-				  (a->at_ns > b->at_ns) - (a->at_ns < b->at_ns);
+	return COMPARE(a->pid, b->pid) ?: COMPARE(a->at_ns, b->at_ns);
 }
 
 /* A process's events can overlap without nesting, so each takes the first free lane. */
@@ -82,18 +81,18 @@ static void add_counter(json_t *events, const struct recording *rec,
 			const struct series *series)
 {
 	const struct timeline *timeline = &rec->timeline;
-	struct word name = word_series(&series->key);
+	const char *name = series_name(&series->key);
 
 	for (size_t i = 0; i < MAX(timeline->nr_intervals, 1); i++)
 		add_event(
-			events, "C", name.text, COUNTERS_PID, 0,
+			events, "C", name, COUNTERS_PID, 0,
 			i ? timeline->ends_ns[i - 1] : 0,
 			json_pack("{sI}", "events",
 				  (json_int_t)(timeline->nr_intervals ?
 						       timeline_gain(series, i)
 							       .count :
 						       series->count)));
-	add_event(events, "C", name.text, COUNTERS_PID, 0, rec->duration_ns,
+	add_event(events, "C", name, COUNTERS_PID, 0, rec->duration_ns,
 		  json_pack("{si}", "events", 0));
 }
 
@@ -105,8 +104,7 @@ static json_t *lower_bounds(const struct recording *rec)
 	recording_for_each_series(rec, series)
 		if (series->count && series->coverage == COVERAGE_PARTIAL)
 			json_array_append_new(
-				names,
-				json_string(word_series(&series->key).text));
+				names, json_string(series_name(&series->key)));
 	return names;
 }
 
@@ -121,9 +119,8 @@ void trace_export(FILE *out, const struct recording *rec)
 
 	add_event(events, "M", "process_name", COUNTERS_PID, 0, 0,
 		  json_pack("{ss}", "name",
-			    word_format("events per interval (%s clock)",
-					clock_names[rec->clock])
-				    .text));
+			    phrase("events per interval (%s clock)",
+				   clock_names[rec->clock])));
 	add_slices(events, &rec->details);
 	recording_for_each_series(rec, series)
 		if (series->count)

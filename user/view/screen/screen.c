@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "analysis/figures.h"
+#include "ops/ops.h"
 #include "view/screen/screen.h"
 #include "view/text/histogram.h"
 #include "view/words.h"
@@ -22,8 +23,12 @@ struct row {
 	struct hist hist;
 };
 
-static const char *const order_names[NR_ORDERS] = { "rate", "p50", "p99",
-						    "name" };
+static const char *const order_names[NR_ORDERS] = {
+	[BY_RATE] = "rate",
+	[BY_P50] = "p50",
+	[BY_P99] = "p99",
+	[BY_NAME] = "name",
+};
 
 int screen_open(struct error *err)
 {
@@ -64,23 +69,9 @@ static int by_rank(const void *first, const void *second)
 {
 	const struct row *a = first, *b = second;
 
-	return a->rank != b->rank ? (a->rank < b->rank) - (a->rank > b->rank) :
-				    strcmp(word_series(&a->series->key).text,
-					   word_series(&b->series->key).text);
-}
-
-static bool timed_under(const struct row *row, double share)
-{
-	return (double)row->hist.timed < share * (double)row->count;
-}
-
-/* A few durations must not rank a path whose other events have none. */
-static bool can_rank_by_duration(const struct screen *screen,
-				 const struct row *row)
-{
-	return row->hist.timed &&
-	       (!timed_under(row, FEW_TIMED) ||
-		coverage_is_random_sample(screen->now, row->series));
+	return COMPARE(b->rank, a->rank) ?:
+					   strcmp(series_name(&a->series->key),
+						  series_name(&b->series->key));
 }
 
 /* A row for each series that has ever had an event. The caller frees them. */
@@ -105,7 +96,8 @@ static struct row *make_rows(const struct screen *screen, size_t *count)
 		if (screen->order == BY_RATE)
 			row->rank = row->count;
 		else if (screen->order != BY_NAME &&
-			 can_rank_by_duration(screen, row))
+			 can_rank_by_duration(screen->now, series,
+					      row->hist.timed, row->count))
 			row->rank = hist_percentile(
 				&row->hist, screen->order == BY_P50 ? 50 : 99);
 		row++;
@@ -137,35 +129,26 @@ static void draw_row(const struct screen *screen, int y, const struct row *rows,
 			       screen->before->duration_ns :
 			       0);
 	const struct row *row = &rows[index];
-	bool starred = row->hist.timed && timed_under(row, MOSTLY_TIMED);
+	bool starred = is_partly_timed(row->hist.timed, row->count);
 	bool has_loss = coverage_group_has_loss(screen->now, &row->series->key);
-	struct word name = word_format("%s%s",
-				       word_series(&row->series->key).text,
-				       starred ? "*" : "");
-	const char *shown = name.text;
+	const char *shown = phrase("%s%s", series_name(&row->series->key),
+				   starred ? "*" : "");
+	double rate = (double)row->count * 1e9 / (double)MAX(ns, 1);
 	uint64_t group = 0;
 
+	/* A name that is too long loses its first words. */
 	while ((int)strlen(shown) > name_width() && strchr(shown, ' '))
 		shown = strchr(shown, ' ') + 1;
 	for (size_t i = 0; i < count; i++)
-		group += series_same_group(&rows[i].series->key,
-					   &row->series->key) ?
-				 rows[i].count :
-				 0;
+		if (series_same_group(&rows[i].series->key, &row->series->key))
+			group += rows[i].count;
 	put_line(y, selected ? A_REVERSE : A_NORMAL, "%-*.*s %10s %6s %6s %6s",
 		 name_width(), name_width(), shown,
-		 word_format("%s%s",
-			     row->series->coverage == COVERAGE_PARTIAL ? ">=" :
-									 "",
-			     word_count((uint64_t)((double)row->count * 1e9 /
-							   (double)MAX(ns, 1) +
-						   0.5),
-					8)
-				     .text)
-			 .text,
-		 word_rough_share(row->count, group, has_loss).text,
-		 word_percentile(screen->now->clock, &row->hist, 50).text,
-		 word_percentile(screen->now->clock, &row->hist, 99).text);
+		 at_least(short_count_text((uint64_t)(rate + 0.5), 8),
+			  row->series->coverage == COVERAGE_PARTIAL),
+		 rough_share_text(row->count, group, has_loss),
+		 percentile_text(screen->now->clock, &row->hist, 50),
+		 percentile_text(screen->now->clock, &row->hist, 99));
 }
 
 static void draw_histogram(const struct screen *screen, int y,
@@ -179,11 +162,11 @@ static void draw_histogram(const struct screen *screen, int y,
 	uint64_t tallest = 1;
 
 	put_line(y++, A_BOLD, "%s, by %s; probe cost %s%s", series->function,
-		 source_names[series->source_id],
+		 series->source,
 		 series->calibrated ?
-			 word_duration(clock, (double)series->probe_ns).text :
+			 duration_text(clock, (double)series->probe_ns) :
 			 "unknown",
-		 count && timed_under(row, MOSTLY_TIMED) ?
+		 is_partly_timed(row->hist.timed, row->count) ?
 			 "; *only some timed" :
 			 "");
 	if (!count)
@@ -195,9 +178,9 @@ static void draw_histogram(const struct screen *screen, int y,
 		tallest = MAX(tallest, bars[i].count);
 	for (size_t i = 0; i < count && y < LINES - 1; i++, y++) {
 		put_line(y, A_NORMAL, "%7s -%7s %9s |",
-			 word_duration(clock, (double)bars[i].low).text,
-			 word_duration(clock, (double)bars[i].high).text,
-			 word_count(bars[i].count, 9).text);
+			 duration_text(clock, (double)bars[i].low),
+			 duration_text(clock, (double)bars[i].high),
+			 short_count_text(bars[i].count, 9));
 		mvhline(y, 28, '#',
 			(int)((double)bars[i].count / (double)tallest *
 				      MAX(COLS - 29, 0) +
@@ -205,27 +188,37 @@ static void draw_histogram(const struct screen *screen, int y,
 	}
 }
 
+static const char *name_unobservable(const struct recording *rec)
+{
+	const char *names = "";
+
+	recording_for_each_series(rec, series) {
+		const struct op_total *total =
+			operation_named(series->key.op)->total;
+
+		if (series->coverage == COVERAGE_NONE && total)
+			phrase_append_once(&names, "; ",
+					   total->if_unobservable);
+	}
+	return names;
+}
+
 static void draw_heading(const struct screen *screen)
 {
 	const struct recording *rec = screen->now;
-	unsigned int hidden = 0;
+	const char *hidden = name_unobservable(rec);
 	uint64_t lost = 0;
 
 	for (size_t i = 0; i < rec->nr_losses; i++)
 		lost += rec->losses[i].count;
-	recording_for_each_series(rec, series)
-		hidden |= series->coverage != COVERAGE_NONE ? 0 :
-			  series->key.op_id == OP_STORE	    ? 1 :
-							      2;
 	put_line(0, A_BOLD, "%smaplescope  %s  %s clock  %.0fs  target %s",
 		 screen->paused ? "PAUSED  " : "", rec->kernel.release,
 		 clock_names[rec->clock], (double)rec->duration_ns / 1e9,
 		 rec->target);
 	put_line(1, A_NORMAL, "%s, by %s; %s lost%s%s",
 		 screen->since_start ? "since the start" : "last interval",
-		 order_names[screen->order], word_count(lost, 9).text,
-		 hidden & 1 ? "; some stores unobservable" : "",
-		 hidden & 2 ? "; IOVA unobservable" : "");
+		 order_names[screen->order], short_count_text(lost, 9),
+		 *hidden ? "; " : "", hidden);
 	put_line(2, A_BOLD | A_UNDERLINE, "%-*s %10s %6s %6s %6s", name_width(),
 		 "raw durations", "per second", "share", "p50", "p99");
 }
@@ -269,7 +262,7 @@ static void move_selection(struct screen *screen, int step)
 	free(rows);
 }
 
-enum screen_wish screen_wait(struct screen *screen, uint64_t ns)
+enum screen_request screen_wait(struct screen *screen, uint64_t ns)
 {
 	struct pollfd input = { STDIN_FILENO, POLLIN, 0 };
 	int key = getch();
@@ -280,13 +273,17 @@ enum screen_wish screen_wait(struct screen *screen, uint64_t ns)
 	}
 	if (key != ERR)
 		*screen->message = '\0';
-	if (key == KEY_UP || key == 'k' || key == KEY_DOWN || key == 'j')
-		move_selection(screen, key == KEY_UP || key == 'k' ? -1 : 1);
-	screen->order = (screen->order + (key == 's')) % NR_ORDERS;
-	screen->paused ^= key == 'p' || key == ' ';
-	screen->since_start ^= key == 't';
-	return key == 'q' || input.revents & (POLLHUP | POLLERR | POLLNVAL) ?
-		       WISH_QUIT :
-	       key == 'w' ? WISH_SAVE :
-			    WISH_NOTHING;
+	if (key == 'q' || input.revents & (POLLHUP | POLLERR | POLLNVAL))
+		return SCREEN_QUIT;
+	if (key == KEY_UP || key == 'k')
+		move_selection(screen, -1);
+	else if (key == KEY_DOWN || key == 'j')
+		move_selection(screen, 1);
+	else if (key == 's')
+		screen->order = (screen->order + 1) % NR_ORDERS;
+	else if (key == 'p' || key == ' ')
+		screen->paused = !screen->paused;
+	else if (key == 't')
+		screen->since_start = !screen->since_start;
+	return key == 'w' ? SCREEN_SAVE : SCREEN_GO_ON;
 }

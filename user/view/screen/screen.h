@@ -24,10 +24,10 @@ struct screen {
 	char message[200];
 };
 
-enum screen_wish {
-	WISH_NOTHING,
-	WISH_SAVE,
-	WISH_QUIT
+enum screen_request {
+	SCREEN_GO_ON,
+	SCREEN_SAVE,
+	SCREEN_QUIT
 };
 
 int screen_open(struct error *err);
@@ -35,6 +35,6 @@ void screen_close(void);
 void screen_draw(struct screen *screen);
 
 /* Waits that long for a key or a resize, and acts on it. */
-enum screen_wish screen_wait(struct screen *screen, uint64_t ns);
+enum screen_request screen_wait(struct screen *screen, uint64_t ns);
 
 #endif

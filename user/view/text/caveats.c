@@ -3,11 +3,10 @@
 #include <string.h>
 
 #include "analysis/estimate.h"
-#include "base/text.h"
 #include "model/coverage.h"
 #include "ops/ops.h"
 #include "view/text/caveats.h"
-#include "view/text/domains.h"
+#include "view/text/report.h"
 #include "view/words.h"
 
 static bool same_limit(const struct series *a, const struct series *b)
@@ -25,123 +24,137 @@ static bool is_first_with_limit(const struct recording *rec,
 	return false;
 }
 
-/* Names the paths that share a limit, or the operation if it is all of its paths. */
-static void name_subjects(FILE *out, const struct recording *rec,
-			  const struct series *limited)
+/* Whether every path of @op that a report shows has the limit, in @limited's engine. */
+static bool limits_all_of(const struct recording *rec,
+			  const struct series *limited, const char *op)
 {
-	unsigned int paths[NR_OPS] = {};
-	bool some_spared[NR_OPS] = {};
-	const char *separator = "";
-
 	recording_for_each_series(rec, series) {
-		enum op op = series->key.op_id;
+		const struct series_key *key = &series->key;
 
-		if (same_limit(series, limited))
-			paths[op] |= 1U << series->key.path_id;
-		else if (!strcmp(series->key.engine, limited->key.engine) &&
-			 (series->count || series->key.path_id != PATH_UNKNOWN))
-			some_spared[op] = true;
+		if (!strcmp(key->op, op) &&
+		    !strcmp(key->engine, limited->key.engine) &&
+		    has_row_in_report(series) && !same_limit(series, limited))
+			return false;
 	}
-	for (enum op op = 0; op < NR_OPS; op++) {
-		if (paths[op] && !some_spared[op]) {
-			fprintf(out, "%s%s", separator, op_names[op]);
-			separator = ", ";
-			continue;
-		}
-		for (int path = 0; path < NR_PATHS; path++) {
-			if (!(paths[op] >> path & 1))
-				continue;
-			fputs(separator, out);
-			if (op != OP_STORE)
-				fprintf(out, "%s ", op_names[op]);
-			fputs(path_names[path], out);
-			separator = ", ";
-		}
-	}
+	return true;
 }
 
-static char *limit_sentence(const struct recording *rec,
-			    const struct series *series)
+/* Names the paths that share a limit, or the operation if it is all of its paths. */
+static const char *name_limited(const struct recording *rec,
+				const struct series *limited)
 {
-	static const char *const verdicts[NR_COVERAGES] = {
+	const struct series **list = NULL;
+	const char *names = "";
+	size_t count = 0;
+
+	recording_for_each_series(rec, series)
+		if (same_limit(series, limited))
+			*APPEND(list, count) = series;
+	sort_for_listing(list, count);
+	for (size_t i = 0; i < count; i++) {
+		const struct series_key *key = &list[i]->key;
+
+		phrase_append_once(&names, ", ",
+				   limits_all_of(rec, limited, key->op) ?
+					   key->op :
+					   path_name(key));
+	}
+	free(list);
+	return names;
+}
+
+static void print_limit(FILE *out, enum markup markup,
+			const struct recording *rec,
+			const struct series *series)
+{
+	static const char *const consequences[NR_COVERAGES] = {
 		[COVERAGE_COMPLETE] = "",
 		[COVERAGE_PARTIAL] = " (counts are lower bounds)",
 		[COVERAGE_NONE] = " (unobservable)",
 	};
-	char *sentence;
-	FILE *out = text_stream(&sentence);
 
-	name_subjects(out, rec, series);
-	fprintf(out, "%s: %s; %s.", verdicts[series->coverage], series->limit,
-		series->remedy);
-	fclose(out);
-	return sentence;
+	print_note(out, markup, "%s%s: %s; %s.", name_limited(rec, series),
+		   consequences[series->coverage], series->limit,
+		   series->remedy);
 }
 
-static char *estimate_sentence(const struct recording *rec,
-			       const struct series *series)
+static void print_estimate(FILE *out, enum markup markup,
+			   const struct recording *rec,
+			   const struct series *series)
 {
-	const char *doubt =
-		coverage_has_loss(rec, series) ?
-			" It is shared among too few stores, as some were lost." :
-			"";
+	const char *name = series_name(&series->key), *doubt = "";
 	struct estimate cost;
 
 	if (!series_estimate(series, &cost))
-		return NULL;
-	if (!series->samples)
-		return xasprintf(
+		return;
+	if (!series->samples) {
+		print_note(
+			out, markup,
 			"Estimate: %s (%s) averages under %s; no clock sample fell in it, so record for longer.",
-			series->function, word_series(&series->key).text,
-			word_duration(rec->clock, cost.high_ns).text);
-	return xasprintf(
+			series->function, name,
+			duration_text(rec->clock, cost.high_ns));
+		return;
+	}
+	if (coverage_has_loss(rec, series))
+		doubt = " It is shared among too few stores, as some were lost.";
+	print_note(
+		out, markup,
 		"Estimate: %s (%s) averages %s, 95%% interval %s to %s, from %s clock samples.%s",
-		series->function, word_series(&series->key).text,
-		word_duration(rec->clock, cost.mean_ns).text,
-		word_duration(rec->clock, cost.low_ns).text,
-		word_duration(rec->clock, cost.high_ns).text,
-		word_count(series->samples, 0).text, doubt);
+		series->function, name, duration_text(rec->clock, cost.mean_ns),
+		duration_text(rec->clock, cost.low_ns),
+		duration_text(rec->clock, cost.high_ns),
+		count_text(series->samples), doubt);
 }
 
-/* Takes over @sentence, which may be NULL. */
-static void tell(void (*say)(void *context, const char *sentence),
-		 void *context, char *sentence)
+/* What only a newer maplescope understands. */
+static void print_unknown(FILE *out, enum markup markup,
+			  const struct recording *rec)
 {
-	if (sentence)
-		say(context, sentence);
-	free(sentence);
+	const char *ops = "";
+
+	recording_for_each_series(rec, series)
+		if (!operation_named(series->key.op)->name)
+			phrase_append_once(&ops, ", ", series->key.op);
+	if (*ops)
+		print_note(
+			out, markup,
+			"Operations that this maplescope does not know are shown, but are in no total or ranking: %s. Use a newer one.",
+			ops);
 }
 
-void caveats_tell(const struct recording *rec,
-		  void (*say)(void *context, const char *sentence),
-		  void *context)
+static void print_losses(FILE *out, enum markup markup,
+			 const struct recording *rec)
 {
-	bool lost = false, marked = false;
+	bool any = false;
 
-	recording_for_each_series(rec, series)
-		tell(say, context, estimate_sentence(rec, series));
-	for_each_operation(op)
-		if (op->remark && op->remark(rec))
-			say(context, op->remark(rec));
-	recording_for_each_series(rec, series)
-		if (is_first_with_limit(rec, series))
-			tell(say, context, limit_sentence(rec, series));
-	for (size_t i = 0; i < rec->nr_notes; i++)
-		say(context, rec->notes[i]);
 	for (size_t i = 0; i < rec->nr_losses; i++) {
 		const struct loss *loss = &rec->losses[i];
 
 		if (!loss->count)
 			continue;
-		tell(say, context,
-		     xasprintf("Lost: %s %s (%s).",
-			       word_count(loss->count, 0).text, loss->meaning,
-			       loss->name));
-		lost = true;
+		print_note(out, markup, "Lost: %s %s (%s).",
+			   count_text(loss->count), loss->meaning, loss->name);
+		any = true;
 	}
 	/* Not every loss has a number: a CPU that goes offline leaves none. */
 	recording_for_each_series(rec, series)
-		marked |= coverage_has_loss(rec, series);
-	if (!lost && !marked)
-		say(context, "No events were lost.");
+		any |= coverage_has_loss(rec, series);
+	if (!any)
+		print_note(out, markup, "No events were lost.");
+}
+
+void caveats_print(FILE *out, enum markup markup, const struct recording *rec)
+{
+	recording_for_each_series(rec, series)
+		print_estimate(out, markup, rec, series);
+	for_each_operation(op)
+		if (op->remark && op->remark(rec))
+			print_note(out, markup, "%s", op->remark(rec));
+	recording_for_each_series(rec, series)
+		if (is_first_with_limit(rec, series))
+			print_limit(out, markup, rec, series);
+	for (size_t i = 0; i < rec->nr_notes; i++)
+		print_note(out, markup, "%s", rec->notes[i]);
+	print_unknown(out, markup, rec);
+	print_losses(out, markup, rec);
 }

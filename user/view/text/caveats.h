@@ -2,13 +2,11 @@
 #ifndef VIEW_TEXT_CAVEATS_H
 #define VIEW_TEXT_CAVEATS_H
 
-/* What a recording could not measure, as sentences that every view shows. */
+/* What a recording could not measure, as notes under its tables. */
 
 #include "model/recording.h"
+#include "view/table.h"
 
-/* Calls @say for each limit, loss and note. */
-void caveats_tell(const struct recording *rec,
-		  void (*say)(void *context, const char *sentence),
-		  void *context);
+void caveats_print(FILE *out, enum markup markup, const struct recording *rec);
 
 #endif

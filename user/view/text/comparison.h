@@ -6,8 +6,8 @@
 #include "view/table.h"
 #include "view/words.h"
 
-/* The one sentence that a comparison leads with. The caller frees it. */
-char *comparison_finding(const struct comparison *cmp);
+/* The one sentence that a comparison leads with. */
+const char *comparison_finding(const struct comparison *cmp);
 
 /* What the sides are, the three parts of the change, and the warnings. */
 void comparison_summary(FILE *out, enum markup markup,
@@ -15,8 +15,11 @@ void comparison_summary(FILE *out, enum markup markup,
 void comparison_table(FILE *out, enum markup markup,
 		      const struct comparison *cmp);
 
+bool comparison_has_row(const struct comparison *cmp, const struct item *item,
+			enum metric metric);
+
 /* "split (vma)" */
-struct word track_name(const struct comparison *cmp, const struct track *track);
+const char *item_name(const struct comparison *cmp, const struct item *item);
 
 void comparison_text(FILE *out, const struct comparison *cmp);
 void comparison_markdown(FILE *out, const struct comparison *cmp);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -14,29 +14,29 @@
 #define PROCESSES_SHOWN 3
 #define SLOW_SHOWN 5
 
+/* "mmap_region+0x2f0 mm/vma.c:2410" */
+static const char *frame_text(const struct stack_frame *frame)
+{
+	const char *offset = "", *place = "";
+
+	if (frame->inlined)
+		offset = " (inlined)";
+	else if (strcmp(frame->function, UNKNOWN_FUNCTION) != 0)
+		offset = phrase("+%#" PRIx64, frame->offset);
+	if (frame->file)
+		place = phrase(" %s:%" PRIu64, frame->file, frame->line);
+	else if (frame->module)
+		place = phrase(" [%s]", frame->module);
+	return phrase("%s%s%s", frame->function, offset, place);
+}
+
 /* Outermost first, ending in the series' own function. */
 static void print_stack(FILE *out, enum markup markup,
 			const struct call_stack *stack, const char *function)
 {
 	fputs(markup == MARKUP_HTML ? "<pre>" : "", out);
 	for (size_t i = stack->depth; i--;) {
-		const struct stack_frame *frame = &stack->frames[i];
-		char *line = xasprintf(
-			"%s%s%s", frame->function,
-			frame->inlined ?
-				" (inlined)" :
-			!strcmp(frame->function, UNKNOWN_FUNCTION) ?
-				"" :
-				word_format("+%#llx",
-					    (unsigned long long)frame->offset)
-					.text,
-			frame->file ?
-				word_format(" %s:%llu", frame->file,
-					    (unsigned long long)frame->line)
-					.text :
-			frame->module ?
-				word_format(" [%s]", frame->module).text :
-				"");
+		const char *line = frame_text(&stack->frames[i]);
 
 		if (markup == MARKUP_TEXT) {
 			text_wrap(out, "      ", "%s", line);
@@ -44,40 +44,39 @@ static void print_stack(FILE *out, enum markup markup,
 			markup_text(out, markup, line);
 			fputc('\n', out);
 		}
-		free(line);
 	}
 	fputs(markup == MARKUP_TEXT ? "      " : "", out);
 	markup_text(out, markup, function);
 	fputs(markup == MARKUP_HTML ? "</pre>\n" : "\n", out);
 }
 
-static struct word net_mean(const struct recording *rec,
+static const char *net_mean(const struct recording *rec,
 			    const struct series *series,
 			    const struct spent *spent)
 {
-	return spent->timed ?
-		       word_duration(rec->clock,
-				     (double)series_corrected(
-					     series,
-					     spent->sum_ns / spent->timed)) :
-		       word_format("-");
+	uint64_t ns;
+
+	if (!spent->timed)
+		return "-";
+	ns = series_corrected(series, spent->sum_ns / spent->timed);
+	return duration_text(rec->clock, (double)ns);
 }
 
-/* What a full table drops may be earlier events of one that it now holds. */
-static struct word count_of(const struct recording *rec,
+/* A full table may have dropped this culprit earlier, and so lost some of its count. */
+static const char *count_of(const struct recording *rec,
 			    const struct series *series,
 			    const struct spent *spent, const char *full_table)
 {
-	return word_at_least(word_count(spent->count, 9),
-			     series->coverage == COVERAGE_PARTIAL ||
-				     recording_loss(rec, full_table));
+	return at_least(short_count_text(spent->count, 9),
+			series->coverage == COVERAGE_PARTIAL ||
+				recording_loss(rec, full_table));
 }
 
-static struct word share_of(const struct recording *rec,
+static const char *share_of(const struct recording *rec,
 			    const struct series *series,
 			    const struct spent *spent)
 {
-	return word_rough_share(spent->count, series->count,
+	return rough_share_text(spent->count, series->count,
 				coverage_has_loss(rec, series));
 }
 
@@ -85,12 +84,12 @@ static void print_spent(FILE *out, const struct recording *rec,
 			const struct series *series, const struct spent *spent)
 {
 	fprintf(out, "  %s events (%s)",
-		count_of(rec, series, spent, "stack_table_full").text,
-		share_of(rec, series, spent).text);
+		count_of(rec, series, spent, "stack_table_full"),
+		share_of(rec, series, spent));
 	if (spent->timed)
 		fprintf(out, ", %s of the time, net mean %s",
-			word_share(spent->sum_ns, series->hist.sum).text,
-			net_mean(rec, series, spent).text);
+			share_text(spent->sum_ns, series->hist.sum),
+			net_mean(rec, series, spent));
 	fputc('\n', out);
 }
 
@@ -108,7 +107,7 @@ void stacks_print(FILE *out, const struct recording *rec)
 				continue;
 			if (seen == 1)
 				fprintf(out, "\nStacks of %s\n",
-					word_series(&series->key).text);
+					series_name(&series->key));
 			print_spent(out, rec, series, &stack->spent);
 			print_stack(out, MARKUP_TEXT, &stack->stack,
 				    series->function);
@@ -118,6 +117,20 @@ void stacks_print(FILE *out, const struct recording *rec)
 				"  and %zu more, which 'maplescope export --format folded-counts' has\n",
 				seen - STACKS_SHOWN);
 	}
+}
+
+static void print_process(struct table *table, const struct recording *rec,
+			  const struct series *series,
+			  const struct culprit *process)
+{
+	const struct spent *spent = &process->spent;
+	const char *max = duration_text(rec->clock, (double)spent->max_ns);
+
+	table_row(table, phrase("  %s", process->comm),
+		  phrase("%" PRIu64, process->pid),
+		  count_of(rec, series, spent, "process_table_full"),
+		  share_of(rec, series, spent), net_mean(rec, series, spent),
+		  spent->timed ? max : "-");
 }
 
 void processes_print(FILE *out, enum markup markup, const struct recording *rec)
@@ -143,66 +156,51 @@ void processes_print(FILE *out, enum markup markup, const struct recording *rec)
 			}
 			if (seen == 1)
 				table_section(&table,
-					      word_series(&series->key).text);
-			table_row(&table,
-				  word_format("  %s", process->comm).text,
-				  word_format("%llu",
-					      (unsigned long long)process->pid)
-					  .text,
-				  count_of(rec, series, &process->spent,
-					   "process_table_full")
-					  .text,
-				  share_of(rec, series, &process->spent).text,
-				  net_mean(rec, series, &process->spent).text,
-				  process->spent.timed ?
-					  word_duration(
-						  rec->clock,
-						  (double)process->spent.max_ns)
-						  .text :
-					  "-");
+					      series_name(&series->key));
+			print_process(&table, rec, series, process);
 		}
 	}
 	table_end(&table);
+}
+
+static void print_slow_event(FILE *out, enum markup markup,
+			     const struct recording *rec,
+			     const struct slow_event *event)
+{
+	const char *wait = "";
+
+	if (event->wait_ns)
+		wait = phrase(" (%s waiting)",
+			      duration_text(rec->clock,
+					    (double)event->wait_ns));
+	print_note(
+		out, markup,
+		"%s in %s%s, at %s on CPU %llu, in %s context of %s (pid %llu): %s",
+		duration_text(rec->clock, (double)event->ns),
+		series_name(&event->key), wait,
+		duration_text(rec->clock, (double)event->at_ns),
+		(unsigned long long)event->cpu, event->context, event->comm,
+		(unsigned long long)event->pid, event->arguments);
+	print_stack(out, markup, &event->stack,
+		    recording_find(rec, &event->key)->function);
 }
 
 void slow_events_print(FILE *out, enum markup markup,
 		       const struct recording *rec)
 {
 	const struct details *details = &rec->details;
+	const char *rest = "";
 
 	if (!details->slow_ns)
 		return;
+	if (details->nr_slow > SLOW_SHOWN)
+		rest = phrase(
+			"; these are the %d slowest, and 'maplescope export --format trace' has all",
+			SLOW_SHOWN);
 	fputc('\n', out);
-	markup_paragraph(
-		out, markup, false, "Events of %s or more: %zu kept%s.",
-		word_duration(rec->clock, (double)details->slow_ns).text,
-		details->nr_slow,
-		details->nr_slow > SLOW_SHOWN ?
-			word_format(
-				"; these are the %d slowest, and 'maplescope export --format trace' has all",
-				SLOW_SHOWN)
-				.text :
-			"");
-	for (size_t i = 0; i < details->nr_slow && i < SLOW_SHOWN; i++) {
-		const struct slow_event *event = &details->slow[i];
-
-		markup_paragraph(
-			out, markup, true,
-			"%s in %s%s, at %s on CPU %llu, in %s context of %s (pid %llu): %s",
-			word_duration(rec->clock, (double)event->ns).text,
-			word_series(&event->key).text,
-			event->wait_ns ?
-				word_format(" (%s waiting)",
-					    word_duration(rec->clock,
-							  (double)event->wait_ns)
-						    .text)
-					.text :
-				"",
-			word_duration(rec->clock, (double)event->at_ns).text,
-			(unsigned long long)event->cpu, event->context,
-			event->comm, (unsigned long long)event->pid,
-			event->arguments);
-		print_stack(out, markup, &event->stack,
-			    recording_find(rec, &event->key)->function);
-	}
+	print_paragraph(out, markup, "Events of %s or more: %zu kept%s.",
+			duration_text(rec->clock, (double)details->slow_ns),
+			details->nr_slow, rest);
+	for (size_t i = 0; i < details->nr_slow && i < SLOW_SHOWN; i++)
+		print_slow_event(out, markup, rec, &details->slow[i]);
 }

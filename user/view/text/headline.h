@@ -4,7 +4,7 @@
 
 #include "model/recording.h"
 
-/* What a recording's page leads with. The caller frees it. */
-char *recording_headline(const struct recording *rec);
+/* What a recording's page leads with. */
+const char *recording_headline(const struct recording *rec);
 
 #endif

@@ -50,7 +50,7 @@ void histogram_print(FILE *out, const struct hist *hist, const char *unit)
 
 	for (size_t i = 0; i < count; i++)
 		tallest = MAX(tallest, bars[i].count);
-	fprintf(out, "%29s %11s\n", word_format("raw %s", unit).text, "count");
+	fprintf(out, "%29s %11s\n", phrase("raw %s", unit), "count");
 	for (const struct bar *bar = bars; bar < bars + count; bar++) {
 		int width =
 			(int)((double)bar->count / (double)tallest * BAR_WIDTH +
@@ -59,9 +59,9 @@ void histogram_print(FILE *out, const struct hist *hist, const char *unit)
 		if (bar->after_gap)
 			fprintf(out, "%15s\n", ":");
 		fprintf(out, "%13s - %13s %11s |%.*s\n",
-			word_count(bar->low, 13).text,
-			word_count(bar->high, 13).text,
-			word_count(bar->count, 11).text, MAX(width, 1),
+			short_count_text(bar->low, 13),
+			short_count_text(bar->high, 13),
+			short_count_text(bar->count, 11), MAX(width, 1),
 			width ? hashes : ".");
 	}
 }

@@ -9,20 +9,19 @@ void interval_print(FILE *out, const struct recording *now,
 		    const struct recording *before)
 {
 	static const struct series none;
-	struct word time = word_format("%.2fs", (double)now->duration_ns / 1e9);
+	const char *time = phrase("%.2fs", (double)now->duration_ns / 1e9);
 	bool quiet = true;
 
 	if (!before)
 		fprintf(out, ROW, "until",
-			word_format("series (raw, %s clock)",
-				    clock_names[now->clock])
-				.text,
+			phrase("series (raw, %s clock)",
+			       clock_names[now->clock]),
 			"count", "p50", "p99");
 	recording_for_each_series(now, series) {
 		const struct series *old =
 			before ? recording_find(before, &series->key) : NULL;
-		bool partial = series->coverage == COVERAGE_PARTIAL;
-		struct word name;
+
+		const char *name;
 		struct hist gain;
 		uint64_t count;
 
@@ -32,20 +31,13 @@ void interval_print(FILE *out, const struct recording *now,
 			continue;
 		hist_since(&gain, &series->hist, &old->hist);
 		count = series->count - old->count;
-		name = word_format(
-			"%s%s", word_series(&series->key).text,
-			gain.timed && (double)gain.timed <
-						MOSTLY_TIMED * (double)count ?
-				"*" :
-				"");
-		fprintf(out, ROW, time.text, name.text,
-			word_at_least(word_count(count, partial ? 8 : 10),
-				      partial)
-				.text,
-			word_percentile(now->clock, &gain, 50).text,
-			word_percentile(now->clock, &gain, 99).text);
+		name = phrase("%s%s", series_name(&series->key),
+			      is_partly_timed(gain.timed, count) ? "*" : "");
+		fprintf(out, ROW, time, name, events_text(series, count),
+			percentile_text(now->clock, &gain, 50),
+			percentile_text(now->clock, &gain, 99));
 		quiet = false;
 	}
 	if (quiet)
-		fprintf(out, "%9s no events\n", time.text);
+		fprintf(out, "%9s no events\n", time);
 }

@@ -1,113 +1,129 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
-#include <string.h>
 
 #include "view/text/layouts.h"
 #include "view/words.h"
 
-/* The commonest paths, largest first, as in "node 66 slot 33". */
-static struct word mix_of(const struct layout *layout)
-{
-	static const char *const brief[NR_STORE_PATHS] = {
-		"fit",	 "app",	 "slot", "node", "split",
-		"rebal", "span", "root", "new",	 "?"
-	};
-	struct word mix = {};
-	double total = 0;
-	unsigned int shown = 0;
+#define PATHS_SHOWN 3
+#define LEAST_SHARE_SHOWN 0.05
 
-	for (int path = 0; layout && path < NR_STORE_PATHS; path++)
+/* The commonest paths with their percentages, as in "node66 slot33". */
+static const char *mix_of(const struct layout_figures *layout)
+{
+	bool shown[MAX_PATHS] = {};
+	const char *mix = "";
+	double total = 0;
+
+	for (int path = 0; layout && path < MAX_PATHS; path++)
 		total += layout->paths[path];
-	for (int rank = 0; rank < 3 && total > 0; rank++) {
+	if (total == 0)
+		return "";
+	for (int rank = 0; rank < PATHS_SHOWN; rank++) {
 		int best = -1;
 
-		for (int path = 0; path < NR_STORE_PATHS; path++)
-			if (!(shown >> path & 1) &&
+		for (int path = 0; path < MAX_PATHS; path++)
+			if (!shown[path] &&
 			    (best < 0 ||
 			     layout->paths[path] > layout->paths[best]))
 				best = path;
-		shown |= 1U << best;
-		if (layout->paths[best] >= total / 20)
-			mix = word_format("%s%s%s%.0f", mix.text,
-					  rank ? " " : "", brief[best],
-					  100 * layout->paths[best] / total);
+		shown[best] = true;
+		if (layout->paths[best] / total < LEAST_SHARE_SHOWN)
+			break;
+		phrase_append(&mix, " ",
+			      phrase("%s%.0f",
+				     swept_operation->paths[best].abbreviation,
+				     100 * layout->paths[best] / total));
 	}
-	return total > 0 && layout->has_loss ? word_format("~%s", mix.text) :
-					       mix;
+	return layout->has_loss ? phrase("~%s", mix) : mix;
 }
 
-double layout_cost(const struct layout *layout)
+static const char *padding_text(const struct layout_figures *layout)
 {
-	return !layout		      ? NAN :
-	       isnan(layout->cost_ns) ? layout->store_ns :
-					layout->cost_ns;
+	return layout->padding < 0 ? "mean" :
+				     phrase("%lld", (long long)layout->padding);
 }
 
-static void print_row(struct table *table, enum clock_kind clock,
-		      const struct layout *base, const struct layout *new,
-		      bool paired)
+static void print_single_row(struct table *table, enum clock_kind clock,
+			     const struct layout_figures *layout)
 {
-	struct word name =
-		base->padding < 0 ?
-			word_format("mean") :
-			word_format("%lld", (long long)base->padding);
+	bool lower_bound = layout->lower_bound && !isnan(layout->total_ns);
 
-	if (paired)
-		table_row(
-			table, name.text,
-			word_duration(clock, layout_cost(base)).text,
-			word_duration(clock, layout_cost(new)).text,
-			word_change(100 *
-				    (layout_cost(new) / layout_cost(base) - 1))
-				.text,
-			mix_of(base).text, mix_of(new).text);
-	else
-		table_row(table, name.text,
-			  word_duration(clock, base->cost_ns).text,
-			  word_at_least(word_duration(clock, base->store_ns),
-					base->lower_bound &&
-						!isnan(base->store_ns))
-				  .text,
-			  mix_of(base).text);
+	table_row(table, padding_text(layout),
+		  duration_text(clock, layout->cost_ns),
+		  at_least(duration_text(clock, layout->total_ns), lower_bound),
+		  mix_of(layout));
+}
+
+static void print_single(FILE *out, enum markup markup, enum clock_kind clock,
+			 const struct sweep *sweep)
+{
+	struct table table = { out, markup, { 4, 8, 8, -22 }, 0 };
+	struct layout_figures mean = sweep_mean(sweep);
+
+	table_row(&table, "pad", "cost", "stores", "mix");
+	for (size_t i = 0; i < sweep->count; i++)
+		print_single_row(&table, clock, &sweep->layouts[i]);
+	print_single_row(&table, clock, &mean);
+	table_end(&table);
+}
+
+static void print_paired_row(struct table *table, enum clock_kind clock,
+			     const struct layout_figures *base,
+			     const struct layout_figures *new)
+{
+	double base_ns = layout_cost(base), new_ns = layout_cost(new);
+
+	table_row(table, padding_text(base), duration_text(clock, base_ns),
+		  duration_text(clock, new_ns),
+		  change_text(100 * (new_ns / base_ns - 1)), mix_of(base),
+		  mix_of(new));
+}
+
+static void print_paired(FILE *out, enum markup markup, enum clock_kind clock,
+			 const struct sweep *base, const struct sweep *new)
+{
+	struct table table = { out, markup, { 4, 6, 6, 7, -22, -22 }, 0 };
+	struct layout_figures base_mean = sweep_mean(base);
+	struct layout_figures new_mean = sweep_mean(new);
+
+	table_row(&table, "pad", "base", "new", "change", "base mix",
+		  "new mix");
+	for (size_t i = 0; i < base->count; i++)
+		print_paired_row(&table, clock, &base->layouts[i],
+				 sweep_find(new, base->layouts[i].padding));
+	print_paired_row(&table, clock, &base_mean, &new_mean);
+	table_end(&table);
 }
 
 void layouts_print(FILE *out, enum markup markup, enum clock_kind clock,
 		   const struct sweep *base, const struct sweep *new)
 {
-	struct table table = { out, markup, { 4, 6, 6, 7, -22, -22 }, 0 };
-	struct layout means[2] = { sweep_mean(base),
-				   new ? sweep_mean(new) : (struct layout){} };
+	struct layout_figures base_mean = sweep_mean(base);
+	struct layout_figures new_mean = sweep_mean(new ? new : base);
+	bool shows_cost = !new || !isnan(base_mean.cost_ns);
+	bool shows_total = !new || isnan(base_mean.cost_ns);
+	const char *shown = "";
 
-	markup_paragraph(
-		out, markup, false,
+	if (shows_cost)
+		phrase_append(
+			&shown, ", ",
+			"the untraced cost of an operation (or of the run)");
+	if (shows_total)
+		phrase_append(&shown, ", ", "the total store time");
+	print_paragraph(
+		out, markup,
 		"By padding VMAs: %s, and the mix of stores to address spaces in percent (%s clock).",
-		!new ? "the untraced cost of an operation (or of the run), the total store time" :
-		isnan(means[0].cost_ns) ?
-		       "the total store time" :
-		       "the untraced cost of an operation (or of the run)",
-		clock_names[clock]);
-	if ((!new || isnan(means[0].cost_ns)) &&
-	    (means[0].lower_bound || means[1].lower_bound))
-		markup_paragraph(
-			out, markup, false,
+		shown, clock_names[clock]);
+	if (shows_total && (base_mean.lower_bound || new_mean.lower_bound))
+		print_paragraph(
+			out, markup,
 			"The store time leaves out stores that were lost or not timed, and is not given where they are over 1%%.");
-	if (means[0].has_loss || means[1].has_loss)
-		markup_paragraph(out, markup, false,
-				 "A mix with ~ lacks stores that were lost.");
+	if (base_mean.has_loss || new_mean.has_loss)
+		print_paragraph(out, markup,
+				"A mix with ~ lacks stores that were lost.");
 	fputc('\n', out);
-	if (new) {
-		table_row(&table, "pad", "base", "new", "change", "base mix",
-			  "new mix");
-	} else {
-		memcpy(table.widths, (int[]){ 4, 8, 8, -22, 0 },
-		       5 * sizeof(int));
-		table_row(&table, "pad", "cost", "stores", "mix");
-	}
-	for (size_t i = 0; i < base->count; i++)
-		print_row(&table, clock, &base->layouts[i],
-			  new ? sweep_find(new, base->layouts[i].padding) :
-				NULL,
-			  new);
-	print_row(&table, clock, &means[0], &means[1], new);
-	table_end(&table);
+	if (new)
+		print_paired(out, markup, clock, base, new);
+	else
+		print_single(out, markup, clock, base);
 }

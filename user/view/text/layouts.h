@@ -4,11 +4,8 @@
 
 /* A layout sweep, a row for each layout and one for them all. */
 
-#include "analysis/figures.h"
+#include "analysis/sweep.h"
 #include "view/table.h"
-
-/* The untraced cost, or else the store time; NAN for NULL. */
-double layout_cost(const struct layout *layout);
 
 /* @new is NULL for a sweep on its own. */
 void layouts_print(FILE *out, enum markup markup, enum clock_kind clock,

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
+
+#include <string.h>
 
 #include "base/text.h"
 #include "model/coverage.h"
+#include "ops/ops.h"
 #include "view/text/caveats.h"
 #include "view/text/culprits.h"
 #include "view/text/domains.h"
@@ -10,125 +12,115 @@
 #include "view/text/report.h"
 #include "view/words.h"
 
-/* A labelled line of the heading. Takes over @text. */
-static void print_fact(FILE *out, enum markup markup, const char *label,
-		       char *text)
+/* A labelled line of the heading. */
+static PRINTF_LIKE(4, 5) void print_fact(FILE *out, enum markup markup,
+					 const char *label, const char *fmt,
+					 ...)
 {
+	const char *text;
+	va_list args;
+
+	va_start(args, fmt);
+	text = vphrase(fmt, args);
+	va_end(args);
 	if (markup == MARKUP_TEXT)
-		text_wrap(out, word_format("%-9s", label).text, "%s", text);
+		text_wrap(out, phrase("%-9s", label), "%s", text);
 	else
-		markup_paragraph(out, markup, false, "%s: %s", label, text);
-	free(text);
+		print_paragraph(out, markup, "%s: %s", label, text);
 }
 
 void report_heading(FILE *out, enum markup markup, const struct recording *rec)
 {
-	print_fact(out, markup, "kernel",
-		   xasprintf("%s, %u CPU%s (%s)", rec->kernel.release,
-			     rec->machine.cpus,
-			     rec->machine.cpus == 1 ? "" : "s",
-			     rec->machine.cpu));
-	if (rec->command)
-		print_fact(out, markup, "command",
-			   xasprintf("%s%s", rec->command,
-				     rec->exit_status > 0 ?
-					     word_format(" (exit status %d)",
-							 rec->exit_status)
-						     .text :
-					     ""));
-	print_fact(out, markup, "target",
-		   xasprintf("%s, for %s%s", rec->target,
-			     word_duration(rec->clock, (double)rec->duration_ns)
-				     .text,
-			     rec->clock == CLOCK_KIND_INSTRUCTIONS ?
-				     " on the instruction clock" :
-				     ""));
+	double untraced_ns =
+		(double)rec->untraced.ns / (double)MAX(rec->untraced.ops, 1);
+	bool instructions = rec->clock == CLOCK_KIND_INSTRUCTIONS;
+
+	print_fact(out, markup, "kernel", "%s, %u CPU%s (%s)",
+		   rec->kernel.release, rec->machine.cpus,
+		   rec->machine.cpus == 1 ? "" : "s", rec->machine.cpu);
+	if (rec->command && rec->exit_status > 0)
+		print_fact(out, markup, "command", "%s (exit status %d)",
+			   rec->command, rec->exit_status);
+	else if (rec->command)
+		print_fact(out, markup, "command", "%s", rec->command);
+	print_fact(out, markup, "target", "%s, for %s%s", rec->target,
+		   duration_text(rec->clock, (double)rec->duration_ns),
+		   instructions ? " on the instruction clock" : "");
 	if (rec->untraced.ns)
-		print_fact(
-			out, markup, "untraced",
-			xasprintf("%s for %s",
-				  word_duration(
-					  rec->clock,
-					  (double)rec->untraced.ns /
-						  (double)MAX(rec->untraced.ops,
-							      1))
-					  .text,
-				  rec->untraced.ops ? "an operation" :
-						      "the command"));
+		print_fact(out, markup, "untraced", "%s for %s",
+			   duration_text(rec->clock, untraced_ns),
+			   rec->untraced.ops ? "an operation" : "the command");
 	if (rec->layout >= 0)
-		print_fact(out, markup, "layout",
-			   xasprintf("%lld padding VMAs",
-				     (long long)rec->layout));
-	print_fact(out, markup, "clock",
-		   xasprintf("%s: %s", clock_names[rec->clock],
-			     clock_meanings[rec->clock]));
+		print_fact(out, markup, "layout", "%lld padding VMAs",
+			   (long long)rec->layout);
+	print_fact(out, markup, "clock", "%s: %s", clock_names[rec->clock],
+		   clock_meanings[rec->clock]);
 }
 
-static struct word corrected(const struct recording *rec,
-			     const struct series *series, uint64_t raw)
+/* A raw duration, less the probe's cost. */
+static const char *net_text(const struct recording *rec,
+			    const struct series *series, uint64_t raw)
 {
 	uint64_t net = series_corrected(series, raw);
 
-	return net ? word_duration(rec->clock, (double)net) :
-		     word_format("<probe");
+	return net ? duration_text(rec->clock, (double)net) : "<probe";
 }
 
-static void print_figures(struct table *table, const struct recording *rec,
-			  const struct series *series, const char *path,
-			  const char *what, uint64_t count,
-			  const struct hist *hist, uint64_t total)
-{
-	bool partial = series->coverage == COVERAGE_PARTIAL;
-	bool has_loss = coverage_group_has_loss(rec, &series->key);
-
-	table_row(
-		table, path,
-		word_format("%s%s", what,
-			    hist->timed && hist->timed < count ? "*" : "")
-			.text,
-		word_at_least(word_count(count, partial ? 8 : 10), partial).text,
-		word_rough_share(count, total, has_loss).text,
-		word_percentile(rec->clock, hist, 50).text,
-		word_percentile(rec->clock, hist, 99).text,
-		word_percentile(rec->clock, hist, 100).text,
-		hist->timed && series->calibrated ?
-			corrected(rec, series, hist_percentile(hist, 50)).text :
-			"-");
-}
-
+/* A row of a group's table: for all of @series, or for @part of it. */
 static void print_row(struct table *table, const struct recording *rec,
-		      const struct series *series, uint64_t total)
+		      const struct series *series,
+		      const struct series_case *part)
 {
-	const char *path = path_names[series->key.path_id];
+	const struct hist *hist = part ? &part->hist : &series->hist;
+	uint64_t count = part ? part->count : series->count;
+	const char *what = part ? phrase("  %s", part->name) : series->function;
+	const char *star = hist->timed && hist->timed < count ? "*" : "";
+	const char *net = "-";
 
+	if (hist->timed && series->calibrated)
+		net = net_text(rec, series, hist_percentile(hist, 50));
+	table_row(table, part ? "" : series->key.path,
+		  phrase("%s%s", what, star), events_text(series, count),
+		  rough_share_text(count,
+				   recording_group_count(rec, &series->key),
+				   coverage_group_has_loss(rec, &series->key)),
+		  percentile_text(rec->clock, hist, 50),
+		  percentile_text(rec->clock, hist, 99),
+		  percentile_text(rec->clock, hist, 100), net);
+}
+
+static void print_series(struct table *table, const struct recording *rec,
+			 const struct series *series)
+{
 	if (series->coverage == COVERAGE_NONE) {
-		table_row(table, path, series->function, "unobservable");
+		table_row(table, series->key.path, series->function,
+			  "unobservable");
 		return;
 	}
-	print_figures(table, rec, series, path, series->function, series->count,
-		      &series->hist, total);
-	for (size_t i = 0; i < series->nr_cases; i++) {
-		const struct series_case *part = &series->cases[i];
+	print_row(table, rec, series, NULL);
+	for (size_t i = 0; i < series->nr_cases; i++)
+		print_row(table, rec, series, &series->cases[i]);
+}
 
-		print_figures(table, rec, series, "",
-			      word_format("  %s", part->name).text, part->count,
-			      &part->hist, total);
-	}
+bool has_row_in_report(const struct series *series)
+{
+	return series->count || strcmp(series->key.path, UNKNOWN_PATH) != 0;
 }
 
 static const char *why_empty(const struct recording *rec,
 			     const struct series_key *group)
 {
-	unsigned int coverages = 0;
+	bool all_complete = true, all_unobservable = true;
 
-	recording_for_each_series(rec, series)
-		if (series_same_group(&series->key, group))
-			coverages |= 1U << series->coverage;
-	if (coverages == 1U << COVERAGE_NONE)
+	recording_for_each_series(rec, series) {
+		if (!series_same_group(&series->key, group))
+			continue;
+		all_complete &= series->coverage == COVERAGE_COMPLETE;
+		all_unobservable &= series->coverage == COVERAGE_NONE;
+	}
+	if (all_unobservable)
 		return "unobservable";
-	return coverages == 1U << COVERAGE_COMPLETE ?
-		       "none" :
-		       "none seen, but not every one can be";
+	return all_complete ? "none" : "none seen, but not every one can be";
 }
 
 /* A member of the group that could be observed, if there is one. */
@@ -149,37 +141,31 @@ void report_group(FILE *out, enum markup markup, const struct recording *rec,
 	const struct series *any = observed_in(rec, group);
 	uint64_t total = recording_group_count(rec, group);
 	const char *scope = any && any->machine_wide ? ", machine-wide" : "";
-	struct word count = word_at_least(
-		word_count(total, 0), coverage_group_is_partial(rec, group));
+	const char *cost = "";
 
 	if (!total || !any) {
-		markup_paragraph(out, markup, false, "%s%s: %s",
-				 word_group(group).text, scope,
-				 why_empty(rec, group));
+		print_paragraph(out, markup, "%s%s: %s", group_title(group),
+				scope, why_empty(rec, group));
 		return;
 	}
-	markup_paragraph(
-		out, markup, false, "%s%s: %s by %s%s", word_group(group).text,
-		scope, count.text, source_names[any->source_id],
-		any->calibrated ?
-			word_format(", probe cost %s",
-				    word_duration(rec->clock,
-						  (double)any->probe_ns)
-					    .text)
-				.text :
-			"");
+	if (any->calibrated)
+		cost = phrase(", probe cost %s",
+			      duration_text(rec->clock, (double)any->probe_ns));
+	print_paragraph(out, markup, "%s%s: %s by %s%s", group_title(group),
+			scope,
+			at_least(count_text(total),
+				 coverage_group_is_partial(rec, group)),
+			any->source, cost);
 	table_row(&table, "path", "function", "count", "share", "p50", "p99",
 		  "max", "net p50");
 	recording_for_each_series(rec, series)
 		if (series_same_group(&series->key, group) &&
-		    (series->count || series->key.path_id != PATH_UNKNOWN))
-			print_row(&table, rec, series, total);
+		    has_row_in_report(series))
+			print_series(&table, rec, series);
 	table_end(&table);
 }
 
-void report_legend(const struct recording *rec,
-		   void (*say)(void *context, const char *sentence),
-		   void *context)
+void report_legend(FILE *out, enum markup markup, const struct recording *rec)
 {
 	bool corrections = false, partly_timed = false, partial = false,
 	     has_loss = false;
@@ -194,19 +180,24 @@ void report_legend(const struct recording *rec,
 		has_loss |= coverage_group_has_loss(rec, &series->key);
 	}
 	if (partial)
-		say(context,
-		    "A count with >= is a lower bound, and shares are of the events seen.");
+		print_note(
+			out, markup,
+			"A count with >= is a lower bound, and shares are of the events seen.");
 	if (has_loss)
-		say(context,
-		    "Shares with ~, and the durations beside them, lack the events that were lost.");
+		print_note(
+			out, markup,
+			"Shares with ~, and the durations beside them, lack the events that were lost.");
 	if (partly_timed)
-		say(context,
-		    "In a starred row only some were timed, and those may not be typical.");
+		print_note(
+			out, markup,
+			"In a starred row only some were timed, and those may not be typical.");
 	if (corrections)
-		say(context,
-		    "p50, p99 and max are raw. Net figures have the probe's cost taken off.");
+		print_note(
+			out, markup,
+			"p50, p99 and max are raw. Net figures have the probe's cost taken off.");
 }
 
+/* An empty group takes one line, and several in a row need no space between them. */
 static void print_tables(FILE *out, const struct recording *rec)
 {
 	bool after_table = true;
@@ -225,11 +216,6 @@ static void print_tables(FILE *out, const struct recording *rec)
 	fputc('\n', out);
 }
 
-static void print_caveat(void *out, const char *sentence)
-{
-	text_wrap(out, "* ", "%s", sentence);
-}
-
 static void print_histogram(FILE *out, const struct recording *rec,
 			    const struct series *series)
 {
@@ -237,16 +223,15 @@ static void print_histogram(FILE *out, const struct recording *rec,
 
 	fputc('\n', out);
 	text_wrap(out, "", "%s: %s", series->function,
-		  word_series(&series->key).text);
-	fprintf(out, "  %s of %s timed", word_count(hist->timed, 10).text,
-		word_at_least(word_count(series->count, 10),
-			      series->coverage == COVERAGE_PARTIAL)
-			.text);
+		  series_name(&series->key));
+	fprintf(out, "  %s of %s timed", short_count_text(hist->timed, 10),
+		at_least(short_count_text(series->count, 10),
+			 series->coverage == COVERAGE_PARTIAL));
 	if (series->calibrated)
 		fprintf(out, "; net mean %s, p50 %s, p99 %s",
-			corrected(rec, series, hist->sum / hist->timed).text,
-			corrected(rec, series, hist_percentile(hist, 50)).text,
-			corrected(rec, series, hist_percentile(hist, 99)).text);
+			net_text(rec, series, hist->sum / hist->timed),
+			net_text(rec, series, hist_percentile(hist, 50)),
+			net_text(rec, series, hist_percentile(hist, 99)));
 	fputc('\n', out);
 	histogram_print(out, hist, clock_unit(rec->clock));
 }
@@ -255,8 +240,8 @@ void report_print(FILE *out, const struct recording *rec)
 {
 	report_heading(out, MARKUP_TEXT, rec);
 	print_tables(out, rec);
-	report_legend(rec, print_caveat, out);
-	caveats_tell(rec, print_caveat, out);
+	report_legend(out, MARKUP_TEXT, rec);
+	caveats_print(out, MARKUP_TEXT, rec);
 	domains_print(out, MARKUP_TEXT, rec);
 	recording_for_each_series(rec, series)
 		if (series->hist.timed)

@@ -12,9 +12,10 @@ void report_print(FILE *out, const struct recording *rec);
 void report_heading(FILE *out, enum markup markup, const struct recording *rec);
 void report_group(FILE *out, enum markup markup, const struct recording *rec,
 		  const struct series_key *group);
-/* Calls @say with the meaning of each mark that the groups' tables have. */
-void report_legend(const struct recording *rec,
-		   void (*say)(void *context, const char *sentence),
-		   void *context);
+/* The meaning of each mark that the groups' tables have. */
+void report_legend(FILE *out, enum markup markup, const struct recording *rec);
+
+/* The unknown path has a row only if it has events. */
+bool has_row_in_report(const struct series *series);
 
 #endif

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+
+#include "analysis/figures.h"
+#include "analysis/ranking.h"
+#include "ops/ops.h"
+
+static bool is_ranked(const struct series *series)
+{
+	return series->count && operation_named(series->key.op)->total;
+}
+
+/* The time in a path: measured if it can be, else estimated, else NAN. */
+static struct estimate time_in(const struct recording *rec,
+			       const struct series *series)
+{
+	struct estimate each = { NAN, NAN, NAN };
+	double count = (double)series->count, margin;
+
+	if (mean_stands_for_all(rec, series))
+		each.mean_ns = each.low_ns = each.high_ns =
+			typical_ns(series, &margin);
+	else if (series->samples >= LEAST_SAMPLES)
+		series_estimate(series, &each);
+	return (struct estimate){ count * each.mean_ns, count * each.low_ns,
+				  count * each.high_ns };
+}
+
+bool ranking_lacks_time_of(const struct recording *rec,
+			   const struct series *series)
+{
+	return is_ranked(series) && isnan(time_in(rec, series).mean_ns);
+}
+
+static enum ranking_outcome outcome_of(const struct recording *rec,
+				       const struct ranking *ranking)
+{
+	bool by_breakpoints = false;
+
+	if (!ranking->commonest)
+		return UNRANKED_NO_EVENTS;
+	recording_for_each_series(rec, series) {
+		if (!is_ranked(series))
+			continue;
+		if (coverage_lost_ratio(rec, series) > MOST_MISSING)
+			return UNRANKED_LOST;
+		by_breakpoints |= series_source_is(series, SOURCE_BREAKPOINT);
+	}
+	if ((double)ranking->untimed_events >
+		    MOST_MISSING * (double)ranking->events &&
+	    ranking->untimed_events < ranking->events)
+		return UNRANKED_UNTIMED_PATHS;
+	if (!ranking->costliest)
+		return ranking->commonest->hist.timed ?
+			       UNRANKED_TOO_LITTLE_TIMED :
+			       UNRANKED_NOTHING_TIMED;
+	if (by_breakpoints && rec->clock == CLOCK_KIND_EMULATED)
+		return UNRANKED_SLOWED_BY_QEMU;
+	return RANKED;
+}
+
+static const struct series *find_runner_up(const struct recording *rec,
+					   const struct series *costliest)
+{
+	double least = time_in(rec, costliest).low_ns;
+
+	recording_for_each_series(rec, series)
+		if (series != costliest && is_ranked(series) &&
+		    time_in(rec, series).high_ns > least)
+			return series;
+	return NULL;
+}
+
+struct ranking rank_series(const struct recording *rec)
+{
+	struct ranking ranking = {};
+	double most_ns = 0, all_ns = 0;
+
+	recording_for_each_series(rec, series) {
+		double ns;
+
+		if (!is_ranked(series))
+			continue;
+		ranking.events += series->count;
+		if (!ranking.commonest ||
+		    series->count > ranking.commonest->count)
+			ranking.commonest = series;
+		ns = time_in(rec, series).mean_ns;
+		if (isnan(ns)) {
+			ranking.untimed_events += series->count;
+			continue;
+		}
+		all_ns += ns;
+		if (ns > most_ns) {
+			most_ns = ns;
+			ranking.costliest = series;
+		}
+	}
+	ranking.outcome = outcome_of(rec, &ranking);
+	if (ranking.costliest) {
+		ranking.costliest_percent = 100 * most_ns / all_ns;
+		ranking.runner_up = find_runner_up(rec, ranking.costliest);
+	}
+	return ranking;
+}

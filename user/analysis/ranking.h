@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef ANALYSIS_RANKING_H
+#define ANALYSIS_RANKING_H
+
+/* Which series of a recording takes the most time, if that can be told. */
+
+#include "model/recording.h"
+
+enum ranking_outcome {
+	RANKED,
+	/* Why not: */
+	UNRANKED_NO_EVENTS,
+	UNRANKED_LOST,
+	UNRANKED_UNTIMED_PATHS,
+	UNRANKED_NOTHING_TIMED,
+	UNRANKED_TOO_LITTLE_TIMED,
+	UNRANKED_SLOWED_BY_QEMU,
+};
+
+/* Only operations that join a total are ranked, so that no time counts twice. */
+struct ranking {
+	enum ranking_outcome outcome;
+	const struct series *commonest, *costliest;
+	double costliest_percent; /* of the time that was measured or estimated */
+	/* One that may take more, for all that the clock samples show; or NULL. */
+	const struct series *runner_up;
+	uint64_t events, untimed_events;
+};
+
+struct ranking rank_series(const struct recording *rec);
+
+/* Whether its events are among a ranking's @untimed_events. */
+bool ranking_lacks_time_of(const struct recording *rec,
+			   const struct series *series);
+
+#endif

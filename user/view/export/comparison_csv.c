@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A comparison as CSV. */
+#include <math.h>
+
+#include "view/export/csv.h"
+#include "view/text/comparison.h"
+
+static void number(FILE *out, double value)
+{
+	fputc(',', out);
+	if (!isnan(value))
+		fprintf(out, "%.12g", value);
+}
+
+static const char *coverage_of(const struct item *item, enum side_name side)
+{
+	const struct item_side *mine = &item->sides[side];
+
+	if (mine->unobservable || mine->partial)
+		return mine->unobservable ? "unobservable" : "partial";
+	return item->results[METRIC_COUNT].runs[side].count ? "complete" : "";
+}
+
+static double timed_percent(const struct item *item, enum side_name side)
+{
+	const struct time_total *total = &item->sides[side].total;
+
+	return total->count > 0 ? 100 * total->timed / total->count : NAN;
+}
+
+static void print_row(FILE *out, const struct item *item, enum metric metric)
+{
+	const struct result *result = &item->results[metric];
+
+	if (item->kind == ITEM_SERIES)
+		csv_key(out, &item->key);
+	else
+		fprintf(out, "all,%s,all,all",
+			item->kind == ITEM_TOTAL ? item->sum_of->name :
+						   "workload");
+	csv_text(out, metrics[metric].name);
+	number(out, result->medians[BASE]);
+	number(out, result->medians[NEW]);
+	number(out, result->change);
+	number(out, result->p);
+	csv_text(out, verdict_names[result->verdict]);
+	number(out, result->p_holm);
+	number(out, result->low);
+	number(out, result->high);
+	fprintf(out, ",%zu,%zu,%s,%s", result->runs[BASE].count,
+		result->runs[NEW].count, coverage_of(item, BASE),
+		coverage_of(item, NEW));
+	number(out, timed_percent(item, BASE));
+	number(out, timed_percent(item, NEW));
+	fputs("\r\n", out);
+}
+
+void comparison_csv(FILE *out, const struct comparison *cmp)
+{
+	fputs("engine,op,tree,path,metric,base,new,change_pct,p_value,verdict,p_holm,low_pct,high_pct,base_runs,new_runs,base_coverage,new_coverage,base_timed_pct,new_timed_pct\r\n",
+	      out);
+	for_each_result(cmp, item, metric)
+		if (comparison_has_row(cmp, item, metric))
+			print_row(out, item, metric);
+}

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What stands between a comparison's first sentence and its table. */
+#include <math.h>
+
+#include "analysis/explanation.h"
+#include "analysis/highlights.h"
+#include "view/text/comparison.h"
+
+static void print_parts(FILE *out, enum markup markup,
+			const struct comparison *cmp,
+			const struct explanation *why)
+{
+	struct table table = { out, markup, { -22, 8, -38 }, 0 };
+	const char *const names[NR_PARTS] = {
+		[PART_VOLUME] =
+			phrase("number of %s", why->total->sum_of->events),
+		[PART_MIX] = "mix of paths",
+		[PART_SPEED] = "speed of paths",
+	};
+
+	table_row(&table, "part of the change", "of total", "mostly");
+	for (enum part part = 0; part < NR_PARTS; part++) {
+		const char *blamed = item_name(cmp, why->blamed[part]);
+
+		table_row(&table, names[part], change_text(why->parts[part]),
+			  part_is_negligible(why, part) ? "" : blamed);
+	}
+	table_end(&table);
+	fputc('\n', out);
+}
+
+static void print_side(FILE *out, enum markup markup,
+		       const struct comparison *cmp, enum side_name name)
+{
+	const struct side *side = &cmp->sides[name];
+	const char *engine = "", *allocator = "";
+
+	if (side->engine)
+		engine = phrase(", engine %s", side->engine);
+	if (side->allocator)
+		allocator = phrase(", %s", side->allocator->name);
+	print_note(out, markup, "%s: %s%s%s, %zu run%s of %s; %s, %s clock",
+		   name == BASE ? "base" : "new",
+		   side->conditions[CONDITION_KERNEL], engine, allocator,
+		   side->runs, side->runs == 1 ? "" : "s",
+		   side->conditions[CONDITION_WORKLOAD],
+		   side->conditions[CONDITION_SOURCE],
+		   side->conditions[CONDITION_CLOCK]);
+}
+
+/* Whether its total time lacks events of which too few were timed. */
+static bool leaves_some_out(const struct item *item)
+{
+	return item->sides[BASE].total.left_out > 0 ||
+	       item->sides[NEW].total.left_out > 0;
+}
+
+static const char *share_left_out(const struct item *total, enum side_name side)
+{
+	const struct time_total *events = &total->sides[side].total;
+
+	return share_text(llround(events->left_out), llround(events->count));
+}
+
+static void print_left_out(FILE *out, enum markup markup,
+			   const struct comparison *cmp,
+			   const struct item *total)
+{
+	bool compared = !isnan(total->results[METRIC_TOTAL].p);
+	const char *paths = "";
+
+	for_each_item_of(cmp, ITEM_SERIES, item)
+		if (item->joins == total && leaves_some_out(item))
+			phrase_append(&paths, ", ", item_name(cmp, item));
+	print_note(
+		out, markup,
+		"Total %s time %s %s: too few were timed. They are %s of the base's %s and %s of the new.",
+		total->sum_of->adjective,
+		compared ? "leaves out" : "would lack", paths,
+		share_left_out(total, BASE), total->sum_of->events,
+		share_left_out(total, NEW));
+}
+
+static void print_untimed(FILE *out, enum markup markup,
+			  const struct comparison *cmp, bool with_advice)
+{
+	for_each_item_of(cmp, ITEM_TOTAL, total)
+		if (leaves_some_out(total))
+			print_left_out(out, markup, cmp, total);
+	for_each_item_of(cmp, ITEM_TOTAL, total)
+		if (with_advice && leaves_some_out(total) &&
+		    total->sum_of->if_untimed)
+			print_note(out, markup, "%s",
+				   total->sum_of->if_untimed);
+}
+
+void comparison_summary(FILE *out, enum markup markup,
+			const struct comparison *cmp)
+{
+	struct explanation why;
+	bool explained = explain(cmp, &why);
+
+	if (explained)
+		print_parts(out, markup, cmp, &why);
+	print_side(out, markup, cmp, BASE);
+	print_side(out, markup, cmp, NEW);
+	if (cmp->same_clock && cmp->sides[BASE].clock != CLOCK_KIND_NATIVE)
+		print_note(out, markup, "On this clock, %s.",
+			   clock_meanings[cmp->sides[BASE].clock]);
+	if (cmp->same_clock)
+		print_untimed(out, markup, cmp, !explained);
+	if (any_by_layout(cmp))
+		print_note(
+			out, markup,
+			"The untraced and the total store time are means over the layouts.");
+	for (size_t i = 0; i < cmp->nr_warnings; i++)
+		print_note(out, markup, "Warning: %s", cmp->warnings[i]);
+	if (more_runs_would_help(cmp))
+		print_note(
+			out, markup,
+			"Deciding the unsure rows needs %zu runs a side; 3 are enough for a figure that repeats.",
+			cmp->runs_needed);
+}
