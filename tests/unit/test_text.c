@@ -81,7 +81,8 @@ static void durations_as_people_type_them(void **state)
 	uint64_t ns;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		assert_int_equal(parse_duration("-d", cases[i], &ns, &err), 0);
+		assert_int_equal(parse_duration("-d", cases[i].text, &ns, &err),
+				 0);
 		assert_int_equal(ns, cases[i].value);
 	}
 }
@@ -103,8 +104,8 @@ static void numbers_as_people_type_them(void **state)
 	uint64_t value;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		assert_int_equal(parse_number("-n", cases[i], 0, UINT64_MAX,
-					      &value, &err),
+		assert_int_equal(parse_number("-n", cases[i].text, 0,
+					      UINT64_MAX, &value, &err),
 				 0);
 		assert_int_equal(value, cases[i].value);
 	}
@@ -126,7 +127,8 @@ static void sizes_and_percentages_as_people_type_them(void **state)
 	double percent;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		assert_int_equal(parse_size("-s", cases[i], &bytes, &err), 0);
+		assert_int_equal(parse_size("-s", cases[i].text, &bytes, &err),
+				 0);
 		assert_int_equal(bytes, cases[i].value);
 	}
 	assert_int_equal(parse_percent("-p", "+2.5 %", &percent, &err), 0);

@@ -7,6 +7,7 @@
 
 #include "analysis/doubt.h"
 #include "analysis/pairs.h"
+#include "base/phrase.h"
 
 /* A whole comparison may err 5% of the time: half in tests, and half by judge_steady(). */
 #define ALPHA 0.025
@@ -177,6 +178,19 @@ static void warn_of(struct comparison *cmp, enum condition condition,
 				  new->conditions[condition], consequence);
 }
 
+static void warn_of_unknown_operations(struct comparison *cmp)
+{
+	const char *names = "";
+
+	for_each_item_of(cmp, ITEM_SERIES, item)
+		if (!operation_named(item->key.op)->name)
+			phrase_append_once(&names, ", ", item->key.op);
+	if (*names)
+		*APPEND(cmp->warnings, cmp->nr_warnings) = xasprintf(
+			"Operations that this maplescope does not know are compared, but are in no total: %s. Use a newer one.",
+			names);
+}
+
 static void warn(struct comparison *cmp)
 {
 	warn_of(cmp, CONDITION_CLOCK, "clock",
@@ -189,6 +203,7 @@ static void warn(struct comparison *cmp)
 		"; the command may not have done the same work");
 	warn_of(cmp, CONDITION_MACHINE, "machine", "");
 	warn_of(cmp, CONDITION_KERNEL, "kernel", "");
+	warn_of_unknown_operations(cmp);
 	for (int side = 0; side < NR_SIDES; side++)
 		if (!side_saw_events(cmp, side))
 			*APPEND(cmp->warnings, cmp->nr_warnings) = xasprintf(

@@ -6,53 +6,16 @@
 #include "base/text.h"
 #include "model/series.h"
 
-const char *const op_names[NR_OPS] = {
-	[OP_STORE] = "store",
-	[OP_ALLOC_IOVA] = "alloc_iova",
-	[OP_ALLOC_IOVA_FAST] = "alloc_iova_fast",
-	[OP_FREE_IOVA] = "free_iova",
-};
-
-const char *const tree_names[NR_TREES] = {
-	[TREE_VMA] = "vma",
-	[TREE_OTHER] = "other",
-	[TREE_RBTREE] = "rbtree",
-	[TREE_MAPLE] = "maple",
-};
-
-const char *const path_names[NR_PATHS] = { PATH_NAMES };
-
-const char *const source_names[NR_SOURCES] = {
-	[SOURCE_ID_NONE] = "none",
-	[SOURCE_ID_TRACEPOINT] = "tracepoint",
-	[SOURCE_ID_BREAKPOINT] = "breakpoint",
-	[SOURCE_ID_MODULE] = "module",
-	[SOURCE_ID_FENTRY] = "fentry",
-	[SOURCE_ID_KPROBE] = "kprobe",
-};
-
 const char *const coverage_names[NR_COVERAGES] = {
 	[COVERAGE_COMPLETE] = "complete",
 	[COVERAGE_PARTIAL] = "partial",
 	[COVERAGE_NONE] = "unobservable",
 };
 
-static int index_of(const char *name, const char *const names[], int count)
-{
-	for (int i = 0; i < count; i++)
-		if (!strcmp(name, names[i]))
-			return i;
-	return 0;
-}
-
 struct series_key series_key_of(const char *engine, const char *op,
 				const char *tree, const char *path)
 {
-	struct series_key key = {
-		.op_id = index_of(op, op_names, NR_OPS),
-		.tree_id = index_of(tree, tree_names, NR_TREES),
-		.path_id = index_of(path, path_names, NR_PATHS),
-	};
+	struct series_key key = {};
 
 	snprintf(key.engine, NAME_SIZE, "%s", engine);
 	snprintf(key.op, NAME_SIZE, "%s", op);
@@ -64,7 +27,6 @@ struct series_key series_key_of(const char *engine, const char *op,
 void series_set_source(struct series *series, const char *source)
 {
 	snprintf(series->source, NAME_SIZE, "%s", source);
-	series->source_id = index_of(source, source_names, NR_SOURCES);
 }
 
 bool series_source_is(const struct series *series, const char *source)

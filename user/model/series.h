@@ -2,22 +2,10 @@
 #ifndef MODEL_SERIES_H
 #define MODEL_SERIES_H
 
-#include "kmod/keys.h"
 #include "model/hist.h"
 
 #define NAME_SIZE 64
 #define KERNEL_ENGINE "kernel"
-
-/* Where a series' events came from. */
-enum source {
-	SOURCE_ID_NONE,
-	SOURCE_ID_TRACEPOINT,
-	SOURCE_ID_BREAKPOINT,
-	SOURCE_ID_MODULE,
-	SOURCE_ID_FENTRY,
-	SOURCE_ID_KPROBE,
-	NR_SOURCES,
-};
 
 enum coverage {
 	COVERAGE_COMPLETE,
@@ -28,10 +16,6 @@ enum coverage {
 	NR_COVERAGES,
 };
 
-extern const char *const op_names[NR_OPS];
-extern const char *const tree_names[NR_TREES];
-extern const char *const path_names[NR_PATHS];
-extern const char *const source_names[NR_SOURCES];
 extern const char *const coverage_names[NR_COVERAGES];
 
 /* The names of the sources, as recordings have them. */
@@ -45,9 +29,6 @@ extern const char *const coverage_names[NR_COVERAGES];
 /* What tells series apart. A newer maplescope may use names that this one lacks. */
 struct series_key {
 	char engine[NAME_SIZE], op[NAME_SIZE], tree[NAME_SIZE], path[NAME_SIZE];
-	enum op op_id;
-	enum tree tree_id;
-	enum path_kind path_id;
 };
 
 /* A part of a series that the arguments tell apart, such as "middle" of append. */
@@ -61,7 +42,7 @@ struct series {
 	struct series_key key;
 	char *function; /* the kernel function behind the path */
 	char source[NAME_SIZE]; /* where its events came from */
-	enum source source_id;
+
 	enum coverage coverage;
 	/* Counted on the whole machine, whatever the recording's target. */
 	bool machine_wide;
