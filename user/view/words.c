@@ -147,19 +147,36 @@ static size_t listing_position(const struct series_key *key)
 	return row * (MAX_PATHS + 1) + within;
 }
 
-static int by_listing_position(const void *first, const void *second)
-{
-	const struct series_key *a = &(*(struct series *const *)first)->key;
-	const struct series_key *b = &(*(struct series *const *)second)->key;
+struct listed {
+	size_t position;
+	const char *name;
+};
 
-	return COMPARE(listing_position(a), listing_position(b)) ?:
-		       strcmp(a->op, b->op)			 ?:
-		       strcmp(a->path, b->path);
+static int by_position(const void *first, const void *second)
+{
+	const struct listed *a = first, *b = second;
+
+	return COMPARE(a->position, b->position) ?: strcmp(a->name, b->name);
 }
 
-void sort_for_listing(const struct series **list, size_t count)
+const char *list_series(const struct recording *rec, series_namer *name_of,
+			const void *context)
 {
-	if (count)
-		qsort(list, count, sizeof(const struct series *),
-		      by_listing_position);
+	struct listed *all = xcalloc(rec->nr_series, sizeof(*all));
+	const char *list = "";
+	size_t count = 0;
+
+	recording_for_each_series(rec, series) {
+		const char *name = name_of(rec, series, context);
+
+		if (name)
+			all[count++] =
+				(struct listed){ listing_position(&series->key),
+						 name };
+	}
+	qsort(all, count, sizeof(*all), by_position);
+	for (size_t i = 0; i < count; i++)
+		phrase_append_once(&list, ", ", all[i].name);
+	free(all);
+	return list;
 }

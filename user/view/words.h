@@ -32,8 +32,13 @@ const char *path_name(const struct series_key *key);
 /* "Stores to address spaces (vma)" */
 const char *group_title(const struct series_key *key);
 
-/* Sorts series as sentences list them: in the order of the operations' rows. */
-void sort_for_listing(const struct series **list, size_t count);
+/* What a series is called in a list, or NULL to leave it out. */
+typedef const char *series_namer(const struct recording *rec,
+				 const struct series *series,
+				 const void *context);
+/* "append, split": each name once, in the order of the operations' rows. */
+const char *list_series(const struct recording *rec, series_namer *name_of,
+			const void *context);
 
 /* "ns" or "instructions" */
 const char *clock_unit(enum clock_kind clock);

@@ -6,6 +6,8 @@
 #define ROW_HEIGHT 20
 /* A quarter of an octave */
 #define BUCKETS_PER_BIN 8
+#define MOST_NINES 6
+#define STEPS_PER_NINE 25.0
 
 static const char *duration_label(const struct canvas *canvas)
 {
@@ -130,6 +132,20 @@ void plot_distributions(struct canvas *canvas, const char *title,
 	chart_end(&chart);
 }
 
+/* The x axis counts nines. A curve ends where its events run out: 1,000 reach 99.9%. */
+static void draw_percentiles(struct chart *chart, const struct hist *hist)
+{
+	double last = fmin(log10((double)hist->timed), MOST_NINES);
+
+	for (int step = 0; step <= STEPS_PER_NINE * last + 1; step++) {
+		double nines = step / STEPS_PER_NINE;
+		double percent = 100 - 100 * pow(10, -nines);
+
+		chart_point(chart, nines,
+			    (double)hist_percentile(hist, percent));
+	}
+}
+
 void plot_percentiles(struct canvas *canvas, const char *title,
 		      const struct curve *curves, size_t count)
 {
@@ -142,21 +158,14 @@ void plot_percentiles(struct canvas *canvas, const char *title,
 		return;
 	chart_axes(&chart,
 		   (struct axis){ SCALE_NINES, false, 0,
-				  fmin(ceil(log10(most)), 6), "percentile" },
+				  fmin(ceil(log10(most)), MOST_NINES),
+				  "percentile" },
 		   durations);
 	for (size_t i = 0; i < count; i++) {
 		if (!curves[i].hist->timed)
 			continue;
 		chart_line_begin(&chart, (int)i, false);
-		/* A curve ends where its events can say no more. */
-		for (int step = 0;
-		     step <=
-		     25 * fmin(log10((double)curves[i].hist->timed), 6) + 1;
-		     step++)
-			chart_point(&chart, step / 25.0,
-				    (double)hist_percentile(
-					    curves[i].hist,
-					    100 - 100 * pow(10, -step / 25.0)));
+		draw_percentiles(&chart, curves[i].hist);
 		chart_line_end(&chart);
 	}
 	chart_end(&chart);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/estimate.h"
@@ -39,28 +38,16 @@ static bool limits_all_of(const struct recording *rec,
 	return true;
 }
 
-/* Names the paths that share a limit, or the operation if it is all of its paths. */
-static const char *name_limited(const struct recording *rec,
-				const struct series *limited)
+/* A path that shares @limited's limit, or its operation if all its paths do. */
+static const char *name_if_limited(const struct recording *rec,
+				   const struct series *series,
+				   const void *limited)
 {
-	const struct series **list = NULL;
-	const char *names = "";
-	size_t count = 0;
-
-	recording_for_each_series(rec, series)
-		if (same_limit(series, limited))
-			*APPEND(list, count) = series;
-	sort_for_listing(list, count);
-	for (size_t i = 0; i < count; i++) {
-		const struct series_key *key = &list[i]->key;
-
-		phrase_append_once(&names, ", ",
-				   limits_all_of(rec, limited, key->op) ?
-					   key->op :
-					   path_name(key));
-	}
-	free(list);
-	return names;
+	if (!same_limit(series, limited))
+		return NULL;
+	if (limits_all_of(rec, limited, series->key.op))
+		return series->key.op;
+	return path_name(&series->key);
 }
 
 static void print_limit(FILE *out, enum markup markup,
@@ -73,7 +60,8 @@ static void print_limit(FILE *out, enum markup markup,
 		[COVERAGE_NONE] = " (unobservable)",
 	};
 
-	print_note(out, markup, "%s%s: %s; %s.", name_limited(rec, series),
+	print_note(out, markup, "%s%s: %s; %s.",
+		   list_series(rec, name_if_limited, series),
 		   consequences[series->coverage], series->limit,
 		   series->remedy);
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Names a domain in trouble, or the costliest path if the paths can be ranked. */
-#include <stdlib.h>
 
 #include "analysis/diagnosis.h"
 #include "analysis/ranking.h"
@@ -15,22 +14,19 @@ static const char *events_in(const struct series *series)
 			series->coverage == COVERAGE_PARTIAL);
 }
 
+static const char *name_if_untimed(const struct recording *rec,
+				   const struct series *series,
+				   const void *unused)
+{
+	return ranking_lacks_time_of(rec, series) ? series->key.path : NULL;
+}
+
 /* "split, rebalance (2.0% of the events)" */
 static const char *name_untimed(const struct recording *rec,
 				const struct ranking *ranking)
 {
-	const struct series **list = NULL;
-	const char *paths = "";
-	size_t count = 0;
-
-	recording_for_each_series(rec, series)
-		if (ranking_lacks_time_of(rec, series))
-			*APPEND(list, count) = series;
-	sort_for_listing(list, count);
-	for (size_t i = 0; i < count; i++)
-		phrase_append_once(&paths, ", ", list[i]->key.path);
-	free(list);
-	return phrase("%s (%s of the events)", paths,
+	return phrase("%s (%s of the events)",
+		      list_series(rec, name_if_untimed, NULL),
 		      share_text(ranking->untimed_events, ranking->events));
 }
 
