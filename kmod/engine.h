@@ -4,11 +4,10 @@
 
 /* One maple tree and its IOVA allocators, behind tables of operations. */
 
-#include <linux/jump_label.h>
 #include <linux/list.h>
 #include <linux/module.h>
-#include <linux/spinlock.h>
 
+#include "kmod/allocator.h"
 #include "kmod/keys.h"
 #include "kmod/uapi.h"
 
@@ -24,16 +23,11 @@
 #endif
 
 struct ms_tree;
-struct ms_domain;
 struct ms_job;
 
 #define MS_TREE_RCU 0x1
 /* Locked from outside, as an IOVA domain's is. */
 #define MS_TREE_EXTERNAL 0x2
-
-struct ms_range {
-	unsigned long first, last;
-};
 
 /* Entries are numbers above 0; 0 is no entry. These may sleep. */
 struct ms_tree_ops {
@@ -52,40 +46,24 @@ struct ms_tree_ops {
 	unsigned int (*height)(struct ms_tree *tree);
 };
 
-/* Page frames start at 1, and 0 is failure. Only create and destroy may sleep. */
-struct ms_iova_ops {
-	struct ms_domain *(*create)(void);
-	void (*destroy)(struct ms_domain *domain);
-	unsigned long (*alloc)(struct ms_domain *domain, unsigned long pages,
-			       unsigned long limit, bool aligned);
-	/* Returns whether it was deferred. */
-	bool (*free)(struct ms_domain *domain, unsigned long pfn);
-	unsigned long (*alloc_fast)(struct ms_domain *domain,
-				    unsigned long pages, unsigned long limit,
-				    bool flush);
-	void (*free_fast)(struct ms_domain *domain, unsigned long pfn,
-			  unsigned long pages);
-	bool (*find)(struct ms_domain *domain, unsigned long pfn,
-		     struct ms_range *range);
-	spinlock_t *(*lock)(struct ms_domain *domain);
-	bool (*reserve)(struct ms_domain *domain, unsigned long first,
-			unsigned long last);
-};
-
 /* A workload or a self-test. Tables of these end with an empty row. */
-struct ms_task {
+struct ms_job_type {
 	const char *name;
 	int (*run)(struct ms_job *job);
+	/* It starts at once, even beside a job that should run alone. */
+	bool never_waits;
 };
 
 struct ms_engine {
 	struct ms_engine_info info;
 	struct module *owner;
 	const struct ms_tree_ops *tree;
-	const struct ms_iova_ops *allocators[MS_NR_ALLOCATORS];
+	/* MS_NR_ALLOCATORS of them, by their enum ms_allocator. */
+	const struct ms_iova_allocator *const *allocators;
 	/* Self-tests that need the engine's own types. */
-	const struct ms_task *tests;
-	/* These two are NULL for the running kernel. */
+	const struct ms_job_type *tests;
+	/* Built from a source tree. Only such an engine has the next two. */
+	bool carried;
 	int (*source_test)(unsigned int *checks, unsigned int *passed);
 	long (*live_nodes)(void);
 	struct list_head list;

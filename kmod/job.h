@@ -15,24 +15,29 @@ struct ms_job {
 	u64 random;
 };
 
-/* The first failure stands. ms_fail() returns -EBADMSG, and ms_skip() 0. */
+/* Ends a job whose verdict is MS_FAILED. To user space, the ioctl has succeeded. */
+#define MS_JOB_FAILED (-EBADMSG)
+
+/* Only the first failure's message is kept. Returns MS_JOB_FAILED. */
 __printf(2, 3) int ms_fail(struct ms_job *job, const char *fmt, ...);
+/* Returns 0. */
 int ms_skip(struct ms_job *job, const char *why);
 
 /* Whether an argument is in range. If not, the message says so. */
 bool ms_arg_within(struct ms_job *job, enum ms_arg arg, const char *name,
 		   u64 least, u64 most);
 
+/* Adds a named number to the result. */
 void ms_figure(struct ms_job *job, const char *name, u64 value);
 
-/* For every loop: lets others run, and returns -EINTR if the task is being killed. */
-int ms_breathe(void);
+/* Call it in every loop. It reschedules, and returns -EINTR if the task is being killed. */
+int ms_yield(void);
 
 /* Below @bound. The same seed gives the same sequence. */
 u64 ms_random(u64 *state, u64 bound);
 
 /* How often the kernel has warned since it booted. */
-unsigned long ms_warnings(void);
+unsigned long ms_warn_count(void);
 
 /* A clock that may be read in any context. */
 #define ms_now() ktime_get_mono_fast_ns()

@@ -13,7 +13,7 @@
 DECLARE_STATIC_KEY_FALSE(ms_lock_timing);
 
 void ms_lock_taken(void);
-void ms_lock_leaving(void);
+void ms_lock_releasing(void);
 
 struct ms_lock_time {
 	u64 holds, ns, longest_ns;
@@ -38,7 +38,7 @@ static __always_inline void ms_timed_unlock(spinlock_t *lock,
 	__releases(lock)
 {
 	if (static_branch_unlikely(&ms_lock_timing))
-		ms_lock_leaving();
+		ms_lock_releasing();
 	spin_unlock_irqrestore(lock, flags);
 }
 

@@ -81,8 +81,8 @@ def check_probed_functions(folder, names):
 
 def test_clang_keeps_what_probes_read_in_the_core(tmp_path):
     make(tmp_path, "latest", CLANG, "kmod/core/timing.ll",
-         "kmod/core/faults.ll", "kmod/engine/maple_iova.ll",
-         "kmod/engine/maple_iova_cache.ll", "kmod/engine/maple_ops.ll")
+         "kmod/core/faults.ll", "kmod/iova/maple.ll",
+         "kmod/iova/maple_row.ll")
     check_probed_functions(tmp_path, PROBED_IN_CORE | PROBED_IN_EVERY_ENGINE)
 
 
@@ -90,5 +90,5 @@ def test_clang_keeps_what_probes_read_in_an_engine(tmp_path):
     name, source = latest_engine()
     shutil.copytree(source, tmp_path / "source")
     make(tmp_path, "latest", CLANG, f"ENGINE={name}", "kmod/carried/tree.ll",
-         "kmod/carried/rbtree.ll", "kmod/engine/rbtree_ops.ll")
+         "kmod/carried/iova.ll", "kmod/iova/rbtree.ll")
     check_probed_functions(tmp_path, PROBED_IN_CARRIED)

@@ -4,7 +4,7 @@
 
 /* Lets a source file that was written for the kernel proper be part of a module. */
 
-#include "kmod/engine/glue.h"
+#include "kmod/engine/this_engine.h"
 
 #undef EXPORT_SYMBOL
 #undef EXPORT_SYMBOL_GPL

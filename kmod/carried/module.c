@@ -4,7 +4,7 @@
 #include <linux/module.h>
 
 #include "kmod/carried/nodes.h"
-#include "kmod/engine/glue.h"
+#include "kmod/engine/this_engine.h"
 
 static int __init carried_init(void)
 {
@@ -13,7 +13,7 @@ static int __init carried_init(void)
 
 	if (error)
 		return error;
-	error = ms_glue_init();
+	error = ms_this_engine_init();
 	if (error)
 		ms_nodes_exit();
 	return error;
@@ -21,7 +21,7 @@ static int __init carried_init(void)
 
 static void __exit carried_exit(void)
 {
-	ms_glue_exit();
+	ms_this_engine_exit();
 	ms_nodes_exit();
 }
 

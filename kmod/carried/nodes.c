@@ -8,7 +8,7 @@
 #include <linux/slab.h>
 
 #include "kmod/carried/nodes.h"
-#include "kmod/engine/glue.h"
+#include "kmod/engine/this_engine.h"
 #include "kmod/faults.h"
 
 #define SHEAF_CAPACITY 32U

@@ -53,7 +53,7 @@ struct unused_cache_args {
 #define kmem_cache_sheaf_size(sheaf) ms_sheaf_size(sheaf)
 #define kmem_cache_return_sheaf(cache, gfp, sheaf) ms_sheaf_put(sheaf)
 
-/* The source's own has been renamed ms_dispatch(). */
+/* carry.sh has renamed the source's own ms_dispatch(). This one, below, wraps it. */
 static noinline notrace void mas_wr_store_entry(struct ma_wr_state *wr_mas);
 
 #include "source/maple_tree.c"
@@ -65,7 +65,10 @@ static MS_PROBED void MS_OWN(mas_wr_exact_fit)(struct ma_wr_state *wr_mas)
 		ms_dispatch(wr_mas);
 }
 
-/* Both happen only outside RCU mode, where a node store needs no new node. */
+/*
+ * Whether "carry --without" sends this store to the node store instead. Both kinds
+ * happen only outside RCU mode, where a node store needs no new node.
+ */
 static __always_inline bool is_switched_off(const struct ma_wr_state *wr_mas)
 {
 	const struct ma_state *mas = wr_mas->mas;

@@ -10,7 +10,7 @@
 #include <linux/uaccess.h>
 
 #include "kmod/core/core.h"
-#include "kmod/engine/glue.h"
+#include "kmod/engine/this_engine.h"
 
 union request {
 	struct ms_engine_info engine;
@@ -20,7 +20,7 @@ union request {
 };
 
 /* In a file's private_data, once it has started the timing. */
-#define TIMING ((void *)1)
+#define HOLDS_TIMING ((void *)1)
 
 static int control_open(struct inode *inode, struct file *file)
 {
@@ -39,13 +39,14 @@ static int start_timing(struct file *file)
 {
 	int error = ms_timing_get();
 
-	if (!error && xchg(&file->private_data, TIMING))
+	/* A file holds one reference, however often it asks. */
+	if (!error && xchg(&file->private_data, HOLDS_TIMING))
 		ms_timing_put();
 	return error;
 }
 
-static int serve(struct file *file, unsigned int command,
-		 union request *request)
+static int run_command(struct file *file, unsigned int command,
+		       union request *request)
 {
 	switch (command) {
 	case MS_GET_ENGINE:
@@ -81,7 +82,7 @@ static long control_ioctl(struct file *file, unsigned int command,
 	if (!request)
 		return -ENOMEM;
 	if (!copy_from_user(request, user, size)) {
-		error = serve(file, command, request);
+		error = run_command(file, command, request);
 		if (error != -ENOTTY && copy_to_user(user, request, size))
 			error = -EFAULT;
 	}
@@ -105,21 +106,21 @@ static struct miscdevice control = {
 
 static int __init maplescope_init(void)
 {
-	int error = ms_glue_init();
+	int error = ms_this_engine_init();
 
 	if (error)
 		return error;
 	error = misc_register(&control);
 	if (error)
-		ms_glue_exit();
+		ms_this_engine_exit();
 	return error;
 }
 
 static void __exit maplescope_exit(void)
 {
 	misc_deregister(&control);
-	ms_tree_tests_exit();
-	ms_glue_exit();
+	ms_source_test_exit();
+	ms_this_engine_exit();
 }
 
 module_init(maplescope_init);

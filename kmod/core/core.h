@@ -12,11 +12,12 @@ int ms_engine_describe(struct ms_engine_info *info);
 int ms_run(struct ms_run *run);
 int ms_test_describe(struct ms_test_info *info);
 
-extern const struct ms_task ms_tree_workloads[], ms_iova_workloads[];
-extern const struct ms_task ms_tree_tests[], ms_iova_tests[];
-/* For a test that has outlived its killed caller. Returns 0 or -EINTR. */
-int ms_tree_tests_wait(void);
-void ms_tree_tests_exit(void);
+extern const struct ms_job_type ms_tree_workloads[], ms_iova_workloads[];
+extern const struct ms_job_type ms_source_tests[], ms_tree_tests[],
+	ms_iova_tests[];
+/* Waits for a source's test whose caller was killed. Returns 0 or -EINTR. */
+int ms_source_test_wait(void);
+void ms_source_test_exit(void);
 
 /* A tree is copied under a spinlock, where the job cannot be killed. */
 #define MS_MAX_COPIED 65536
@@ -35,12 +36,13 @@ struct ms_worker {
 
 /*
  * Starts them together, spread over the CPUs, and returns the first error. Each
- * calls ms_worker_breathe() in its loop, and returns what that returns.
+ * calls ms_worker_yield() in its loop, and stops if that returns an error.
  */
 int ms_run_workers(struct ms_job *job, unsigned int count,
 		   int (*work)(struct ms_worker *worker), void *shared);
-int ms_worker_breathe(struct ms_worker *worker);
+int ms_worker_yield(struct ms_worker *worker);
 
+/* The stores are timed from the first get to the last put. */
 int ms_timing_get(void);
 void ms_timing_put(void);
 void ms_time_nothing(void);

@@ -18,21 +18,24 @@
 #include <linux/ptrace.h>
 #include <linux/slab.h>
 
+#include "kmod/arch/arch.h"
 #include "kmod/core/core.h"
 #include "kmod/faults.h"
 
 DEFINE_STATIC_KEY_FALSE(ms_faults_armed);
 EXPORT_SYMBOL_GPL(ms_faults_armed);
 
-static DEFINE_PER_CPU(struct ms_faults *, window);
+/* Set between ms_faults_begin() and ms_faults_end(). */
+static DEFINE_PER_CPU(struct ms_faults *, current_faults);
 
-/* Each takes the cache and then the GFP flags. */
+/* The slab functions that allocate nodes. Each takes the cache and then the GFP flags. */
 static struct hook {
 	const char *function;
-	long failure;
+	long failure; /* what it returns when it fails */
+	bool required; /* every kernel has it */
 	struct kprobe probe;
 } hooks[] = {
-	{ "kmem_cache_alloc_noprof" },
+	{ "kmem_cache_alloc_noprof", .required = true },
 	{ "kmem_cache_alloc_bulk_noprof" },
 	/* Only on kernels with sheaves */
 	{ "kmem_cache_prefill_sheaf" },
@@ -41,7 +44,7 @@ static struct hook {
 
 bool ms_fault_decide(gfp_t gfp)
 {
-	struct ms_faults *faults = this_cpu_read(window);
+	struct ms_faults *faults = this_cpu_read(current_faults);
 	bool fail;
 
 	if (!faults || in_nmi())
@@ -50,7 +53,7 @@ bool ms_fault_decide(gfp_t gfp)
 	faults->tried++;
 	faults->failed += fail;
 	faults->blocking += gfpflags_allow_blocking(gfp);
-	/* It would sleep with interrupts off. */
+	/* One that may block always fails, as it would sleep with interrupts off. */
 	return fail || gfpflags_allow_blocking(gfp);
 }
 EXPORT_SYMBOL_GPL(ms_fault_decide);
@@ -60,14 +63,14 @@ unsigned long ms_faults_begin(struct ms_faults *faults)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	this_cpu_write(window, faults);
+	this_cpu_write(current_faults, faults);
 	return flags;
 }
 EXPORT_SYMBOL_GPL(ms_faults_begin);
 
 void ms_faults_end(unsigned long flags)
 {
-	this_cpu_write(window, NULL);
+	this_cpu_write(current_faults, NULL);
 	local_irq_restore(flags);
 }
 EXPORT_SYMBOL_GPL(ms_faults_end);
@@ -77,21 +80,23 @@ static notrace MS_PROBED long return_argument(long value)
 	return value;
 }
 
-static int divert(struct kprobe *probe, struct pt_regs *regs)
+static int fail_node_allocation(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct kmem_cache *cache = (void *)regs_get_kernel_argument(regs, 0);
 
 	if (kmem_cache_size(cache) != sizeof(struct maple_node) ||
 	    !ms_fault_decide((__force gfp_t)regs_get_kernel_argument(regs, 1)))
 		return 0;
-	regs->di = container_of(probe, struct hook, probe)->failure;
+	/* Runs return_argument(failure) in place of the probed function. */
+	ms_arch_set_first_argument(
+		regs, container_of(probe, struct hook, probe)->failure);
 	instruction_pointer_set(regs, (unsigned long)return_argument);
 	return 1;
 }
 
-/* A kprobe may change the instruction pointer only if it has one of these. */
-static void after(struct kprobe *probe, struct pt_regs *regs,
-		  unsigned long flags)
+/* A kprobe may change the instruction pointer only if it has a post-handler. */
+static void empty_post_handler(struct kprobe *probe, struct pt_regs *regs,
+			       unsigned long flags)
 {
 }
 
@@ -107,7 +112,7 @@ static void remove_hooks(void)
 
 int ms_faults_arm(const struct ms_engine *engine)
 {
-	if (engine->live_nodes) {
+	if (engine->carried) {
 		static_branch_enable(&ms_faults_armed);
 		return 0;
 	}
@@ -115,13 +120,14 @@ int ms_faults_arm(const struct ms_engine *engine)
 	     hook++) {
 		int error;
 
-		hook->probe = (struct kprobe){ .symbol_name = hook->function,
-					       .pre_handler = divert,
-					       .post_handler = after };
+		hook->probe =
+			(struct kprobe){ .symbol_name = hook->function,
+					 .pre_handler = fail_node_allocation,
+					 .post_handler = empty_post_handler };
 		error = register_kprobe(&hook->probe);
 		if (error)
 			hook->probe.pre_handler = NULL;
-		if (error && (error != -ENOENT || hook == hooks)) {
+		if (error && (error != -ENOENT || hook->required)) {
 			remove_hooks();
 			return error;
 		}
@@ -132,7 +138,7 @@ EXPORT_SYMBOL_GPL(ms_faults_arm);
 
 void ms_faults_disarm(const struct ms_engine *engine)
 {
-	if (engine->live_nodes)
+	if (engine->carried)
 		static_branch_disable(&ms_faults_armed);
 	else
 		remove_hooks();

@@ -33,9 +33,10 @@ unsigned long iova_meter_alloc(struct iova_meter *meter, unsigned long pages,
 	u64 start = ms_now();
 	unsigned long pfn =
 		load->cache ?
-			load->ops->alloc_fast(load->domain, pages, limit,
-					      !meter->has_fallback) :
-			load->ops->alloc(load->domain, pages, limit, true);
+			load->allocator->alloc_fast(load->domain, pages, limit,
+						    !meter->has_fallback) :
+			load->allocator->alloc(load->domain, pages, limit,
+					       true);
 
 	add_call(&meter->allocs, ms_now() - start, load->clock_cost);
 	if (meter->faults.percent)
@@ -57,9 +58,9 @@ void iova_meter_free(struct iova_meter *meter, unsigned long pfn,
 	flags = meter->faults.percent ? ms_faults_begin(&meter->faults) : 0;
 	start = ms_now();
 	if (load->cache)
-		load->ops->free_fast(load->domain, pfn, pages);
+		load->allocator->free_fast(load->domain, pfn, pages);
 	else
-		deferred = load->ops->free(load->domain, pfn);
+		deferred = load->allocator->free(load->domain, pfn);
 	add_call(&meter->frees, ms_now() - start, load->clock_cost);
 	if (meter->faults.percent)
 		ms_faults_end(flags);
@@ -143,8 +144,8 @@ int iova_load_run(struct ms_job *job, int (*workload)(struct iova_load *load))
 	    (load.cache && !ms_arg_within(job, MS_ARG_LOCK_TIME,
 					  "lock-time, with the cache,", 0, 0)))
 		return -EINVAL;
-	load.ops = job->engine->allocators[job->args[MS_ARG_ALLOCATOR]];
-	load.domain = load.ops->create();
+	load.allocator = job->engine->allocators[job->args[MS_ARG_ALLOCATOR]];
+	load.domain = load.allocator->create();
 	if (!load.domain)
 		return -ENOMEM;
 	error = faults ? ms_faults_arm(job->engine) : 0;
@@ -155,6 +156,6 @@ int iova_load_run(struct ms_job *job, int (*workload)(struct iova_load *load))
 	}
 	if (load.lock_timing)
 		report_lock_time(job);
-	load.ops->destroy(load.domain);
+	load.allocator->destroy(load.domain);
 	return error;
 }

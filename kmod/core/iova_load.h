@@ -12,7 +12,7 @@
 
 struct iova_load {
 	struct ms_job *job;
-	const struct ms_iova_ops *ops;
+	const struct ms_iova_allocator *allocator;
 	struct ms_domain *domain;
 	unsigned long pages, live;
 	bool cache, lock_timing;
@@ -30,7 +30,7 @@ struct iova_meter {
 	struct call_times allocs, frees;
 	u64 failures, deferred;
 	u64 started_at, ended_at; /* in a total, the earliest and the latest */
-	bool has_fallback; /* a failure is not worth flushing the caches for */
+	bool has_fallback; /* the caller has a higher limit to try, so do not flush */
 };
 
 /* Checks the arguments, makes the domain, and runs @workload on it. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The maple tree IOVA allocator against a bitmap, while node allocations fail. */
+/* Tests each IOVA allocator against a bitmap, while node allocations fail. */
 
 #include <linux/array_size.h>
 #include <linux/atomic.h>
@@ -10,6 +10,7 @@
 #include <linux/minmax.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
+#include <linux/string.h>
 
 #include "kmod/core/core.h"
 #include "kmod/faults.h"
@@ -17,7 +18,7 @@
 #define SPACE 16384
 #define PHASE_OPS 5000
 #define THREADS 4
-#define HELD_PER_THREAD 128
+#define SLOTS_PER_THREAD 128
 
 struct request {
 	unsigned long pages, limit, align;
@@ -25,17 +26,17 @@ struct request {
 
 struct model {
 	struct ms_job *job;
-	const struct ms_iova_ops *ops;
+	const struct ms_iova_allocator *allocator;
 	struct ms_domain *domain;
 	DECLARE_BITMAP(taken, SPACE);
-	/* Of the single-threaded test */
+	/* The single-threaded test's ranges, and its last request. */
 	struct ms_range live[SPACE];
 	unsigned int nr_live;
 	struct request request;
 	atomic64_t deferred, injected, refused;
 };
 
-static struct request any_request(u64 *random)
+static struct request random_request(u64 *random)
 {
 	struct request request = {
 		1 + ms_random(random, ms_random(random, 8) ? 6 : 100),
@@ -56,7 +57,7 @@ static bool has_fit(const struct model *model, const struct request *request)
 					  request->align - 1) <= request->limit;
 }
 
-/* Atomic, so that two threads given one page both cannot succeed. */
+/* Marks the pages as taken. It is atomic, so it notices two threads with one page. */
 static int claim(struct model *model, const struct request *request,
 		 unsigned long pfn)
 {
@@ -85,11 +86,11 @@ static int try_alloc(struct model *model, struct ms_faults *faults)
 	u64 failed = faults->failed;
 	unsigned long pfn;
 
-	/* The allocator remembers its last search, so repeat many. */
+	/* The allocator remembers its last search, so repeat half of the requests. */
 	if (!request.pages || ms_random(&model->job->random, 2))
-		request = model->request = any_request(&model->job->random);
-	pfn = model->ops->alloc(model->domain, request.pages, request.limit,
-				request.align > 1);
+		request = model->request = random_request(&model->job->random);
+	pfn = model->allocator->alloc(model->domain, request.pages,
+				      request.limit, request.align > 1);
 
 	if (pfn) {
 		model->live[model->nr_live++] =
@@ -114,16 +115,17 @@ static int try_free(struct model *model)
 		range.first +
 		ms_random(&model->job->random, range.last - range.first + 1);
 
-	if (!model->ops->find(model->domain, pfn, &found) ||
+	if (!model->allocator->find(model->domain, pfn, &found) ||
 	    found.first != range.first || found.last != range.last)
 		return ms_fail(model->job, "the range %lu-%lu was lost",
 			       range.first, range.last);
 	*slot = model->live[--model->nr_live];
 	unclaim(model, range);
-	atomic64_add(model->ops->free(model->domain, pfn), &model->deferred);
+	atomic64_add(model->allocator->free(model->domain, pfn),
+		     &model->deferred);
 	/* A second free must do nothing, even to a deferred range. */
-	if (model->ops->find(model->domain, pfn, &found) ||
-	    model->ops->free(model->domain, pfn))
+	if (model->allocator->find(model->domain, pfn, &found) ||
+	    model->allocator->free(model->domain, pfn))
 		return ms_fail(
 			model->job,
 			"the range %lu-%lu is still there after its free",
@@ -136,14 +138,14 @@ static int try_reserve(struct model *model, struct ms_faults *faults)
 	unsigned long first = 1 + ms_random(&model->job->random, SPACE - 41);
 	unsigned long last = first + ms_random(&model->job->random, 40);
 	u64 failed = faults->failed;
-	bool whole = model->ops->reserve(model->domain, first, last);
+	bool whole = model->allocator->reserve(model->domain, first, last);
 
 	for (unsigned long pfn = first; pfn <= last; pfn++) {
 		struct ms_range found;
 
 		if (test_bit(pfn, model->taken))
 			continue;
-		if (!model->ops->find(model->domain, pfn, &found)) {
+		if (!model->allocator->find(model->domain, pfn, &found)) {
 			if (whole || faults->failed == failed)
 				return ms_fail(
 					model->job,
@@ -169,24 +171,24 @@ static int step(struct model *model, struct ms_faults *faults, u64 op)
 	static const unsigned int percent_frees[] = {
 		15, 15, 45, 45, 70, 85, 52
 	};
-	u64 phase = op / PHASE_OPS, dice = ms_random(&model->job->random, 100);
+	u64 phase = op / PHASE_OPS, roll = ms_random(&model->job->random, 100);
 	unsigned long flags;
 	int error;
 
 	faults->percent = phase % 4 * 10;
 	flags = ms_faults_begin(faults);
 	if (model->nr_live &&
-	    dice < percent_frees[phase % ARRAY_SIZE(percent_frees)])
+	    roll < percent_frees[phase % ARRAY_SIZE(percent_frees)])
 		error = try_free(model);
-	else if (dice == 99)
+	else if (roll == 99)
 		error = try_reserve(model, faults);
 	else
 		error = try_alloc(model, faults);
 	ms_faults_end(flags);
-	return error ?: ms_breathe();
+	return error ?: ms_yield();
 }
 
-static int alone(struct model *model)
+static int run_single_threaded(struct model *model)
 {
 	struct ms_faults faults = { .random = model->job->random };
 	int error = 0;
@@ -199,174 +201,212 @@ static int alone(struct model *model)
 	return error;
 }
 
-/* A place that one thread, or an interrupt on its behalf, fills and empties. */
-struct turn {
+/* One thread of the concurrent test. Each step fills or empties one of its slots. */
+struct tester {
 	struct model *model;
 	struct ms_faults faults;
-	struct holding {
-		struct ms_range range;
-		bool cached;
-	} held[HELD_PER_THREAD], *holding;
+	struct slot {
+		struct ms_range range; /* first is 0 if it is empty */
+		bool cached; /* it came from alloc_fast */
+	} slots[SLOTS_PER_THREAD];
+	struct slot *slot; /* of this step */
 	int error;
 };
 
-static void take(struct turn *turn, struct holding *holding)
+static void alloc_into(struct tester *tester, struct slot *slot)
 {
-	struct model *model = turn->model;
-	struct request request = any_request(&turn->faults.random);
-	u64 failed = turn->faults.failed;
+	struct model *model = tester->model;
+	struct request request = random_request(&tester->faults.random);
+	u64 failed = tester->faults.failed;
 	unsigned long pfn;
 
 	/* The threads never hold enough to leave no room for this. */
 	request = (struct request){ min(request.pages, 8UL), SPACE - 1,
 				    min(request.align, 8UL) };
-	holding->cached = !ms_random(&turn->faults.random, 4);
-	if (holding->cached)
-		pfn = model->ops->alloc_fast(model->domain, request.pages,
-					     request.limit, true);
+	slot->cached = !ms_random(&tester->faults.random, 4);
+	if (slot->cached)
+		pfn = model->allocator->alloc_fast(model->domain, request.pages,
+						   request.limit, true);
 	else
-		pfn = model->ops->alloc(model->domain, request.pages,
-					request.limit, request.align > 1);
+		pfn = model->allocator->alloc(model->domain, request.pages,
+					      request.limit, request.align > 1);
 	if (pfn) {
-		holding->range =
-			(struct ms_range){ pfn, pfn + request.pages - 1 };
-		turn->error = claim(model, &request, pfn);
-	} else if (turn->faults.failed == failed) {
-		turn->error = ms_fail(model->job,
-				      "%lu pages were refused, though they fit",
-				      request.pages);
+		slot->range = (struct ms_range){ pfn, pfn + request.pages - 1 };
+		tester->error = claim(model, &request, pfn);
+	} else if (tester->faults.failed == failed) {
+		tester->error = ms_fail(
+			model->job, "%lu pages were refused, though they fit",
+			request.pages);
 	}
 }
 
-static void give_back(struct model *model, struct holding *holding)
+static void free_from(struct model *model, struct slot *slot)
 {
-	struct ms_range range = holding->range;
+	struct ms_range range = slot->range;
 
-	holding->range.first = 0;
+	slot->range.first = 0;
 	unclaim(model, range);
-	if (holding->cached)
-		model->ops->free_fast(model->domain, range.first,
-				      range.last - range.first + 1);
+	if (slot->cached)
+		model->allocator->free_fast(model->domain, range.first,
+					    range.last - range.first + 1);
 	else
-		atomic64_add(model->ops->free(model->domain, range.first),
+		atomic64_add(model->allocator->free(model->domain, range.first),
 			     &model->deferred);
 }
 
-static void play_fair(struct turn *turn)
+static void alloc_or_free(struct tester *tester)
 {
-	if (turn->holding->range.first)
-		give_back(turn->model, turn->holding);
+	if (tester->slot->range.first)
+		free_from(tester->model, tester->slot);
 	else
-		take(turn, turn->holding);
+		alloc_into(tester, tester->slot);
 }
 
-static void play(void *turn)
+static void alloc_or_free_with_faults(void *data)
 {
-	unsigned long flags = ms_faults_begin(&((struct turn *)turn)->faults);
+	struct tester *tester = data;
+	unsigned long flags = ms_faults_begin(&tester->faults);
 
-	play_fair(turn);
+	alloc_or_free(tester);
 	ms_faults_end(flags);
 }
 
-static int take_turns(struct ms_worker *worker)
+/* Takes the step in an interrupt on another CPU. Returns false if there is none. */
+static bool step_on_other_cpu(struct tester *tester)
 {
-	struct turn *turn = kzalloc(sizeof(*turn), GFP_KERNEL);
+	unsigned int other =
+		cpumask_any_but(cpu_online_mask, raw_smp_processor_id());
+
+	return other < nr_cpu_ids &&
+	       !smp_call_function_single(other, alloc_or_free_with_faults,
+					 tester, true);
+}
+
+static int thread_main(struct ms_worker *worker)
+{
+	struct tester *tester = kzalloc(sizeof(*tester), GFP_KERNEL);
 	struct model *model = worker->shared;
 	int error = 0;
 
-	if (!turn)
+	if (!tester)
 		return -ENOMEM;
-	turn->model = model;
-	turn->faults =
+	tester->model = model;
+	tester->faults =
 		(struct ms_faults){ .percent = 30, .random = worker->random };
 	for (u64 op = 0; op < worker->job->args[MS_ARG_OPS] / THREADS && !error;
 	     op++) {
-		unsigned int other = cpumask_any_but(cpu_online_mask,
-						     raw_smp_processor_id());
-
-		turn->holding =
-			&turn->held[ms_random(&worker->random, HELD_PER_THREAD)];
+		tester->slot = &tester->slots[ms_random(&worker->random,
+							SLOTS_PER_THREAD)];
 		/*
-		 * Some turns interrupt whatever another CPU is doing. Faults need
-		 * interrupts off, so some have none, and can be interrupted.
+		 * One step in 16 interrupts another CPU. Faults need interrupts off,
+		 * so one in 4 goes without them, and can itself be interrupted.
 		 */
 		if (op % 4 == 1)
-			play_fair(turn);
-		else if (op % 16 || other >= nr_cpu_ids ||
-			 smp_call_function_single(other, play, turn, true))
-			play(turn);
-		error = turn->error ?: ms_worker_breathe(worker);
+			alloc_or_free(tester);
+		else if (op % 16 || !step_on_other_cpu(tester))
+			alloc_or_free_with_faults(tester);
+		error = tester->error ?: ms_worker_yield(worker);
 	}
-	for (struct holding *holding = turn->held;
-	     holding < turn->held + HELD_PER_THREAD && !error; holding++)
-		if (holding->range.first)
-			give_back(model, holding);
-	atomic64_add(turn->faults.failed, &model->injected);
-	kfree(turn);
+	for (struct slot *slot = tester->slots;
+	     slot < tester->slots + SLOTS_PER_THREAD && !error; slot++)
+		if (slot->range.first)
+			free_from(model, slot);
+	atomic64_add(tester->faults.failed, &model->injected);
+	kfree(tester);
 	return error;
 }
 
-static int together(struct model *model)
+static int run_concurrently(struct model *model)
 {
-	return ms_run_workers(model->job, THREADS, take_turns, model);
+	return ms_run_workers(model->job, THREADS, thread_main, model);
 }
 
 /* With everything freed, the whole space must be one range again. */
 static int check_nothing_lost(struct model *model)
 {
 	/* A request that cannot succeed flushes the caches. */
-	model->ops->alloc_fast(model->domain, SPACE, SPACE - 1, true);
-	if (model->ops->alloc(model->domain, SPACE - 1, SPACE - 1, false) != 1)
+	model->allocator->alloc_fast(model->domain, SPACE, SPACE - 1, true);
+	if (model->allocator->alloc(model->domain, SPACE - 1, SPACE - 1,
+				    false) != 1)
 		return ms_fail(model->job, "some range was never given back");
+	if (!model->allocator->uses_maple_nodes)
+		return 0;
 	ms_figure(model->job, "injected_failures",
 		  atomic64_read(&model->injected));
 	ms_figure(model->job, "deferred_frees",
 		  atomic64_read(&model->deferred));
 	ms_figure(model->job, "refused_requests",
 		  atomic64_read(&model->refused));
-	return atomic64_read(&model->injected) ?
-		       0 :
-		       ms_fail(model->job,
+	if (!atomic64_read(&model->injected))
+		return ms_fail(model->job,
 			       "no allocation failed, so this proves nothing");
+	return 0;
 }
 
-static int with_model(struct ms_job *job, int (*test)(struct model *model))
+static int test_allocator(struct ms_job *job,
+			  const struct ms_iova_allocator *allocator,
+			  int (*test)(struct model *model))
 {
 	const struct ms_engine *engine = job->engine;
 	struct model *model = kvzalloc(sizeof(*model), GFP_KERNEL);
-	long nodes = engine->live_nodes ? engine->live_nodes() : 0;
+	long nodes = engine->carried ? engine->live_nodes() : 0;
 	int error;
 
 	if (!model)
 		return -ENOMEM;
 	model->job = job;
-	model->ops = engine->allocators[MS_MAPLE];
-	model->domain = model->ops->create();
+	model->allocator = allocator;
+	model->domain = allocator->create();
 	error = model->domain ? ms_faults_arm(engine) : -ENOMEM;
 	if (!error) {
 		error = test(model) ?: check_nothing_lost(model);
 		ms_faults_disarm(engine);
 	}
 	if (model->domain)
-		model->ops->destroy(model->domain);
+		allocator->destroy(model->domain);
 	kvfree(model);
-	if (!error && engine->live_nodes && engine->live_nodes() != nodes)
+	if (!error && engine->carried && engine->live_nodes() != nodes)
 		return ms_fail(job, "%ld nodes leaked",
 			       engine->live_nodes() - nodes);
 	return error;
 }
 
+/* Stops at the first that fails. If others passed before it, the message names it. */
+static int test_each_allocator(struct ms_job *job,
+			       int (*test)(struct model *model))
+{
+	const size_t size = sizeof(job->result->message);
+	char *message = job->result->message;
+	bool some_passed = false;
+	int error = 0;
+
+	for (unsigned int i = 0; i < MS_NR_ALLOCATORS && !error; i++) {
+		const struct ms_iova_allocator *allocator =
+			job->engine->allocators[i];
+
+		if (allocator->inexact)
+			continue;
+		error = test_allocator(job, allocator, test);
+		if (error == MS_JOB_FAILED && some_passed) {
+			strlcat(message, ", in allocator ", size);
+			strlcat(message, allocator->name, size);
+		}
+		some_passed = true;
+	}
+	return error;
+}
+
 static int model_test(struct ms_job *job)
 {
-	return with_model(job, alone);
+	return test_each_allocator(job, run_single_threaded);
 }
 
 static int concurrent_test(struct ms_job *job)
 {
-	return with_model(job, together);
+	return test_each_allocator(job, run_concurrently);
 }
 
-const struct ms_task ms_iova_tests[] = {
+const struct ms_job_type ms_iova_tests[] = {
 	{ "iova_model", model_test },
 	{ "iova_concurrent", concurrent_test },
 	{},

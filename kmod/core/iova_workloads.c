@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Workloads for either IOVA allocator. */
+/* Workloads for any IOVA allocator. */
 
 #include <linux/cleanup.h>
 #include <linux/container_of.h>
@@ -21,9 +21,7 @@
 #define MAX_THREADS 4096
 #define MAX_DOMAINS 64
 #define REMOTE_BATCH 64
-#define HOG_US 40
-
-DEFINE_FREE(ranges, void *, kvfree(_T))
+#define HOLD_LOCK_US 40
 
 /* Not timed, and never made to fail. @pfns may be NULL. */
 static int fill(const struct iova_load *load, struct ms_domain *domain,
@@ -35,31 +33,40 @@ static int fill(const struct iova_load *load, struct ms_domain *domain,
 		/* Atomic allocations must not be what runs the machine out of memory. */
 		if (i % 1024 == 0 && si_mem_available() < totalram_pages() / 16)
 			return -ENOMEM;
-		pfn = load->ops->alloc(domain, load->pages, LIMIT_48BIT, true);
+		pfn = load->allocator->alloc(domain, load->pages, LIMIT_48BIT,
+					     true);
 		if (!pfn)
 			return -ENOMEM;
 		if (pfns)
 			pfns[i] = pfn;
-		if (ms_breathe())
+		if (ms_yield())
 			return -EINTR;
 	}
 	return 0;
 }
 
-static int map_in_thread(struct ms_worker *worker)
+static int map_and_unmap(struct ms_worker *worker, struct iova_meter *meter)
 {
-	struct iova_meter *total = worker->shared,
-			  meter = iova_meter(total->load);
-	unsigned long pages = meter.load->pages;
+	unsigned long pages = meter->load->pages;
 	int error = 0;
 
-	meter.started_at = ms_now();
 	for (u64 op = 0; op < worker->job->args[MS_ARG_OPS] && !error; op++) {
-		iova_meter_free(&meter,
-				iova_meter_alloc(&meter, pages, LIMIT_48BIT),
-				pages);
-		error = ms_worker_breathe(worker);
+		unsigned long pfn = iova_meter_alloc(meter, pages, LIMIT_48BIT);
+
+		iova_meter_free(meter, pfn, pages);
+		error = ms_worker_yield(worker);
 	}
+	return error;
+}
+
+static int map_in_thread(struct ms_worker *worker)
+{
+	struct iova_meter *total = worker->shared;
+	struct iova_meter meter = iova_meter(total->load);
+	int error;
+
+	meter.started_at = ms_now();
+	error = map_and_unmap(worker, &meter);
 	meter.ended_at = ms_now();
 	iova_meter_add(total, &meter);
 	return error;
@@ -86,47 +93,44 @@ static int map(struct iova_load *load)
 	return 0;
 }
 
-struct rivalry {
+struct contention {
 	struct iova_meter meter;
-	bool over;
+	bool mapping_done;
 };
 
-static int map_or_hog(struct ms_worker *worker)
+/* The first worker maps. The second keeps taking the lock until that is done. */
+static int map_or_hold_lock(struct ms_worker *worker)
 {
-	struct rivalry *rivalry = worker->shared;
-	const struct iova_load *load = rivalry->meter.load;
+	struct contention *contention = worker->shared;
+	const struct iova_load *load = contention->meter.load;
 	int error = 0;
 
-	for (u64 op = 0;
-	     !worker->index && op < worker->job->args[MS_ARG_OPS] && !error;
-	     op++) {
-		iova_meter_free(&rivalry->meter,
-				iova_meter_alloc(&rivalry->meter, load->pages,
-						 LIMIT_48BIT),
-				load->pages);
-		error = ms_worker_breathe(worker);
+	if (worker->index == 0) {
+		error = map_and_unmap(worker, &contention->meter);
+		WRITE_ONCE(contention->mapping_done, true);
+		return error;
 	}
-	if (!worker->index)
-		WRITE_ONCE(rivalry->over, true);
-	while (!READ_ONCE(rivalry->over) && !error) {
-		scoped_guard(spinlock_irqsave, load->ops->lock(load->domain))
-			udelay(HOG_US);
-		/* The lock may not be fair. */
+	while (!READ_ONCE(contention->mapping_done) && !error) {
+		scoped_guard(spinlock_irqsave,
+			     load->allocator->lock(load->domain))
+			udelay(HOLD_LOCK_US);
+		/* Lets the first worker in, even if the lock is not fair. */
 		udelay(1);
-		error = ms_worker_breathe(worker);
+		error = ms_worker_yield(worker);
 	}
 	return error;
 }
 
 static int contend(struct iova_load *load)
 {
-	struct rivalry rivalry = { iova_meter(load) };
+	struct contention contention = { iova_meter(load) };
+	struct iova_meter *meter = &contention.meter;
+	int error;
 
 	if (num_online_cpus() < 2)
 		return ms_fail(load->job, "it needs two CPUs");
-	return ms_run_workers(load->job, 2, map_or_hog, &rivalry) ?:
-		       iova_meter_report(&rivalry.meter,
-					 rivalry.meter.allocs.calls);
+	error = ms_run_workers(load->job, 2, map_or_hold_lock, &contention);
+	return error ?: iova_meter_report(meter, meter->allocs.calls);
 }
 
 /* Fills the domain, and has @operation free and allocate within it. */
@@ -134,7 +138,7 @@ static int on_full_domain(struct iova_load *load,
 			  void (*operation)(struct iova_meter *meter,
 					    unsigned long *pfns))
 {
-	unsigned long *pfns __free(ranges) =
+	unsigned long *pfns __free(kvfree) =
 		kvcalloc(load->live, sizeof(*pfns), GFP_KERNEL);
 	struct iova_meter meter = iova_meter(load);
 	u64 ops = load->job->args[MS_ARG_OPS];
@@ -146,7 +150,7 @@ static int on_full_domain(struct iova_load *load,
 	iova_load_begin(load);
 	for (u64 op = 0; op < ops && !error; op++) {
 		operation(&meter, pfns);
-		error = ms_breathe();
+		error = ms_yield();
 	}
 	return error ?: iova_meter_report(&meter, ops);
 }
@@ -183,17 +187,17 @@ static int worst(struct iova_load *load)
 }
 
 /* Leaves pages 4n + 1 and 4n + 2 free below @limit, and no others. */
-static int make_misfits(struct iova_load *load, unsigned long limit)
+static int make_misaligned_holes(struct iova_load *load, unsigned long limit)
 {
 	int error = 0;
 
 	for (unsigned long pfn = 1; pfn < limit && !error; pfn += 2)
-		error = load->ops->alloc(load->domain, 2, limit, false) ?
-				ms_breathe() :
+		error = load->allocator->alloc(load->domain, 2, limit, false) ?
+				ms_yield() :
 				-ENOMEM;
 	for (unsigned long pfn = 1; pfn < limit && !error; pfn += 4) {
-		load->ops->free(load->domain, pfn);
-		error = ms_breathe();
+		load->allocator->free(load->domain, pfn);
+		error = ms_yield();
 	}
 	return error;
 }
@@ -208,14 +212,15 @@ static int misfit(struct iova_load *load)
 
 	if (!ms_arg_within(load->job, MS_ARG_LIVE, "live", 1, 1 << 16))
 		return -EINVAL;
-	error = make_misfits(load, limit);
+	error = make_misaligned_holes(load, limit);
 	iova_load_begin(load);
 	for (u64 op = 0; op < ops && !error; op++) {
-		/* A free at the top makes both forget that the last request failed. */
-		load->ops->free(load->domain, load->ops->alloc(load->domain, 1,
-							       limit, false));
+		/* A free at the top makes an allocator forget that the last request failed. */
+		load->allocator->free(load->domain,
+				      load->allocator->alloc(load->domain, 1,
+							     limit, false));
 		iova_meter_alloc(&meter, load->pages, limit);
-		error = ms_breathe();
+		error = ms_yield();
 	}
 	return error ?: iova_meter_report(&meter, ops);
 }
@@ -230,17 +235,18 @@ struct ageing {
 	unsigned long count, used;
 };
 
-/* Up to --pages, each power of two as likely as the next. */
+/* From 1 to @most, below a bound that is any power of two with equal chance. */
+static unsigned long random_pages(u64 *random, unsigned long most)
+{
+	unsigned long bound = 2UL << ms_random(random, order_base_2(most) ?: 1);
+
+	return 1 + ms_random(random, min(most, bound));
+}
+
 static bool add_mapping(struct ageing *ageing)
 {
 	const struct iova_load *load = ageing->meter.load;
-	u64 *random = &load->job->random;
-	unsigned long pages =
-		1 +
-		ms_random(random,
-			  min(load->pages,
-			      2UL << ms_random(
-				      random, order_base_2(load->pages) ?: 1)));
+	unsigned long pages = random_pages(&load->job->random, load->pages);
 	unsigned long pfn =
 		iova_meter_alloc(&ageing->meter, pages, LIMIT_32BIT);
 
@@ -254,14 +260,14 @@ static bool add_mapping(struct ageing *ageing)
 /* Churns a half-full 4 GiB, then fills it until the first failure. */
 static int age(struct iova_load *load)
 {
-	struct mapping *mappings __free(ranges) =
+	struct mapping *mappings __free(kvfree) =
 		kvcalloc(LIMIT_32BIT, sizeof(*mappings), GFP_KERNEL);
 	struct ageing ageing = { iova_meter(load), mappings };
 	u64 ops = load->job->args[MS_ARG_OPS];
 	int error = mappings ? 0 : -ENOMEM;
 
 	iova_load_begin(load);
-	for (u64 op = 0; op < ops && !error; error = ms_breathe()) {
+	for (u64 op = 0; op < ops && !error; error = ms_yield()) {
 		struct mapping *mapping;
 
 		if (ageing.used < LIMIT_32BIT / 2 && add_mapping(&ageing))
@@ -276,7 +282,7 @@ static int age(struct iova_load *load)
 		op++;
 	}
 	while (!error && add_mapping(&ageing))
-		error = ms_breathe();
+		error = ms_yield();
 	ms_figure(load->job, "pages_filled", ageing.used);
 	ms_figure(load->job, "live", ageing.count);
 	return error ?:
@@ -291,10 +297,10 @@ static int exhaust(struct iova_load *load)
 	u64 ops = load->job->args[MS_ARG_OPS], count = 0;
 	int error = 0;
 
-	for (; !error &&
-	       load->ops->alloc(load->domain, load->pages, LIMIT_32BIT, true);
+	for (; !error && load->allocator->alloc(load->domain, load->pages,
+						LIMIT_32BIT, true);
 	     count++)
-		error = ms_breathe();
+		error = ms_yield();
 	iova_load_begin(load);
 	for (u64 op = 0; op < ops && !error; op++) {
 		unsigned long pfn;
@@ -302,12 +308,11 @@ static int exhaust(struct iova_load *load)
 		meter.has_fallback = true;
 		pfn = iova_meter_alloc(&meter, load->pages, LIMIT_32BIT);
 		meter.has_fallback = false;
-		iova_meter_free(&meter,
-				pfn   ?:
-					iova_meter_alloc(&meter, load->pages,
-							 LIMIT_48BIT),
-				load->pages);
-		error = ms_breathe();
+		if (!pfn)
+			pfn = iova_meter_alloc(&meter, load->pages,
+					       LIMIT_48BIT);
+		iova_meter_free(&meter, pfn, load->pages);
+		error = ms_yield();
 	}
 	ms_figure(load->job, "fitted_in_32_bits", count);
 	return error ?: iova_meter_report(&meter, ops);
@@ -338,7 +343,7 @@ static void free_in_worker(struct work_struct *work)
 	free_batch(container_of(work, struct batch, work));
 }
 
-static int hand_over(struct ms_job *job, struct batch *batch)
+static int free_elsewhere(struct ms_job *job, struct batch *batch)
 {
 	unsigned int other =
 		cpumask_any_but(cpu_online_mask, raw_smp_processor_id());
@@ -352,7 +357,7 @@ static int hand_over(struct ms_job *job, struct batch *batch)
 	} else {
 		return ms_fail(job, "there is no other CPU to free from");
 	}
-	return ms_breathe();
+	return ms_yield();
 }
 
 static int remote(struct iova_load *load)
@@ -371,7 +376,7 @@ static int remote(struct iova_load *load)
 		batch->pfns[batch->count++] = iova_meter_alloc(
 			&batch->meter, load->pages, LIMIT_48BIT);
 		if (batch->count == REMOTE_BATCH || op == ops)
-			error = hand_over(load->job, batch);
+			error = free_elsewhere(load->job, batch);
 	}
 	return error ?: iova_meter_report(&batch->meter, ops);
 }
@@ -384,7 +389,7 @@ static long slab_bytes(void)
 	       << PAGE_SHIFT;
 }
 
-/* By the slab pages that the whole machine gains, so that nothing is left out. */
+/* Measures the slab pages that the whole machine gains, so that nothing is left out. */
 static int memory(struct iova_load *load)
 {
 	struct ms_domain *domains[MAX_DOMAINS] = {};
@@ -398,7 +403,7 @@ static int memory(struct iova_load *load)
 		return -EINVAL;
 	start = ms_now();
 	for (u64 i = 0; i < count && !error; i++) {
-		domains[i] = load->ops->create();
+		domains[i] = load->allocator->create();
 		error = domains[i] ? fill(load, domains[i], NULL, load->live) :
 				     -ENOMEM;
 	}
@@ -409,10 +414,11 @@ static int memory(struct iova_load *load)
 	ms_figure(job, "bytes_per_entry",
 		  DIV_ROUND_UP(bytes, job->result->ops));
 	for (u64 i = 0; i < count && domains[i]; i++)
-		load->ops->destroy(domains[i]);
+		load->allocator->destroy(domains[i]);
 	return error;
 }
 
+/* Defines run_NAME(), which makes a domain and calls NAME() on it. */
 #define IOVA_WORKLOAD(name)                       \
 	static int run_##name(struct ms_job *job) \
 	{                                         \
@@ -429,7 +435,7 @@ IOVA_WORKLOAD(exhaust)
 IOVA_WORKLOAD(remote)
 IOVA_WORKLOAD(memory)
 
-const struct ms_task ms_iova_workloads[] = {
+const struct ms_job_type ms_iova_workloads[] = {
 	{ "iova-map", run_map },	 { "iova-contend", run_contend },
 	{ "iova-depth", run_depth },	 { "iova-worst", run_worst },
 	{ "iova-misfit", run_misfit },	 { "iova-age", run_age },

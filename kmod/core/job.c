@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds and runs workloads and self-tests. */
+/* What workloads and self-tests call while they run. */
 
-#include <linux/array_size.h>
 #include <linux/atomic.h>
 #include <linux/bug.h>
 #include <linux/err.h>
@@ -11,7 +10,6 @@
 #include <linux/kstrtox.h>
 #include <linux/minmax.h>
 #include <linux/panic.h>
-#include <linux/rwsem.h>
 #include <linux/sched.h>
 #include <linux/sched/signal.h>
 #include <linux/sprintf.h>
@@ -20,11 +18,6 @@
 #include <linux/timekeeping.h>
 
 #include "kmod/core/core.h"
-
-#define MAX_OPS (1ULL << 32)
-
-/* A job that counts nodes, injects faults or times locks must run alone. */
-static DECLARE_RWSEM(jobs_lock);
 
 int ms_fail(struct ms_job *job, const char *fmt, ...)
 {
@@ -36,7 +29,7 @@ int ms_fail(struct ms_job *job, const char *fmt, ...)
 			  fmt, args);
 		va_end(args);
 	}
-	return -EBADMSG;
+	return MS_JOB_FAILED;
 }
 EXPORT_SYMBOL_GPL(ms_fail);
 
@@ -67,12 +60,12 @@ void ms_figure(struct ms_job *job, const char *name, u64 value)
 }
 EXPORT_SYMBOL_GPL(ms_figure);
 
-int ms_breathe(void)
+int ms_yield(void)
 {
 	cond_resched();
 	return fatal_signal_pending(current) ? -EINTR : 0;
 }
-EXPORT_SYMBOL_GPL(ms_breathe);
+EXPORT_SYMBOL_GPL(ms_yield);
 
 /* splitmix64 */
 u64 ms_random(u64 *state, u64 bound)
@@ -86,7 +79,7 @@ u64 ms_random(u64 *state, u64 bound)
 EXPORT_SYMBOL_GPL(ms_random);
 
 /* The count itself is not exported. Without the file, only the first warning shows. */
-unsigned long ms_warnings(void)
+unsigned long ms_warn_count(void)
 {
 	struct file *file = filp_open("/sys/kernel/warn_count", O_RDONLY, 0);
 	unsigned long count = test_taint(TAINT_WARN);
@@ -100,7 +93,7 @@ unsigned long ms_warnings(void)
 	fput(file);
 	return count;
 }
-EXPORT_SYMBOL_GPL(ms_warnings);
+EXPORT_SYMBOL_GPL(ms_warn_count);
 
 u64 ms_clock_cost(void)
 {
@@ -112,102 +105,4 @@ u64 ms_clock_cost(void)
 		least = min(least, ms_now() - start);
 	}
 	return least;
-}
-
-static const struct ms_task *test_at(const struct ms_engine *engine, u32 index)
-{
-	const struct ms_task *const tables[] = { ms_tree_tests, engine->tests,
-						 ms_iova_tests };
-
-	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
-		for (const struct ms_task *test = tables[i]; test->name; test++)
-			if (!index--)
-				return test;
-	return NULL;
-}
-
-/* Every engine has the same tests. */
-int ms_test_describe(struct ms_test_info *info)
-{
-	const struct ms_engine *engine = ms_engine_get("kernel");
-	const struct ms_task *test;
-
-	if (!engine)
-		return -ENODEV;
-	test = test_at(engine, info->index);
-	if (test)
-		strscpy_pad(info->name, test->name, sizeof(info->name));
-	ms_engine_put(engine);
-	return test ? 0 : -ENOENT;
-}
-
-static const struct ms_task *find(const struct ms_task *task, const char *name)
-{
-	while (task->name && strncmp(task->name, name, MS_NAME_SIZE))
-		task++;
-	return task->name ? task : NULL;
-}
-
-static int run_alone(struct ms_job *job, const struct ms_task *task)
-{
-	int error;
-
-	if (down_write_killable(&jobs_lock))
-		return -EINTR;
-	error = ms_tree_tests_wait() ?: task->run(job);
-	up_write(&jobs_lock);
-	return error;
-}
-
-static int run_test(struct ms_job *job, const char *name)
-{
-	const struct ms_task *test;
-	u32 index = 0;
-
-	do {
-		test = test_at(job->engine, index++);
-		if (!test)
-			return -ENOENT;
-	} while (strncmp(test->name, name, MS_NAME_SIZE));
-	return run_alone(job, test);
-}
-
-static int run_job(struct ms_job *job, const char *name)
-{
-	const struct ms_task *workload = find(ms_tree_workloads, name) ?:
-						 find(ms_iova_workloads, name);
-	int error;
-
-	if (!ms_arg_within(job, MS_ARG_OPS, "ops", 1, MAX_OPS))
-		return -EINVAL;
-	if (!workload)
-		return run_test(job, name);
-	if (job->args[MS_ARG_FAIL_PERCENT] || job->args[MS_ARG_LOCK_TIME])
-		return run_alone(job, workload);
-	/* It takes microseconds, and a recorder must not wait for the job it is to trace. */
-	if (!strcmp(workload->name, "probe-cost"))
-		return workload->run(job);
-	if (down_read_killable(&jobs_lock))
-		return -EINTR;
-	error = ms_tree_tests_wait() ?: workload->run(job);
-	up_read(&jobs_lock);
-	return error;
-}
-
-int ms_run(struct ms_run *run)
-{
-	struct ms_job job = {
-		.engine = ms_engine_get(run->engine),
-		.args = run->args,
-		.result = &run->result,
-		.random = run->args[MS_ARG_SEED],
-	};
-	int error;
-
-	memset(&run->result, 0, sizeof(run->result));
-	if (!job.engine)
-		return -ENODEV;
-	error = run_job(&job, run->job);
-	ms_engine_put(job.engine);
-	return error == -EBADMSG ? 0 : error;
 }

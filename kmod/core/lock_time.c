@@ -23,7 +23,7 @@ void ms_lock_taken(void)
 }
 EXPORT_SYMBOL_GPL(ms_lock_taken);
 
-void ms_lock_leaving(void)
+void ms_lock_releasing(void)
 {
 	u64 now = ms_now(), start = this_cpu_xchg(taken_at, 0);
 	struct ms_lock_time *time = this_cpu_ptr(&times);
@@ -35,7 +35,7 @@ void ms_lock_leaving(void)
 	time->ns += ns;
 	time->longest_ns = max(time->longest_ns, ns);
 }
-EXPORT_SYMBOL_GPL(ms_lock_leaving);
+EXPORT_SYMBOL_GPL(ms_lock_releasing);
 
 void ms_lock_time_start(void)
 {

@@ -13,11 +13,10 @@
 #include <linux/mutex.h>
 #include <linux/ptrace.h>
 #include <linux/timekeeping.h>
-#include <asm/nops.h>
-#include <asm/text-patching.h>
 
+#include "kmod/arch/arch.h"
 #include "kmod/core/core.h"
-#include "kmod/engine/glue.h"
+#include "kmod/engine/this_engine.h"
 
 #define CREATE_TRACE_POINTS
 #include "kmod/core/events.h"
@@ -33,20 +32,21 @@ struct store {
 
 static DEFINE_MUTEX(timing_lock);
 static unsigned int users;
-static struct kretprobe stores, idle;
+static struct kretprobe store_probe, idle_probe;
 
 /*
- * The kernel turns a probe's trap into a jump where it can, which changes its
- * cost. It cannot in the second of these, which branches into its first bytes.
+ * Calibration times a probe on an empty function. The kernel turns a probe's trap
+ * into a jump where it can, which costs less, so there is a function of each kind.
+ * The one that matches the stores' probe is used.
  */
 static notrace MS_PROBED void idle_by_jump(void)
 {
-	asm volatile(_ASM_BYTES(BYTES_NOP5));
+	ms_arch_optimisable_nop();
 }
 
 static notrace MS_PROBED void idle_by_trap(void)
 {
-	asm volatile("nop; 1: test %%rsp, %%rsp; jz 1b" : : : "cc");
+	ms_arch_unoptimisable_nop();
 }
 
 static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
@@ -55,7 +55,7 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 
 	*store = (struct store){};
 	/* The idle functions share this handler, for its cost, but take no argument. */
-	if (get_kretprobe(instance) == &stores) {
+	if (get_kretprobe(instance) == &store_probe) {
 		struct ma_wr_state *wr_mas =
 			(void *)regs_get_kernel_argument(regs, 0);
 		struct ma_state *mas = wr_mas->mas;
@@ -95,25 +95,27 @@ static int attach(struct kretprobe *probe, const char *symbol, void *address)
 
 static bool is_jump(const struct kretprobe *probe)
 {
-	return READ_ONCE(*probe->kp.addr) == JMP32_INSN_OPCODE;
+	return ms_arch_kprobe_is_jump(&probe->kp);
 }
 
 static int attach_idle(void)
 {
-	int error = attach(&idle, NULL, idle_by_jump);
+	int error = attach(&idle_probe, NULL, idle_by_jump);
 
 	if (error)
 		return error;
 	/* The optimiser works in batches, and this probe was queued last. */
-	for (int ms = 0; ms < OPTIMISER_WAIT_MS && !is_jump(&idle); ms += 10)
-		msleep(10);
-	for (int ms = 0; ms < 50 && is_jump(&idle) && !is_jump(&stores);
+	for (int ms = 0; ms < OPTIMISER_WAIT_MS && !is_jump(&idle_probe);
 	     ms += 10)
 		msleep(10);
-	if (is_jump(&idle) == is_jump(&stores))
+	for (int ms = 0;
+	     ms < 50 && is_jump(&idle_probe) && !is_jump(&store_probe);
+	     ms += 10)
+		msleep(10);
+	if (is_jump(&idle_probe) == is_jump(&store_probe))
 		return 0;
-	unregister_kretprobe(&idle);
-	return attach(&idle, NULL, idle_by_trap);
+	unregister_kretprobe(&idle_probe);
+	return attach(&idle_probe, NULL, idle_by_trap);
 }
 
 int ms_timing_get(void)
@@ -122,12 +124,12 @@ int ms_timing_get(void)
 
 	guard(mutex)(&timing_lock);
 	if (!users) {
-		error = attach(&stores, "mas_wr_store_entry", NULL);
+		error = attach(&store_probe, "mas_wr_store_entry", NULL);
 		if (error)
 			return error;
 		error = attach_idle();
 		if (error) {
-			unregister_kretprobe(&stores);
+			unregister_kretprobe(&store_probe);
 			return error;
 		}
 	}
@@ -137,14 +139,14 @@ int ms_timing_get(void)
 
 void ms_timing_put(void)
 {
-	struct kretprobe *both[] = { &stores, &idle };
+	struct kretprobe *both[] = { &store_probe, &idle_probe };
 
 	guard(mutex)(&timing_lock);
 	if (!--users)
 		unregister_kretprobes(both, ARRAY_SIZE(both));
 }
 
-/* Only one of the two is probed. */
+/* Only the function that attach_idle() chose has a probe. */
 void ms_time_nothing(void)
 {
 	for (int i = 0; i < IDLE_CALLS; i++) {
@@ -156,5 +158,5 @@ void ms_time_nothing(void)
 u64 ms_timing_missed(void)
 {
 	guard(mutex)(&timing_lock);
-	return users ? stores.nmissed + stores.kp.nmissed : 0;
+	return users ? store_probe.nmissed + store_probe.kp.nmissed : 0;
 }

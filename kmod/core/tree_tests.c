@@ -1,69 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Self-tests of an engine's maple tree. */
+/* Tests an engine's maple tree against an array that holds each index's entry. */
 
-#include <linux/completion.h>
 #include <linux/minmax.h>
-#include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/string.h>
-#include <linux/workqueue.h>
 
 #include "kmod/core/core.h"
 
 #define MODEL_SIZE 4096
 #define MODEL_STORES 50000
-
-/* The source's test cannot be interrupted, so it runs apart from its caller. */
-static struct {
-	const struct ms_engine *engine;
-	unsigned int checks, passed;
-	int error;
-} source_run;
-
-static DECLARE_COMPLETION(source_done);
-
-static void run_source_test(struct work_struct *work)
-{
-	source_run.error = source_run.engine->source_test(&source_run.checks,
-							  &source_run.passed);
-	ms_engine_put(source_run.engine);
-	complete_all(&source_done);
-}
-
-static DECLARE_WORK(source_work, run_source_test);
-
-int ms_tree_tests_wait(void)
-{
-	return source_run.engine && wait_for_completion_killable(&source_done) ?
-		       -EINTR :
-		       0;
-}
-
-void ms_tree_tests_exit(void)
-{
-	flush_work(&source_work);
-}
-
-static int source_test(struct ms_job *job)
-{
-	if (!job->engine->source_test)
-		return ms_skip(
-			job,
-			"the running kernel's tree has no validation built in; carry its source");
-	reinit_completion(&source_done);
-	source_run.engine = job->engine;
-	__module_get(job->engine->owner);
-	queue_work(system_long_wq, &source_work);
-	if (wait_for_completion_killable(&source_done))
-		return -EINTR;
-	ms_figure(job, "checks", source_run.checks);
-	if (source_run.error || !source_run.checks ||
-	    source_run.passed != source_run.checks)
-		return ms_fail(job,
-			       "%u of %u checks passed; dmesg has the failures",
-			       source_run.passed, source_run.checks);
-	return 0;
-}
 
 /* Each store has its own entry, so every range is a whole run of the model. */
 static int compare(struct ms_job *job, struct ms_tree *tree, const u32 *model,
@@ -108,7 +53,7 @@ static int store_and_compare(struct ms_job *job, struct ms_tree *tree,
 	if (number % 128)
 		return compare(job, tree, model, first ? first - 1 : 0,
 			       min(last + 1, MODEL_SIZE - 1UL));
-	return ms_breathe() ?: compare(job, tree, model, 0, MODEL_SIZE - 1);
+	return ms_yield() ?: compare(job, tree, model, 0, MODEL_SIZE - 1);
 }
 
 static int against_model(struct ms_job *job, unsigned int flags)
@@ -130,8 +75,7 @@ static int model_test(struct ms_job *job)
 	return against_model(job, 0) ?: against_model(job, MS_TREE_RCU);
 }
 
-const struct ms_task ms_tree_tests[] = {
-	{ "test_maple_tree", source_test },
+const struct ms_job_type ms_tree_tests[] = {
 	{ "tree_model", model_test },
 	{},
 };

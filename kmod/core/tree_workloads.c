@@ -53,11 +53,11 @@ static int repeat(struct ms_job *job, unsigned int flags,
 	if (!run.tree)
 		return -ENOMEM;
 	for (unsigned long n = 0; n < run.entries && !error; n++)
-		error = ms_breathe() ?: store(&run, 10 * n, 10 * n + 5, n + 1);
+		error = ms_yield() ?: store(&run, 10 * n, 10 * n + 5, n + 1);
 	start = ms_now();
 	for (; job->result->ops < job->args[MS_ARG_OPS] && !error;
 	     job->result->ops++)
-		error = ms_breathe() ?: operation(&run);
+		error = ms_yield() ?: operation(&run);
 	job->result->ns = ms_now() - start;
 	ms_path_figures(job, run.paths);
 	run.ops->destroy(run.tree);
@@ -80,10 +80,11 @@ static int duplicate_once(struct pattern *run)
 static int brk_once(struct pattern *run)
 {
 	unsigned long heap = run->entries / 2, page = 10 * heap + 6;
+	int error = store(run, 10 * heap, page, heap + 1);
 
-	return store(run, 10 * heap, page, heap + 1) ?:
-		       store(run, page, page, 1)     ?:
-						       store(run, page, page, 0);
+	if (!error)
+		error = store(run, page, page, 1);
+	return error ?: store(run, page, page, 0);
 }
 
 static int random_once(struct pattern *run)
@@ -119,17 +120,20 @@ static int random(struct ms_job *job)
 	return repeat(job, 0, random_once);
 }
 
-/* The loader times this with and without probes, to learn what they add to an IOVA call. */
+/*
+ * A recorder times this with and without probes, to learn what they add to an
+ * IOVA call. It takes microseconds, and must not wait for the job to be traced.
+ */
 static int probe_cost(struct ms_job *job)
 {
 	return repeat(job, MS_TREE_EXTERNAL, exact_fit_once);
 }
 
-const struct ms_task ms_tree_workloads[] = {
+const struct ms_job_type ms_tree_workloads[] = {
 	{ "tree-store", ms_store_workload },
 	{ "tree-dup", duplicate },
 	{ "tree-brk", brk },
 	{ "tree-random", random },
-	{ "probe-cost", probe_cost },
+	{ "probe-cost", probe_cost, .never_waits = true },
 	{},
 };

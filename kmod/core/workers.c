@@ -13,33 +13,33 @@
 
 #include "kmod/core/core.h"
 
-struct crew {
+struct thread_group {
 	int (*work)(struct ms_worker *worker);
 	struct completion start, done;
-	int error;
+	int error; /* the first, which stops every thread */
 };
 
 struct thread {
 	struct ms_worker worker;
-	struct crew *crew;
+	struct thread_group *group;
 	struct task_struct *task;
 };
 
-int ms_worker_breathe(struct ms_worker *worker)
+int ms_worker_yield(struct ms_worker *worker)
 {
 	cond_resched();
 	return READ_ONCE(
-		container_of(worker, struct thread, worker)->crew->error);
+		container_of(worker, struct thread, worker)->group->error);
 }
 
 static int thread_main(void *data)
 {
 	struct thread *thread = data;
-	struct crew *crew = thread->crew;
+	struct thread_group *group = thread->group;
 
-	wait_for_completion(&crew->start);
-	cmpxchg(&crew->error, 0, crew->work(&thread->worker));
-	complete(&crew->done);
+	wait_for_completion(&group->start);
+	cmpxchg(&group->error, 0, group->work(&thread->worker));
+	complete(&group->done);
 	return 0;
 }
 
@@ -61,29 +61,30 @@ int ms_run_workers(struct ms_job *job, unsigned int count,
 		   int (*work)(struct ms_worker *worker), void *shared)
 {
 	struct thread *threads = kvcalloc(count, sizeof(*threads), GFP_KERNEL);
-	struct crew crew = { .work = work };
+	struct thread_group group = { .work = work };
 	unsigned int started = 0;
 
 	if (!threads)
 		return -ENOMEM;
-	init_completion(&crew.start);
-	init_completion(&crew.done);
-	while (started < count && !crew.error) {
+	init_completion(&group.start);
+	init_completion(&group.done);
+	while (started < count && !group.error) {
 		threads[started] = (struct thread){
 			.worker = { job, shared, started,
 				    ms_random(&job->random, U64_MAX) },
-			.crew = &crew,
+			.group = &group,
 		};
-		crew.error = thread_start(&threads[started]);
-		started += !crew.error;
+		group.error = thread_start(&threads[started]);
+		if (!group.error)
+			started++;
 	}
-	complete_all(&crew.start);
-	for (unsigned int i = 0; i < started && !READ_ONCE(crew.error); i++)
-		if (wait_for_completion_killable(&crew.done))
-			cmpxchg(&crew.error, 0, -EINTR);
+	complete_all(&group.start);
+	for (unsigned int i = 0; i < started && !READ_ONCE(group.error); i++)
+		if (wait_for_completion_killable(&group.done))
+			cmpxchg(&group.error, 0, -EINTR);
 	/* This waits until each has left the module's code. */
 	for (unsigned int i = 0; i < started; i++)
 		kthread_stop_put(threads[i].task);
 	kvfree(threads);
-	return crew.error;
+	return group.error;
 }

@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Assembles the engine and registers it. */
 
-#include "kmod/engine/maple_iova.h"
+#include "kmod/engine/this_engine.h"
+#include "kmod/iova/rows.h"
 
-static const struct ms_task tests[] = {
-	{ "rcu_append", ms_rcu_append_test },
-	{ "rcu_two_pivots", ms_rcu_two_pivot_test },
-	{ "contract_marker", ms_contract_marker_test },
-	{ "contract_failed_store", ms_contract_failure_test },
-	{ "contract_gap_search", ms_contract_search_test },
-	{ "contract_live_state", ms_contract_state_test },
-	{ "contract_atomic", ms_contract_atomic_test },
-	{},
+#define ALLOCATOR_ROW(number, row) [number] = &(row),
+/* clang-format off */
+static const struct ms_iova_allocator *const allocators[] = {
+	MS_ALLOCATORS(ALLOCATOR_ROW)
 };
+/* clang-format on */
+
+static_assert(ARRAY_SIZE(allocators) == MS_NR_ALLOCATORS,
+	      "each enum ms_allocator needs a row in kmod/iova/rows.h");
+static_assert(MS_ENGINE_ALLOCATOR(MS_MAPLE) == MS_ENGINE_MAPLE_IOVA);
 
 static struct ms_engine engine = {
 	.info.name = MS_ENGINE_NAME,
@@ -30,39 +31,58 @@ static struct ms_engine engine = {
 	},
 	.owner = THIS_MODULE,
 	.tree = &ms_tree_ops,
-	.allocators = { [MS_RBTREE] = &ms_rbtree_ops, [MS_MAPLE] = &ms_maple_ops },
-	.tests = tests,
+	.allocators = allocators,
+	.tests = ms_rcu_tests,
 #ifdef MS_CARRIED
-	.info.flags = MS_ENGINE_MAPLE_IOVA | MS_ENGINE_FLAGS,
+	.info.flags = MS_ENGINE_FLAGS,
 	.info.source = MS_ENGINE_SOURCE,
+	.carried = true,
 	.source_test = ms_source_test,
 	.live_nodes = ms_live_nodes,
 #else
-	.info.flags = MS_ENGINE_MAPLE_IOVA,
 	.info.source = "the running kernel",
 #endif
 };
 
-int ms_glue_init(void)
+/* Undoes the init of the first @count allocators. */
+static void exit_allocators(unsigned int count)
 {
-	int error;
+	while (count--)
+		if (allocators[count]->exit)
+			allocators[count]->exit();
+}
 
-	for (unsigned int type = 0; type <= U8_MAX; type++)
-		engine.info.layout.store_types[ms_path_of(type)] = type;
-	error = iova_cache_get();
+static int init_allocators(void)
+{
+	for (unsigned int i = 0; i < MS_NR_ALLOCATORS; i++) {
+		int error = allocators[i]->init ? allocators[i]->init() : 0;
+
+		if (error) {
+			exit_allocators(i);
+			return error;
+		}
+		engine.info.flags |= MS_ENGINE_ALLOCATOR(i);
+	}
+	return 0;
+}
+
+int ms_this_engine_init(void)
+{
+	int error = init_allocators();
+
 	if (error)
 		return error;
-	error = maple_iova_init() ?: ms_engine_register(&engine);
-	if (error) {
-		maple_iova_exit();
-		iova_cache_put();
-	}
+	/* The values of enum store_type differ between versions, so try them all. */
+	for (unsigned int type = 0; type <= U8_MAX; type++)
+		engine.info.layout.store_types[ms_path_of(type)] = type;
+	error = ms_engine_register(&engine);
+	if (error)
+		exit_allocators(MS_NR_ALLOCATORS);
 	return error;
 }
 
-void ms_glue_exit(void)
+void ms_this_engine_exit(void)
 {
 	ms_engine_unregister(&engine);
-	maple_iova_exit();
-	iova_cache_put();
+	exit_allocators(MS_NR_ALLOCATORS);
 }

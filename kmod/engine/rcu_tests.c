@@ -12,7 +12,7 @@
 #include <linux/string.h>
 #include <linux/xarray.h>
 
-#include "kmod/engine/glue.h"
+#include "kmod/engine/this_engine.h"
 
 /* Entry n covers 100n + 100 to 100n + 149. */
 #define ENTRIES 5
@@ -38,9 +38,9 @@ static int store_under_reader(struct maple_tree *mt,
 	memcpy(before, leaf, sizeof(before));
 	error = mtree_store_range(mt, range->first, range->last,
 				  xa_mk_value(ENTRIES), GFP_ATOMIC);
-	return error ?:
-		       !!memcmp(before + kept, leaf + kept,
-				sizeof(before) - kept);
+	if (error)
+		return error;
+	return memcmp(before + kept, leaf + kept, sizeof(before) - kept) != 0;
 }
 
 static int changes_in_place(unsigned int flags, const struct ms_range *range)
@@ -52,7 +52,8 @@ static int changes_in_place(unsigned int flags, const struct ms_range *range)
 	for (unsigned long n = 0; n < ENTRIES && !result; n++)
 		result = mtree_store_range(&mt, 100 * n + 100, 100 * n + 149,
 					   xa_mk_value(n), GFP_KERNEL);
-	result = result ?: store_under_reader(&mt, range);
+	if (!result)
+		result = store_under_reader(&mt, range);
 	if (result >= 0 &&
 	    (mtree_load(&mt, range->first) != xa_mk_value(ENTRIES) ||
 	     mtree_load(&mt, range->last) != xa_mk_value(ENTRIES)))
@@ -66,6 +67,7 @@ static int check(struct ms_job *job, const char *what, unsigned long first,
 {
 	const struct ms_range range = { first, last };
 
+	/* Once without MT_FLAGS_ALLOC_RANGE, which is 1, and once with it. */
 	for (unsigned int flags = 0; flags <= MT_FLAGS_ALLOC_RANGE; flags++) {
 		int plain = changes_in_place(flags, &range);
 		int rcu = changes_in_place(flags | MT_FLAGS_USE_RCU, &range);
@@ -87,14 +89,26 @@ static int check(struct ms_job *job, const char *what, unsigned long first,
 	return 0;
 }
 
-int ms_rcu_append_test(struct ms_job *job)
+static int append_test(struct ms_job *job)
 {
-	return check(job, "an append at the start", TAIL, TAIL + 9) ?:
-		       check(job, "an append in the middle", TAIL + 10, TAIL + 19) ?:
-		       check(job, "an append at the end", TAIL + 10, ULONG_MAX);
+	int error = check(job, "an append at the start", TAIL, TAIL + 9);
+
+	if (!error)
+		error = check(job, "an append in the middle", TAIL + 10,
+			      TAIL + 19);
+	if (!error)
+		error = check(job, "an append at the end", TAIL + 10,
+			      ULONG_MAX);
+	return error;
 }
 
-int ms_rcu_two_pivot_test(struct ms_job *job)
+static int two_pivots_test(struct ms_job *job)
 {
 	return check(job, "a two-pivot slot store", 390, 460);
 }
+
+const struct ms_job_type ms_rcu_tests[] = {
+	{ "rcu_append", append_test },
+	{ "rcu_two_pivots", two_pivots_test },
+	{},
+};

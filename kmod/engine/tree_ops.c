@@ -5,7 +5,7 @@
 #include <linux/slab.h>
 #include <linux/xarray.h>
 
-#include "kmod/engine/glue.h"
+#include "kmod/engine/this_engine.h"
 
 /* One task uses it at a time. The lock is for the tree's own assertions. */
 struct ms_tree {
@@ -28,6 +28,7 @@ static struct ms_tree *tree_create(unsigned int flags)
 	return tree;
 }
 
+/* Evaluates @expression under the tree's own lock, if it uses that. */
 /* clang-format off */
 #define locked(tree, expression) ({					\
 	bool internal_ = !((tree)->flags & MS_TREE_EXTERNAL);		\
@@ -70,9 +71,11 @@ static int tree_store(struct ms_tree *tree, unsigned long first,
 		      unsigned long last, unsigned long entry)
 {
 	MA_STATE(mas, &tree->mt, first, last);
+	int error = locked(
+		tree, mas_store_gfp(&mas, entry ? xa_mk_value(entry) : NULL,
+				    GFP_KERNEL));
 
-	return locked(tree, mas_store_gfp(&mas, entry ? xa_mk_value(entry) : NULL, GFP_KERNEL)) ?:
-		       (int)ms_path_of(mas.store_type);
+	return error ?: (int)ms_path_of(mas.store_type);
 }
 
 static unsigned long tree_load(struct ms_tree *tree, unsigned long index,

@@ -6,43 +6,63 @@
 
 #include "bench/bench.h"
 #include "module/control.h"
+#include "ops/allocators.h"
 
+/* @allocator is NULL for a workload that uses none. */
 static int run_once(const struct bench *bench, const struct control *control,
-		    const char *engine, enum ms_allocator allocator,
+		    const char *engine, const struct allocator *allocator,
 		    struct error *err)
 {
-	uint64_t args[MS_NR_ARGS] = { [MS_ARG_ALLOCATOR] = allocator };
+	uint64_t args[MS_NR_ARGS] = {};
 	char title[2 * MS_NAME_SIZE];
 	struct ms_result result;
 
 	param_arguments(bench, args);
+	if (allocator)
+		args[MS_ARG_ALLOCATOR] = allocator->module_number;
 	if (control_run(control, engine, bench->workload->name, args, &result,
 			err))
 		return -1;
 	if (result.verdict != MS_PASSED)
 		return fail(err, "try other options", "%s on engine %s: %s",
 			    bench->workload->name, engine, result.message);
-	snprintf(title, sizeof(title), "%s%s", engine,
-		 !bench->text[PARAM_ALLOCATOR] ? "" :
-		 allocator == MS_MAPLE	       ? " maple" :
-						 " rbtree");
+	snprintf(title, sizeof(title), "%s%s%s", engine, allocator ? " " : "",
+		 allocator ? allocator->name : "");
 	bench_result(bench, title, result.ops, result.ns);
 	for (unsigned int i = 0; i < result.nr_figures; i++)
 		bench_figure(result.figures[i].name, result.figures[i].value);
 	return 0;
 }
 
-static int run_on_engine(const struct bench *bench,
-			 const struct control *control, const char *engine,
-			 struct error *err)
+static bool is_wanted(const struct allocator *allocator, const char *wanted)
 {
-	enum ms_allocator wanted = bench->value[PARAM_ALLOCATOR];
+	if (!strcmp(wanted, "both"))
+		return allocator == kernel_allocator ||
+		       allocator == candidate_allocator;
+	return !strcmp(wanted, allocator->name);
+}
 
-	for (enum ms_allocator allocator = 0; allocator < MS_NR_ALLOCATORS;
-	     allocator++)
-		if ((wanted == allocator || wanted == MS_NR_ALLOCATORS) &&
-		    run_once(bench, control, engine, allocator, err))
+static int run_on_engine(const struct bench *bench,
+			 const struct control *control,
+			 const struct ms_engine_info *engine, struct error *err)
+{
+	const char *wanted = bench->text[PARAM_ALLOCATOR];
+
+	if (!wanted)
+		return run_once(bench, control, engine->name, NULL, err);
+	for_each_allocator(allocator) {
+		if (!is_wanted(allocator, wanted))
+			continue;
+		if (!MS_ENGINE_HAS_ALLOCATOR(engine->flags,
+					     allocator->module_number))
+			return fail(
+				err,
+				"load the modules that came with this program",
+				"engine %s has no %s allocator", engine->name,
+				allocator->name);
+		if (run_once(bench, control, engine->name, allocator, err))
 			return -1;
+	}
 	return 0;
 }
 
@@ -50,21 +70,20 @@ static int run_in_module(const struct bench *bench, struct error *err)
 {
 	const char *wanted = bench->text[PARAM_ENGINE];
 	struct control control;
-	int result =
-		control_open(&control, err) ||
-				control_check_engine(&control, wanted, err) ?
-			-1 :
-			0;
+	int result = control_open(&control, err);
 
+	if (!result)
+		result = control_check_engine(&control, wanted, err);
 	for (size_t i = 0; i < control.nr_engines && !result; i++)
 		if (!strcmp(wanted, "all") ||
 		    !strcmp(wanted, control.engines[i].name))
 			result = run_on_engine(bench, &control,
-					       control.engines[i].name, err);
+					       &control.engines[i], err);
 	control_close(&control);
 	return result;
 }
 
+/* The options that several workloads share, with their defaults. */
 #define ON_ENGINES(ops) \
 	[PARAM_OPS] = (ops), [PARAM_SEED] = "1", [PARAM_ENGINE] = "all"
 #define ON_TREES(ops, entries) \

@@ -1,24 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The options of "maplescope bench". */
+
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/parse.h"
 #include "bench/bench.h"
+#include "ops/allocators.h"
 
 enum kind {
 	NUMBER,
 	SIZE,
 	CHOICE,
+	ALLOCATOR,
 	TEXT,
 	FLAG
 };
 
-#define TO_MODULE(name) .argument = MS_ARG_##name + 1
+#define TO_MODULE(name) .to_module = true, .argument = MS_ARG_##name
 
 static const struct {
 	const char *name;
 	enum kind kind;
-	int argument; /* enum ms_arg plus one, or 0 */
+	bool to_module; /* its value is passed to the module, as this argument */
+	enum ms_arg argument;
 	uint64_t min, max;
+	/* The value is the index, so the module's choices are in its enums' order. */
 	const char *choices[MS_NR_STORES];
 } params[NR_PARAMS] = {
 	[PARAM_OPS] = { "ops", NUMBER, TO_MODULE(OPS), .min = 1,
@@ -44,8 +51,7 @@ static const struct {
 	[PARAM_RCU] = { "rcu", FLAG, TO_MODULE(RCU) },
 	[PARAM_PAGES] = { "pages", NUMBER, TO_MODULE(PAGES), .min = 1,
 			  .max = 1 << 14 },
-	[PARAM_ALLOCATOR] = { "allocator", CHOICE,
-			      .choices = { "rbtree", "maple", "both" } },
+	[PARAM_ALLOCATOR] = { "allocator", .kind = ALLOCATOR },
 	[PARAM_THREADS] = { "threads", NUMBER, TO_MODULE(THREADS), .min = 1,
 			    .max = 4096 },
 	[PARAM_LIVE] = { "live", NUMBER, TO_MODULE(LIVE), .max = 1 << 22 },
@@ -69,6 +75,22 @@ bool param_is_flag(enum param param)
 	return params[param].kind == FLAG;
 }
 
+/* An allocator's name, or "both". */
+static int check_allocator(const char *what, const char *text,
+			   struct error *err)
+{
+	const char **names = NULL;
+	size_t count = 0;
+	int choice;
+
+	for_each_allocator(allocator)
+		*APPEND(names, count) = allocator->name;
+	*APPEND(names, count) = "both";
+	choice = parse_choice(what, text, names, count, sizeof(*names), err);
+	free(names);
+	return choice < 0 ? -1 : 0;
+}
+
 int param_set(struct bench *bench, enum param param, const char *text,
 	      struct error *err)
 {
@@ -88,6 +110,8 @@ int param_set(struct bench *bench, enum param param, const char *text,
 		choice = parse_row(what, text, params[param].choices, err);
 		*value = choice;
 		return choice < 0 ? -1 : 0;
+	case ALLOCATOR:
+		return check_allocator(what, text, err);
 	default:
 		*value = *text != '\0';
 		return 0;
@@ -97,6 +121,6 @@ int param_set(struct bench *bench, enum param param, const char *text,
 void param_arguments(const struct bench *bench, uint64_t args[MS_NR_ARGS])
 {
 	for (enum param param = 0; param < NR_PARAMS; param++)
-		if (params[param].argument)
-			args[params[param].argument - 1] = bench->value[param];
+		if (params[param].to_module)
+			args[params[param].argument] = bench->value[param];
 }

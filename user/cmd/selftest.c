@@ -96,7 +96,8 @@ static int run_plan(const struct plan *plan)
 			passed &= run_test(plan, engine->name, test);
 		printf("%s %d %s\n", passed ? "ok" : "not ok", ++number,
 		       engine->name);
-		status |= !passed;
+		if (!passed)
+			status = EXIT_FAILURE;
 	}
 	return status;
 }
@@ -118,15 +119,19 @@ int cmd_selftest(int argc, char **argv)
 	int option, status;
 
 	while ((option = next_option(argc, argv, ":h", longs)) != -1) {
-		if (option == '?' || option == 'h')
-			return help_or_usage(option, help);
+		int error = 0;
+
 		if (option == 'e')
 			plan.engine = optarg;
-		else if (option == 's' ?
-				 parse_number("--seed", optarg, 0, UINT64_MAX,
-					      &plan.args[MS_ARG_SEED], &err) :
-				 parse_number("--ops", optarg, 1000, UINT32_MAX,
-					      &plan.args[MS_ARG_OPS], &err))
+		else if (option == 's')
+			error = parse_number("--seed", optarg, 0, UINT64_MAX,
+					     &plan.args[MS_ARG_SEED], &err);
+		else if (option == 'n')
+			error = parse_number("--ops", optarg, 1000, UINT32_MAX,
+					     &plan.args[MS_ARG_OPS], &err);
+		else
+			return help_or_usage(option, help);
+		if (error)
 			return bad_value(&err);
 	}
 	if (control_open(&plan.control, &err) ||

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef KMOD_ENGINE_MAPLE_IOVA_H
-#define KMOD_ENGINE_MAPLE_IOVA_H
+#ifndef KMOD_IOVA_MAPLE_H
+#define KMOD_IOVA_MAPLE_H
 
 /*
  * An IOVA allocator on the maple tree. It does the job of the tree layer of
@@ -12,7 +12,8 @@
 #include <linux/spinlock.h>
 #include <linux/xarray.h>
 
-#include "kmod/engine/glue.h"
+#include "kmod/engine/this_engine.h"
+#include "kmod/iova/cache.h"
 
 #define maple_alloc_iova MS_OWN(maple_alloc_iova)
 #define maple_alloc_iova_fast MS_OWN(maple_alloc_iova_fast)
@@ -31,7 +32,7 @@ struct maple_iova {
 #define MAPLE_IOVA_DEFERRED xa_mk_value(0)
 
 /* Up to this many ranges need no tree. */
-#define MAPLE_IOVA_FEW 8
+#define MAPLE_IOVA_ARRAY_SIZE 8
 
 struct maple_iova_domain {
 	spinlock_t lock;
@@ -39,21 +40,23 @@ struct maple_iova_domain {
 	unsigned long nr_live;
 
 	/* While the tree is empty, this has every live range, the highest first. */
-	struct maple_iova *few[MAPLE_IOVA_FEW];
+	struct maple_iova *array[MAPLE_IOVA_ARRAY_SIZE];
 	struct maple_tree tree;
 	struct maple_iova *deferred;
 
 	/* A 32-bit request that found no fit, since the last free below its limit. */
 	struct maple_iova_request {
 		unsigned long size, limit_pfn, align;
-	} hopeless;
+	} last_failed;
 
 	/* The last request that the tree served. No fit for it ends above @ceiling. */
 	struct maple_iova_request last;
 	unsigned long ceiling;
 
-	struct maple_iova_cache __percpu *caches;
+	struct ms_cache cache;
 };
+
+extern const struct ms_job_type maple_iova_contract_tests[];
 
 int maple_iova_init(void);
 void maple_iova_exit(void);
@@ -83,13 +86,12 @@ struct maple_iova *maple_find_iova(struct maple_iova_domain *domain,
 int maple_reserve_iova(struct maple_iova_domain *domain, unsigned long pfn_lo,
 		       unsigned long pfn_hi);
 
-/* Through the per-CPU cache, which @may_flush empties before it fails, with 0. */
+/* Through the per-CPU cache. With @may_flush, it empties that before it returns 0. */
 unsigned long maple_alloc_iova_fast(struct maple_iova_domain *domain,
 				    unsigned long size, unsigned long limit_pfn,
 				    bool may_flush);
 void maple_free_iova_fast(struct maple_iova_domain *domain, unsigned long pfn,
 			  unsigned long size);
-int maple_iova_cache_init(struct maple_iova_domain *domain);
 
 /* The allocator's one way of writing to its tree. A failure changes nothing. */
 static inline int maple_iova_store(struct ma_state *mas, void *entry)

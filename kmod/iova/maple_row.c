@@ -4,9 +4,10 @@
 #include <linux/slab.h>
 #include <linux/spinlock.h>
 
-#include "kmod/engine/maple_iova.h"
+#include "kmod/iova/maple.h"
+#include "kmod/iova/rows.h"
 
-static struct maple_iova_domain *inside(struct ms_domain *domain)
+static struct maple_iova_domain *maple_domain(struct ms_domain *domain)
 {
 	return (struct maple_iova_domain *)domain;
 }
@@ -23,7 +24,7 @@ static struct ms_domain *ops_create(void)
 
 static void ops_destroy(struct ms_domain *domain)
 {
-	maple_iova_domain_destroy(inside(domain));
+	maple_iova_domain_destroy(maple_domain(domain));
 	kfree(domain);
 }
 
@@ -31,33 +32,33 @@ static unsigned long ops_alloc(struct ms_domain *domain, unsigned long pages,
 			       unsigned long limit, bool aligned)
 {
 	struct maple_iova *entry =
-		maple_alloc_iova(inside(domain), pages, limit, aligned);
+		maple_alloc_iova(maple_domain(domain), pages, limit, aligned);
 
 	return entry ? entry->pfn_lo : 0;
 }
 
 static bool ops_free(struct ms_domain *domain, unsigned long pfn)
 {
-	return maple_free_iova(inside(domain), pfn);
+	return maple_free_iova(maple_domain(domain), pfn);
 }
 
 static unsigned long ops_alloc_fast(struct ms_domain *domain,
 				    unsigned long pages, unsigned long limit,
 				    bool flush)
 {
-	return maple_alloc_iova_fast(inside(domain), pages, limit, flush);
+	return maple_alloc_iova_fast(maple_domain(domain), pages, limit, flush);
 }
 
 static void ops_free_fast(struct ms_domain *domain, unsigned long pfn,
 			  unsigned long pages)
 {
-	maple_free_iova_fast(inside(domain), pfn, pages);
+	maple_free_iova_fast(maple_domain(domain), pfn, pages);
 }
 
 static bool ops_find(struct ms_domain *domain, unsigned long pfn,
 		     struct ms_range *range)
 {
-	struct maple_iova *entry = maple_find_iova(inside(domain), pfn);
+	struct maple_iova *entry = maple_find_iova(maple_domain(domain), pfn);
 
 	if (entry)
 		*range = (struct ms_range){ entry->pfn_lo, entry->pfn_hi };
@@ -67,16 +68,20 @@ static bool ops_find(struct ms_domain *domain, unsigned long pfn,
 static bool ops_reserve(struct ms_domain *domain, unsigned long first,
 			unsigned long last)
 {
-	return !maple_reserve_iova(inside(domain), first, last);
+	return !maple_reserve_iova(maple_domain(domain), first, last);
 }
 
 static spinlock_t *ops_lock(struct ms_domain *domain)
 {
-	return &inside(domain)->lock;
+	return &maple_domain(domain)->lock;
 }
 
-const struct ms_iova_ops ms_maple_ops = {
-	.lock = ops_lock,
+const struct ms_iova_allocator ms_maple_allocator = {
+	.name = "maple",
+	.uses_maple_nodes = true,
+	.tests = maple_iova_contract_tests,
+	.init = maple_iova_init,
+	.exit = maple_iova_exit,
 	.create = ops_create,
 	.destroy = ops_destroy,
 	.alloc = ops_alloc,
@@ -85,4 +90,5 @@ const struct ms_iova_ops ms_maple_ops = {
 	.free_fast = ops_free_fast,
 	.find = ops_find,
 	.reserve = ops_reserve,
+	.lock = ops_lock,
 };

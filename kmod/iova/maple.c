@@ -8,13 +8,17 @@
 #include <linux/slab.h>
 #include <linux/spinlock.h>
 
-#include "kmod/engine/maple_iova.h"
+#include "kmod/iova/maple.h"
+/* Last, so that it times the domain's lock and not the cache's. */
 #include "kmod/lock_time.h"
 
 #define PFN_32BIT ((1UL << (32 - PAGE_SHIFT)) - 1)
 
-/* After this many gaps that are large enough but misaligned, seek a sure one. */
-#define MAX_MISFITS 8
+/*
+ * After this many gaps that are large enough but misaligned, look for one that
+ * is so large that it fits at any alignment.
+ */
+#define MAX_MISALIGNED 8
 
 static_assert(sizeof(struct maple_iova) == 2 * sizeof(long));
 
@@ -56,44 +60,47 @@ static void place(struct maple_iova *entry,
 	entry->pfn_hi = entry->pfn_lo + request->size - 1;
 }
 
-/* Any new fit overlaps the range that came free. */
+/*
+ * Updates what the domain remembers of earlier searches. A request that now fits
+ * somewhere new must overlap the freed range, so it ends at most its size above.
+ */
 static void note_free(struct maple_iova_domain *domain, unsigned long pfn_lo,
 		      unsigned long pfn_hi)
 {
-	if (pfn_lo <= domain->hopeless.limit_pfn)
-		domain->hopeless.limit_pfn = 0;
+	if (pfn_lo <= domain->last_failed.limit_pfn)
+		domain->last_failed.limit_pfn = 0;
 	domain->ceiling =
 		max(domain->ceiling,
 		    (unsigned long)size_add(pfn_hi, domain->last.size - 1));
 }
 
-static bool is_hopeless(const struct maple_iova_domain *domain,
-			const struct maple_iova_request *request)
+static bool is_known_to_fail(const struct maple_iova_domain *domain,
+			     const struct maple_iova_request *request)
 {
-	return request->limit_pfn <= domain->hopeless.limit_pfn &&
-	       request->size >= domain->hopeless.size &&
-	       request->align >= domain->hopeless.align;
+	return request->limit_pfn <= domain->last_failed.limit_pfn &&
+	       request->size >= domain->last_failed.size &&
+	       request->align >= domain->last_failed.align;
 }
 
-/* The first of the few that starts at or below @pfn, or nr_live. */
-static unsigned int few_position(const struct maple_iova_domain *domain,
-				 unsigned long pfn)
+/* The first range in the array that starts at or below @pfn, or nr_live. */
+static unsigned int array_position(const struct maple_iova_domain *domain,
+				   unsigned long pfn)
 {
 	unsigned int i = 0;
 
-	while (i < domain->nr_live && domain->few[i]->pfn_lo > pfn)
+	while (i < domain->nr_live && domain->array[i]->pfn_lo > pfn)
 		i++;
 	return i;
 }
 
-static int few_search(const struct maple_iova_domain *domain,
-		      const struct maple_iova_request *request,
-		      struct maple_iova *entry)
+static int array_search(const struct maple_iova_domain *domain,
+			const struct maple_iova_request *request,
+			struct maple_iova *entry)
 {
 	unsigned long top = request->limit_pfn;
 
 	for (unsigned int i = 0; i < domain->nr_live; i++) {
-		const struct maple_iova *taken = domain->few[i];
+		const struct maple_iova *taken = domain->array[i];
 
 		if (taken->pfn_hi < top &&
 		    fits(request, taken->pfn_hi + 1, top))
@@ -119,7 +126,7 @@ static int tree_insert(struct maple_iova_domain *domain,
 static noinline int move_to_tree(struct maple_iova_domain *domain)
 {
 	for (unsigned int i = 0; i < domain->nr_live; i++) {
-		if (tree_insert(domain, domain->few[i])) {
+		if (tree_insert(domain, domain->array[i])) {
 			__mt_destroy(&domain->tree);
 			return -ENOMEM;
 		}
@@ -138,7 +145,7 @@ static void forget_deferred(struct maple_iova_domain *domain,
 }
 
 /* This needs no memory, and disposes of the deferred ranges with the tree. */
-static noinline void move_to_few(struct maple_iova_domain *domain)
+static noinline void move_to_array(struct maple_iova_domain *domain)
 {
 	MA_STATE(mas, &domain->tree, 0, 0);
 	unsigned int i = domain->nr_live;
@@ -146,7 +153,7 @@ static noinline void move_to_few(struct maple_iova_domain *domain)
 
 	mas_for_each(&mas, entry, ULONG_MAX)
 		if (entry != MAPLE_IOVA_DEFERRED && !WARN_ON_ONCE(!i))
-			domain->few[--i] = entry;
+			domain->array[--i] = entry;
 	__mt_destroy(&domain->tree);
 	while (domain->deferred)
 		forget_deferred(domain, &domain->deferred);
@@ -160,16 +167,16 @@ static __always_inline int insert(struct maple_iova_domain *domain,
 
 	if (uses_tree(domain))
 		return tree_insert(domain, entry);
-	if (unlikely(i == MAPLE_IOVA_FEW))
+	if (unlikely(i == MAPLE_IOVA_ARRAY_SIZE))
 		return move_to_tree(domain) ?: tree_insert(domain, entry);
-	for (; i && domain->few[i - 1]->pfn_lo < entry->pfn_lo; i--)
-		domain->few[i] = domain->few[i - 1];
-	domain->few[i] = entry;
+	for (; i && domain->array[i - 1]->pfn_lo < entry->pfn_lo; i--)
+		domain->array[i] = domain->array[i - 1];
+	domain->array[i] = entry;
 	return 0;
 }
 
-static bool drain_one(struct maple_iova_domain *domain,
-		      struct maple_iova **link)
+static bool erase_deferred(struct maple_iova_domain *domain,
+			   struct maple_iova **link)
 {
 	MA_STATE(mas, &domain->tree, (*link)->pfn_lo, (*link)->pfn_lo);
 
@@ -180,13 +187,14 @@ static bool drain_one(struct maple_iova_domain *domain,
 	return true;
 }
 
-static bool drain(struct maple_iova_domain *domain)
+/* Returns whether none is left. */
+static bool erase_all_deferred(struct maple_iova_domain *domain)
 {
 	struct maple_iova **link = &domain->deferred;
 
 	/* One erase may need nodes where the next needs none. */
 	while (*link)
-		if (!drain_one(domain, link))
+		if (!erase_deferred(domain, link))
 			link = &(*link)->next_deferred;
 	return !domain->deferred;
 }
@@ -209,15 +217,15 @@ static int tree_search(struct maple_iova_domain *domain,
 {
 	unsigned long top = request->limit_pfn;
 
-	/* From the limit it would first descend, in vain, to the gap above that. */
+	/* A repeated request resumes where the last one ended, which saves a descent. */
 	if (request->size == domain->last.size &&
 	    request->align == domain->last.align &&
 	    request->limit_pfn == domain->last.limit_pfn)
 		top = min(top, domain->ceiling);
 	domain->last = *request;
 	domain->ceiling = top;
-	for (unsigned int misfits = 1;
-	     find_gap(domain, mas, top, request->size); misfits++) {
+	for (unsigned int misaligned = 1;
+	     find_gap(domain, mas, top, request->size); misaligned++) {
 		top = mas->last;
 		domain->ceiling = top;
 		place(entry, request, top);
@@ -230,7 +238,7 @@ static int tree_search(struct maple_iova_domain *domain,
 		if (mas->index <= domain->start_pfn)
 			break;
 		top = mas->index - 1;
-		if (misfits == MAX_MISFITS &&
+		if (misaligned == MAX_MISALIGNED &&
 		    find_gap(domain, mas, top,
 			     request->size + request->align - 1)) {
 			place(entry, request, mas->last);
@@ -261,10 +269,10 @@ static __always_inline int try_alloc(struct maple_iova_domain *domain,
 {
 	if (uses_tree(domain))
 		return tree_alloc(domain, request, entry);
-	return few_search(domain, request, entry) ?: insert(domain, entry);
+	return array_search(domain, request, entry) ?: insert(domain, entry);
 }
 
-/* The only fit may be in a deferred range. */
+/* Tries again with the deferred ranges erased, and remembers a 32-bit failure. */
 static noinline int
 alloc_after_failure(struct maple_iova_domain *domain,
 		    const struct maple_iova_request *request,
@@ -273,12 +281,12 @@ alloc_after_failure(struct maple_iova_domain *domain,
 	int error = -ENOSPC;
 
 	if (domain->deferred) {
-		drain(domain);
+		erase_all_deferred(domain);
 		error = try_alloc(domain, request, entry);
 	}
 	if (error == -ENOSPC && !domain->deferred &&
 	    request->limit_pfn <= PFN_32BIT)
-		domain->hopeless = *request;
+		domain->last_failed = *request;
 	return error;
 }
 
@@ -301,7 +309,7 @@ MS_PROBED struct maple_iova *maple_alloc_iova(struct maple_iova_domain *domain,
 		return NULL;
 
 	spin_lock_irqsave(&domain->lock, flags);
-	if (likely(!is_hopeless(domain, &request)))
+	if (likely(!is_known_to_fail(domain, &request)))
 		error = try_alloc(domain, &request, entry);
 	if (unlikely(error == -ENOSPC))
 		error = alloc_after_failure(domain, &request, entry);
@@ -336,25 +344,25 @@ static struct maple_iova *tree_remove(struct maple_iova_domain *domain,
 		domain->deferred = entry;
 		entry = NULL;
 	} else if (unlikely(domain->deferred)) {
-		drain_one(domain, &domain->deferred);
+		erase_deferred(domain, &domain->deferred);
 	}
 	/* Well below the array's size, so that a domain does not move to and fro. */
-	if (domain->nr_live <= MAPLE_IOVA_FEW / 2)
-		move_to_few(domain);
+	if (domain->nr_live <= MAPLE_IOVA_ARRAY_SIZE / 2)
+		move_to_array(domain);
 	return entry;
 }
 
-static struct maple_iova *few_remove(struct maple_iova_domain *domain,
-				     unsigned long pfn)
+static struct maple_iova *array_remove(struct maple_iova_domain *domain,
+				       unsigned long pfn)
 {
-	unsigned int i = few_position(domain, pfn);
+	unsigned int i = array_position(domain, pfn);
 	struct maple_iova *entry;
 
-	if (i == domain->nr_live || domain->few[i]->pfn_hi < pfn)
+	if (i == domain->nr_live || domain->array[i]->pfn_hi < pfn)
 		return NULL;
-	entry = domain->few[i];
+	entry = domain->array[i];
 	for (domain->nr_live--; i < domain->nr_live; i++)
-		domain->few[i] = READ_ONCE(domain->few[i + 1]);
+		domain->array[i] = READ_ONCE(domain->array[i + 1]);
 	note_free(domain, entry->pfn_lo, entry->pfn_hi);
 	return entry;
 }
@@ -368,11 +376,41 @@ MS_PROBED bool maple_free_iova(struct maple_iova_domain *domain,
 
 	spin_lock_irqsave(&domain->lock, flags);
 	entry = uses_tree(domain) ? tree_remove(domain, pfn, &deferred) :
-				    few_remove(domain, pfn);
+				    array_remove(domain, pfn);
 	spin_unlock_irqrestore(&domain->lock, flags);
 	if (entry)
 		entry_free(entry);
 	return deferred;
+}
+
+static void free_cached(void *domain, unsigned long pfn)
+{
+	maple_free_iova(domain, pfn);
+}
+
+MS_PROBED unsigned long maple_alloc_iova_fast(struct maple_iova_domain *domain,
+					      unsigned long size,
+					      unsigned long limit_pfn,
+					      bool may_flush)
+{
+	unsigned long pfn = ms_cache_get(&domain->cache, &size, limit_pfn);
+	struct maple_iova *entry;
+
+	if (pfn)
+		return pfn;
+	entry = maple_alloc_iova(domain, size, limit_pfn, true);
+	if (unlikely(!entry) && may_flush) {
+		ms_cache_flush(&domain->cache, free_cached, domain);
+		entry = maple_alloc_iova(domain, size, limit_pfn, true);
+	}
+	return entry ? entry->pfn_lo : 0;
+}
+
+void maple_free_iova_fast(struct maple_iova_domain *domain, unsigned long pfn,
+			  unsigned long size)
+{
+	if (!ms_cache_put(&domain->cache, pfn, size))
+		maple_free_iova(domain, pfn);
 }
 
 /* What holds @pfn, or NULL, and where that range or gap ends. */
@@ -388,12 +426,12 @@ static void *lookup(struct maple_iova_domain *domain, unsigned long pfn,
 		*last = mas.last;
 		return entry;
 	}
-	i = few_position(domain, pfn);
-	if (i < domain->nr_live && domain->few[i]->pfn_hi >= pfn) {
-		*last = domain->few[i]->pfn_hi;
-		return domain->few[i];
+	i = array_position(domain, pfn);
+	if (i < domain->nr_live && domain->array[i]->pfn_hi >= pfn) {
+		*last = domain->array[i]->pfn_hi;
+		return domain->array[i];
 	}
-	*last = i ? domain->few[i - 1]->pfn_lo - 1 : ULONG_MAX;
+	*last = i ? domain->array[i - 1]->pfn_lo - 1 : ULONG_MAX;
 	return NULL;
 }
 
@@ -435,7 +473,7 @@ int maple_reserve_iova(struct maple_iova_domain *domain, unsigned long pfn_lo,
 		return -EINVAL;
 	spin_lock_irqsave(&domain->lock, flags);
 	/* A deferred range would look taken now, and come free later. */
-	error = drain(domain) ? 0 : -ENOMEM;
+	error = erase_all_deferred(domain) ? 0 : -ENOMEM;
 	for (; !error; pfn_lo = last + 1) {
 		if (!lookup(domain, pfn_lo, &last))
 			error = reserve_gap(domain, pfn_lo, min(last, pfn_hi));
@@ -454,7 +492,7 @@ int maple_iova_domain_init(struct maple_iova_domain *domain,
 		(struct maple_iova_domain){ .start_pfn = max(start_pfn, 1UL) };
 	spin_lock_init(&domain->lock);
 	maple_iova_tree_init(&domain->tree, &domain->lock);
-	return maple_iova_cache_init(domain);
+	return ms_cache_init(&domain->cache);
 }
 
 void maple_iova_domain_destroy(struct maple_iova_domain *domain)
@@ -464,9 +502,9 @@ void maple_iova_domain_destroy(struct maple_iova_domain *domain)
 
 	/* Nothing else uses it now, so the tree need not ask for the lock. */
 	mt_on_stack(domain->tree);
-	free_percpu(domain->caches);
+	free_percpu(domain->cache.cpus);
 	for (unsigned int i = 0; !uses_tree(domain) && i < domain->nr_live; i++)
-		entry_free(domain->few[i]);
+		entry_free(domain->array[i]);
 	mas_for_each(&mas, entry, ULONG_MAX) {
 		if (entry != MAPLE_IOVA_DEFERRED)
 			entry_free(entry);

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef KMOD_ENGINE_GLUE_H
-#define KMOD_ENGINE_GLUE_H
+#ifndef KMOD_ENGINE_THIS_ENGINE_H
+#define KMOD_ENGINE_THIS_ENGINE_H
 
 /*
- * This folder is compiled once for each engine: into maplescope.ko against the
- * running kernel, and into each carried engine against its own source.
+ * The maple tree and IOVA declarations of the engine that is being built. The
+ * folders engine/ and iova/ are compiled once for each engine: into maplescope.ko
+ * against the running kernel, and into each carried engine against its own source.
  */
 
 #include <linux/slab.h>
@@ -23,19 +24,11 @@
 #define MS_OWN(name) kernel__##name
 #endif
 
-int ms_glue_init(void);
-void ms_glue_exit(void);
+int ms_this_engine_init(void);
+void ms_this_engine_exit(void);
 
 extern const struct ms_tree_ops ms_tree_ops;
-extern const struct ms_iova_ops ms_rbtree_ops, ms_maple_ops;
-
-int ms_rcu_append_test(struct ms_job *job);
-int ms_rcu_two_pivot_test(struct ms_job *job);
-int ms_contract_marker_test(struct ms_job *job);
-int ms_contract_failure_test(struct ms_job *job);
-int ms_contract_search_test(struct ms_job *job);
-int ms_contract_state_test(struct ms_job *job);
-int ms_contract_atomic_test(struct ms_job *job);
+extern const struct ms_job_type ms_rcu_tests[];
 
 static inline enum path_kind ms_path_of(enum store_type type)
 {

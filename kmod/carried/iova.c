@@ -8,7 +8,7 @@ MS_PROBED typeof(alloc_iova) alloc_iova;
 MS_PROBED typeof(alloc_iova_fast) alloc_iova_fast;
 MS_PROBED typeof(free_iova) free_iova;
 
-/* The kernel owns the fixed CPU hotplug state. */
+/* The kernel's own iova.c has CPUHP_IOMMU_IOVA_DEAD, so this copy takes a dynamic state. */
 static enum cpuhp_state dead_state;
 
 static int setup_dead_state(int (*teardown)(unsigned int cpu,

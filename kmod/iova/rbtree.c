@@ -4,9 +4,10 @@
 #include <linux/slab.h>
 #include <linux/spinlock.h>
 
-#include "kmod/engine/glue.h"
+#include "kmod/engine/this_engine.h"
+#include "kmod/iova/rows.h"
 
-static struct iova_domain *inside(struct ms_domain *domain)
+static struct iova_domain *rbtree_domain(struct ms_domain *domain)
 {
 	return (struct iova_domain *)domain;
 }
@@ -27,21 +28,22 @@ static struct ms_domain *rbtree_create(void)
 
 static void rbtree_destroy(struct ms_domain *domain)
 {
-	put_iova_domain(inside(domain));
+	put_iova_domain(rbtree_domain(domain));
 	kfree(domain);
 }
 
 static unsigned long rbtree_alloc(struct ms_domain *domain, unsigned long pages,
 				  unsigned long limit, bool aligned)
 {
-	struct iova *entry = alloc_iova(inside(domain), pages, limit, aligned);
+	struct iova *entry =
+		alloc_iova(rbtree_domain(domain), pages, limit, aligned);
 
 	return entry ? entry->pfn_lo : 0;
 }
 
 static bool rbtree_free(struct ms_domain *domain, unsigned long pfn)
 {
-	free_iova(inside(domain), pfn);
+	free_iova(rbtree_domain(domain), pfn);
 	return false;
 }
 
@@ -49,19 +51,19 @@ static unsigned long rbtree_alloc_fast(struct ms_domain *domain,
 				       unsigned long pages, unsigned long limit,
 				       bool flush)
 {
-	return alloc_iova_fast(inside(domain), pages, limit, flush);
+	return alloc_iova_fast(rbtree_domain(domain), pages, limit, flush);
 }
 
 static void rbtree_free_fast(struct ms_domain *domain, unsigned long pfn,
 			     unsigned long pages)
 {
-	free_iova_fast(inside(domain), pfn, pages);
+	free_iova_fast(rbtree_domain(domain), pfn, pages);
 }
 
 static bool rbtree_find(struct ms_domain *domain, unsigned long pfn,
 			struct ms_range *range)
 {
-	struct iova *entry = find_iova(inside(domain), pfn);
+	struct iova *entry = find_iova(rbtree_domain(domain), pfn);
 
 	if (entry)
 		*range = (struct ms_range){ entry->pfn_lo, entry->pfn_hi };
@@ -71,16 +73,19 @@ static bool rbtree_find(struct ms_domain *domain, unsigned long pfn,
 static bool rbtree_reserve(struct ms_domain *domain, unsigned long first,
 			   unsigned long last)
 {
-	return reserve_iova(inside(domain), first, last);
+	return reserve_iova(rbtree_domain(domain), first, last);
 }
 
 static spinlock_t *rbtree_lock(struct ms_domain *domain)
 {
-	return &inside(domain)->iova_rbtree_lock;
+	return &rbtree_domain(domain)->iova_rbtree_lock;
 }
 
-const struct ms_iova_ops ms_rbtree_ops = {
-	.lock = rbtree_lock,
+const struct ms_iova_allocator ms_rbtree_allocator = {
+	.name = "rbtree",
+	.inexact = true,
+	.init = iova_cache_get,
+	.exit = iova_cache_put,
 	.create = rbtree_create,
 	.destroy = rbtree_destroy,
 	.alloc = rbtree_alloc,
@@ -89,4 +94,5 @@ const struct ms_iova_ops ms_rbtree_ops = {
 	.free_fast = rbtree_free_fast,
 	.find = rbtree_find,
 	.reserve = rbtree_reserve,
+	.lock = rbtree_lock,
 };

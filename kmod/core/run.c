@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds a workload or a self-test by its name, and runs it. */
+
+#include <linux/rwsem.h>
+#include <linux/string.h>
+
+#include "kmod/core/core.h"
+
+#define MAX_OPS (1ULL << 32)
+
+/* A job that counts nodes, injects faults or times locks must run alone. */
+static DECLARE_RWSEM(jobs_lock);
+
+/* Row @index of @table. If that is shorter, NULL, and its rows are taken off @index. */
+static const struct ms_job_type *row_at(const struct ms_job_type *table,
+					u32 *index)
+{
+	for (; table && table->name; table++)
+		if (!(*index)--)
+			return table;
+	return NULL;
+}
+
+/* The self-tests are numbered through several tables. NULL past the last. */
+static const struct ms_job_type *test_at(const struct ms_engine *engine,
+					 u32 index)
+{
+	const struct ms_job_type *test = row_at(ms_source_tests, &index);
+
+	if (!test)
+		test = row_at(ms_tree_tests, &index);
+	if (!test)
+		test = row_at(engine->tests, &index);
+	for (unsigned int i = 0; i < MS_NR_ALLOCATORS && !test; i++)
+		test = row_at(engine->allocators[i]->tests, &index);
+	return test ?: row_at(ms_iova_tests, &index);
+}
+
+/* Every engine has the same tests. */
+int ms_test_describe(struct ms_test_info *info)
+{
+	const struct ms_engine *engine = ms_engine_get("kernel");
+	const struct ms_job_type *test;
+
+	if (!engine)
+		return -ENODEV;
+	test = test_at(engine, info->index);
+	if (test)
+		strscpy_pad(info->name, test->name, sizeof(info->name));
+	ms_engine_put(engine);
+	return test ? 0 : -ENOENT;
+}
+
+static const struct ms_job_type *find(const struct ms_job_type *type,
+				      const char *name)
+{
+	while (type->name && strncmp(type->name, name, MS_NAME_SIZE))
+		type++;
+	return type->name ? type : NULL;
+}
+
+static int run_alone(struct ms_job *job, const struct ms_job_type *type)
+{
+	int error;
+
+	if (down_write_killable(&jobs_lock))
+		return -EINTR;
+	error = ms_source_test_wait() ?: type->run(job);
+	up_write(&jobs_lock);
+	return error;
+}
+
+static int run_test(struct ms_job *job, const char *name)
+{
+	const struct ms_job_type *test;
+
+	for (u32 index = 0; (test = test_at(job->engine, index)); index++)
+		if (!strncmp(test->name, name, MS_NAME_SIZE))
+			return run_alone(job, test);
+	return -ENOENT;
+}
+
+static int run_job(struct ms_job *job, const char *name)
+{
+	const struct ms_job_type *workload = find(ms_tree_workloads, name);
+	int error;
+
+	if (!ms_arg_within(job, MS_ARG_OPS, "ops", 1, MAX_OPS))
+		return -EINVAL;
+	if (!workload)
+		workload = find(ms_iova_workloads, name);
+	if (!workload)
+		return run_test(job, name);
+	if (job->args[MS_ARG_FAIL_PERCENT] || job->args[MS_ARG_LOCK_TIME])
+		return run_alone(job, workload);
+	if (workload->never_waits)
+		return workload->run(job);
+	if (down_read_killable(&jobs_lock))
+		return -EINTR;
+	error = ms_source_test_wait() ?: workload->run(job);
+	up_read(&jobs_lock);
+	return error;
+}
+
+int ms_run(struct ms_run *run)
+{
+	struct ms_job job = {
+		.engine = ms_engine_get(run->engine),
+		.args = run->args,
+		.result = &run->result,
+		.random = run->args[MS_ARG_SEED],
+	};
+	int error;
+
+	memset(&run->result, 0, sizeof(run->result));
+	if (!job.engine)
+		return -ENODEV;
+	error = run_job(&job, run->job);
+	ms_engine_put(job.engine);
+	return error == MS_JOB_FAILED ? 0 : error;
+}
