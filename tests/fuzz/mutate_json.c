@@ -8,6 +8,41 @@
 #include "base/base.h"
 #include "tests/fuzz/fuzz.h"
 
+#define PICK(choices, seed) ((choices)[random_next(seed) % ARRAY_SIZE(choices)])
+
+/* What a newer maplescope might write: a name, or a member, that this one lacks. */
+static void add_unknown(json_t *object, uint64_t *seed)
+{
+	static const char *const named[] = { "op", "tree", "path", "source",
+					     "context" };
+	static const char *const names[] = {
+		"gap_search", "store", "free_iova", "vma",     "maple",
+		"ok",	      "split", "unknown",   "New-1.x",
+	};
+	static const char *const members[] = { "new", "newer", "not_summed", "",
+					       "\"\x1b\x7f" };
+	static const char *const values[] = {
+		"1",
+		"0.1",
+		"1e300",
+		"null",
+		"\"\\u0000\\u202e\"",
+		"{\"new\":[1]}",
+		"{\"new\":[1,null]}",
+		"[[[[[[[[{}]]]]]]]]",
+	};
+	const char *key = PICK(named, seed);
+
+	if (json_object_get(object, key))
+		json_object_set_new(object, key,
+				    json_string(PICK(names, seed)));
+	else
+		json_object_set_new(object, PICK(members, seed),
+				    json_loads(PICK(values, seed),
+					       JSON_DECODE_ANY | JSON_ALLOW_NUL,
+					       NULL));
+}
+
 static json_t *other_value(const json_t *old, uint64_t *seed)
 {
 	uint64_t dice = random_next(seed);
@@ -36,6 +71,10 @@ static json_t *mutate(json_t *value, uint64_t *seed)
 	json_t *child;
 	void *member;
 
+	if (json_is_object(value) && random_next(seed) % 6 == 0) {
+		add_unknown(value, seed);
+		return json_incref(value);
+	}
 	if (!size || random_next(seed) % 16 == 0)
 		return other_value(value, seed);
 	at = random_next(seed) % size;
@@ -55,7 +94,9 @@ static json_t *mutate(json_t *value, uint64_t *seed)
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room,
 			       unsigned int seed)
 {
-	json_t *old = seed % 4 ? json_loadb((char *)data, size, 0, NULL) : NULL;
+	json_t *old = seed % 4 ? json_loadb((char *)data, size, JSON_ALLOW_NUL,
+					    NULL) :
+				 NULL;
 	json_t *new = old ? mutate(old, &(uint64_t){ seed }) : NULL;
 	char *text = json_dumps(new, JSON_COMPACT);
 

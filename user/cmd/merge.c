@@ -36,7 +36,9 @@ static int save(struct recording *sum, const char *output, struct error *err)
 	struct outfile *file;
 
 	recording_finish_sum(sum);
-	file = recording_check(sum, err) ? NULL : outfile_open(output, err);
+	if (recording_check(sum, err))
+		return -1;
+	file = outfile_open(output, err);
 	if (!file)
 		return -1;
 	recording_write(outfile_stream(file), sum);
@@ -49,7 +51,7 @@ static int merge(const char *const paths[], size_t count, const char *output,
 	struct recording *sum = NULL;
 	int result;
 
-	/* Named outright, the output is a running total, which is allowed. */
+	/* The output may be an input that is named as a file: that keeps a running total. */
 	for (size_t i = 0; i < count; i++)
 		if (runs_include(paths[i], output))
 			return fail(err, "put the sum outside that folder",

@@ -18,7 +18,10 @@ bucket_of(unsigned long long ns)
 {
 	unsigned long long shift = 0;
 
-/* BPF cannot count leading zeros. The asm keeps each branch, where clang would move more. */
+/*
+ * A binary search for the top bit, as BPF cannot count leading zeros. The empty
+ * asm keeps each step a plain branch, for which clang emits fewer instructions.
+ */
 #define BUCKET_HALVE(bits)                                    \
 	if (ns >= 1ULL << (BUCKET_SUB_BITS + (bits))) {       \
 		ns >>= (bits);                                \

@@ -18,7 +18,7 @@ void call_stack_free(struct call_stack *stack)
 	free(stack->frames);
 }
 
-static void keep_slow(struct details *details, size_t count)
+static void truncate_slow(struct details *details, size_t count)
 {
 	while (details->nr_slow > count) {
 		struct slow_event *event = &details->slow[--details->nr_slow];
@@ -45,7 +45,7 @@ void details_free(struct details *details)
 		call_stack_free(&details->culprits[i].stack);
 		free(details->culprits[i].comm);
 	}
-	keep_slow(details, 0);
+	truncate_slow(details, 0);
 	for (size_t i = 0; i < details->nr_domains; i++)
 		free(details->domains[i].device);
 	free(details->culprits);
@@ -61,10 +61,15 @@ struct indexed_culprit {
 
 static int compare_keys(const struct series_key *a, const struct series_key *b)
 {
-	return strcmp(a->path, b->path)		?:
-		       strcmp(a->op, b->op)	?:
-		       strcmp(a->tree, b->tree) ?:
-						  strcmp(a->engine, b->engine);
+	int order = strcmp(a->path, b->path);
+
+	if (!order)
+		order = strcmp(a->op, b->op);
+	if (!order)
+		order = strcmp(a->tree, b->tree);
+	if (!order)
+		order = strcmp(a->engine, b->engine);
+	return order;
 }
 
 static int compare_stacks(const struct call_stack *a,
@@ -72,23 +77,33 @@ static int compare_stacks(const struct call_stack *a,
 {
 	int order = COMPARE(a->depth, b->depth);
 
-	for (size_t i = 0; !order && i < a->depth; i++)
-		order = COMPARE(a->frames[i].offset, b->frames[i].offset) ?:
-				strcmp(a->frames[i].function,
+	for (size_t i = 0; !order && i < a->depth; i++) {
+		order = COMPARE(a->frames[i].offset, b->frames[i].offset);
+		if (!order)
+			order = strcmp(a->frames[i].function,
 				       b->frames[i].function);
+	}
 	return order;
+}
+
+/* A stack has no comm, and comes after the processes. */
+static int compare_comms(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) : COMPARE(!a, !b);
 }
 
 static int by_identity(const void *first, const void *second)
 {
 	const struct culprit *a = first, *b = second;
-	int order = COMPARE(a->pid, b->pid) ?: COMPARE(!a->comm, !b->comm);
+	int order = COMPARE(a->pid, b->pid);
 
-	if (!order && a->comm && b->comm)
-		order = strcmp(a->comm, b->comm);
-	return order				      ?:
-		       compare_keys(&a->key, &b->key) ?:
-		       compare_stacks(&a->stack, &b->stack);
+	if (!order)
+		order = compare_comms(a->comm, b->comm);
+	if (!order)
+		order = compare_keys(&a->key, &b->key);
+	if (!order)
+		order = compare_stacks(&a->stack, &b->stack);
+	return order;
 }
 
 static struct culprit *find_equal(struct details *details,
@@ -110,11 +125,22 @@ static struct culprit *find_equal(struct details *details,
 	return found ? &details->culprits[(*found)->position] : NULL;
 }
 
+/* One run can have two culprits that only a newer maplescope tells apart. */
+static bool unknown_members_clash(const struct culprit *a,
+				  const struct culprit *b)
+{
+	for (size_t i = 0; i < a->stack.depth; i++)
+		if (unknown_clash(a->stack.frames[i].unknown,
+				  b->stack.frames[i].unknown))
+			return true;
+	return unknown_clash(a->unknown, b->unknown);
+}
+
 void details_add_culprit(struct details *details, struct culprit *culprit)
 {
 	struct culprit *equal = find_equal(details, culprit);
 
-	if (!equal) {
+	if (!equal || unknown_members_clash(equal, culprit)) {
 		*APPEND(details->culprits, details->nr_culprits) = *culprit;
 		return;
 	}
@@ -122,6 +148,10 @@ void details_add_culprit(struct details *details, struct culprit *culprit)
 	equal->spent.timed += culprit->spent.timed;
 	equal->spent.sum_ns += culprit->spent.sum_ns;
 	equal->spent.max_ns = MAX(equal->spent.max_ns, culprit->spent.max_ns);
+	unknown_merge(&equal->unknown, culprit->unknown);
+	for (size_t i = 0; i < equal->stack.depth; i++)
+		unknown_merge(&equal->stack.frames[i].unknown,
+			      culprit->stack.frames[i].unknown);
 	call_stack_free(&culprit->stack);
 	free(culprit->comm);
 }
@@ -175,21 +205,23 @@ size_t details_merge(struct details *into, struct details *from)
 	from->nr_culprits = from->nr_slow = from->nr_domains = 0;
 	into->slow_ns = MAX(into->slow_ns, from->slow_ns);
 	sort_slow(into);
-	keep_slow(into, MAX_KEPT_SLOW);
+	truncate_slow(into, MAX_KEPT_SLOW);
 	return all_slow - into->nr_slow;
 }
 
-/* Moves the elements whose key does not match from @details to @dropped. */
-#define SIFT(list, count)                                                      \
+/* Moves the elements of the array @list whose key does not match from @from to @to. */
+#define MOVE_UNMATCHED(from, to, list, count, pattern)                         \
 	do {                                                                   \
 		size_t kept = 0;                                               \
                                                                                \
-		for (size_t i = 0; i < details->count; i++)                    \
-			*(series_key_matches(&details->list[i].key, pattern) ? \
-				  &details->list[kept++] :                     \
-				  APPEND(dropped.list, dropped.count)) =       \
-				details->list[i];                              \
-		details->count = kept;                                         \
+		for (size_t i = 0; i < (from)->count; i++) {                   \
+			if (series_key_matches(&(from)->list[i].key, pattern)) \
+				(from)->list[kept++] = (from)->list[i];        \
+			else                                                   \
+				*APPEND((to)->list, (to)->count) =             \
+					(from)->list[i];                       \
+		}                                                              \
+		(from)->count = kept;                                          \
 	} while (0)
 
 void details_keep(struct details *details, const char *pattern)
@@ -197,8 +229,8 @@ void details_keep(struct details *details, const char *pattern)
 	struct details dropped = {};
 
 	drop_index(details);
-	SIFT(culprits, nr_culprits);
-	SIFT(slow, nr_slow);
-	SIFT(domains, nr_domains);
+	MOVE_UNMATCHED(details, &dropped, culprits, nr_culprits, pattern);
+	MOVE_UNMATCHED(details, &dropped, slow, nr_slow, pattern);
+	MOVE_UNMATCHED(details, &dropped, domains, nr_domains, pattern);
 	details_free(&dropped);
 }

@@ -39,6 +39,33 @@ static const struct field domain_fields[] = {
 	FIELD(domain_stats, long_search_ns), {},
 };
 
+#define SPENT_MEMBERS KEY_MEMBERS, "count", "timed", "sum_ns", "max_ns"
+
+static const char *const frame_members[] = {
+	"function", "offset", "module", "file", "line", "inlined", NULL,
+};
+static const char *const stack_members[] = {
+	SPENT_MEMBERS,
+	"frames",
+	NULL,
+};
+static const char *const process_members[] = {
+	SPENT_MEMBERS, "frames", "comm", "pid", NULL,
+};
+static const char *const slow_members[] = {
+	KEY_MEMBERS, "at_ns",	"ns",	     "wait_ns", "cpu", "pid",
+	"comm",	     "context", "arguments", "frames",	NULL,
+};
+static const char *const size_members[] = {
+	"requests", "hits", "misses_32bit", "failures", NULL,
+};
+static const char *const domain_members[] = {
+	KEY_MEMBERS,	 "allocs",	   "failures", "frees",
+	"allocs_32bit",	 "failures_32bit", "alloc_ns", "wait_ns",
+	"long_searches", "long_search_ns", "number",   "device",
+	"wait_measured", "sizes",	   NULL,
+};
+
 /* Appends an object with @key, if there is one, and the fields of @from. */
 static json_t *add_item(json_t *array, const struct series_key *key,
 			const struct field *field, const void *from)
@@ -87,13 +114,14 @@ static void set_stack(json_t *item, const struct call_stack *stack)
 			set_number(object, "line", frame->line);
 		if (frame->inlined)
 			json_object_set_new(object, "inlined", json_true());
+		unknown_write(object, frame->unknown);
 		json_array_append_new(frames, object);
 	}
 	set_array(item, "frames", frames);
 }
 
 static void get_stack(struct reader *reader, const json_t *item,
-		      struct call_stack *stack)
+		      json_t *unknown_owner, struct call_stack *stack)
 {
 	json_t *frames = get_array(reader, item, "frames", MAX_FRAMES), *object;
 	size_t i;
@@ -105,9 +133,11 @@ static void get_stack(struct reader *reader, const json_t *item,
 		frame->offset = get_number(reader, object, "offset");
 		frame->module = get_optional_text(reader, object, "module");
 		frame->file = get_optional_text(reader, object, "file");
-		frame->line = frame->file ? get_number(reader, object, "line") :
-					    0;
+		if (frame->file)
+			frame->line = get_number(reader, object, "line");
 		frame->inlined = get_flag(reader, object, "inlined");
+		frame->unknown =
+			unknown_read(unknown_owner, object, frame_members);
 	}
 }
 
@@ -117,9 +147,10 @@ static json_t *culprits_to_json(const struct details *details, bool processes)
 
 	for (size_t i = 0; i < details->nr_culprits; i++) {
 		const struct culprit *culprit = &details->culprits[i];
+		bool is_process = culprit->comm != NULL;
 		json_t *item;
 
-		if (!culprit->comm == processes)
+		if (is_process != processes)
 			continue;
 		item = add_item(array, &culprit->key, spent_fields,
 				&culprit->spent);
@@ -127,6 +158,7 @@ static json_t *culprits_to_json(const struct details *details, bool processes)
 		set_text(item, "comm", culprit->comm);
 		if (processes)
 			set_number(item, "pid", culprit->pid);
+		unknown_write(item, culprit->unknown);
 	}
 	return array;
 }
@@ -134,10 +166,9 @@ static json_t *culprits_to_json(const struct details *details, bool processes)
 static void culprits_from_json(struct reader *reader, const json_t *root,
 			       struct recording *rec, bool processes)
 {
-	json_t *array = get_array(reader, root,
-				  processes ? "processes" : "stacks",
-				  MAX_ITEMS),
-	       *item;
+	const char *name = processes ? "processes" : "stacks";
+	json_t *array = get_array(reader, root, name, MAX_ITEMS), *item;
+	json_t *owner = rec->unknown_pool.summed;
 	size_t i;
 
 	json_array_foreach(array, i, item) {
@@ -146,10 +177,14 @@ static void culprits_from_json(struct reader *reader, const json_t *root,
 
 		get_key(reader, item, rec, &culprit->key);
 		get_fields(reader, item, spent_fields, &culprit->spent);
-		get_stack(reader, item, &culprit->stack);
-		culprit->comm = processes ? get_text(reader, item, "comm") :
-					    NULL;
-		culprit->pid = processes ? get_number(reader, item, "pid") : 0;
+		get_stack(reader, item, owner, &culprit->stack);
+		if (processes) {
+			culprit->comm = get_text(reader, item, "comm");
+			culprit->pid = get_number(reader, item, "pid");
+		}
+		culprit->unknown = unknown_read(owner, item,
+						processes ? process_members :
+							    stack_members);
 	}
 }
 
@@ -165,6 +200,7 @@ static json_t *slow_to_json(const struct details *details)
 		set_text(item, "context", event->context);
 		set_text(item, "arguments", event->arguments);
 		set_stack(item, &event->stack);
+		unknown_write(item, event->unknown);
 	}
 	return array;
 }
@@ -173,6 +209,7 @@ static void slow_from_json(struct reader *reader, const json_t *root,
 			   struct recording *rec)
 {
 	json_t *array = get_array(reader, root, "slow", MAX_ITEMS), *item;
+	json_t *owner = rec->unknown_pool.separate;
 	size_t i;
 
 	if (json_has(root, "slow_ns"))
@@ -186,7 +223,8 @@ static void slow_from_json(struct reader *reader, const json_t *root,
 		event->comm = get_text(reader, item, "comm");
 		event->context = xstrdup(get_name(reader, item, "context"));
 		event->arguments = get_text(reader, item, "arguments");
-		get_stack(reader, item, &event->stack);
+		get_stack(reader, item, owner, &event->stack);
+		event->unknown = unknown_read(owner, item, slow_members);
 	}
 }
 
@@ -205,9 +243,11 @@ static json_t *domains_to_json(const struct details *details)
 		json_object_set_new(item, "wait_measured",
 				    json_boolean(domain->wait_measured));
 		for (int size = 0; size < NR_SIZE_CLASSES; size++)
-			add_item(sizes, NULL, size_fields,
-				 &domain->stats.sizes[size]);
+			unknown_write(add_item(sizes, NULL, size_fields,
+					       &domain->stats.sizes[size]),
+				      domain->unknown_in_sizes[size]);
 		set_array(item, "sizes", sizes);
+		unknown_write(item, domain->unknown);
 	}
 	return array;
 }
@@ -216,6 +256,7 @@ static void domains_from_json(struct reader *reader, const json_t *root,
 			      struct recording *rec)
 {
 	json_t *array = get_array(reader, root, "domains", MAX_ITEMS), *item;
+	json_t *owner = rec->unknown_pool.separate;
 	size_t i;
 
 	json_array_foreach(array, i, item) {
@@ -229,9 +270,15 @@ static void domains_from_json(struct reader *reader, const json_t *root,
 		domain->number = get_number(reader, item, "number");
 		domain->device = get_optional_text(reader, item, "device");
 		domain->wait_measured = get_flag(reader, item, "wait_measured");
-		for (size_t size = 0; size < json_array_size(sizes); size++)
-			get_fields(reader, json_array_get(sizes, size),
-				   size_fields, &domain->stats.sizes[size]);
+		domain->unknown = unknown_read(owner, item, domain_members);
+		for (size_t size = 0; size < json_array_size(sizes); size++) {
+			json_t *stats = json_array_get(sizes, size);
+
+			get_fields(reader, stats, size_fields,
+				   &domain->stats.sizes[size]);
+			domain->unknown_in_sizes[size] =
+				unknown_read(owner, stats, size_members);
+		}
 	}
 }
 

@@ -7,8 +7,9 @@ uint64_t bucket_low(unsigned int bucket)
 {
 	unsigned int shift = bucket >> BUCKET_SUB_BITS;
 
-	if (!shift--)
+	if (!shift)
 		return bucket;
+	shift--;
 	return (uint64_t)(bucket - (shift << BUCKET_SUB_BITS)) << shift;
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,12 +11,26 @@
 #include "base/text.h"
 #include "files/infile.h"
 #include "model/json.h"
+#include "model/json_numbers.h"
 #include "model/series.h"
 
 #define MAX_BYTES (256L << 20)
 #define MAX_DEPTH 12
+/* A number cannot be broken, so it must fit on a line. */
+#define MAX_NUMBER_LENGTH 400
+/* An integer of this many digits always fits in a json_int_t. */
+#define SAFE_DIGITS 18
+#define PARSER_FLAGS (JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL)
 #define BOM "\xef\xbb\xbf"
 #define GIVE_A_RECORDING "give a file that 'maplescope record -o' wrote"
+
+/* What has been seen of JSON text so far, without parsing it. */
+struct scan {
+	struct json_position position;
+	size_t size;
+	size_t number_length; /* from its first digit, while within a number */
+	bool may_need_wrappers; /* see json_numbers.h */
+};
 
 /* A file is read twice: for the limits, in constant memory, and then to parse it. */
 struct input {
@@ -23,6 +38,7 @@ struct input {
 	struct infile *content;
 	FILE *copy; /* of a pipe, for the second reading; or NULL */
 	bool has_bom;
+	struct scan scan;
 };
 
 void json_position_advance(struct json_position *position, char byte)
@@ -39,18 +55,52 @@ void json_position_advance(struct json_position *position, char byte)
 		position->depth++;
 }
 
-static bool too_deep(struct json_position *position, const char *text,
-		     size_t size)
-{
-	for (size_t i = 0; i < size && position->depth <= MAX_DEPTH; i++)
-		json_position_advance(position, text[i]);
-	return position->depth > MAX_DEPTH;
-}
-
 static int too_large(const char *path, struct error *err)
 {
 	return fail(err, GIVE_A_RECORDING,
 		    "%s is over the size limit of 256 MiB", path);
+}
+
+static void scan_number(struct scan *scan, char byte)
+{
+	if (byte >= '0' && byte <= '9') {
+		scan->may_need_wrappers |= ++scan->number_length > SAFE_DIGITS;
+	} else if (scan->number_length &&
+		   (byte == '.' || byte == 'e' || byte == 'E')) {
+		scan->may_need_wrappers = true;
+		scan->number_length++;
+	} else if (byte != '+' && byte != '-') {
+		scan->number_length = 0;
+	}
+}
+
+/* Scans the next @size bytes of the text of @name, and fails at a limit. */
+static int scan_text(struct scan *scan, const char *text, size_t size,
+		     const char *name, struct error *err)
+{
+	scan->size += size;
+	if (scan->size > MAX_BYTES)
+		return too_large(name, err);
+	for (size_t i = 0; i < size; i++) {
+		json_position_advance(&scan->position, text[i]);
+		if (scan->position.in_string)
+			continue;
+		scan_number(scan, text[i]);
+		if (scan->position.depth > MAX_DEPTH)
+			return fail(err, GIVE_A_RECORDING,
+				    "%s is nested more than %d deep", name,
+				    MAX_DEPTH);
+		if (scan->number_length > MAX_NUMBER_LENGTH)
+			return fail(err, GIVE_A_RECORDING,
+				    "%s has a number of over %d digits", name,
+				    MAX_NUMBER_LENGTH);
+	}
+	return 0;
+}
+
+int json_check_limits(const char *text, const char *name, struct error *err)
+{
+	return scan_text(&(struct scan){}, text, strlen(text), name, err);
 }
 
 static int cannot_copy(const char *path, struct error *err)
@@ -61,34 +111,32 @@ static int cannot_copy(const char *path, struct error *err)
 
 static int check_limits(struct input *input, struct error *err)
 {
-	struct json_position position = {};
 	const char *path = input->path;
-	ssize_t total = 0, size;
 	char chunk[16384];
+	ssize_t size;
 
 	while ((size = infile_read(input->content, chunk, sizeof(chunk), err)) >
 	       0) {
-		if (!total && size > 1 &&
+		bool is_first = !input->scan.size;
+
+		if (is_first && size > 1 &&
 		    (!memcmp(chunk, "\xff\xfe", 2) ||
 		     !memcmp(chunk, "\xfe\xff", 2)))
 			return fail(err, "save it as UTF-8",
 				    "%s is UTF-16 or UTF-32", path);
-		if (!total)
+		if (is_first)
 			input->has_bom = size > 2 && !memcmp(chunk, BOM, 3);
-		total += size;
-		if (total > MAX_BYTES)
-			return too_large(path, err);
-		if (too_deep(&position, chunk, size))
-			return fail(err, GIVE_A_RECORDING,
-				    "%s is nested more than %d deep", path,
-				    MAX_DEPTH);
+		if (scan_text(&input->scan, chunk, size, path, err))
+			return -1;
 		if (input->copy && (!fwrite(chunk, size, 1, input->copy) ||
 				    fflush(input->copy)))
 			return cannot_copy(path, err);
 	}
 	if (size < 0)
 		return -1;
-	return total ? 0 : fail(err, GIVE_A_RECORDING, "%s is empty", path);
+	if (!input->scan.size)
+		return fail(err, GIVE_A_RECORDING, "%s is empty", path);
+	return 0;
 }
 
 /* A failure looks like the end to the parser, which then says so. */
@@ -97,6 +145,26 @@ static size_t next_chunk(void *buffer, size_t size, void *content)
 	struct error unused;
 
 	return infile_read(content, buffer, size, &unused);
+}
+
+/* This needs the whole text in memory, so other files are parsed as they are read. */
+static json_t *parse_with_wrappers(const struct input *input,
+				   json_error_t *error)
+{
+	size_t size = 0, room = input->scan.size;
+	char *text = xcalloc(room + 1, 1), *wrapped;
+	json_t *root;
+	ssize_t got;
+
+	while (size < room &&
+	       (got = (ssize_t)next_chunk(text + size, room - size,
+					  input->content)) > 0)
+		size += got;
+	wrapped = json_wrap_numbers(text, size, &size);
+	free(text);
+	root = json_loadb(wrapped, size, PARSER_FLAGS, error);
+	free(wrapped);
+	return root;
 }
 
 static json_t *parse(const struct input *input, struct error *err)
@@ -108,8 +176,11 @@ static json_t *parse(const struct input *input, struct error *err)
 
 	if (input->has_bom)
 		next_chunk(bom, sizeof(bom), input->content);
-	root = json_load_callback(next_chunk, input->content,
-				  JSON_REJECT_DUPLICATES, &error);
+	if (input->scan.may_need_wrappers)
+		root = parse_with_wrappers(input, &error);
+	else
+		root = json_load_callback(next_chunk, input->content,
+					  PARSER_FLAGS, &error);
 	if (root)
 		return root;
 	if (!*error.text)
@@ -201,12 +272,14 @@ bool json_has(const json_t *object, const char *key)
 /* Some tools write 1000000 as 1e6 or 1000000.0. */
 uint64_t as_number(struct reader *reader, const json_t *value, const char *what)
 {
-	double real = json_real_value(value);
+	const char *digits;
+	double real;
 
 	if (json_is_integer(value) && json_integer_value(value) >= 0)
 		return json_integer_value(value);
-	if (json_is_real(value) && real >= 0 && real <= 0x1p53 &&
-	    real == (double)(uint64_t)real)
+	digits = json_wrapped_digits(value);
+	real = digits ? strtod(digits, NULL) : -1;
+	if (real >= 0 && real <= 0x1p53 && real == (double)(uint64_t)real)
 		return (uint64_t)real;
 	reader_fault(reader, "'%s' is %s", what,
 		     value ? "not a whole number of 0 or more" : "missing");
@@ -228,15 +301,24 @@ bool get_flag(struct reader *reader, const json_t *object, const char *key)
 	return json_is_true(value);
 }
 
+bool json_is_text(const json_t *value)
+{
+	return json_is_string(value) &&
+	       strlen(json_string_value(value)) == json_string_length(value);
+}
+
 const char *get_string(struct reader *reader, const json_t *object,
 		       const char *key)
 {
 	json_t *value = json_object_get(object, key);
 
-	if (json_is_string(value))
+	if (json_is_text(value))
 		return json_string_value(value);
-	reader_fault(reader, "'%s' is %s", key,
-		     value ? "not a string" : "missing");
+	if (json_is_string(value))
+		reader_fault(reader, "'%s' holds a NUL", key);
+	else
+		reader_fault(reader, "'%s' is %s", key,
+			     value ? "not a string" : "missing");
 	return "";
 }
 
@@ -274,6 +356,8 @@ int get_choice(struct reader *reader, const json_t *object, const char *key,
 	for (int i = 0; i < count; i++)
 		if (!strcmp(name, names[i]))
 			return i;
+	if (!*reader->fault)
+		reader->may_be_newer = true;
 	reader_fault(reader, "'%s' cannot be '%.40s'", key, name);
 	return 0;
 }

@@ -11,7 +11,10 @@
 /* Parses a file, unless it is too large once decompressed, or too deeply nested. */
 json_t *json_load_bounded(const char *path, struct error *err);
 
-/* Where one is in JSON text that is read a byte at a time. */
+/* Fails if json_load_bounded() would refuse @text, which the error calls @name. */
+int json_check_limits(const char *text, const char *name, struct error *err);
+
+/* The position in JSON text that is read a byte at a time. */
 struct json_position {
 	int depth;
 	bool in_string, escaped;
@@ -23,6 +26,7 @@ void json_position_advance(struct json_position *position, char byte);
 struct reader {
 	char fault[256];
 	char place[96]; /* such as "series 3: " */
+	bool may_be_newer; /* the fault is a choice that this version lacks */
 };
 
 void reader_fault(struct reader *reader, const char *fmt, ...)
@@ -30,6 +34,9 @@ void reader_fault(struct reader *reader, const char *fmt, ...)
 
 /* Whether a member is present and not null. */
 bool json_has(const json_t *object, const char *key);
+
+/* Whether @value is a string with no NUL in it. */
+bool json_is_text(const json_t *value);
 
 /* After a fault these return zero, an empty string, or NULL. */
 uint64_t as_number(struct reader *reader, const json_t *value,

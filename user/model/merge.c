@@ -46,6 +46,10 @@ static void merge_parts(struct recording *into, struct recording *from)
 {
 	list_parts(into);
 	list_parts(from);
+	unknown_begin_merge(&into->unknown_pool, &into->unknown_pool, 0,
+			    into->nr_parts);
+	unknown_begin_merge(&into->unknown_pool, &from->unknown_pool,
+			    into->nr_parts, from->nr_parts);
 	for (size_t i = 0; i < from->nr_parts; i++)
 		*APPEND(into->parts, into->nr_parts) = from->parts[i];
 }
@@ -55,7 +59,7 @@ static bool differ(const char *a, const char *b)
 	return a && b ? strcmp(a, b) != 0 : a != b;
 }
 
-static void cover_partly(struct series *series)
+static void mark_unobserved_in_some_runs(struct series *series)
 {
 	series->coverage = COVERAGE_PARTIAL;
 	series_set_limit(
@@ -63,18 +67,40 @@ static void cover_partly(struct series *series)
 		"merge recordings that were made alike");
 }
 
+static bool has_events_but_no_sampling(const struct series *series)
+{
+	return series->count && !series->sample_ns;
+}
+
+/* Samples stand for the sum's time only if every run with events was sampled. */
 static void merge_samples(struct series *into, const struct series *from)
 {
 	uint64_t samples = into->samples + from->samples;
-	bool whole = (into->sample_ns || !into->count) &&
-		     (from->sample_ns || !from->count);
 
-	into->sample_ns = !whole  ? 0 :
-			  samples ? (into->samples * into->sample_ns +
-				     from->samples * from->sample_ns) /
-					    samples :
-				    MAX(into->sample_ns, from->sample_ns);
+	if (has_events_but_no_sampling(into) ||
+	    has_events_but_no_sampling(from))
+		into->sample_ns = 0;
+	else if (!samples)
+		into->sample_ns = MAX(into->sample_ns, from->sample_ns);
+	else
+		into->sample_ns = (into->samples * into->sample_ns +
+				   from->samples * from->sample_ns) /
+				  samples;
 	into->samples = samples;
+}
+
+/* @from is observable. The sum is complete only if both are. */
+static void merge_coverage(struct series *into, const struct series *from)
+{
+	bool becomes_partial = into->coverage == COVERAGE_COMPLETE &&
+			       from->coverage == COVERAGE_PARTIAL;
+
+	if (into->coverage == COVERAGE_NONE)
+		mark_unobserved_in_some_runs(into);
+	else if (from->limit && (becomes_partial || !into->limit))
+		series_set_limit(into, from->limit, from->remedy);
+	if (becomes_partial)
+		into->coverage = COVERAGE_PARTIAL;
 }
 
 static void merge_series(struct series *into, const struct series *from)
@@ -86,18 +112,14 @@ static void merge_series(struct series *into, const struct series *from)
 		into->calibrated = from->calibrated;
 		into->probe_ns = from->probe_ns;
 	} else {
-		/* Weighted, so that the net sum stays the sum of the net sums. */
+		/* Weighted, so that the probe's total cost is that of both runs together. */
 		into->calibrated &= from->calibrated;
 		into->probe_ns = llround(
 			((double)into->probe_ns * (double)into->hist.timed +
 			 (double)from->probe_ns * (double)from->hist.timed) /
 			(double)timed);
 	}
-	if (from->limit && (from->coverage > into->coverage || !into->limit))
-		series_set_limit(into, from->limit, from->remedy);
-	if (into->coverage == COVERAGE_NONE)
-		cover_partly(into);
-	into->coverage = MAX(into->coverage, from->coverage);
+	merge_coverage(into, from);
 	merge_samples(into, from);
 	into->count += from->count;
 	hist_merge(&into->hist, &from->hist);
@@ -107,6 +129,7 @@ static void merge_series(struct series *into, const struct series *from)
 
 		part->count += from->cases[i].count;
 		hist_merge(&part->hist, &from->cases[i].hist);
+		unknown_merge(&part->unknown, from->cases[i].unknown);
 	}
 }
 
@@ -121,12 +144,14 @@ static int merge_all_series(struct recording *into,
 		mine->running_totals = NULL;
 		if (mine->coverage != COVERAGE_NONE &&
 		    (!theirs || theirs->coverage == COVERAGE_NONE))
-			cover_partly(mine);
+			mark_unobserved_in_some_runs(mine);
 	}
 	recording_for_each_series(from, theirs) {
 		struct series *mine = recording_series(into, &theirs->key);
+		bool is_new = !mine->function;
 
-		if (!mine->function) {
+		unknown_merge(&mine->unknown, theirs->unknown);
+		if (is_new) {
 			mine->function = xstrdup(theirs->function);
 			mine->machine_wide = theirs->machine_wide;
 			mine->coverage = COVERAGE_NONE;
@@ -148,11 +173,10 @@ static int merge_all_series(struct recording *into,
 	return 0;
 }
 
-int recording_merge(struct recording *into, struct recording *from,
-		    const char *file, struct error *err)
+static int check_alike(const struct recording *into,
+		       const struct recording *from, const char *file,
+		       struct error *err)
 {
-	size_t slow_dropped;
-
 	if (differ(into->kernel.release, from->kernel.release))
 		return fail(err, USE_COMPARE, "%s is from kernel %s, not %s",
 			    file, from->kernel.release, into->kernel.release);
@@ -164,7 +188,18 @@ int recording_merge(struct recording *into, struct recording *from,
 		return fail(err, USE_COMPARE,
 			    "%s is on the %s clock, not the %s one", file,
 			    clock_names[from->clock], clock_names[into->clock]);
-	merge_parts(into, from);
+	return 0;
+}
+
+/* Zero means "not measured", which then holds for the sum too. */
+static uint64_t sum_if_both_measured(uint64_t a, uint64_t b)
+{
+	return a && b ? a + b : 0;
+}
+
+static void merge_description(struct recording *into,
+			      const struct recording *from)
+{
 	if (differ(into->machine.cpu, from->machine.cpu))
 		text_replace(&into->machine.cpu, "several machines");
 	if (differ(into->target, from->target))
@@ -175,17 +210,32 @@ int recording_merge(struct recording *into, struct recording *from,
 	into->layout = into->layout == from->layout ? into->layout : -1;
 	into->started = MIN(into->started, from->started);
 	into->duration_ns += from->duration_ns;
-	into->untraced.ops = into->untraced.ops && from->untraced.ops ?
-				     into->untraced.ops + from->untraced.ops :
-				     0;
-	into->untraced.ns = into->untraced.ns && from->untraced.ns ?
-				    into->untraced.ns + from->untraced.ns :
-				    0;
+	into->untraced.ops =
+		sum_if_both_measured(into->untraced.ops, from->untraced.ops);
+	into->untraced.ns =
+		sum_if_both_measured(into->untraced.ns, from->untraced.ns);
+	unknown_merge(&into->unknown, from->unknown);
+	unknown_merge(&into->kernel.unknown, from->kernel.unknown);
+	unknown_merge(&into->machine.unknown, from->machine.unknown);
+}
+
+int recording_merge(struct recording *into, struct recording *from,
+		    const char *file, struct error *err)
+{
+	size_t slow_dropped;
+
+	if (check_alike(into, from, file, err))
+		return -1;
+	merge_parts(into, from);
+	merge_description(into, from);
 	into->timeline.nr_intervals = 0;
-	for (size_t i = 0; i < from->nr_losses; i++)
-		recording_add_loss(into, from->losses[i].name,
-				   from->losses[i].meaning,
-				   from->losses[i].count);
+	for (size_t i = 0; i < from->nr_losses; i++) {
+		const struct loss *theirs = &from->losses[i];
+		struct loss *mine = recording_add_loss(
+			into, theirs->name, theirs->meaning, theirs->count);
+
+		unknown_merge(&mine->unknown, theirs->unknown);
+	}
 	for (size_t i = 0; i < from->nr_notes; i++)
 		recording_add_note(into, "%s", from->notes[i]);
 	slow_dropped = details_merge(&into->details, &from->details);
@@ -201,5 +251,9 @@ int recording_merge(struct recording *into, struct recording *from,
 void recording_finish_sum(struct recording *sum)
 {
 	list_parts(sum);
+	/* In a sum of one, nothing has begun the merge yet. */
+	unknown_begin_merge(&sum->unknown_pool, &sum->unknown_pool, 0,
+			    sum->nr_parts);
+	unknown_finish_merge(&sum->unknown_pool, sum->nr_parts);
 	details_sort(&sum->details);
 }

@@ -12,6 +12,7 @@ struct recording *recording_create(void)
 
 	rec->exit_status = -1;
 	rec->layout = -1;
+	unknown_pool_init(&rec->unknown_pool);
 	return rec;
 }
 
@@ -32,6 +33,7 @@ void recording_destroy(struct recording *rec)
 	recording_for_each_series(rec, series)
 		series_destroy(series);
 	details_free(&rec->details);
+	unknown_pool_free(&rec->unknown_pool);
 	free(rec->kernel.release);
 	free(rec->kernel.build_id);
 	free(rec->kernel.options);
@@ -115,6 +117,11 @@ uint64_t recording_loss(const struct recording *rec, const char *name)
 	return 0;
 }
 
+const char *recording_unknown_members(const struct recording *rec)
+{
+	return unknown_pool_names(&rec->unknown_pool);
+}
+
 void recording_add_option(struct recording *rec, const char *name,
 			  const char *value)
 {
@@ -122,17 +129,19 @@ void recording_add_option(struct recording *rec, const char *name,
 		(struct kernel_option){ text_escape(name), text_escape(value) };
 }
 
-void recording_add_loss(struct recording *rec, const char *name,
-			const char *meaning, uint64_t count)
+struct loss *recording_add_loss(struct recording *rec, const char *name,
+				const char *meaning, uint64_t count)
 {
 	for (size_t i = 0; i < rec->nr_losses; i++) {
 		if (!strcmp(rec->losses[i].name, name)) {
 			rec->losses[i].count += count;
-			return;
+			return &rec->losses[i];
 		}
 	}
 	*APPEND(rec->losses, rec->nr_losses) =
-		(struct loss){ text_escape(name), text_escape(meaning), count };
+		(struct loss){ text_escape(name), text_escape(meaning),
+			       .count = count };
+	return &rec->losses[rec->nr_losses - 1];
 }
 
 void recording_add_note(struct recording *rec, const char *fmt, ...)

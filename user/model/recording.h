@@ -16,6 +16,7 @@ struct loss {
 	char *name; /* stable, such as "recursion_misses" */
 	char *meaning; /* a phrase that follows the number */
 	uint64_t count;
+	struct json_t *unknown;
 };
 
 /*
@@ -28,10 +29,12 @@ struct recording {
 		char *build_id; /* optional */
 		struct kernel_option *options;
 		size_t nr_options;
+		struct json_t *unknown;
 	} kernel;
 	struct {
 		char *arch, *cpu;
 		unsigned int cpus;
+		struct json_t *unknown;
 	} machine;
 	enum clock_kind clock;
 
@@ -58,6 +61,9 @@ struct recording {
 	size_t nr_notes;
 	struct timeline timeline;
 	struct details details;
+
+	struct json_t *unknown;
+	struct unknown_pool unknown_pool;
 };
 
 #define recording_for_each_series(rec, each)                              \
@@ -87,11 +93,14 @@ uint64_t recording_group_count(const struct recording *rec,
 /* The count of the loss of that name, or 0. */
 uint64_t recording_loss(const struct recording *rec, const char *name);
 
+/* A phrase that names the members which this version does not know; "" if none. */
+const char *recording_unknown_members(const struct recording *rec);
+
 /* These copy and escape their strings. Losses of one name add up. */
 void recording_add_option(struct recording *rec, const char *name,
 			  const char *value);
-void recording_add_loss(struct recording *rec, const char *name,
-			const char *meaning, uint64_t count);
+struct loss *recording_add_loss(struct recording *rec, const char *name,
+				const char *meaning, uint64_t count);
 void recording_add_note(struct recording *rec, const char *fmt, ...)
 	PRINTF_LIKE(2, 3);
 

@@ -7,7 +7,7 @@
 #include "model/run_files.h"
 
 /* A run, and one file that holds it. */
-struct holding {
+struct run_in_file {
 	uint64_t fingerprint;
 	struct run_file *file;
 };
@@ -82,15 +82,16 @@ const struct run_file *run_files_find_repeat(const struct run_files *list,
 
 static int by_run_then_fewest_parts(const void *first, const void *second)
 {
-	const struct holding *a = first, *b = second;
+	const struct run_in_file *a = first, *b = second;
 
-	return COMPARE(a->fingerprint, b->fingerprint) ?:
-		       COMPARE(a->file->nr_parts, b->file->nr_parts);
+	if (a->fingerprint != b->fingerprint)
+		return COMPARE(a->fingerprint, b->fingerprint);
+	return COMPARE(a->file->nr_parts, b->file->nr_parts);
 }
 
 static void match_parts(struct run_files *list)
 {
-	struct holding *all = NULL;
+	struct run_in_file *all = NULL;
 	size_t count = 0;
 
 	for (size_t i = 0; i < list->count; i++) {
@@ -98,10 +99,10 @@ static void match_parts(struct run_files *list)
 
 		if (!file->nr_parts)
 			*APPEND(all, count) =
-				(struct holding){ file->fingerprint, file };
+				(struct run_in_file){ file->fingerprint, file };
 		for (size_t part = 0; part < file->nr_parts; part++)
 			*APPEND(all, count) =
-				(struct holding){ file->parts[part], file };
+				(struct run_in_file){ file->parts[part], file };
 	}
 	if (count)
 		qsort(all, count, sizeof(*all), by_run_then_fewest_parts);

@@ -15,7 +15,7 @@ struct run_file {
 	uint64_t *parts; /* as in struct recording */
 	size_t nr_parts;
 
-	/* Of a sum: a smaller file that it holds, and how many parts such files have. */
+	/* Of a sum: a smaller file with some of its runs, and how many runs such files repeat. */
 	const struct run_file *overlap;
 	size_t nr_repeated;
 };

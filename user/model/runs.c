@@ -89,7 +89,7 @@ static int visit_file(struct walk *walk, const char *path, bool named_outright,
 		return -1;
 	file = run_files_add(&walk->seen, path, rec, named_outright);
 	twin = run_files_find_twin(&walk->seen, file);
-	repeated = twin ?: run_files_find_repeat(&walk->seen, file);
+	repeated = twin ? twin : run_files_find_repeat(&walk->seen, file);
 	if (twin && !named_outright)
 		notice("%s is left out, as it is the same run as %s; remove one of them",
 		       path, twin->path);

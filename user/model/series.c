@@ -36,6 +36,8 @@ bool series_source_is(const struct series *series, const char *source)
 
 void series_destroy(struct series *series)
 {
+	for (size_t i = 0; i < series->nr_cases; i++)
+		free(series->cases[i].name);
 	free(series->function);
 	free(series->limit);
 	free(series->remedy);
@@ -52,7 +54,7 @@ struct series_case *series_case(struct series *series, const char *name)
 		if (!strcmp(series->cases[i].name, name))
 			return &series->cases[i];
 	part = APPEND(series->cases, series->nr_cases);
-	snprintf(part->name, sizeof(part->name), "%s", name);
+	part->name = xstrdup(name);
 	return part;
 }
 

@@ -3,6 +3,7 @@
 #define MODEL_SERIES_H
 
 #include "model/hist.h"
+#include "model/unknown.h"
 
 #define NAME_SIZE 64
 #define KERNEL_ENGINE "kernel"
@@ -33,9 +34,10 @@ struct series_key {
 
 /* A part of a series that the arguments tell apart, such as "middle" of append. */
 struct series_case {
-	char name[24];
+	char *name;
 	uint64_t count;
 	struct hist hist;
+	struct json_t *unknown;
 };
 
 struct series {
@@ -52,11 +54,14 @@ struct series {
 	struct series_case *cases;
 	size_t nr_cases;
 
-	/* Where nothing could be timed: clock samples that fell in the path, and what each stands for. */
+	/*
+	 * Where nothing could be timed: the clock samples that fell in the path,
+	 * and the time that each stands for.
+	 */
 	uint64_t samples, sample_ns;
 
 	bool calibrated;
-	/* What the probe reads for no work: part of every raw duration. */
+	/* What the probe measures around no work. Every raw duration includes it. */
 	uint64_t probe_ns;
 
 	/* Why the count or the durations fall short, and the remedy; or NULL. */
@@ -64,6 +69,7 @@ struct series {
 
 	/* At the end of each interval of the timeline; NULL if all are zero. */
 	struct interval_counts *running_totals;
+	struct json_t *unknown;
 };
 
 struct series_key series_key_of(const char *engine, const char *op,
@@ -74,7 +80,7 @@ bool series_source_is(const struct series *series, const char *source);
 
 void series_destroy(struct series *series);
 
-/* Finds the case or appends an empty one. */
+/* Finds the case or appends an empty one. @name is copied, and must be escaped. */
 struct series_case *series_case(struct series *series, const char *name);
 
 /* A group is the paths of one operation, on one tree of one engine. */

@@ -1,11 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
-#include <string.h>
+#include <stdlib.h>
 
 #include "model/series_json.h"
 
 #define MAX_CASES 32
-#define ENGINE_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
+#define HIST_MEMBERS "count", "timed", "sum_ns", "min_ns", "max_ns", "buckets"
+
+static const char *const case_members[] = {
+	"name",
+	HIST_MEMBERS,
+	NULL,
+};
+static const char *const interval_members[] = {
+	"count",
+	"octaves",
+	NULL,
+};
+static const char *const series_members[] = {
+	KEY_MEMBERS,	HIST_MEMBERS, "function",  "source",   "coverage",
+	"machine_wide", "limit",      "remedy",	   "probe_ns", "samples",
+	"sample_ns",	"cases",      "intervals", NULL,
+};
 
 void key_to_json(json_t *object, const struct series_key *key)
 {
@@ -35,7 +51,7 @@ static void add_pair(json_t *array, uint64_t low, uint64_t count)
 
 static uint64_t octave_low(unsigned int octave)
 {
-	return 1ULL << octave >> 1;
+	return octave ? 1ULL << (octave - 1) : 0;
 }
 
 /* Reads [low edge, count] pairs into @counts, and returns their sum. */
@@ -131,27 +147,30 @@ static json_t *cases_to_json(const struct series *series)
 		set_text(part, "name", series->cases[i].name);
 		set_number(part, "count", series->cases[i].count);
 		hist_to_json(part, &series->cases[i].hist);
+		unknown_write(part, series->cases[i].unknown);
 		json_array_append_new(cases, part);
 	}
 	return cases;
 }
 
 static void cases_from_json(struct reader *reader, const json_t *object,
-			    struct series *series)
+			    struct recording *rec, struct series *series)
 {
 	json_t *cases = get_array(reader, object, "cases", MAX_CASES), *item;
 	size_t i;
 
 	json_array_foreach(cases, i, item) {
-		const char *name = get_string(reader, item, "name");
+		char *name = get_text(reader, item, "name");
 		struct series_case *part = series_case(series, name);
+		bool is_repeated = series->nr_cases != i + 1;
 
-		if (strcmp(name, part->name) != 0 ||
-		    name[strspn(name, ENGINE_CHARACTERS " +")] ||
-		    series->nr_cases != i + 1)
+		if (is_repeated)
 			reader_fault(reader, "a case cannot be '%.40s'", name);
+		free(name);
 		part->count = get_number(reader, item, "count");
 		hist_from_json(reader, item, part->count, &part->hist);
+		part->unknown = unknown_read(rec->unknown_pool.summed, item,
+					     case_members);
 	}
 }
 
@@ -168,14 +187,16 @@ static json_t *intervals_to_json(const struct series *series, size_t count)
 				 gain.octaves[octave]);
 		set_number(interval, "count", gain.count);
 		set_array(interval, "octaves", octaves);
+		unknown_write(interval, gain.unknown);
 		json_array_append_new(intervals, interval);
 	}
 	return intervals;
 }
 
 static void intervals_from_json(struct reader *reader, const json_t *object,
-				struct series *series, size_t count)
+				struct recording *rec, struct series *series)
 {
+	size_t count = rec->timeline.nr_intervals;
 	json_t *intervals = get_array(reader, object, "intervals", count),
 	       *interval;
 	struct interval_counts total = {};
@@ -192,10 +213,28 @@ static void intervals_from_json(struct reader *reader, const json_t *object,
 		total.count += get_number(reader, interval, "count");
 		for (int octave = 0; octave < NR_OCTAVES; octave++)
 			total.octaves[octave] += gain[octave];
+		total.unknown = unknown_read(rec->unknown_pool.separate,
+					     interval, interval_members);
 		series->running_totals[i] = total;
 	}
 	if (i != count || total.count != series->count)
 		reader_fault(reader, "its intervals do not add up to 'count'");
+}
+
+static void counts_to_json(json_t *object, const struct recording *rec,
+			   const struct series *series)
+{
+	if (series->calibrated)
+		set_number(object, "probe_ns", series->probe_ns);
+	set_number(object, "count", series->count);
+	hist_to_json(object, &series->hist);
+	if (series->sample_ns) {
+		set_number(object, "samples", series->samples);
+		set_number(object, "sample_ns", series->sample_ns);
+	}
+	set_array(object, "cases", cases_to_json(series));
+	set_array(object, "intervals",
+		  intervals_to_json(series, rec->timeline.nr_intervals));
 }
 
 json_t *series_to_json(const struct recording *rec, const struct series *series)
@@ -210,19 +249,9 @@ json_t *series_to_json(const struct recording *rec, const struct series *series)
 			    json_boolean(series->machine_wide));
 	set_text(object, "limit", series->limit);
 	set_text(object, "remedy", series->remedy);
-	if (series->coverage == COVERAGE_NONE)
-		return object;
-	if (series->calibrated)
-		set_number(object, "probe_ns", series->probe_ns);
-	set_number(object, "count", series->count);
-	hist_to_json(object, &series->hist);
-	if (series->sample_ns) {
-		set_number(object, "samples", series->samples);
-		set_number(object, "sample_ns", series->sample_ns);
-	}
-	set_array(object, "cases", cases_to_json(series));
-	set_array(object, "intervals",
-		  intervals_to_json(series, rec->timeline.nr_intervals));
+	if (series->coverage != COVERAGE_NONE)
+		counts_to_json(object, rec, series);
+	unknown_write(object, series->unknown);
 	return object;
 }
 
@@ -238,6 +267,8 @@ void series_from_json(struct reader *reader, const json_t *object,
 	if (*reader->fault)
 		return;
 	series = recording_series(rec, &key);
+	series->unknown =
+		unknown_read(rec->unknown_pool.summed, object, series_members);
 	series->function = get_text(reader, object, "function");
 	series_set_source(series, get_name(reader, object, "source"));
 	series->coverage = get_choice(reader, object, "coverage",
@@ -259,6 +290,6 @@ void series_from_json(struct reader *reader, const json_t *object,
 		series->samples = get_number(reader, object, "samples");
 		series->sample_ns = get_number(reader, object, "sample_ns");
 	}
-	cases_from_json(reader, object, series);
-	intervals_from_json(reader, object, series, rec->timeline.nr_intervals);
+	cases_from_json(reader, object, rec, series);
+	intervals_from_json(reader, object, rec, series);
 }

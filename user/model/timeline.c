@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "model/recording.h"
 
-static void halve(struct recording *rec)
+static void join_intervals_in_pairs(struct recording *rec)
 {
 	struct timeline *timeline = &rec->timeline;
 
@@ -16,6 +16,11 @@ static void halve(struct recording *rec)
 	}
 }
 
+static unsigned int octave_of(uint64_t ns)
+{
+	return ns ? 64 - __builtin_clzll(ns) : 0;
+}
+
 static void note_totals(struct series *series, size_t interval)
 {
 	struct interval_counts now = { .count = series->count };
@@ -23,10 +28,13 @@ static void note_totals(struct series *series, size_t interval)
 	if (!series->running_totals)
 		series->running_totals = xcalloc(MAX_INTERVALS, sizeof(now));
 	for (int i = 0; i < NR_BUCKETS; i++)
-		now.octaves[i ? 64 - __builtin_clzll(bucket_low(i)) : 0] +=
+		now.octaves[octave_of(bucket_low(i))] +=
 			series->hist.buckets[i];
 	series->running_totals[interval] = now;
-	/* The tracepoint source can take back a store that was under way. */
+	/*
+	 * A count can fall: tracepoints may count a store that is under way on one
+	 * path, and later on another. No interval may then gain less than nothing.
+	 */
 	while (interval--)
 		series->running_totals[interval].count =
 			MIN(series->running_totals[interval].count, now.count);
@@ -35,10 +43,11 @@ static void note_totals(struct series *series, size_t interval)
 void timeline_add(struct recording *rec, uint64_t end_ns)
 {
 	struct timeline *timeline = &rec->timeline;
+	bool last_is_full = timeline->ticks >= 1ULL << timeline->halvings;
 
-	if (!timeline->nr_intervals || timeline->ticks >> timeline->halvings) {
+	if (!timeline->nr_intervals || last_is_full) {
 		if (timeline->nr_intervals == MAX_INTERVALS)
-			halve(rec);
+			join_intervals_in_pairs(rec);
 		timeline->nr_intervals++;
 		timeline->ticks = 0;
 	}

@@ -5,6 +5,7 @@
 /* How the series grew during a recording, in a fixed amount of memory. */
 
 #include "model/hist.h"
+#include "model/unknown.h"
 
 #define MAX_INTERVALS 128
 /* Octave 0 is 0 ns, and octave n is 2^(n-1) to 2^n - 1. The last is open. */
@@ -14,12 +15,16 @@
 struct interval_counts {
 	uint64_t count;
 	uint64_t octaves[NR_OCTAVES];
+	struct json_t *unknown;
 };
 
 struct timeline {
 	uint64_t ends_ns[MAX_INTERVALS];
 	size_t nr_intervals;
-	/* An interval is 2^halvings ticks, of which the last has had @ticks. */
+	/*
+	 * A tick is a call of timeline_add(). An interval lasts 2^@halvings ticks,
+	 * and the last interval has had @ticks so far.
+	 */
 	unsigned int halvings;
 	uint64_t ticks;
 };
