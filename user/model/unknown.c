@@ -52,7 +52,7 @@ const char *unknown_pool_names(const struct unknown_pool *pool)
 		if (++count > MAX_NAMES_SHOWN)
 			continue;
 		text = text_escape(phrase("%.64s", *name ? name : "\"\""));
-		list = phrase_join(list, ", ", phrase("%s", text));
+		phrase_append(&list, ", ", text);
 		free(text);
 	}
 	json_decref(names);
