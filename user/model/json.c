@@ -78,23 +78,27 @@ static void scan_number(struct scan *scan, char byte)
 static int scan_text(struct scan *scan, const char *text, size_t size,
 		     const char *name, struct error *err)
 {
-	scan->size += size;
-	if (scan->size > MAX_BYTES)
+	/* A local copy stays in registers, which makes loading faster. */
+	struct scan now = *scan;
+
+	now.size += size;
+	if (now.size > MAX_BYTES)
 		return too_large(name, err);
 	for (size_t i = 0; i < size; i++) {
-		json_position_advance(&scan->position, text[i]);
-		if (scan->position.in_string)
+		json_position_advance(&now.position, text[i]);
+		if (now.position.in_string)
 			continue;
-		scan_number(scan, text[i]);
-		if (scan->position.depth > MAX_DEPTH)
+		scan_number(&now, text[i]);
+		if (now.position.depth > MAX_DEPTH)
 			return fail(err, GIVE_A_RECORDING,
 				    "%s is nested more than %d deep", name,
 				    MAX_DEPTH);
-		if (scan->number_length > MAX_NUMBER_LENGTH)
+		if (now.number_length > MAX_NUMBER_LENGTH)
 			return fail(err, GIVE_A_RECORDING,
 				    "%s has a number of over %d digits", name,
 				    MAX_NUMBER_LENGTH);
 	}
+	*scan = now;
 	return 0;
 }
 

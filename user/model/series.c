@@ -12,21 +12,30 @@ const char *const coverage_names[NR_COVERAGES] = {
 	[COVERAGE_NONE] = "unobservable",
 };
 
+/* Every stack and slow event of a file has four names, and snprintf() is slow. */
+static void copy_name(char name[NAME_SIZE], const char *from)
+{
+	size_t length = strnlen(from, NAME_SIZE - 1);
+
+	memcpy(name, from, length);
+	name[length] = '\0';
+}
+
 struct series_key series_key_of(const char *engine, const char *op,
 				const char *tree, const char *path)
 {
 	struct series_key key = {};
 
-	snprintf(key.engine, NAME_SIZE, "%s", engine);
-	snprintf(key.op, NAME_SIZE, "%s", op);
-	snprintf(key.tree, NAME_SIZE, "%s", tree);
-	snprintf(key.path, NAME_SIZE, "%s", path);
+	copy_name(key.engine, engine);
+	copy_name(key.op, op);
+	copy_name(key.tree, tree);
+	copy_name(key.path, path);
 	return key;
 }
 
 void series_set_source(struct series *series, const char *source)
 {
-	snprintf(series->source, NAME_SIZE, "%s", source);
+	copy_name(series->source, source);
 }
 
 bool series_source_is(const struct series *series, const char *source)
