@@ -2,7 +2,7 @@
 """Operations and paths that only a newer maplescope knows are still shown."""
 import pytest
 
-from harness import run
+from harness import export, run
 from made_up import rows, series, text, write_runs
 
 
@@ -37,7 +37,7 @@ def test_the_report_shows_them_and_says_what_it_lacks(tmp_path):
 ])
 def test_every_export_has_them(tmp_path, format, expected):
     runs = newer_runs(tmp_path, "runs", 9000)
-    assert expected in run("export", "--format", format, runs / "0.json").stdout
+    assert expected in export(format, runs / "0.json")
 
 
 def test_a_new_path_joins_its_total_and_a_new_operation_none(tmp_path):

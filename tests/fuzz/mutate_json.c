@@ -26,7 +26,7 @@ static void add_unknown(json_t *object, uint64_t *seed)
 		"0.1",
 		"1e300",
 		"null",
-		"\"\\u0000\\u202e\"",
+		"\"\\u202e\"",
 		"{\"new\":[1]}",
 		"{\"new\":[1,null]}",
 		"[[[[[[[[{}]]]]]]]]",
@@ -39,8 +39,7 @@ static void add_unknown(json_t *object, uint64_t *seed)
 	else
 		json_object_set_new(object, PICK(members, seed),
 				    json_loads(PICK(values, seed),
-					       JSON_DECODE_ANY | JSON_ALLOW_NUL,
-					       NULL));
+					       JSON_DECODE_ANY, NULL));
 }
 
 static json_t *other_value(const json_t *old, uint64_t *seed)
@@ -94,9 +93,7 @@ static json_t *mutate(json_t *value, uint64_t *seed)
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room,
 			       unsigned int seed)
 {
-	json_t *old = seed % 4 ? json_loadb((char *)data, size, JSON_ALLOW_NUL,
-					    NULL) :
-				 NULL;
+	json_t *old = seed % 4 ? json_loadb((char *)data, size, 0, NULL) : NULL;
 	json_t *new = old ? mutate(old, &(uint64_t){ seed }) : NULL;
 	char *text = json_dumps(new, JSON_COMPACT);
 

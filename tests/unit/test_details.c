@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <jansson.h>
 #include <string.h>
 
 #include "unit.h"
 
-#include "model/recording.h"
+#include "model/details.h"
 
 #define FILES 32
 #define STACKS_PER_FILE 100
@@ -47,32 +46,10 @@ static void merging_does_not_compare_every_pair_of_stacks(void **state)
 	details_free(&sum);
 }
 
-static void add_unknown(json_t *owner, const char *text)
-{
-	json_array_append_new(owner, json_loads(text, 0, NULL));
-}
-
-static void unknown_members_are_named_once_and_escaped(void **state)
-{
-	struct recording *rec = recording_create();
-	struct unknown_pool *pool = &rec->unknown_pool;
-
-	assert_string_equal(recording_unknown_members(rec), "");
-	add_unknown(pool->summed,
-		    "{\"a\":1,\"not_summed\":{\"a\":[1],\"b\":[2]}}");
-	add_unknown(pool->separate, "{\"a\":1,\"\\n\":1}");
-	assert_string_equal(recording_unknown_members(rec), "a, b, \\x0a");
-	add_unknown(pool->separate, "{\"c\":1,\"d\":1,\"e\":1,\"f\":1}");
-	assert_string_equal(recording_unknown_members(rec),
-			    "a, b, \\x0a, c, d and 2 more");
-	recording_destroy(rec);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(merging_does_not_compare_every_pair_of_stacks),
-		cmocka_unit_test(unknown_members_are_named_once_and_escaped),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

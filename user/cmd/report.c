@@ -37,6 +37,9 @@ int cmd_report(int argc, char **argv)
 		if (argc - optind > 1)
 			text_wrap(stdout, "file     ", "%s", argv[i]);
 		report_print(stdout, rec);
+		if (*recording_unknown_members(rec))
+			notice("%s has members that this maplescope does not know (%s); a newer one may show them",
+			       argv[i], recording_unknown_members(rec));
 		recording_destroy(rec);
 		phrases_free();
 	}

@@ -24,6 +24,7 @@ static void truncate_slow(struct details *details, size_t count)
 		struct slow_event *event = &details->slow[--details->nr_slow];
 
 		call_stack_free(&event->stack);
+		json_decref(event->unknown);
 		free(event->comm);
 		free(event->context);
 		free(event->arguments);
@@ -46,8 +47,10 @@ void details_free(struct details *details)
 		free(details->culprits[i].comm);
 	}
 	truncate_slow(details, 0);
-	for (size_t i = 0; i < details->nr_domains; i++)
+	for (size_t i = 0; i < details->nr_domains; i++) {
 		free(details->domains[i].device);
+		json_decref(details->domains[i].unknown);
+	}
 	free(details->culprits);
 	free(details->slow);
 	free(details->domains);
@@ -125,22 +128,11 @@ static struct culprit *find_equal(struct details *details,
 	return found ? &details->culprits[(*found)->position] : NULL;
 }
 
-/* One run can have two culprits that only a newer maplescope tells apart. */
-static bool unknown_members_clash(const struct culprit *a,
-				  const struct culprit *b)
-{
-	for (size_t i = 0; i < a->stack.depth; i++)
-		if (unknown_clash(a->stack.frames[i].unknown,
-				  b->stack.frames[i].unknown))
-			return true;
-	return unknown_clash(a->unknown, b->unknown);
-}
-
 void details_add_culprit(struct details *details, struct culprit *culprit)
 {
 	struct culprit *equal = find_equal(details, culprit);
 
-	if (!equal || unknown_members_clash(equal, culprit)) {
+	if (!equal) {
 		*APPEND(details->culprits, details->nr_culprits) = *culprit;
 		return;
 	}
@@ -148,10 +140,6 @@ void details_add_culprit(struct details *details, struct culprit *culprit)
 	equal->spent.timed += culprit->spent.timed;
 	equal->spent.sum_ns += culprit->spent.sum_ns;
 	equal->spent.max_ns = MAX(equal->spent.max_ns, culprit->spent.max_ns);
-	unknown_merge(&equal->unknown, culprit->unknown);
-	for (size_t i = 0; i < equal->stack.depth; i++)
-		unknown_merge(&equal->stack.frames[i].unknown,
-			      culprit->stack.frames[i].unknown);
 	call_stack_free(&culprit->stack);
 	free(culprit->comm);
 }

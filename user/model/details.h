@@ -13,7 +13,6 @@ struct stack_frame {
 	char *module, *file; /* optional */
 	uint64_t offset, line;
 	bool inlined; /* into the next frame */
-	struct json_t *unknown;
 };
 
 /* Innermost first, from the caller of the series' function. */
@@ -29,7 +28,6 @@ struct culprit {
 	struct call_stack stack;
 	uint64_t pid;
 	char *comm; /* NULL for a stack */
-	struct json_t *unknown;
 };
 
 /* What the CPU was running. A newer maplescope may record other contexts. */
@@ -44,7 +42,7 @@ struct slow_event {
 	char *context;
 	char *arguments; /* such as "64 pages, limit 0xfffff, domain 1" */
 	struct call_stack stack;
-	struct json_t *unknown;
+	json_t *unknown;
 };
 
 struct iova_domain_report {
@@ -53,7 +51,7 @@ struct iova_domain_report {
 	char *device; /* optional */
 	bool wait_measured;
 	struct domain_stats stats;
-	struct json_t *unknown, *unknown_in_sizes[NR_SIZE_CLASSES];
+	json_t *unknown;
 };
 
 struct details {

@@ -4,6 +4,12 @@
 
 #define MAX_ITEMS (1 << 20)
 #define MAX_FRAMES 1024
+#define SLOW_MEMBERS \
+	KEY_MEMBERS " at_ns ns wait_ns cpu pid comm context arguments frames"
+#define DOMAIN_MEMBERS                                                        \
+	KEY_MEMBERS                                                           \
+	" allocs failures frees allocs_32bit failures_32bit alloc_ns wait_ns" \
+	" long_searches long_search_ns number device wait_measured sizes"
 
 /* A 64-bit member of a structure. Lists of these end with an empty one. */
 struct field {
@@ -37,33 +43,6 @@ static const struct field domain_fields[] = {
 	FIELD(domain_stats, failures_32bit), FIELD(domain_stats, alloc_ns),
 	FIELD(domain_stats, wait_ns),	     FIELD(domain_stats, long_searches),
 	FIELD(domain_stats, long_search_ns), {},
-};
-
-#define SPENT_MEMBERS KEY_MEMBERS, "count", "timed", "sum_ns", "max_ns"
-
-static const char *const frame_members[] = {
-	"function", "offset", "module", "file", "line", "inlined", NULL,
-};
-static const char *const stack_members[] = {
-	SPENT_MEMBERS,
-	"frames",
-	NULL,
-};
-static const char *const process_members[] = {
-	SPENT_MEMBERS, "frames", "comm", "pid", NULL,
-};
-static const char *const slow_members[] = {
-	KEY_MEMBERS, "at_ns",	"ns",	     "wait_ns", "cpu", "pid",
-	"comm",	     "context", "arguments", "frames",	NULL,
-};
-static const char *const size_members[] = {
-	"requests", "hits", "misses_32bit", "failures", NULL,
-};
-static const char *const domain_members[] = {
-	KEY_MEMBERS,	 "allocs",	   "failures", "frees",
-	"allocs_32bit",	 "failures_32bit", "alloc_ns", "wait_ns",
-	"long_searches", "long_search_ns", "number",   "device",
-	"wait_measured", "sizes",	   NULL,
 };
 
 /* Appends an object with @key, if there is one, and the fields of @from. */
@@ -114,14 +93,13 @@ static void set_stack(json_t *item, const struct call_stack *stack)
 			set_number(object, "line", frame->line);
 		if (frame->inlined)
 			json_object_set_new(object, "inlined", json_true());
-		unknown_write(object, frame->unknown);
 		json_array_append_new(frames, object);
 	}
 	set_array(item, "frames", frames);
 }
 
 static void get_stack(struct reader *reader, const json_t *item,
-		      json_t *unknown_owner, struct call_stack *stack)
+		      struct call_stack *stack)
 {
 	json_t *frames = get_array(reader, item, "frames", MAX_FRAMES), *object;
 	size_t i;
@@ -133,11 +111,9 @@ static void get_stack(struct reader *reader, const json_t *item,
 		frame->offset = get_number(reader, object, "offset");
 		frame->module = get_optional_text(reader, object, "module");
 		frame->file = get_optional_text(reader, object, "file");
-		if (frame->file)
-			frame->line = get_number(reader, object, "line");
+		frame->line = frame->file ? get_number(reader, object, "line") :
+					    0;
 		frame->inlined = get_flag(reader, object, "inlined");
-		frame->unknown =
-			unknown_read(unknown_owner, object, frame_members);
 	}
 }
 
@@ -147,10 +123,9 @@ static json_t *culprits_to_json(const struct details *details, bool processes)
 
 	for (size_t i = 0; i < details->nr_culprits; i++) {
 		const struct culprit *culprit = &details->culprits[i];
-		bool is_process = culprit->comm != NULL;
 		json_t *item;
 
-		if (is_process != processes)
+		if ((culprit->comm != NULL) != processes)
 			continue;
 		item = add_item(array, &culprit->key, spent_fields,
 				&culprit->spent);
@@ -158,7 +133,6 @@ static json_t *culprits_to_json(const struct details *details, bool processes)
 		set_text(item, "comm", culprit->comm);
 		if (processes)
 			set_number(item, "pid", culprit->pid);
-		unknown_write(item, culprit->unknown);
 	}
 	return array;
 }
@@ -166,9 +140,10 @@ static json_t *culprits_to_json(const struct details *details, bool processes)
 static void culprits_from_json(struct reader *reader, const json_t *root,
 			       struct recording *rec, bool processes)
 {
-	const char *name = processes ? "processes" : "stacks";
-	json_t *array = get_array(reader, root, name, MAX_ITEMS), *item;
-	json_t *owner = rec->unknown_pool.summed;
+	json_t *array = get_array(reader, root,
+				  processes ? "processes" : "stacks",
+				  MAX_ITEMS),
+	       *item;
 	size_t i;
 
 	json_array_foreach(array, i, item) {
@@ -177,14 +152,10 @@ static void culprits_from_json(struct reader *reader, const json_t *root,
 
 		get_key(reader, item, rec, &culprit->key);
 		get_fields(reader, item, spent_fields, &culprit->spent);
-		get_stack(reader, item, owner, &culprit->stack);
-		if (processes) {
-			culprit->comm = get_text(reader, item, "comm");
-			culprit->pid = get_number(reader, item, "pid");
-		}
-		culprit->unknown = unknown_read(owner, item,
-						processes ? process_members :
-							    stack_members);
+		get_stack(reader, item, &culprit->stack);
+		culprit->comm = processes ? get_text(reader, item, "comm") :
+					    NULL;
+		culprit->pid = processes ? get_number(reader, item, "pid") : 0;
 	}
 }
 
@@ -209,7 +180,6 @@ static void slow_from_json(struct reader *reader, const json_t *root,
 			   struct recording *rec)
 {
 	json_t *array = get_array(reader, root, "slow", MAX_ITEMS), *item;
-	json_t *owner = rec->unknown_pool.separate;
 	size_t i;
 
 	if (json_has(root, "slow_ns"))
@@ -223,8 +193,8 @@ static void slow_from_json(struct reader *reader, const json_t *root,
 		event->comm = get_text(reader, item, "comm");
 		event->context = xstrdup(get_name(reader, item, "context"));
 		event->arguments = get_text(reader, item, "arguments");
-		get_stack(reader, item, owner, &event->stack);
-		event->unknown = unknown_read(owner, item, slow_members);
+		get_stack(reader, item, &event->stack);
+		event->unknown = unknown_read(item, SLOW_MEMBERS);
 	}
 }
 
@@ -243,9 +213,8 @@ static json_t *domains_to_json(const struct details *details)
 		json_object_set_new(item, "wait_measured",
 				    json_boolean(domain->wait_measured));
 		for (int size = 0; size < NR_SIZE_CLASSES; size++)
-			unknown_write(add_item(sizes, NULL, size_fields,
-					       &domain->stats.sizes[size]),
-				      domain->unknown_in_sizes[size]);
+			add_item(sizes, NULL, size_fields,
+				 &domain->stats.sizes[size]);
 		set_array(item, "sizes", sizes);
 		unknown_write(item, domain->unknown);
 	}
@@ -256,7 +225,6 @@ static void domains_from_json(struct reader *reader, const json_t *root,
 			      struct recording *rec)
 {
 	json_t *array = get_array(reader, root, "domains", MAX_ITEMS), *item;
-	json_t *owner = rec->unknown_pool.separate;
 	size_t i;
 
 	json_array_foreach(array, i, item) {
@@ -267,18 +235,13 @@ static void domains_from_json(struct reader *reader, const json_t *root,
 
 		get_key(reader, item, rec, &domain->key);
 		get_fields(reader, item, domain_fields, &domain->stats);
+		domain->unknown = unknown_read(item, DOMAIN_MEMBERS);
 		domain->number = get_number(reader, item, "number");
 		domain->device = get_optional_text(reader, item, "device");
 		domain->wait_measured = get_flag(reader, item, "wait_measured");
-		domain->unknown = unknown_read(owner, item, domain_members);
-		for (size_t size = 0; size < json_array_size(sizes); size++) {
-			json_t *stats = json_array_get(sizes, size);
-
-			get_fields(reader, stats, size_fields,
-				   &domain->stats.sizes[size]);
-			domain->unknown_in_sizes[size] =
-				unknown_read(owner, stats, size_members);
-		}
+		for (size_t size = 0; size < json_array_size(sizes); size++)
+			get_fields(reader, json_array_get(sizes, size),
+				   size_fields, &domain->stats.sizes[size]);
 	}
 }
 

@@ -11,26 +11,12 @@
 #include "base/text.h"
 #include "files/infile.h"
 #include "model/json.h"
-#include "model/json_numbers.h"
 #include "model/series.h"
 
 #define MAX_BYTES (256L << 20)
 #define MAX_DEPTH 12
-/* A number cannot be broken, so it must fit on a line. */
-#define MAX_NUMBER_LENGTH 400
-/* An integer of this many digits always fits in a json_int_t. */
-#define SAFE_DIGITS 18
-#define PARSER_FLAGS (JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL)
 #define BOM "\xef\xbb\xbf"
 #define GIVE_A_RECORDING "give a file that 'maplescope record -o' wrote"
-
-/* What has been seen of JSON text so far, without parsing it. */
-struct scan {
-	struct json_position position;
-	size_t size;
-	size_t number_length; /* from its first digit, while within a number */
-	bool may_need_wrappers; /* see json_numbers.h */
-};
 
 /* A file is read twice: for the limits, in constant memory, and then to parse it. */
 struct input {
@@ -38,7 +24,6 @@ struct input {
 	struct infile *content;
 	FILE *copy; /* of a pipe, for the second reading; or NULL */
 	bool has_bom;
-	struct scan scan;
 };
 
 void json_position_advance(struct json_position *position, char byte)
@@ -55,56 +40,29 @@ void json_position_advance(struct json_position *position, char byte)
 		position->depth++;
 }
 
+static bool too_deep(struct json_position *position, const char *text,
+		     size_t size)
+{
+	for (size_t i = 0; i < size && position->depth <= MAX_DEPTH; i++)
+		json_position_advance(position, text[i]);
+	return position->depth > MAX_DEPTH;
+}
+
+bool json_is_within_bounds(const json_t *root)
+{
+	char *text = must(json_dumps(root, 0));
+	size_t size = strlen(text);
+	bool fits = size <= MAX_BYTES &&
+		    !too_deep(&(struct json_position){}, text, size);
+
+	free(text);
+	return fits;
+}
+
 static int too_large(const char *path, struct error *err)
 {
 	return fail(err, GIVE_A_RECORDING,
 		    "%s is over the size limit of 256 MiB", path);
-}
-
-static void scan_number(struct scan *scan, char byte)
-{
-	if (byte >= '0' && byte <= '9') {
-		scan->may_need_wrappers |= ++scan->number_length > SAFE_DIGITS;
-	} else if (scan->number_length &&
-		   (byte == '.' || byte == 'e' || byte == 'E')) {
-		scan->may_need_wrappers = true;
-		scan->number_length++;
-	} else if (byte != '+' && byte != '-') {
-		scan->number_length = 0;
-	}
-}
-
-/* Scans the next @size bytes of the text of @name, and fails at a limit. */
-static int scan_text(struct scan *scan, const char *text, size_t size,
-		     const char *name, struct error *err)
-{
-	/* A local copy stays in registers, which makes loading faster. */
-	struct scan now = *scan;
-
-	now.size += size;
-	if (now.size > MAX_BYTES)
-		return too_large(name, err);
-	for (size_t i = 0; i < size; i++) {
-		json_position_advance(&now.position, text[i]);
-		if (now.position.in_string)
-			continue;
-		scan_number(&now, text[i]);
-		if (now.position.depth > MAX_DEPTH)
-			return fail(err, GIVE_A_RECORDING,
-				    "%s is nested more than %d deep", name,
-				    MAX_DEPTH);
-		if (now.number_length > MAX_NUMBER_LENGTH)
-			return fail(err, GIVE_A_RECORDING,
-				    "%s has a number of over %d digits", name,
-				    MAX_NUMBER_LENGTH);
-	}
-	*scan = now;
-	return 0;
-}
-
-int json_check_limits(const char *text, const char *name, struct error *err)
-{
-	return scan_text(&(struct scan){}, text, strlen(text), name, err);
 }
 
 static int cannot_copy(const char *path, struct error *err)
@@ -115,32 +73,34 @@ static int cannot_copy(const char *path, struct error *err)
 
 static int check_limits(struct input *input, struct error *err)
 {
+	struct json_position position = {};
 	const char *path = input->path;
+	ssize_t total = 0, size;
 	char chunk[16384];
-	ssize_t size;
 
 	while ((size = infile_read(input->content, chunk, sizeof(chunk), err)) >
 	       0) {
-		bool is_first = !input->scan.size;
-
-		if (is_first && size > 1 &&
+		if (!total && size > 1 &&
 		    (!memcmp(chunk, "\xff\xfe", 2) ||
 		     !memcmp(chunk, "\xfe\xff", 2)))
 			return fail(err, "save it as UTF-8",
 				    "%s is UTF-16 or UTF-32", path);
-		if (is_first)
+		if (!total)
 			input->has_bom = size > 2 && !memcmp(chunk, BOM, 3);
-		if (scan_text(&input->scan, chunk, size, path, err))
-			return -1;
+		total += size;
+		if (total > MAX_BYTES)
+			return too_large(path, err);
+		if (too_deep(&position, chunk, size))
+			return fail(err, GIVE_A_RECORDING,
+				    "%s is nested more than %d deep", path,
+				    MAX_DEPTH);
 		if (input->copy && (!fwrite(chunk, size, 1, input->copy) ||
 				    fflush(input->copy)))
 			return cannot_copy(path, err);
 	}
 	if (size < 0)
 		return -1;
-	if (!input->scan.size)
-		return fail(err, GIVE_A_RECORDING, "%s is empty", path);
-	return 0;
+	return total ? 0 : fail(err, GIVE_A_RECORDING, "%s is empty", path);
 }
 
 /* A failure looks like the end to the parser, which then says so. */
@@ -149,26 +109,6 @@ static size_t next_chunk(void *buffer, size_t size, void *content)
 	struct error unused;
 
 	return infile_read(content, buffer, size, &unused);
-}
-
-/* This needs the whole text in memory, so other files are parsed as they are read. */
-static json_t *parse_with_wrappers(const struct input *input,
-				   json_error_t *error)
-{
-	size_t size = 0, room = input->scan.size;
-	char *text = xcalloc(room + 1, 1), *wrapped;
-	json_t *root;
-	ssize_t got;
-
-	while (size < room &&
-	       (got = (ssize_t)next_chunk(text + size, room - size,
-					  input->content)) > 0)
-		size += got;
-	wrapped = json_wrap_numbers(text, size, &size);
-	free(text);
-	root = json_loadb(wrapped, size, PARSER_FLAGS, error);
-	free(wrapped);
-	return root;
 }
 
 static json_t *parse(const struct input *input, struct error *err)
@@ -180,11 +120,8 @@ static json_t *parse(const struct input *input, struct error *err)
 
 	if (input->has_bom)
 		next_chunk(bom, sizeof(bom), input->content);
-	if (input->scan.may_need_wrappers)
-		root = parse_with_wrappers(input, &error);
-	else
-		root = json_load_callback(next_chunk, input->content,
-					  PARSER_FLAGS, &error);
+	root = json_load_callback(next_chunk, input->content,
+				  JSON_REJECT_DUPLICATES, &error);
 	if (root)
 		return root;
 	if (!*error.text)
@@ -276,14 +213,12 @@ bool json_has(const json_t *object, const char *key)
 /* Some tools write 1000000 as 1e6 or 1000000.0. */
 uint64_t as_number(struct reader *reader, const json_t *value, const char *what)
 {
-	const char *digits;
-	double real;
+	double real = json_real_value(value);
 
 	if (json_is_integer(value) && json_integer_value(value) >= 0)
 		return json_integer_value(value);
-	digits = json_wrapped_digits(value);
-	real = digits ? strtod(digits, NULL) : -1;
-	if (real >= 0 && real <= 0x1p53 && real == (double)(uint64_t)real)
+	if (json_is_real(value) && real >= 0 && real <= 0x1p53 &&
+	    real == (double)(uint64_t)real)
 		return (uint64_t)real;
 	reader_fault(reader, "'%s' is %s", what,
 		     value ? "not a whole number of 0 or more" : "missing");
@@ -305,24 +240,15 @@ bool get_flag(struct reader *reader, const json_t *object, const char *key)
 	return json_is_true(value);
 }
 
-bool json_is_text(const json_t *value)
-{
-	return json_is_string(value) &&
-	       strlen(json_string_value(value)) == json_string_length(value);
-}
-
 const char *get_string(struct reader *reader, const json_t *object,
 		       const char *key)
 {
 	json_t *value = json_object_get(object, key);
 
-	if (json_is_text(value))
-		return json_string_value(value);
 	if (json_is_string(value))
-		reader_fault(reader, "'%s' holds a NUL", key);
-	else
-		reader_fault(reader, "'%s' is %s", key,
-			     value ? "not a string" : "missing");
+		return json_string_value(value);
+	reader_fault(reader, "'%s' is %s", key,
+		     value ? "not a string" : "missing");
 	return "";
 }
 
@@ -360,8 +286,7 @@ int get_choice(struct reader *reader, const json_t *object, const char *key,
 	for (int i = 0; i < count; i++)
 		if (!strcmp(name, names[i]))
 			return i;
-	if (!*reader->fault)
-		reader->may_be_newer = true;
+	reader->may_be_newer |= !*reader->fault;
 	reader_fault(reader, "'%s' cannot be '%.40s'", key, name);
 	return 0;
 }

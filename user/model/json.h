@@ -11,8 +11,8 @@
 /* Parses a file, unless it is too large once decompressed, or too deeply nested. */
 json_t *json_load_bounded(const char *path, struct error *err);
 
-/* Fails if json_load_bounded() would refuse @text, which the error calls @name. */
-int json_check_limits(const char *text, const char *name, struct error *err);
+/* Whether that would accept @root, once it is written. */
+bool json_is_within_bounds(const json_t *root);
 
 /* The position in JSON text that is read a byte at a time. */
 struct json_position {
@@ -34,9 +34,6 @@ void reader_fault(struct reader *reader, const char *fmt, ...)
 
 /* Whether a member is present and not null. */
 bool json_has(const json_t *object, const char *key);
-
-/* Whether @value is a string with no NUL in it. */
-bool json_is_text(const json_t *value);
 
 /* After a fault these return zero, an empty string, or NULL. */
 uint64_t as_number(struct reader *reader, const json_t *value,

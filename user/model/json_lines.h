@@ -8,8 +8,8 @@
 #include <stdio.h>
 
 /*
- * JSON cannot break a string. A string or key that is too long for a line is
- * abbreviated in @root, and written in pieces under the member "long_texts".
+ * JSON cannot break a string. One that is too long for a line is abbreviated in
+ * @root, and written in pieces under the member "long_texts".
  */
 void json_write_lines(FILE *out, json_t *root);
 

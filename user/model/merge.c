@@ -46,10 +46,6 @@ static void merge_parts(struct recording *into, struct recording *from)
 {
 	list_parts(into);
 	list_parts(from);
-	unknown_begin_merge(&into->unknown_pool, &into->unknown_pool, 0,
-			    into->nr_parts);
-	unknown_begin_merge(&into->unknown_pool, &from->unknown_pool,
-			    into->nr_parts, from->nr_parts);
 	for (size_t i = 0; i < from->nr_parts; i++)
 		*APPEND(into->parts, into->nr_parts) = from->parts[i];
 }
@@ -129,7 +125,6 @@ static void merge_series(struct series *into, const struct series *from)
 
 		part->count += from->cases[i].count;
 		hist_merge(&part->hist, &from->cases[i].hist);
-		unknown_merge(&part->unknown, from->cases[i].unknown);
 	}
 }
 
@@ -142,6 +137,8 @@ static int merge_all_series(struct recording *into,
 
 		free(mine->running_totals);
 		mine->running_totals = NULL;
+		if (!theirs)
+			unknown_merge(&mine->unknown, NULL);
 		if (mine->coverage != COVERAGE_NONE &&
 		    (!theirs || theirs->coverage == COVERAGE_NONE))
 			mark_unobserved_in_some_runs(mine);
@@ -229,13 +226,10 @@ int recording_merge(struct recording *into, struct recording *from,
 	merge_parts(into, from);
 	merge_description(into, from);
 	into->timeline.nr_intervals = 0;
-	for (size_t i = 0; i < from->nr_losses; i++) {
-		const struct loss *theirs = &from->losses[i];
-		struct loss *mine = recording_add_loss(
-			into, theirs->name, theirs->meaning, theirs->count);
-
-		unknown_merge(&mine->unknown, theirs->unknown);
-	}
+	for (size_t i = 0; i < from->nr_losses; i++)
+		recording_add_loss(into, from->losses[i].name,
+				   from->losses[i].meaning,
+				   from->losses[i].count);
 	for (size_t i = 0; i < from->nr_notes; i++)
 		recording_add_note(into, "%s", from->notes[i]);
 	slow_dropped = details_merge(&into->details, &from->details);
@@ -251,9 +245,5 @@ int recording_merge(struct recording *into, struct recording *from,
 void recording_finish_sum(struct recording *sum)
 {
 	list_parts(sum);
-	/* In a sum of one, nothing has begun the merge yet. */
-	unknown_begin_merge(&sum->unknown_pool, &sum->unknown_pool, 0,
-			    sum->nr_parts);
-	unknown_finish_merge(&sum->unknown_pool, sum->nr_parts);
 	details_sort(&sum->details);
 }

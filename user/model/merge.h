@@ -6,8 +6,8 @@
 #include "model/recording.h"
 
 /*
- * Adds @from, which was read from @file, to @into. It takes @from's details and
- * unknown members. After a failure @into is fit only to be destroyed.
+ * Adds @from, which was read from @file, to @into. It takes @from's details.
+ * After a failure @into is fit only to be destroyed.
  */
 int recording_merge(struct recording *into, struct recording *from,
 		    const char *file, struct error *err);

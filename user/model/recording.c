@@ -12,7 +12,6 @@ struct recording *recording_create(void)
 
 	rec->exit_status = -1;
 	rec->layout = -1;
-	unknown_pool_init(&rec->unknown_pool);
 	return rec;
 }
 
@@ -33,7 +32,9 @@ void recording_destroy(struct recording *rec)
 	recording_for_each_series(rec, series)
 		series_destroy(series);
 	details_free(&rec->details);
-	unknown_pool_free(&rec->unknown_pool);
+	json_decref(rec->unknown);
+	json_decref(rec->kernel.unknown);
+	json_decref(rec->machine.unknown);
 	free(rec->kernel.release);
 	free(rec->kernel.build_id);
 	free(rec->kernel.options);
@@ -119,7 +120,18 @@ uint64_t recording_loss(const struct recording *rec, const char *name)
 
 const char *recording_unknown_members(const struct recording *rec)
 {
-	return unknown_pool_names(&rec->unknown_pool);
+	const char *names = "";
+
+	unknown_list_names(&names, rec->unknown);
+	unknown_list_names(&names, rec->kernel.unknown);
+	unknown_list_names(&names, rec->machine.unknown);
+	recording_for_each_series(rec, series)
+		unknown_list_names(&names, series->unknown);
+	for (size_t i = 0; i < rec->details.nr_slow; i++)
+		unknown_list_names(&names, rec->details.slow[i].unknown);
+	for (size_t i = 0; i < rec->details.nr_domains; i++)
+		unknown_list_names(&names, rec->details.domains[i].unknown);
+	return names;
 }
 
 void recording_add_option(struct recording *rec, const char *name,
@@ -129,19 +141,17 @@ void recording_add_option(struct recording *rec, const char *name,
 		(struct kernel_option){ text_escape(name), text_escape(value) };
 }
 
-struct loss *recording_add_loss(struct recording *rec, const char *name,
-				const char *meaning, uint64_t count)
+void recording_add_loss(struct recording *rec, const char *name,
+			const char *meaning, uint64_t count)
 {
 	for (size_t i = 0; i < rec->nr_losses; i++) {
 		if (!strcmp(rec->losses[i].name, name)) {
 			rec->losses[i].count += count;
-			return &rec->losses[i];
+			return;
 		}
 	}
 	*APPEND(rec->losses, rec->nr_losses) =
-		(struct loss){ text_escape(name), text_escape(meaning),
-			       .count = count };
-	return &rec->losses[rec->nr_losses - 1];
+		(struct loss){ text_escape(name), text_escape(meaning), count };
 }
 
 void recording_add_note(struct recording *rec, const char *fmt, ...)

@@ -16,7 +16,6 @@ struct loss {
 	char *name; /* stable, such as "recursion_misses" */
 	char *meaning; /* a phrase that follows the number */
 	uint64_t count;
-	struct json_t *unknown;
 };
 
 /*
@@ -29,12 +28,12 @@ struct recording {
 		char *build_id; /* optional */
 		struct kernel_option *options;
 		size_t nr_options;
-		struct json_t *unknown;
+		json_t *unknown;
 	} kernel;
 	struct {
 		char *arch, *cpu;
 		unsigned int cpus;
-		struct json_t *unknown;
+		json_t *unknown;
 	} machine;
 	enum clock_kind clock;
 
@@ -61,9 +60,7 @@ struct recording {
 	size_t nr_notes;
 	struct timeline timeline;
 	struct details details;
-
-	struct json_t *unknown;
-	struct unknown_pool unknown_pool;
+	json_t *unknown; /* see unknown.h */
 };
 
 #define recording_for_each_series(rec, each)                              \
@@ -99,8 +96,8 @@ const char *recording_unknown_members(const struct recording *rec);
 /* These copy and escape their strings. Losses of one name add up. */
 void recording_add_option(struct recording *rec, const char *name,
 			  const char *value);
-struct loss *recording_add_loss(struct recording *rec, const char *name,
-				const char *meaning, uint64_t count);
+void recording_add_loss(struct recording *rec, const char *name,
+			const char *meaning, uint64_t count);
 void recording_add_note(struct recording *rec, const char *fmt, ...)
 	PRINTF_LIKE(2, 3);
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "model/coverage.h"
 #include "model/details_json.h"
 #include "model/json_lines.h"
@@ -14,50 +12,10 @@
 #define MAX_ENTRIES 4096
 #define MAX_PARTS (1 << 24)
 
-static const char *const root_members[] = {
-	"format",
-	"version",
-	"kernel",
-	"machine",
-	"clock",
-	"target",
-	"command",
-	"exit_status",
-	"started",
-	"duration_ns",
-	"layout",
-	"untraced_ns",
-	"untraced_ops",
-	"sum_of",
-	"losses",
-	"notes",
-	"interval_ends_ns",
-	"series",
-	"stacks",
-	"processes",
-	"slow_ns",
-	"slow",
-	"domains",
-	NULL,
-};
-static const char *const kernel_members[] = {
-	"release",
-	"build_id",
-	"options",
-	NULL,
-};
-static const char *const machine_members[] = {
-	"arch",
-	"cpu",
-	"cpus",
-	NULL,
-};
-static const char *const loss_members[] = {
-	"name",
-	"count",
-	"meaning",
-	NULL,
-};
+#define ROOT_MEMBERS                                                              \
+	"format version kernel machine clock target command exit_status started " \
+	"duration_ns layout untraced_ns untraced_ops sum_of losses notes "        \
+	"interval_ends_ns series stacks processes slow_ns slow domains"
 
 static json_t *kernel_to_json(const struct recording *rec)
 {
@@ -73,21 +31,14 @@ static json_t *kernel_to_json(const struct recording *rec)
 	return kernel;
 }
 
-static json_t *machine_to_json(const struct recording *rec)
-{
-	json_t *machine = json_object();
-
-	set_text(machine, "arch", rec->machine.arch);
-	set_text(machine, "cpu", rec->machine.cpu);
-	set_number(machine, "cpus", rec->machine.cpus);
-	unknown_write(machine, rec->machine.unknown);
-	return machine;
-}
-
 static void run_to_json(json_t *root, const struct recording *rec)
 {
 	json_object_set_new(root, "kernel", kernel_to_json(rec));
-	json_object_set_new(root, "machine", machine_to_json(rec));
+	json_object_set_new(root, "machine",
+			    json_pack("{sssssI}", "arch", rec->machine.arch,
+				      "cpu", rec->machine.cpu, "cpus",
+				      (json_int_t)rec->machine.cpus));
+	unknown_write(json_object_get(root, "machine"), rec->machine.unknown);
 	set_text(root, "clock", clock_names[rec->clock]);
 	set_text(root, "target", rec->target);
 	set_text(root, "command", rec->command);
@@ -109,12 +60,11 @@ static void run_from_json(struct reader *reader, const json_t *root,
 	json_t *kernel = json_object_get(root, "kernel");
 	json_t *machine = json_object_get(root, "machine");
 	json_t *options = json_object_get(kernel, "options"), *value;
-	json_t *owner = rec->unknown_pool.summed;
 	const char *name;
 
-	rec->unknown = unknown_read(owner, root, root_members);
-	rec->kernel.unknown = unknown_read(owner, kernel, kernel_members);
-	rec->machine.unknown = unknown_read(owner, machine, machine_members);
+	rec->unknown = unknown_read(root, ROOT_MEMBERS);
+	rec->kernel.unknown = unknown_read(kernel, "release build_id options");
+	rec->machine.unknown = unknown_read(machine, "arch cpu cpus");
 	rec->kernel.release = get_text(reader, kernel, "release");
 	rec->kernel.build_id = get_optional_text(reader, kernel, "build_id");
 	json_object_foreach(options, name, value)
@@ -165,15 +115,12 @@ static void caveats_to_json(json_t *root, const struct recording *rec)
 {
 	json_t *losses = json_array(), *notes = json_array();
 
-	for (size_t i = 0; i < rec->nr_losses; i++) {
-		json_t *item = json_object();
-
-		set_text(item, "name", rec->losses[i].name);
-		set_number(item, "count", rec->losses[i].count);
-		set_text(item, "meaning", rec->losses[i].meaning);
-		unknown_write(item, rec->losses[i].unknown);
-		json_array_append_new(losses, item);
-	}
+	for (const struct loss *loss = rec->losses;
+	     loss && loss < rec->losses + rec->nr_losses; loss++)
+		json_array_append_new(
+			losses, json_pack("{sssIss}", "name", loss->name,
+					  "count", (json_int_t)loss->count,
+					  "meaning", loss->meaning));
 	json_object_set_new(root, "losses", losses);
 	for (size_t i = 0; i < rec->nr_notes; i++)
 		json_array_append_new(notes, json_string(rec->notes[i]));
@@ -189,18 +136,12 @@ static void caveats_from_json(struct reader *reader, const json_t *root,
 
 	if (!json_has(root, "losses"))
 		reader_fault(reader, "'losses' is missing");
-	json_array_foreach(losses, i, item) {
-		struct loss *loss = recording_add_loss(
-			rec, get_string(reader, item, "name"),
-			get_string(reader, item, "meaning"),
-			get_number(reader, item, "count"));
-
-		if (!loss->unknown)
-			loss->unknown = unknown_read(rec->unknown_pool.summed,
-						     item, loss_members);
-	}
+	json_array_foreach(losses, i, item)
+		recording_add_loss(rec, get_string(reader, item, "name"),
+				   get_string(reader, item, "meaning"),
+				   get_number(reader, item, "count"));
 	json_array_foreach(notes, i, item) {
-		if (json_is_text(item))
+		if (json_is_string(item))
 			recording_add_note(rec, "%s", json_string_value(item));
 		else
 			reader_fault(reader, "a note is not a string");
@@ -265,7 +206,6 @@ static void recording_from_json(struct reader *reader, const json_t *root,
 		series_from_json(reader, series, rec);
 	}
 	details_from_json(reader, root, rec);
-	*reader->place = '\0';
 }
 
 void recording_write(FILE *out, const struct recording *rec)
@@ -281,23 +221,17 @@ int recording_check(const struct recording *rec, struct error *err)
 	struct recording *copy = recording_create();
 	json_t *root = recording_to_json(rec);
 	struct reader reader = {};
-	struct error limit;
-	char *text;
-	FILE *out = text_stream(&text);
 
+	if (!json_is_within_bounds(root))
+		reader_fault(&reader, "it is too large or too deeply nested");
 	recording_from_json(&reader, root, copy);
-	recording_destroy(copy);
-	json_write_lines(out, root);
-	fclose(out);
 	json_decref(root);
-	if (json_check_limits(text, "it", &limit))
-		reader_fault(&reader, "%s", limit.cause);
-	free(text);
-	if (*reader.fault)
-		return fail(err, "merge fewer",
+	recording_destroy(copy);
+	return *reader.fault ?
+		       fail(err, "merge fewer",
 			    "the result is beyond the format's limits (%s)",
-			    reader.fault);
-	return 0;
+			    reader.fault) :
+		       0;
 }
 
 static int read_root(const json_t *root, const char *path,
@@ -319,13 +253,14 @@ static int read_root(const json_t *root, const char *path,
 	if (!version)
 		reader_fault(&reader, "'version' cannot be 0");
 	recording_from_json(&reader, root, rec);
-	if (*reader.fault)
+	if (reader.may_be_newer)
 		return fail(
 			err,
-			reader.may_be_newer ?
-				"use a newer maplescope if one wrote it, or else an unedited copy" :
-				"use an unedited copy, or record it again",
+			"use a newer maplescope if one wrote it, or else an unedited copy",
 			"%s is damaged (%s)", path, reader.fault);
+	if (*reader.fault)
+		return fail(err, "use an unedited copy, or record it again",
+			    "%s is damaged (%s)", path, reader.fault);
 	return 0;
 }
 

@@ -47,6 +47,7 @@ void series_destroy(struct series *series)
 {
 	for (size_t i = 0; i < series->nr_cases; i++)
 		free(series->cases[i].name);
+	json_decref(series->unknown);
 	free(series->function);
 	free(series->limit);
 	free(series->remedy);

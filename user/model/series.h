@@ -37,7 +37,6 @@ struct series_case {
 	char *name;
 	uint64_t count;
 	struct hist hist;
-	struct json_t *unknown;
 };
 
 struct series {
@@ -69,7 +68,7 @@ struct series {
 
 	/* At the end of each interval of the timeline; NULL if all are zero. */
 	struct interval_counts *running_totals;
-	struct json_t *unknown;
+	json_t *unknown;
 };
 
 struct series_key series_key_of(const char *engine, const char *op,

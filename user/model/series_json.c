@@ -5,23 +5,10 @@
 #include "model/series_json.h"
 
 #define MAX_CASES 32
-#define HIST_MEMBERS "count", "timed", "sum_ns", "min_ns", "max_ns", "buckets"
-
-static const char *const case_members[] = {
-	"name",
-	HIST_MEMBERS,
-	NULL,
-};
-static const char *const interval_members[] = {
-	"count",
-	"octaves",
-	NULL,
-};
-static const char *const series_members[] = {
-	KEY_MEMBERS,	HIST_MEMBERS, "function",  "source",   "coverage",
-	"machine_wide", "limit",      "remedy",	   "probe_ns", "samples",
-	"sample_ns",	"cases",      "intervals", NULL,
-};
+#define SERIES_MEMBERS                                                             \
+	KEY_MEMBERS                                                                \
+	" function source coverage machine_wide limit remedy probe_ns count timed" \
+	" sum_ns min_ns max_ns buckets samples sample_ns cases intervals"
 
 void key_to_json(json_t *object, const struct series_key *key)
 {
@@ -147,14 +134,13 @@ static json_t *cases_to_json(const struct series *series)
 		set_text(part, "name", series->cases[i].name);
 		set_number(part, "count", series->cases[i].count);
 		hist_to_json(part, &series->cases[i].hist);
-		unknown_write(part, series->cases[i].unknown);
 		json_array_append_new(cases, part);
 	}
 	return cases;
 }
 
 static void cases_from_json(struct reader *reader, const json_t *object,
-			    struct recording *rec, struct series *series)
+			    struct series *series)
 {
 	json_t *cases = get_array(reader, object, "cases", MAX_CASES), *item;
 	size_t i;
@@ -169,8 +155,6 @@ static void cases_from_json(struct reader *reader, const json_t *object,
 		free(name);
 		part->count = get_number(reader, item, "count");
 		hist_from_json(reader, item, part->count, &part->hist);
-		part->unknown = unknown_read(rec->unknown_pool.summed, item,
-					     case_members);
 	}
 }
 
@@ -187,7 +171,6 @@ static json_t *intervals_to_json(const struct series *series, size_t count)
 				 gain.octaves[octave]);
 		set_number(interval, "count", gain.count);
 		set_array(interval, "octaves", octaves);
-		unknown_write(interval, gain.unknown);
 		json_array_append_new(intervals, interval);
 	}
 	return intervals;
@@ -213,8 +196,6 @@ static void intervals_from_json(struct reader *reader, const json_t *object,
 		total.count += get_number(reader, interval, "count");
 		for (int octave = 0; octave < NR_OCTAVES; octave++)
 			total.octaves[octave] += gain[octave];
-		total.unknown = unknown_read(rec->unknown_pool.separate,
-					     interval, interval_members);
 		series->running_totals[i] = total;
 	}
 	if (i != count || total.count != series->count)
@@ -267,8 +248,7 @@ void series_from_json(struct reader *reader, const json_t *object,
 	if (*reader->fault)
 		return;
 	series = recording_series(rec, &key);
-	series->unknown =
-		unknown_read(rec->unknown_pool.summed, object, series_members);
+	series->unknown = unknown_read(object, SERIES_MEMBERS);
 	series->function = get_text(reader, object, "function");
 	series_set_source(series, get_name(reader, object, "source"));
 	series->coverage = get_choice(reader, object, "coverage",
@@ -290,6 +270,6 @@ void series_from_json(struct reader *reader, const json_t *object,
 		series->samples = get_number(reader, object, "samples");
 		series->sample_ns = get_number(reader, object, "sample_ns");
 	}
-	cases_from_json(reader, object, rec, series);
+	cases_from_json(reader, object, series);
 	intervals_from_json(reader, object, rec, series);
 }

@@ -11,7 +11,7 @@ json_t *series_to_json(const struct recording *rec,
 void series_from_json(struct reader *reader, const json_t *object,
 		      struct recording *rec);
 
-#define KEY_MEMBERS "engine", "op", "tree", "path"
+#define KEY_MEMBERS "engine op tree path"
 
 void key_to_json(json_t *object, const struct series_key *key);
 void key_from_json(struct reader *reader, const json_t *object,

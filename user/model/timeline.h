@@ -5,7 +5,6 @@
 /* How the series grew during a recording, in a fixed amount of memory. */
 
 #include "model/hist.h"
-#include "model/unknown.h"
 
 #define MAX_INTERVALS 128
 /* Octave 0 is 0 ns, and octave n is 2^(n-1) to 2^n - 1. The last is open. */
@@ -15,7 +14,6 @@
 struct interval_counts {
 	uint64_t count;
 	uint64_t octaves[NR_OCTAVES];
-	struct json_t *unknown;
 };
 
 struct timeline {
