@@ -15,6 +15,8 @@
 
 VERSION := $(shell sed -n '1s/.*(\(.*\)).*/\1/p' debian/changelog)
 B := build
+# Chooses a file in bpf/arch and one in user/trace/arch.
+ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 CLANG ?= clang
 BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin:/sbin" command -v bpftool)
 JOBS := -j$(shell nproc)
@@ -23,17 +25,21 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes \
 	-Wno-unused-parameter $(if $(WERROR),-Werror)
 CFLAGS ?= -O2 -g
 USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iuser -I. -isystem $(B)/bpf $(WARNINGS)
-BPF_FLAGS := -target bpf -mcpu=v3 -O2 -g -D__TARGET_ARCH_x86 -I. -Iuser \
+BPF_FLAGS := -target bpf -mcpu=v3 -O2 -g -I. -Iuser -include bpf/arch/$(ARCH).h \
 	-idirafter /usr/include/$(shell $(CC) -dumpmachine) -Wall \
 	$(if $(WERROR),-Werror)
-# The program is also the workload of "bench". The shared libarchive would map ten
-# more libraries into it, and so change its address space and slow its start.
+# The program is also the workload of "bench". Each shared library changes its
+# address space and slows its start, and the shared libarchive would bring ten.
 ARCHIVE_LIBS ?= -l:libarchive.a -l:libzstd.a -llzma -lz
-LIBS := -lbpf -ldw -lelf $(ARCHIVE_LIBS) -ljansson -lncursesw -ltinfo -lm -pthread
+CAP_LIBS ?= -l:libcap.a
+LIBS := -lbpf -ldw -lelf $(ARCHIVE_LIBS) $(CAP_LIBS) -ljansson -lncursesw -ltinfo -lm -pthread
 
-SOURCES := $(wildcard user/*.c user/*/*.c user/*/*/*.c)
+SOURCES := $(filter-out user/trace/arch/%,$(wildcard user/*.c user/*/*.c user/*/*/*.c)) \
+	user/trace/arch/$(ARCH).c
 OBJECTS := $(SOURCES:%.c=$(B)/%.o)
-SKELETONS := $(addprefix $(B)/bpf/,$(shell grep -o '\w*\.skel\.h' user/trace/programs.c))
+SKELETONS := $(patsubst %.bpf.c,$(B)/%.skel.h,$(wildcard bpf/*.bpf.c))
+BPF_HEADERS := $(wildcard bpf/*.h bpf/arch/*.h) kmod/keys.h kmod/uapi.h \
+	user/model/buckets.h user/model/counters.h
 
 .PHONY: all setup modules engine run bench lint format clean FORCE
 .DELETE_ON_ERROR:
@@ -50,7 +56,7 @@ $(B)/%.o: %.c
 
 $(B)/user/main.o: debian/changelog
 $(B)/user/main.o: USER_FLAGS += -DVERSION='"$(VERSION)"'
-$(B)/user/trace/programs.o: $(SKELETONS)
+$(filter $(B)/user/trace/% $(B)/user/ops/%,$(OBJECTS)): | $(SKELETONS)
 
 # Linking drops DWARF and keeps BTF.
 define compile-bpf
@@ -59,14 +65,16 @@ $(CLANG) $(BPF_FLAGS) -DDETAIL=$(1) -c -o $@.full $<
 $(BPFTOOL) gen object $@ $@.full
 endef
 
-$(B)/%.bpf.o: %.bpf.c $(wildcard bpf/*.h) kmod/keys.h kmod/uapi.h user/model/buckets.h user/model/counters.h
+$(B)/%.bpf.o: %.bpf.c $(BPF_HEADERS)
 	$(call compile-bpf,0)
 
-$(B)/%_detail.bpf.o: %.bpf.c $(wildcard bpf/*.h) kmod/keys.h kmod/uapi.h user/model/buckets.h user/model/counters.h
+$(B)/%_detail.bpf.o: %.bpf.c $(BPF_HEADERS)
 	$(call compile-bpf,1)
 
-$(B)/%.skel.h: $(B)/%.bpf.o
+# Both builds go in one header; see OBJECT_OPEN().
+$(B)/%.skel.h: $(B)/%.bpf.o $(B)/%_detail.bpf.o
 	$(BPFTOOL) gen skeleton $< name $(*F)_bpf >$@
+	$(BPFTOOL) gen skeleton $(word 2,$^) name $(*F)_detail_bpf >>$@
 
 $(B)/tests/peers/baseline: tests/peers/baseline.c $(B)/tests/peers/baseline.skel.h
 	$(CC) $(USER_FLAGS) -isystem $(@D) $(CFLAGS) -o $@ $< -lbpf

@@ -2,6 +2,8 @@
 #ifndef BPF_BASE_H
 #define BPF_BASE_H
 
+/* What every program includes. The Makefile has put bpf/arch/$(ARCH).h before it. */
+
 #include <stdbool.h>
 #include <linux/bpf.h>
 #include <linux/bpf_perf_event.h>
@@ -22,7 +24,7 @@ char LICENSE[] SEC("license") = "GPL";
  */
 const volatile struct config config SEC(".rodata.config");
 
-/* Nothing else may live in .bss: the loader replaces that map. */
+/* Nothing else may be in .bss: the loader replaces that map with the shared one. */
 struct shared shared;
 
 /*
@@ -47,17 +49,26 @@ static __always_inline void *this_cpu_element(void *array, __u32 index)
 
 /*
  * A pointer as a plain number. The verifier allows no hashing of pointers, but
- * lets CAP_PERFMON convert their byte order, which on x86 compiles to nothing.
+ * lets CAP_PERFMON convert their byte order, which here compiles to nothing.
  */
 static __always_inline __u64 address_of(const void *pointer)
 {
 	__u64 address = (__u64)pointer;
 
-	asm volatile("%0 = le64 %0" : "+r"(address));
+	asm volatile("%0 = " TO_NATIVE_ORDER " %0" : "+r"(address));
 	return address;
 }
 
-static __always_inline __u64 less(__u64 ns, __u64 part)
+static __always_inline __u64 read_word(__u64 address)
+{
+	__u64 word;
+
+	/* Leaves 0 if the address is bad. */
+	bpf_probe_read_kernel(&word, sizeof(word), (void *)address);
+	return word;
+}
+
+static __always_inline __u64 sub_or_zero(__u64 ns, __u64 part)
 {
 	return ns > part ? ns - part : 0;
 }

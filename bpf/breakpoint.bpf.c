@@ -4,18 +4,18 @@
  * through which every store goes, and one where each chosen caller resumes.
  */
 
-#include "bpf/explain.h"
+#include "bpf/collect.h"
 #include "bpf/filter.h"
 #include "bpf/frames.h"
 #include "bpf/store.h"
 #include "bpf/tally.h"
 
-/* There is no such tally. */
+/* Out of range, so that the trial store is timed but never counted. */
 #define TALLY_TRIAL NR_STORE_TALLIES
 
 PER_CPU_ARRAY(counters, struct counter, NR_BREAKPOINT_COUNTERS);
 
-/* Return address to weight, for the loader to choose from. */
+/* The weight of each return address. The loader puts breakpoints on the heaviest. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
 	__uint(max_entries, 32);
@@ -23,7 +23,7 @@ struct {
 	__type(value, __u64);
 } callers SEC(".maps");
 
-static __always_inline void bump(__u32 index)
+static __always_inline void count_one(__u32 index)
 {
 	struct counter *counter = this_cpu_element(&counters, index);
 
@@ -33,7 +33,7 @@ static __always_inline void bump(__u32 index)
 
 static __always_inline __u64 return_address(struct bpf_perf_event_data *ctx)
 {
-	return read_word(PT_REGS_SP(&ctx->regs));
+	return RETURN_ADDRESS(&ctx->regs);
 }
 
 static __always_inline struct ma_state *
@@ -44,20 +44,20 @@ state_of(struct bpf_perf_event_data *ctx)
 	return BPF_CORE_READ(wr_mas, mas);
 }
 
-static __always_inline enum tree tree_behind(struct bpf_perf_event_data *ctx,
-					     struct ma_state *mas)
+static __always_inline enum store_tree
+tree_behind(struct bpf_perf_event_data *ctx, struct ma_state *mas)
 {
 	__u64 tree = READ_MEMBER((__u64)mas, struct ma_state, tree);
 
 	/* Spares the usual case two guarded reads. */
 	if (is_current_mm(tree))
-		return TREE_VMA;
+		return VMA_TREE;
 	return tree_of(tree, BPF_CORE_READ((struct maple_tree *)tree, ma_flags),
 		       READ_MEMBER(PT_REGS_PARM1(&ctx->regs),
 				   struct ma_wr_state, entry));
 }
 
-static __always_inline bool is_watched(__u64 address)
+static __always_inline bool has_return_breakpoint(__u64 address)
 {
 	for (int i = 0; i < MAX_RETURN_SITES; i++)
 		if (shared.return_sites[i] == address)
@@ -65,7 +65,7 @@ static __always_inline bool is_watched(__u64 address)
 	return false;
 }
 
-/* @sp is where the return address is. */
+/* @sp is the stack pointer at the function's first instruction. */
 static __always_inline void start_timing(__u64 sp, __u32 index,
 					 struct ma_state *mas)
 {
@@ -87,31 +87,34 @@ static __always_inline void stop_timing(void *ctx, __u64 now, __u64 sp)
 {
 	struct frame *frame = frame_find(sp, LEVEL_BREAKPOINT);
 	struct tally *tally;
-	struct occurrence what;
+	struct counted_event counted;
 
 	if (!frame)
 		return;
-	what = (struct occurrence){ frame->tag, true, now - frame->start };
+	counted =
+		(struct counted_event){ frame->tag, true, now - frame->start };
 	if (config.windows) {
-		/* Closing the window has interrupted it. */
+		/* The window was closed during this store, which lengthened it. */
 		if (!shared.in_window && !shared.calibrating)
 			return;
-		what.ns = less(what.ns, frame->inner_ns);
-		if (what.tally == TALLY_TRIAL && what.ns < shared.trial.ns) {
-			shared.trial.ns = what.ns;
+		counted.ns = sub_or_zero(counted.ns, frame->inner_ns);
+		if (counted.tally == TALLY_TRIAL &&
+		    counted.ns < shared.trial.ns) {
+			shared.trial.ns = counted.ns;
 			shared.trial.events = frame->inner_calls;
 		}
 	}
 	if (DETAIL)
-		__builtin_memcpy(what.args, frame->args, sizeof(what.args));
-	tally = tally_at(what.tally);
+		__builtin_memcpy(counted.args, frame->args,
+				 sizeof(counted.args));
+	tally = tally_at(counted.tally);
 	if (!frame_close(frame, sp, LEVEL_BREAKPOINT) || !tally)
 		return;
-	tally_time(tally, what.ns);
-	explain(ctx, &what);
+	tally_time(tally, counted.ns);
+	collect_details(ctx, &counted);
 }
 
-static __always_inline void try_store(struct bpf_perf_event_data *ctx)
+static __always_inline void time_trial_store(struct bpf_perf_event_data *ctx)
 {
 	struct ma_state *mas = state_of(ctx);
 
@@ -128,17 +131,17 @@ int on_entry(struct bpf_perf_event_data *ctx)
 	__u32 index;
 
 	if (shared.calibrating) {
-		start_timing(PT_REGS_SP(&ctx->regs) - sizeof(long),
+		start_timing(PT_REGS_SP(&ctx->regs) - CALL_PUSH_SIZE,
 			     TALLY_CALIBRATION, NULL);
 		return 0;
 	}
 	if (config.windows) {
 		if (shared.trial.address)
-			try_store(ctx);
+			time_trial_store(ctx);
 		if (!shared.in_window)
 			return 0;
 	}
-	bump(BREAKPOINT_HITS);
+	count_one(BREAKPOINT_HITS);
 	if (!shared.running || !current_is_wanted())
 		return 0;
 	mas = state_of(ctx);
@@ -147,11 +150,11 @@ int on_entry(struct bpf_perf_event_data *ctx)
 	tally = tally_at(index);
 	if (tally)
 		tally->count++;
-	if (is_watched(return_address(ctx))) {
+	if (has_return_breakpoint(return_address(ctx))) {
 		start_timing(PT_REGS_SP(&ctx->regs), index, mas);
 	} else {
-		bump(BREAKPOINT_UNWATCHED);
-		explain(ctx, &(struct occurrence){ index });
+		count_one(BREAKPOINT_UNTIMED_CALLS);
+		collect_details(ctx, &(struct counted_event){ index });
 	}
 	return 0;
 }
@@ -163,7 +166,7 @@ int on_return(struct bpf_perf_event_data *ctx)
 
 	stop_timing(ctx, now,
 		    PT_REGS_SP(&ctx->regs) -
-			    (shared.calibrating ? 0 : sizeof(long)));
+			    (shared.calibrating ? 0 : CALL_PUSH_SIZE));
 	return 0;
 }
 
@@ -176,7 +179,7 @@ int find_callers(struct bpf_perf_event_data *ctx)
 	weight = bpf_map_lookup_elem(&callers, &address);
 	/* Any caller that stores to an address space outweighs all others. */
 	if (weight)
-		*weight += tree_behind(ctx, state_of(ctx)) == TREE_VMA ?
+		*weight += tree_behind(ctx, state_of(ctx)) == VMA_TREE ?
 				   1ULL << 32 :
 				   1;
 	return 0;

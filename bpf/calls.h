@@ -4,7 +4,7 @@
 
 /* Times calls to a named function, by fentry and fexit or by kprobes. */
 
-#include "bpf/explain.h"
+#include "bpf/collect.h"
 #include "bpf/frames.h"
 #include "bpf/tally.h"
 
@@ -23,10 +23,18 @@ struct call {
 	bool matched;
 	__u32 tag, inner_calls;
 	__u64 inner_ns;
-	struct occurrence what;
+	struct counted_event counted;
 };
 
-/* False if the entry was not seen. */
+/* For the text of a slow event. */
+static __always_inline void keep_arguments(const struct entry *entry,
+					   struct frame *frame)
+{
+	for (int i = 0; DETAIL && i < 3; i++)
+		frame->args[i] = address_of((void *)entry->args[i]);
+}
+
+/* Fills in @call from its frame, and closes that. False if the entry was not seen. */
 static __always_inline bool call_leave(struct call *call, __u64 now,
 				       enum level level)
 {
@@ -34,36 +42,37 @@ static __always_inline bool call_leave(struct call *call, __u64 now,
 
 	if (!frame)
 		return false;
-	call->what.ns = now - frame->start;
+	call->counted.ns = now - frame->start;
 	if (DETAIL) {
-		__builtin_memcpy(call->what.args, frame->args,
+		__builtin_memcpy(call->counted.args, frame->args,
 				 sizeof(frame->args));
-		call->what.wait_ns = frame->wait_ns;
+		call->counted.wait_ns = frame->wait_ns;
 	}
 	call->inner_ns = frame->inner_ns;
 	call->inner_calls = frame->inner_calls;
 	call->tag = frame->tag;
 	if (call->inner_ns) {
 		barrier_var(call->inner_ns);
-		call->what.ns = less(call->what.ns, call->inner_ns);
+		call->counted.ns =
+			sub_or_zero(call->counted.ns, call->inner_ns);
 	}
 	return frame_close(frame, call->sp, level);
 }
 
-/* Two copies of @returned, so that the usual one need not ask again. */
-#define CALL_FINISH(seen, now, level, returned, which) \
-	do {                                           \
-		struct call unseen = seen;             \
-                                                       \
-		if (call_leave(&seen, now, level)) {   \
-			seen.matched = true;           \
-			returned(&seen, which);        \
-		} else {                               \
-			returned(&unseen, which);      \
-		}                                      \
+/* @returned is inlined twice, so that neither copy has to test call->matched. */
+#define CALL_FINISH(seen, now, level, returned, variant) \
+	do {                                             \
+		struct call unseen = seen;               \
+                                                         \
+		if (call_leave(&seen, now, level)) {     \
+			seen.matched = true;             \
+			returned(&seen, variant);        \
+		} else {                                 \
+			returned(&unseen, variant);      \
+		}                                        \
 	} while (0)
 
-/* Before the start and after the stop the probe does the same work, to no effect. */
+/* Before the start and after the stop it does the same work, on TALLY_CALIBRATION. */
 static __always_inline void call_tally(struct call *call, __u32 index)
 {
 	struct tally *tally = tally_at(index & shared.running);
@@ -72,13 +81,13 @@ static __always_inline void call_tally(struct call *call, __u32 index)
 		return;
 	tally->count++;
 	if (call->matched && config.timing)
-		tally_time(tally, call->what.ns);
+		tally_time(tally, call->counted.ns);
 	if (DETAIL) {
-		struct occurrence what = call->what;
+		struct counted_event counted = call->counted;
 
-		what.tally = index;
-		what.timed = call->matched;
-		explain(call->ctx, &what);
+		counted.tally = index;
+		counted.timed = call->matched;
+		collect_details(call->ctx, &counted);
 	}
 }
 
@@ -101,26 +110,31 @@ static __always_inline __u64 call_cost(const struct call *call,
 	return calibrated_ns + call->inner_ns + detail_clock() - detail_start;
 }
 
+#define READS_RESULT true
+#define IGNORES_RESULT false
+
 /*
  * The four programs for one function, which has at least @nr_args arguments.
- * The loader picks a pair and gives it its target. @entered(entry, frame, @which)
- * fills in the frame's tag, and @returned(call, @which) counts the call.
+ * The loader picks a pair and gives it its target. @entered(entry, frame, @variant)
+ * fills in the frame's tag, and @returned(call, @variant) counts the call.
  *
  * fentry and fexit get the same context, which lies on the caller's stack. A
  * return kprobe's stack pointer differs from its entry's by a constant, which
- * depends on how the kernel hooks returns, and which the idle probes learn.
+ * depends on how the kernel hooks returns, and which calibration learns.
  */
-#define CALL_PROBES(name, level, nr_args, entered, returned, which)          \
+#define CALL_PROGRAMS(name, level, nr_args, reads_result, entered, returned, \
+		      variant)                                               \
 	SEC("fentry")                                                        \
 	int fentry_##name(__u64 *ctx)                                        \
 	{                                                                    \
 		struct frame *frame = frame_open(address_of(ctx), level);    \
 		struct entry entry = { false,                                \
-				       { ctx[0], (nr_args) > 1 ? ctx[1] : 0, \
+				       { (nr_args) > 0 ? ctx[0] : 0,         \
+					 (nr_args) > 1 ? ctx[1] : 0,         \
 					 (nr_args) > 2 ? ctx[2] : 0 } };     \
                                                                              \
 		if (frame) {                                                 \
-			entered(&entry, frame, which);                       \
+			entered(&entry, frame, variant);                     \
 			frame->start = bpf_ktime_get_ns();                   \
 		}                                                            \
 		return 0;                                                    \
@@ -131,10 +145,10 @@ static __always_inline __u64 call_cost(const struct call *call,
 		__u64 now = bpf_ktime_get_ns(), result = 0;                  \
 		struct call call = { .ctx = ctx, .sp = address_of(ctx) };    \
                                                                              \
-		if ((level) != LEVEL_STORE)                                  \
+		if (reads_result)                                            \
 			bpf_get_func_ret(ctx, &result);                      \
 		call.result = result;                                        \
-		CALL_FINISH(call, now, level, returned, which);              \
+		CALL_FINISH(call, now, level, returned, variant);            \
 		return 0;                                                    \
 	}                                                                    \
 	SEC("kprobe")                                                        \
@@ -147,7 +161,7 @@ static __always_inline __u64 call_cost(const struct call *call,
 					 PT_REGS_PARM3(regs) } };            \
                                                                              \
 		if (frame) {                                                 \
-			entered(&entry, frame, which);                       \
+			entered(&entry, frame, variant);                     \
 			frame->start = bpf_ktime_get_ns();                   \
 		}                                                            \
 		return 0;                                                    \
@@ -162,29 +176,29 @@ static __always_inline __u64 call_cost(const struct call *call,
 					   shared.return_sp_offset,          \
 				     .result = PT_REGS_RC(regs) };           \
                                                                              \
-		CALL_FINISH(call, now, level, returned, which);              \
+		CALL_FINISH(call, now, level, returned, variant);            \
 		return 0;                                                    \
 	}
 
-/* What alloc_iova's probes do, for a function that does nothing. */
-static __always_inline void idle_entered(const struct entry *entry,
-					 struct frame *frame, int which)
+/* Calibration does what alloc_iova's programs do, for a function that does nothing. */
+static __always_inline void
+calibration_entered(const struct entry *entry, struct frame *frame, int variant)
 {
 	frame->tag = 0;
 	if (entry->by_kprobe)
-		shared.idle_entry_sp = frame->owner & ~LEVEL_MASK;
+		shared.calibration_entry_sp = frame->owner & ~LEVEL_MASK;
 }
 
-/* Another task's call would be on another stack. */
+/* A difference of a page or more means that the entry was another task's. */
 static __always_inline void learn_return_offset(const struct call *call)
 {
-	__s64 error = shared.idle_entry_sp - call->sp;
+	__s64 error = shared.calibration_entry_sp - call->sp;
 
 	if (error > -STACK_PAGE && error < STACK_PAGE)
 		shared.return_sp_offset += error;
 }
 
-static __always_inline void idle_returned(struct call *call, int which)
+static __always_inline void calibration_returned(struct call *call, int variant)
 {
 	__u64 start = detail_clock();
 
@@ -194,6 +208,7 @@ static __always_inline void idle_returned(struct call *call, int which)
 	frame_charge(call->sp, LEVEL_IOVA_CACHE, call_cost(call, 0, start));
 }
 
-CALL_PROBES(idle, LEVEL_IOVA_TREE, 1, idle_entered, idle_returned, 0)
+CALL_PROGRAMS(calibration, LEVEL_IOVA_TREE, 1, READS_RESULT,
+	      calibration_entered, calibration_returned, 0)
 
 #endif

@@ -43,10 +43,10 @@ static __always_inline __u32 flags_of(__u64 tree)
 	return BPF_CORE_READ((struct maple_tree *)tree, ma_flags);
 }
 
-static __always_inline enum tree kind_of(__u64 tree, __u64 entry)
+static __always_inline enum store_tree kind_of(__u64 tree, __u64 entry)
 {
 	/* Spares the usual case a guarded read. */
-	return is_current_mm(tree) ? TREE_VMA :
+	return is_current_mm(tree) ? VMA_TREE :
 				     tree_of(tree, flags_of(tree), entry);
 }
 
@@ -65,7 +65,7 @@ static __always_inline void begin_store(const struct store *store, __u64 tree,
 	struct frame *frame = frame_open(frame_key(tree), LEVEL_TRACEPOINT);
 
 	if (!frame) {
-		count_unopened();
+		count_store_without_frame();
 		return;
 	}
 	if (guess != NO_GUESS)
@@ -129,7 +129,7 @@ static __always_inline void count_root_store(const struct store *store)
 		      BPF_CORE_READ(vma, vm_end) == store->last + 1 &&
 		      BPF_CORE_READ(vma, vm_mm, pgd);
 
-	add_count(STORE_TALLY(is_vma ? TREE_VMA : TREE_OTHER, PATH_STORE_ROOT),
+	add_count(STORE_TALLY(is_vma ? VMA_TREE : OTHER_TREE, PATH_STORE_ROOT),
 		  1);
 }
 
@@ -143,12 +143,13 @@ static __always_inline void on_path(void *ctx, const struct store *store,
 
 	count_store(index, ns);
 	if (DETAIL)
-		explain(ctx, &(struct occurrence){
-				     index, ns != 0, ns,
-				     .args = { store->first, store->last,
-					       flags_of(tree) } });
+		collect_details(ctx,
+				&(struct counted_event){
+					index, ns != 0, ns,
+					.args = { store->first, store->last,
+						  flags_of(tree) } });
 	if (timing)
-		sampler_open(has_closing_event(path) ? 0 : index);
+		sampler_set_path(has_closing_event(path) ? 0 : index);
 }
 
 /*
@@ -177,16 +178,16 @@ static __always_inline void on_event(void *ctx, __u32 event,
 	__u64 tree;
 
 	if (timing && !closes)
-		sampler_open(0);
+		sampler_set_path(0);
 	if (event == EVENT_NODE_STORE_START && !timing)
 		return;
 	tree = tree_above(store->node);
 	if (timing && shared.calibrating) {
 		calibrate(store, tree, event, now);
-	} else if (event < NR_STORE_PATHS) {
+	} else if (is_path_event(event)) {
 		on_path(ctx, store, tree, event, now, timing);
-	} else if (event == EVENT_STRANGE) {
-		__sync_fetch_and_add(&shared.strange_events, 1);
+	} else if (event == EVENT_UNRECOGNISED) {
+		__sync_fetch_and_add(&shared.unrecognised_events, 1);
 	} else if (!tree) {
 		if (event == EVENT_ENTRY_PREALLOC)
 			count_root_store(store);

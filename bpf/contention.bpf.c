@@ -24,21 +24,21 @@ static __always_inline void wait_entered(const struct entry *entry,
 	frame->tag = run_delay();
 }
 
-/* Both allocators' domains start with their lock. */
+/* Every allocator's domain starts with its lock, so the two have one address. */
 static __always_inline void wait_returned(struct call *call, int which)
 {
 	struct frame *outer = frame_around(call->sp, LEVEL_IOVA_TREE);
 
 	/* On PREEMPT_RT one slow path can be inside another. */
 	if (outer && call->matched &&
-	    outer->args[ARG_DOMAIN] == call->what.args[0] &&
+	    outer->args[ARG_DOMAIN] == call->counted.args[0] &&
 	    !frame_around(call->sp, LEVEL_LOCK)) {
-		outer->wait_ns += call->what.ns;
+		outer->wait_ns += call->counted.ns;
 		outer->tag += run_delay() - call->tag;
 	}
 }
 
-CALL_PROBES(wait, LEVEL_LOCK, 1, wait_entered, wait_returned, 0)
+CALL_PROGRAMS(wait, LEVEL_LOCK, 1, READS_RESULT, wait_entered, wait_returned, 0)
 
 /* On any function of the DMA layer that takes the device first. */
 SEC("kprobe")

@@ -19,7 +19,7 @@ struct {
 	__type(value, struct culprit_set);
 } culprit_sets SEC(".maps");
 
-/* Who has each slot. */
+/* The stack, or the process, that has each slot. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(max_entries, CULPRIT_SLOTS);
@@ -34,7 +34,7 @@ struct {
 	__type(value, struct process_key);
 } processes SEC(".maps");
 
-#define NOT_NEW (-1)
+#define NOT_NEW (-1) /* see add_to_culprit() */
 /* What an event weighs besides its duration, which it may lack. */
 #define EVENT_WEIGHT_NS 256
 
@@ -69,7 +69,7 @@ static __always_inline __u32 cheapest_way(const struct culprit_set *set)
 {
 	__s64 least = ~0ULL >> 1;
 
-	/* The way's number is kept below its weight. */
+	/* The low bits carry the way's number along with its weight. */
 	for (int way = 0; way < CULPRIT_WAYS; way++)
 		least = lesser_without_branch(
 			weight_of(set, way) * CULPRIT_WAYS + way, least);
@@ -96,8 +96,8 @@ static __always_inline void add_event(struct spent *spent, bool timed, __u64 ns)
  * for the caller to say who has it. A stack's key leaves the program no room on
  * its own stack for a further call, so this is inlined.
  */
-static __always_inline int spend(enum culprit_table table, __u64 hash,
-				 bool timed, __u64 ns)
+static __always_inline int add_to_culprit(enum culprit_table table, __u64 hash,
+					  bool timed, __u64 ns)
 {
 	__u32 number = table * CULPRIT_SETS + hash % CULPRIT_SETS, way;
 	struct culprit_set *set = bpf_map_lookup_elem(&culprit_sets, &number);
@@ -126,29 +126,29 @@ static __always_inline int spend(enum culprit_table table, __u64 hash,
 	return hash % CULPRIT_SETS * CULPRIT_WAYS + way;
 }
 
-static __noinline int note_stack(void *ctx, const struct occurrence *what)
+static __noinline int note_stack(void *ctx, const struct counted_event *counted)
 {
 	struct stack_key key;
 	int slot;
 
-	key.tally = what->tally;
-	bpf_get_stack(ctx, key.frames, sizeof(key.frames), 0);
-	slot = spend(STACK_TABLE, hash_words(&key, sizeof(key) / 8),
-		     what->timed, what->ns);
+	key.tally = counted->tally;
+	bpf_get_stack(ctx, key.addresses, sizeof(key.addresses), 0);
+	slot = add_to_culprit(STACK_TABLE, hash_words(&key, sizeof(key) / 8),
+			      counted->timed, counted->ns);
 	if (slot != NOT_NEW)
 		bpf_map_update_elem(&stacks, &slot, &key, BPF_ANY);
 	return 0;
 }
 
-static __noinline int note_process(const struct occurrence *what)
+static __noinline int note_process(const struct counted_event *counted)
 {
-	struct process_key key = { what->tally,
+	struct process_key key = { counted->tally,
 				   bpf_get_current_pid_tgid() >> 32 };
 	int slot;
 
 	bpf_get_current_comm(key.comm, sizeof(key.comm));
-	slot = spend(PROCESS_TABLE, hash_words(&key, sizeof(key) / 8),
-		     what->timed, what->ns);
+	slot = add_to_culprit(PROCESS_TABLE, hash_words(&key, sizeof(key) / 8),
+			      counted->timed, counted->ns);
 	if (slot != NOT_NEW)
 		bpf_map_update_elem(&processes, &slot, &key, BPF_ANY);
 	return 0;

@@ -15,7 +15,7 @@
 
 struct stack_key {
 	__u64 tally;
-	__u64 frames[STACK_DEPTH]; /* innermost first, ending early with 0 */
+	__u64 addresses[STACK_DEPTH]; /* innermost first, ending early with 0 */
 };
 
 struct process_key {
@@ -39,29 +39,35 @@ struct culprit_set {
 	struct spent spent[CULPRIT_WAYS];
 };
 
-/* A store's are its range and its tree's flags; an IOVA call's, these. */
+/* The arguments that are kept of a store: its range, and its tree's flags. */
 enum {
 	ARG_FIRST,
 	ARG_LAST,
 	ARG_FLAGS
 };
+
+/* A maple tree keeps its height in its flags. */
+#define MT_HEIGHT(flags) ((flags) >> 2 & 0x1f)
+
+/* The arguments of an IOVA call. */
 enum {
 	ARG_DOMAIN,
 	ARG_PAGES,
 	ARG_LIMIT
 };
 
-struct occurrence {
+/* One store or call. @ns holds only if it is @timed. */
+struct counted_event {
 	__u32 tally, timed;
 	__u64 ns, wait_ns, args[3];
 };
 
 struct slow_slot {
-	struct occurrence what;
+	struct counted_event counted;
 	__u64 end_ns;
 	__u32 pid;
 	char comm[COMM_SIZE];
-	__u64 frames[STACK_DEPTH];
+	__u64 addresses[STACK_DEPTH];
 };
 
 /* One CPU's slowest. Together they hold the machine's. */
@@ -75,7 +81,7 @@ struct slow_table {
 #define LONG_SEARCH_NS 65536
 
 struct domain_key {
-	__u64 address, allocator;
+	__u64 address, slot; /* the slot is its allocator's */
 };
 
 #define DEVICE_NAME_SIZE 32

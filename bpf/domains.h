@@ -19,10 +19,10 @@ struct {
 	__sync_fetch_and_add(&(stats)->member, amount)
 
 static __always_inline struct domain_stats *domain_of(const struct call *call,
-						      enum ms_allocator which)
+						      __u32 slot)
 {
 	static const struct domain_stats zeros;
-	struct domain_key key = { call->what.args[ARG_DOMAIN], which };
+	struct domain_key key = { call->counted.args[ARG_DOMAIN], slot };
 	struct domain_stats *stats;
 
 	if (!DETAIL || !call->matched || !shared.running)
@@ -38,24 +38,24 @@ static __always_inline struct domain_stats *domain_of(const struct call *call,
 }
 
 /* The call's tag is the run_delay() at its entry, plus what came while it waited for the lock. */
-static __always_inline void domain_alloc(const struct call *call,
-					 enum ms_allocator which)
+static __always_inline void domain_alloc(const struct call *call, __u32 slot)
 {
-	struct domain_stats *stats = domain_of(call, which);
-	const struct occurrence *what = &call->what;
-	__u64 wait_ns = what->wait_ns < what->ns ? what->wait_ns : what->ns;
+	struct domain_stats *stats = domain_of(call, slot);
+	const struct counted_event *counted = &call->counted;
+	__u64 wait_ns = counted->wait_ns < counted->ns ? counted->wait_ns :
+							 counted->ns;
 	__u64 preempted_ns, search_ns;
 
 	if (!stats)
 		return;
 	/* A task that was preempted was not searching meanwhile. */
 	preempted_ns = (__u64)(run_delay() - call->tag) * RUN_DELAY_UNIT_NS;
-	search_ns = less(what->ns - wait_ns, preempted_ns);
+	search_ns = sub_or_zero(counted->ns - wait_ns, preempted_ns);
 	count_in(stats, allocs, 1);
 	count_in(stats, failures, !call->result);
 	count_in(stats, alloc_ns, wait_ns + search_ns);
 	count_in(stats, wait_ns, wait_ns);
-	if (what->args[ARG_LIMIT] <= PFN_32BIT) {
+	if (counted->args[ARG_LIMIT] <= PFN_32BIT) {
 		count_in(stats, allocs_32bit, 1);
 		count_in(stats, failures_32bit, !call->result);
 	}
@@ -65,33 +65,31 @@ static __always_inline void domain_alloc(const struct call *call,
 	}
 }
 
-static __always_inline void domain_request(const struct call *call,
-					   enum ms_allocator which)
+static __always_inline void domain_request(const struct call *call, __u32 slot)
 {
-	struct domain_stats *stats = domain_of(call, which);
+	struct domain_stats *stats = domain_of(call, slot);
 	struct size_stats *size;
 
 	if (!stats)
 		return;
 	size = stats->sizes;
 	for (int order = 0; order < NR_SIZE_CLASSES - 1 &&
-			    call->what.args[ARG_PAGES] > 1ULL << order;
+			    call->counted.args[ARG_PAGES] > 1ULL << order;
 	     order++)
 		size++;
 	count_in(size, requests, 1);
 	if (!call->result)
 		count_in(size, failures, 1);
 	else if (!call->inner_calls &&
-		 call->what.args[ARG_PAGES] <= IOVA_CACHE_MAX_PAGES)
+		 call->counted.args[ARG_PAGES] <= IOVA_CACHE_MAX_PAGES)
 		count_in(size, hits, 1);
-	else if (call->what.args[ARG_LIMIT] <= PFN_32BIT)
+	else if (call->counted.args[ARG_LIMIT] <= PFN_32BIT)
 		count_in(size, misses_32bit, 1);
 }
 
-static __always_inline void domain_free(const struct call *call,
-					enum ms_allocator which)
+static __always_inline void domain_free(const struct call *call, __u32 slot)
 {
-	struct domain_stats *stats = domain_of(call, which);
+	struct domain_stats *stats = domain_of(call, slot);
 
 	if (stats)
 		count_in(stats, frees, 1);

@@ -3,20 +3,23 @@
 
 #include "bpf/calls.h"
 
-/* A frame's tag is its tally, and this one for a store that is part of another. */
+/* A frame's tag is its tally. A store that is part of another has this, and is not counted. */
 #define TAG_NESTED TALLY_CALIBRATION
 
+/* The path of mas_wr_bnode(), until its arguments have been read. */
+#define SPLIT_OR_REBALANCE PATH_UNKNOWN
+
 /* The engine's types have names of their own, so it tells us the offsets. */
-#define FIELD(entry, type, base, field)                                       \
-	({                                                                    \
-		const void *at_ = (const void *)(base) + config.layout.field; \
-		type value_;                                                  \
-                                                                              \
-		if ((entry)->by_kprobe)                                       \
-			bpf_probe_read_kernel(&value_, sizeof(value_), at_);  \
-		else                                                          \
-			value_ = *(const type *)at_;                          \
-		value_;                                                       \
+#define FIELD(entry, type, base, field)                                        \
+	({                                                                     \
+		const void *at_ = (const void *)(base) + config.offsets.field; \
+		type value_;                                                   \
+                                                                               \
+		if ((entry)->by_kprobe)                                        \
+			bpf_probe_read_kernel(&value_, sizeof(value_), at_);   \
+		else                                                           \
+			value_ = *(const type *)at_;                           \
+		value_;                                                        \
 	})
 
 static __always_inline __u32 append_case(const struct entry *entry, __u64 mas)
@@ -55,25 +58,24 @@ static __always_inline __u32 split_case(const struct entry *entry, __u64 mas)
 	return tally < TALLY_TALLEST ? tally : TALLY_TALLEST;
 }
 
-static __always_inline bool takes(const struct entry *entry, __u64 mas,
-				  enum path_kind path)
+static __always_inline bool takes_path(const struct entry *entry, __u64 mas,
+				       enum path_kind path)
 {
 	return FIELD(entry, __u32, mas, mas_store_type) ==
-	       config.layout.store_types[path];
+	       config.offsets.store_types[path];
 }
 
-/* PATH_UNKNOWN stands for mas_wr_bnode(), which splits or rebalances. */
 static __always_inline void store_entered(const struct entry *entry,
 					  struct frame *frame,
 					  enum path_kind path)
 {
 	bool root = path == PATH_STORE_ROOT || path == PATH_NEW_ROOT;
-	bool plain = path == PATH_EXACT_FIT || path == PATH_NODE_STORE ||
-		     path == PATH_REBALANCE || path == PATH_SPANNING;
+	bool has_one_case = path == PATH_EXACT_FIT || path == PATH_NODE_STORE ||
+			    path == PATH_REBALANCE || path == PATH_SPANNING;
 	__u32 tag = STORE_TALLY(0, path);
 	__u64 mas = entry->args[0];
 
-	if (!root && (DETAIL || !plain))
+	if (!root && (DETAIL || !has_one_case))
 		mas = FIELD(entry, __u64, entry->args[0], wr_mas);
 	if (path == PATH_APPEND)
 		tag = append_case(entry, mas);
@@ -81,12 +83,12 @@ static __always_inline void store_entered(const struct entry *entry,
 		tag = slot_store_case(entry, mas);
 	else if (path == PATH_SPLIT)
 		tag = split_case(entry, mas);
-	else if (path == PATH_UNKNOWN)
-		tag = takes(entry, mas, PATH_SPLIT) ?
+	else if (path == SPLIT_OR_REBALANCE)
+		tag = takes_path(entry, mas, PATH_SPLIT) ?
 			      split_case(entry, mas) :
 			      STORE_TALLY(0, PATH_REBALANCE);
 	/* A spanning store that covers everything ends in mas_new_root(). */
-	else if (root && !takes(entry, mas, path))
+	else if (root && !takes_path(entry, mas, path))
 		tag = TAG_NESTED;
 	if (DETAIL) {
 		frame->args[ARG_FIRST] = FIELD(entry, __u64, mas, mas_index);
@@ -109,16 +111,17 @@ static __always_inline void store_returned(struct call *call,
 			       start));
 }
 
-#define STORE_PROBES(name, path) \
-	CALL_PROBES(name, LEVEL_STORE, 1, store_entered, store_returned, path)
+#define STORE_PROGRAMS(name, path)                                         \
+	CALL_PROGRAMS(name, LEVEL_STORE, 1, IGNORES_RESULT, store_entered, \
+		      store_returned, path)
 
-STORE_PROBES(exact_fit, PATH_EXACT_FIT)
-STORE_PROBES(append, PATH_APPEND)
-STORE_PROBES(slot_store, PATH_SLOT_STORE)
-STORE_PROBES(node_store, PATH_NODE_STORE)
-STORE_PROBES(split, PATH_SPLIT)
-STORE_PROBES(rebalance, PATH_REBALANCE)
-STORE_PROBES(spanning, PATH_SPANNING)
-STORE_PROBES(store_root, PATH_STORE_ROOT)
-STORE_PROBES(new_root, PATH_NEW_ROOT)
-STORE_PROBES(unknown, PATH_UNKNOWN)
+STORE_PROGRAMS(exact_fit, PATH_EXACT_FIT)
+STORE_PROGRAMS(append, PATH_APPEND)
+STORE_PROGRAMS(slot_store, PATH_SLOT_STORE)
+STORE_PROGRAMS(node_store, PATH_NODE_STORE)
+STORE_PROGRAMS(split, PATH_SPLIT)
+STORE_PROGRAMS(rebalance, PATH_REBALANCE)
+STORE_PROGRAMS(spanning, PATH_SPANNING)
+STORE_PROGRAMS(store_root, PATH_STORE_ROOT)
+STORE_PROGRAMS(new_root, PATH_NEW_ROOT)
+STORE_PROGRAMS(big_node, SPLIT_OR_REBALANCE)

@@ -57,7 +57,7 @@ __noinline int seek_first_process(void)
 		if (BPF_CORE_READ(upid, nr) == config.pid &&
 		    BPF_CORE_READ(upid, ns, ns.inum) == config.pid_ns) {
 			set_followed(bpf_get_current_pid_tgid() >> 32, true);
-			shared.seeking = false;
+			shared.seeking_first_process = false;
 			break;
 		}
 	}
@@ -67,7 +67,7 @@ __noinline int seek_first_process(void)
 static __always_inline bool task_is_followed(struct task_struct *current,
 					     enum target_kind target)
 {
-	if (target == TARGET_PID && shared.seeking)
+	if (target == TARGET_PID && shared.seeking_first_process)
 		seek_first_process();
 	return is_followed(current->tgid);
 }

@@ -9,7 +9,7 @@
  * this event with interrupts off, so unlike fork's own it is never skipped.
  */
 SEC("raw_tp/sched_wakeup_new")
-int BPF_PROG(inherit, struct task_struct *child)
+int BPF_PROG(on_new_task, struct task_struct *child)
 {
 	__u32 tgid = BPF_CORE_READ(child, tgid);
 	bool followed;
@@ -24,9 +24,9 @@ int BPF_PROG(inherit, struct task_struct *child)
 
 /* This fires when exec is done, just before the first instruction. */
 SEC("raw_tp/sched_process_exec")
-int begin(void *ctx)
+int on_exec(void *ctx)
 {
-	if (shared.seeking)
+	if (shared.seeking_first_process)
 		seek_first_process();
 	return 0;
 }

@@ -14,10 +14,10 @@
 
 #include "bpf/base.h"
 
-#define STACK_PAGE 4096
+/* How many of the frames after it a full set may borrow. */
 #define BORROW_REACH 32
 #define NO_FRAME (-1)
-/* Where the last bucket starts. A frame this old has been left behind. */
+/* Where the last bucket starts. The return of a call this old was missed. */
 #define ABANDONED_NS (1ULL << BUCKET_TOP_BIT)
 
 static __always_inline __u32 set_number(__u64 sp, enum level level)
@@ -35,7 +35,7 @@ static __always_inline struct frame *frame_set(__u32 number)
 {
 	struct frame *set = &shared.frames[number * FRAME_WAYS];
 
-	/* Or clang would work it out again for each use. */
+	/* Without this, clang would compute the address again for each use. */
 	barrier_var(set);
 	return set;
 }
@@ -54,7 +54,7 @@ static __always_inline bool frame_hand_over(struct frame *frame, __u64 from,
 	return was == from;
 }
 
-/* How far up the stack from @sp a frame of @level is; past any page if it is of another. */
+/* How far up the stack from @sp the frame is. If its level is another, more than a page. */
 static __always_inline __u64 distance_to(const struct frame *frame, __u64 sp,
 					 enum level level)
 {
@@ -126,7 +126,7 @@ static __always_inline struct frame *frame_find(__u64 sp, enum level level)
 	return borrowed_frame(number, sp, level, 1);
 }
 
-/* Whether the frame of @owner can be had by a call that is starting at @sp. */
+/* Whether a call that starts at @sp proves that the call of @owner is over. */
 static __always_inline bool is_leftover(__u64 owner, __u64 sp, enum level level)
 {
 	/* A task is in one store at a time, at a depth that differs at random. */
@@ -136,15 +136,14 @@ static __always_inline bool is_leftover(__u64 owner, __u64 sp, enum level level)
 	return owner == (sp | level);
 }
 
-/* Returns whether that ends the search. */
+/* Takes the frame from @owner. False if another CPU has changed it first. */
 static __always_inline bool try_to_take(struct search *search, int number,
 					__u64 owner)
 {
 	if (!frame_hand_over(frame_numbered(number), owner,
 			     search->sp | search->level))
 		return false;
-	/* The other levels are counted on entry, so their loss shows as untimed. */
-	if (owner && (owner & LEVEL_MASK) <= LEVEL_STORE && shared.running)
+	if (owner && !(owner & NOT_COUNTED_AT_RETURN) && shared.running)
 		__sync_fetch_and_add(&shared.missed_returns, 1);
 	search->found = number;
 	return true;
@@ -168,7 +167,7 @@ static long take_unused(__u32 nth, struct search *search)
 
 	if (nth == FRAME_WAYS)
 		shared.overflowed[search->set % NR_FRAME_SETS] = true;
-	if (!owner || (start && less(search->now, start) > ABANDONED_NS))
+	if (!owner || (start && sub_or_zero(search->now, start) > ABANDONED_NS))
 		return try_to_take(search, number, owner);
 	if ((owner & LEVEL_MASK) == LEVEL_TRACEPOINT && start &&
 	    start < search->oldest_start) {
@@ -234,7 +233,7 @@ static __always_inline struct frame *frame_open(__u64 sp, enum level level)
 	return frame;
 }
 
-/* False if the frame was taken away, and what was read from it is void. */
+/* False if another call has taken the frame, so that what was read from it is invalid. */
 static __always_inline bool frame_close(struct frame *frame, __u64 sp,
 					enum level level)
 {
@@ -274,7 +273,7 @@ static __always_inline struct frame *frame_around(__u64 sp, enum level level)
 	return nearest;
 }
 
-/* Tells the probed call around @sp what the probes on an inner call have cost it. */
+/* Tells the probed call around @sp what the probes on an inner call have added to it. */
 static __always_inline void frame_charge(__u64 sp, enum level level,
 					 __u64 cost_ns)
 {

@@ -1,43 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One engine's IOVA allocators. They run in any context, so no task is filtered out. */
+/*
+ * One engine's IOVA allocators. They run in any context, so no task is filtered
+ * out. There is a set of programs for each slot; the loader gives each allocator
+ * a slot, and loads only the programs that it needs.
+ */
 
 #include "bpf/domains.h"
 
 static __always_inline void iova_entered(const struct entry *entry,
-					 struct frame *frame,
-					 enum ms_allocator which)
+					 struct frame *frame, __u32 slot)
 {
 	frame->tag = 0;
-	for (int i = 0; DETAIL && i < 3; i++)
-		frame->args[i] = address_of((void *)entry->args[i]);
+	keep_arguments(entry, frame);
 }
 
 static __always_inline void alloc_entered(const struct entry *entry,
-					  struct frame *frame,
-					  enum ms_allocator which)
+					  struct frame *frame, __u32 slot)
 {
-	iova_entered(entry, frame, which);
+	iova_entered(entry, frame, slot);
 	frame->tag = run_delay();
 }
 
-static __always_inline void alloc_returned(struct call *call,
-					   enum ms_allocator which)
+static __always_inline void alloc_returned(struct call *call, __u32 slot)
 {
 	__u64 start = detail_clock();
 
-	call_tally(call, IOVA_TALLY(which, call->result ? TALLY_ALLOC_OK :
-							  TALLY_ALLOC_FAILED));
-	domain_alloc(call, which);
+	call_tally(call, IOVA_TALLY(slot, call->result ? TALLY_ALLOC_OK :
+							 TALLY_ALLOC_FAILED));
+	domain_alloc(call, slot);
 	frame_charge(call->sp, LEVEL_IOVA_CACHE,
 		     call_cost(call, shared.call_cost_ns[call->by_kprobe],
 			       start));
 }
 
 static __always_inline void fast_entered(const struct entry *entry,
-					 struct frame *frame,
-					 enum ms_allocator which)
+					 struct frame *frame, __u32 slot)
 {
-	iova_entered(entry, frame, which);
+	iova_entered(entry, frame, slot);
 	frame->tag = entry->args[1] > IOVA_CACHE_MAX_PAGES;
 }
 
@@ -57,37 +56,62 @@ static __always_inline __u32 fast_path(const struct call *call)
 	return TALLY_FAST_OVERSIZE;
 }
 
-static __always_inline void fast_returned(struct call *call,
-					  enum ms_allocator which)
+static __always_inline void fast_returned(struct call *call, __u32 slot)
 {
-	call_tally(call, IOVA_TALLY(which, fast_path(call)));
-	domain_request(call, which);
+	call_tally(call, IOVA_TALLY(slot, fast_path(call)));
+	domain_request(call, slot);
 }
 
-static __always_inline void free_returned(struct call *call,
-					  enum ms_allocator which)
+static __always_inline void count_free(struct call *call, __u32 slot,
+				       bool can_defer)
 {
-	bool deferred = which == MS_MAPLE && (__u8)call->result;
+	bool deferred = can_defer && (__u8)call->result;
+
+	call_tally(call, IOVA_TALLY(slot, deferred ? TALLY_FREE_DEFERRED :
+						     TALLY_FREE_OK));
+	domain_free(call, slot);
+}
+
+/* For a free_iova() that alloc_iova_fast() may call, when it flushes the cache. */
+static __always_inline void count_inner_free(struct call *call, __u32 slot,
+					     bool can_defer)
+{
 	__u64 start = detail_clock();
 
-	call_tally(call, IOVA_TALLY(which, deferred ? TALLY_FREE_DEFERRED :
-						      TALLY_FREE_OK));
-	domain_free(call, which);
-	/* Only this allocator frees through here when it flushes its cache. */
-	if (which == MS_MAPLE)
-		frame_charge(call->sp, LEVEL_IOVA_CACHE,
-			     call_cost(call,
-				       shared.call_cost_ns[call->by_kprobe],
-				       start));
+	count_free(call, slot, can_defer);
+	frame_charge(call->sp, LEVEL_IOVA_CACHE,
+		     call_cost(call, shared.call_cost_ns[call->by_kprobe],
+			       start));
 }
 
-#define ALLOCATOR_PROBES(name, which)                                \
-	CALL_PROBES(name##_alloc, LEVEL_IOVA_TREE, 3, alloc_entered, \
-		    alloc_returned, which)                           \
-	CALL_PROBES(name##_fast, LEVEL_IOVA_CACHE, 3, fast_entered,  \
-		    fast_returned, which)                            \
-	CALL_PROBES(name##_free, LEVEL_IOVA_TREE, 1, iova_entered,   \
-		    free_returned, which)
+/* A program for each kind of free_iova(), so that none has to ask at run time. */
+static __always_inline void free_returned(struct call *call, __u32 slot)
+{
+	count_free(call, slot, false);
+}
 
-ALLOCATOR_PROBES(rbtree, MS_RBTREE)
-ALLOCATOR_PROBES(maple, MS_MAPLE)
+static __always_inline void inner_free_returned(struct call *call, __u32 slot)
+{
+	count_inner_free(call, slot, false);
+}
+
+static __always_inline void deferring_free_returned(struct call *call,
+						    __u32 slot)
+{
+	count_inner_free(call, slot, true);
+}
+
+#define FREE_PROGRAMS(kind, slot)                                      \
+	CALL_PROGRAMS(kind##_##slot, LEVEL_IOVA_TREE, 1, READS_RESULT, \
+		      iova_entered, kind##_returned, slot)
+
+#define SLOT_PROGRAMS(slot)                                           \
+	CALL_PROGRAMS(alloc_##slot, LEVEL_IOVA_TREE, 3, READS_RESULT, \
+		      alloc_entered, alloc_returned, slot)            \
+	CALL_PROGRAMS(fast_##slot, LEVEL_IOVA_CACHE, 3, READS_RESULT, \
+		      fast_entered, fast_returned, slot)              \
+	FREE_PROGRAMS(free, slot)                                     \
+	FREE_PROGRAMS(inner_free, slot)                               \
+	FREE_PROGRAMS(deferring_free, slot)
+
+FOR_EACH_ALLOCATOR_SLOT(SLOT_PROGRAMS)

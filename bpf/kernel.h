@@ -164,7 +164,6 @@ struct device {
 /* Macros are not in BTF. These have not changed since the tree was merged. */
 #define MT_FLAGS_ALLOC_RANGE 0x01
 #define MT_FLAGS_LOCK_EXTERN 0x300
-#define MT_HEIGHT(flags) ((flags) >> 2 & 0x1f)
 #define MAPLE_HEIGHT_MAX 31
 /* Nodes are 256 bytes and as aligned; a pointer to one has its type in the low bits. */
 #define MAPLE_NODE_MASK 0xffULL

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The running kernel's stores, as maplescope.ko has timed them. */
 
-#include "bpf/explain.h"
+#include "bpf/collect.h"
 #include "bpf/filter.h"
 #include "bpf/frames.h"
 #include "bpf/store.h"
@@ -22,7 +22,7 @@ int BPF_PROG(on_store, __u64 ns, __u32 path, __u64 tree, __u32 flags,
 	     __u64 first, __u64 last)
 {
 	__u64 start = detail_clock();
-	enum tree kind;
+	enum store_tree kind;
 
 	if (!tree) {
 		count(TALLY_CALIBRATION, ns);
@@ -36,11 +36,12 @@ int BPF_PROG(on_store, __u64 ns, __u32 path, __u64 tree, __u32 flags,
 	} else if (current_is_wanted()) {
 		count(STORE_TALLY(kind, path), ns);
 		if (DETAIL)
-			explain(ctx, &(struct occurrence){
+			collect_details(
+				ctx, &(struct counted_event){
 					     STORE_TALLY(kind, path), true, ns,
 					     .args = { first, last, flags } });
 	}
-	if (kind == TREE_OTHER &&
+	if (kind == OTHER_TREE &&
 	    (flags & MT_FLAGS_LOCK_EXTERN) == MT_FLAGS_LOCK_EXTERN)
 		frame_charge(address_of(ctx), LEVEL_IOVA_TREE,
 			     shared.module_cost_ns + detail_clock() - start);

@@ -18,8 +18,11 @@ static __always_inline struct sampler *this_sampler(void)
 	return config.sample_ns ? this_cpu_element(&samplers, 0) : NULL;
 }
 
-/* 0 at the start of every event, so that the probe's own time is left out. */
-static __always_inline void sampler_open(__u32 tally)
+/*
+ * Says which path's tally this CPU's samples count for. Every event first sets
+ * it to 0, for none, so that the probe's own time is left out.
+ */
+static __always_inline void sampler_set_path(__u32 tally)
 {
 	struct sampler *sampler = this_sampler();
 

@@ -19,6 +19,13 @@ enum target_kind {
 	TARGET_COMM,
 };
 
+/* The kinds of tree that a store can be to. */
+enum store_tree {
+	VMA_TREE,
+	OTHER_TREE,
+	NR_STORE_TREES,
+};
+
 /* Fixed at load time, so the verifier removes the code that is not needed. */
 struct config {
 	__u64 comm[COMM_SIZE / 8];
@@ -27,44 +34,51 @@ struct config {
 	__u32 pid, pid_ns;
 	__u32 timing;
 	__u32 nr_cpus; /* possible ones */
-	/* --stacks; --slow or 0; either, which also watches IOVA domains. */
-	__u32 stacks, detail;
-	__u64 slow_ns;
-	__u32 sample_ns; /* or 0 */
+	__u32 stacks; /* --stacks */
+	__u32 detail; /* --stacks or --slow: the DETAIL build is loaded */
+	__u64 slow_ns; /* --slow, or 0 */
+	__u32 sample_ns; /* --sampling, or 0 */
 	/* Tracepoints count, and breakpoints time the stores of short windows. */
 	__u32 windows;
-	struct ms_layout layout; /* of a carried engine */
+	struct ms_layout offsets; /* in a carried engine's structures */
 };
 
-/* One series on one CPU. It only grows: nothing is read and then cleared. */
+/* A count and a histogram on one CPU. It only grows: nothing is read and then cleared. */
 struct tally {
 	__u64 count, sum, max;
-	__u64 not_min; /* ~minimum, so that zero means none */
+	__u64 inverted_min; /* ~minimum, so that zero means none */
 	__u64 buckets[NR_BUCKETS];
 };
 
 /* Each object numbers its own tallies, after this one. */
 #define TALLY_CALIBRATION 0
 
-/* Only in the raw programs' trial, which counts no store. */
+/* Only while the raw tracepoint programs are checked, when no store is counted. */
 #define TALLY_PRELUDE 1
 
 #define STORE_TALLY(tree, path) (1 + (tree)*NR_STORE_PATHS + (path))
-#define NR_STORE_TALLIES STORE_TALLY(TREE_OTHER + 1, 0)
+#define NR_STORE_TALLIES STORE_TALLY(NR_STORE_TREES, 0)
 
 /* Before 6.12: stores that mas_wr_bnode() finished by rewriting a single node. */
 #define BIG_NODE_TALLY(tree) (NR_STORE_TALLIES + (tree))
-#define NR_BIG_NODE_TALLIES 2
+#define NR_BIG_NODE_TALLIES NR_STORE_TREES
 
-/* What can run inside what, outermost first. */
+/* Of an operation that is one function; see function.h. */
+#define FUNCTION_TALLY(path) (1 + (path))
+
+/* Set in a level whose missed return costs only a duration, and not a count. */
+#define NOT_COUNTED_AT_RETURN 4
+
+/* The kinds of frame. Calls of different kinds may have the same stack address. */
 enum level {
-	LEVEL_IOVA_CACHE,
-	LEVEL_IOVA_TREE,
-	LEVEL_STORE,
-	LEVEL_LOCK,
-	LEVEL_BREAKPOINT,
+	LEVEL_IOVA_CACHE = 0,
+	LEVEL_IOVA_TREE = 1,
+	LEVEL_STORE = 2,
+	LEVEL_FUNCTION = 3,
+	LEVEL_BREAKPOINT = NOT_COUNTED_AT_RETURN | 0,
 	/* Tracepoints open frames that no event will close. */
-	LEVEL_TRACEPOINT,
+	LEVEL_TRACEPOINT = NOT_COUNTED_AT_RETURN | 1,
+	LEVEL_LOCK = NOT_COUNTED_AT_RETURN | 2,
 };
 
 #define LEVEL_MASK 7ULL
@@ -75,7 +89,7 @@ struct frame {
 	__u64 start;
 	__u64 inner_ns; /* what probes on inner calls have added */
 	__u32 inner_calls;
-	__u32 tag; /* the probe's own, from entry to return */
+	__u32 tag; /* whatever the entry program passes to the return's */
 	__u64 args[3];
 	__u64 wait_ns; /* for the domain's lock */
 } __attribute__((aligned(64)));
@@ -86,7 +100,7 @@ struct frame {
 #define NR_FRAME_SETS (1 << FRAME_SET_BITS)
 #define NR_FRAMES (NR_FRAME_SETS * FRAME_WAYS)
 
-/* x86 has four debug registers, and the entry takes one. */
+/* The most callers of a store that get a breakpoint, if there are registers for them. */
 #define MAX_RETURN_SITES 3
 
 #define MAX_CODE_RANGES 8
@@ -117,25 +131,25 @@ struct cgroup_path {
 /* The .bss of every BPF object is this one map, which the loader maps too. */
 /* NOLINTNEXTLINE(*Padding): what is written has cache lines of its own. */
 struct shared {
-	/* All ones or 0, so that as a mask it turns any tally into the calibration one. */
+	/* All ones while counting, else 0: as a mask, it then makes any tally TALLY_CALIBRATION. */
 	__u32 running;
 	__u32 calibrating, in_window;
 	/* The first process has yet to be found in its PID namespace. */
-	__u32 seeking;
-	__u32 raw_programs_are_atomic;
+	__u32 seeking_first_process;
+	__u32 raw_programs_are_atomic; /* they cannot be preempted */
 	/* From a return kprobe's stack pointer to its entry's; see calls.h. */
-	__u64 return_sp_offset, idle_entry_sp;
+	__u64 return_sp_offset, calibration_entry_sp;
 	/* What probing a call adds to the call around it: by fentry, and by kprobe. */
 	__u64 call_cost_ns[2];
 	/* The same for a store to a carried engine, and for one to the kernel's tree. */
 	__u64 store_cost_ns[2], module_cost_ns;
 	/* The same for a tracepoint event, less what its program times itself. */
 	__u64 event_cost_ns;
-	/* The quickest store to one address, and the events inside it. */
+	/* The quickest of the loader's own stores to one address, and the events inside it. */
 	struct store_trial {
 		__u64 address, ns, events;
 	} trial;
-	__u64 return_sites[MAX_RETURN_SITES];
+	__u64 return_sites[MAX_RETURN_SITES]; /* those that have a breakpoint */
 	/* The code of the paths that have no closing event. */
 	struct code_range {
 		__u64 start, size;
@@ -145,7 +159,7 @@ struct shared {
 	/* Rare events, so sharing their cache line costs nothing. */
 	__u64 missed_returns __attribute__((aligned(64)));
 	__u64 unseen_allocs;
-	__u64 strange_events, stores_without_frame;
+	__u64 unrecognised_events, stores_without_frame;
 	__u64 culprits_lost[NR_CULPRIT_TABLES], domains_lost;
 
 	struct frame frames[NR_FRAMES];
@@ -162,7 +176,7 @@ struct counter {
 
 enum breakpoint_counter {
 	BREAKPOINT_HITS,
-	BREAKPOINT_UNWATCHED,
+	BREAKPOINT_UNTIMED_CALLS,
 	NR_BREAKPOINT_COUNTERS,
 };
 
@@ -178,7 +192,10 @@ enum engine_tally {
 	NR_ENGINE_TALLIES,
 };
 
-#define IOVA_TALLY(allocator, tally) (1 + (allocator)*NR_IOVA_TALLIES + (tally))
+/* The loader gives each of an engine's IOVA allocators a slot; see iova.bpf.c. */
+#define FOR_EACH_ALLOCATOR_SLOT(X) X(0) X(1) X(2) X(3)
+
+#define IOVA_TALLY(slot, tally) (1 + (slot)*NR_IOVA_TALLIES + (tally))
 
 enum iova_tally {
 	TALLY_ALLOC_OK,

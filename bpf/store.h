@@ -34,15 +34,6 @@ static __always_inline bool is_current_mm(__u64 tree)
 	return mm_around(tree) == address_of(bpf_get_current_task_btf()->mm);
 }
 
-static __always_inline __u64 read_word(__u64 address)
-{
-	__u64 word;
-
-	/* Leaves 0 if the address is bad. */
-	bpf_probe_read_kernel(&word, sizeof(word), (void *)address);
-	return word;
-}
-
 #define READ_MEMBER(address, type, member) \
 	read_word((address) + bpf_core_field_offset(type, member))
 
@@ -100,15 +91,15 @@ __noinline int holds_own_vmas(__u64 tree, __u64 entry)
 }
 
 /* fork, exec and userfaultfd store to an address space that is not the current one. */
-static __always_inline enum tree tree_of(__u64 tree, unsigned int flags,
-					 __u64 entry)
+static __always_inline enum store_tree tree_of(__u64 tree, unsigned int flags,
+					       __u64 entry)
 {
 	const unsigned int vma = MT_FLAGS_ALLOC_RANGE | MT_FLAGS_LOCK_EXTERN;
 
 	if ((flags & vma) != vma)
-		return TREE_OTHER;
-	return is_current_mm(tree) || holds_own_vmas(tree, entry) ? TREE_VMA :
-								    TREE_OTHER;
+		return OTHER_TREE;
+	return is_current_mm(tree) || holds_own_vmas(tree, entry) ? VMA_TREE :
+								    OTHER_TREE;
 }
 
 #endif

@@ -4,15 +4,15 @@
 
 /* What the raw and the classic programs on the maple tracepoints have in common. */
 
-#include "bpf/events.h"
-#include "bpf/explain.h"
+#include "bpf/event_names.h"
+#include "bpf/collect.h"
 #include "bpf/filter.h"
 #include "bpf/frames.h"
 #include "bpf/sampler.h"
 #include "bpf/store.h"
 #include "bpf/tally.h"
 
-/* In a frame's tag, where a guess would be. */
+/* A frame's tag is the tally under which its store was counted as a guess, or this. */
 #define NO_GUESS TALLY_CALIBRATION
 
 /* The paths whose event comes after the work. */
@@ -32,7 +32,7 @@ static __always_inline void add_count(__u32 index, __s64 change)
 }
 
 /* A store that has no frame can be neither guessed at nor timed. */
-static __always_inline void count_unopened(void)
+static __always_inline void count_store_without_frame(void)
 {
 	if (shared.running)
 		__sync_fetch_and_add(&shared.stores_without_frame, 1);

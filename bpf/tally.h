@@ -24,8 +24,8 @@ static __always_inline void tally_time(struct tally *tally, __u64 ns)
 		return;
 	if (ns > tally->max)
 		tally->max = ns;
-	if (~ns > tally->not_min)
-		tally->not_min = ~ns;
+	if (~ns > tally->inverted_min)
+		tally->inverted_min = ~ns;
 	tally->sum += ns;
 	tally->buckets[bucket]++;
 }

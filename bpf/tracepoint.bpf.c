@@ -22,13 +22,14 @@ static __always_inline bool has_no_event(int path)
 }
 
 /* @entry is 0 where the event does not give it. */
-static __always_inline enum tree tree_behind(struct ma_state *mas, __u64 entry)
+static __always_inline enum store_tree tree_behind(struct ma_state *mas,
+						   __u64 entry)
 {
 	struct maple_tree *tree = mas->tree;
 
 	/* Spares the usual case a guarded read. */
 	if (is_current_mm(address_of(tree)))
-		return TREE_VMA;
+		return VMA_TREE;
 	return tree_of(address_of(tree), tree->ma_flags, entry);
 }
 
@@ -37,7 +38,7 @@ static __always_inline void begin_store(struct ma_state *mas, __u32 guess)
 	struct frame *frame = frame_open(address_of(mas), LEVEL_TRACEPOINT);
 
 	if (!frame) {
-		count_unopened();
+		count_store_without_frame();
 		return;
 	}
 	if (guess != NO_GUESS)
@@ -75,12 +76,12 @@ static __always_inline __u64 end_store(struct ma_state *mas)
 }
 
 /* What a store will have been if no event follows; mas_wr_store_type(). */
-static __always_inline enum path_kind silent_path(struct ma_state *mas,
-						  __u64 entry)
+static __always_inline enum path_kind path_if_no_event(struct ma_state *mas,
+						       __u64 entry)
 {
 	__u64 root = address_of(mas->tree->ma_root);
 
-	/* Appends are silent too on these kernels. */
+	/* On these kernels appends have no event either. */
 	if (!has_store_type())
 		return PATH_UNKNOWN;
 	if (!is_node(root))
@@ -91,14 +92,14 @@ static __always_inline enum path_kind silent_path(struct ma_state *mas,
 	return PATH_EXACT_FIT;
 }
 
-static __always_inline void explain_store(void *ctx, struct ma_state *mas,
-					  __u32 index, __u64 ns)
+static __always_inline void
+collect_store_details(void *ctx, struct ma_state *mas, __u32 index, __u64 ns)
 {
 	if (DETAIL)
-		explain(ctx, &(struct occurrence){
-				     index, ns != 0, ns,
-				     .args = { mas->index, mas->last,
-					       mas->tree->ma_flags } });
+		collect_details(ctx, &(struct counted_event){
+					     index, ns != 0, ns,
+					     .args = { mas->index, mas->last,
+						       mas->tree->ma_flags } });
 }
 
 static __always_inline void on_prealloc(void *ctx, struct ma_state *mas,
@@ -118,7 +119,7 @@ static __always_inline void on_prealloc(void *ctx, struct ma_state *mas,
 		__u32 index = STORE_TALLY(tree_behind(mas, entry), path);
 
 		add_count(index, 1);
-		explain_store(ctx, mas, index, 0);
+		collect_store_details(ctx, mas, index, 0);
 	}
 }
 
@@ -132,38 +133,39 @@ static __always_inline void on_path(void *ctx, struct ma_state *mas,
 	__u32 index = STORE_TALLY(tree_behind(mas, entry), path);
 
 	count_store(index, ns);
-	explain_store(ctx, mas, index, ns);
+	collect_store_details(ctx, mas, index, ns);
 	if (timing)
-		sampler_open(has_closing_event(path) ? 0 : index);
+		sampler_set_path(has_closing_event(path) ? 0 : index);
 }
 
 static __always_inline void
 on_event(void *ctx, __u32 event, struct ma_state *mas, __u64 entry, bool timing)
 {
 	if (timing && !has_closing_event(event))
-		sampler_open(0);
-	if (event < NR_STORE_PATHS) {
+		sampler_set_path(0);
+	if (is_path_event(event)) {
 		on_path(ctx, mas, entry, event, timing);
 	} else if (event == EVENT_ENTRY_PREALLOC && has_store_type()) {
 		on_prealloc(ctx, mas, entry, timing);
 	} else if (event == EVENT_ENTRY_PREALLOC || event == EVENT_ENTRY) {
 		if (mas->index <= mas->last)
-			begin_store(mas, STORE_TALLY(tree_behind(mas, entry),
-						     silent_path(mas, entry)));
+			begin_store(mas,
+				    STORE_TALLY(tree_behind(mas, entry),
+						path_if_no_event(mas, entry)));
 	} else if (event == EVENT_BIG_NODE && !has_store_type()) {
 		/* It rewrites one node, unless a split or a rebalance follows. */
 		end_store(mas);
 		begin_store(mas, BIG_NODE_TALLY(tree_behind(mas, entry)));
 	} else if (event == EVENT_BIG_NODE && timing) {
 		/* Filling the big node comes before the path's own event. */
-		sampler_open(STORE_TALLY(tree_behind(mas, entry),
-					 path_of(mas->store_type)));
+		sampler_set_path(STORE_TALLY(tree_behind(mas, entry),
+					     path_of(mas->store_type)));
 	} else if (event == EVENT_NODE_STORE_START && timing) {
 		/* Start afresh, or this probe would be part of the duration. */
 		end_store(mas);
 		begin_store(mas, NO_GUESS);
-	} else if (event == EVENT_STRANGE) {
-		__sync_fetch_and_add(&shared.strange_events, 1);
+	} else if (event == EVENT_UNRECOGNISED) {
+		__sync_fetch_and_add(&shared.unrecognised_events, 1);
 	}
 }
 
@@ -172,8 +174,9 @@ on_event(void *ctx, __u32 event, struct ma_state *mas, __u64 entry, bool timing)
  * 6.12 on only fork uses the entry events that need a guess, and on the child's.
  * Returns false for an event that is not so simple.
  */
-static __always_inline bool count_simply(struct task_struct *current,
-					 __u32 event, struct ma_state *mas)
+static __always_inline bool count_without_frame(struct task_struct *current,
+						__u32 event,
+						struct ma_state *mas)
 {
 	if (DETAIL || !has_store_type() ||
 	    mm_around(address_of(mas->tree)) != address_of(current->mm))
@@ -183,9 +186,9 @@ static __always_inline bool count_simply(struct task_struct *current,
 		if (!has_no_event(event))
 			return true;
 	}
-	if (event < NR_STORE_PATHS)
-		add_count(STORE_TALLY(TREE_VMA, event), 1);
-	return event != EVENT_STRANGE;
+	if (is_path_event(event))
+		add_count(STORE_TALLY(VMA_TREE, event), 1);
+	return event != EVENT_UNRECOGNISED;
 }
 
 /* In a window, a path's event falls inside a store that breakpoints are timing. */
@@ -199,7 +202,7 @@ static __always_inline void on_tracepoint(__u64 *ctx, enum tracepoint which,
 		__u32 event = event_of(which, address_of((void *)ctx[0]));
 		struct ma_state *mas = (struct ma_state *)ctx[1];
 
-		if (timing || !count_simply(current, event, mas))
+		if (timing || !count_without_frame(current, event, mas))
 			on_event(ctx, event, mas,
 				 which == MA_WRITE ?
 					 address_of((void *)ctx[3]) :
@@ -231,14 +234,15 @@ TRACEPOINT_PROGRAMS(window, false, true)
 
 /* These two run back to back on one event, and so time nothing but themselves. */
 SEC("tp_btf/ma_write")
-int BPF_PROG(idle_begin, const char *name, struct ma_state *mas)
+int BPF_PROG(calibration_begin, const char *name, struct ma_state *mas)
 {
 	begin_store(mas, NO_GUESS);
 	return 0;
 }
 
-static __always_inline void end_idle(enum tracepoint which, const char *name,
-				     struct ma_state *mas, __u32 index)
+static __always_inline void end_calibration(enum tracepoint which,
+					    const char *name,
+					    struct ma_state *mas, __u32 index)
 {
 	/* What time_write() does before it reads the clock. */
 	volatile bool wanted __attribute__((unused)) = current_is_wanted();
@@ -253,17 +257,17 @@ static __always_inline void end_idle(enum tracepoint which, const char *name,
 }
 
 SEC("tp_btf/ma_write")
-int BPF_PROG(idle_end, const char *name, struct ma_state *mas)
+int BPF_PROG(calibration_end, const char *name, struct ma_state *mas)
 {
-	end_idle(MA_WRITE, name, mas, TALLY_CALIBRATION);
+	end_calibration(MA_WRITE, name, mas, TALLY_CALIBRATION);
 	return 0;
 }
 
-/* With idle_begin(), it times the stretch that classic programs calibrate on. */
+/* With calibration_begin(), it times the stretch that classic programs calibrate on. */
 SEC("tp_btf/ma_op")
 int BPF_PROG(prelude_end, const char *name, struct ma_state *mas)
 {
-	end_idle(MA_OP, name, mas, TALLY_PRELUDE);
+	end_calibration(MA_OP, name, mas, TALLY_PRELUDE);
 	return 0;
 }
 
@@ -272,7 +276,7 @@ int BPF_PROG(prelude_end, const char *name, struct ma_state *mas)
  * disabled, preemption has.
  */
 SEC("tp_btf/ma_write")
-int try_preemption(void *ctx)
+int check_preemption(void *ctx)
 {
 	struct task_struct *current = bpf_get_current_task_btf();
 

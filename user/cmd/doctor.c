@@ -19,51 +19,41 @@ static const char help[] =
 	"Example:\n"
 	"  sudo maplescope doctor\n";
 
-static const char *const gives[NR_SOURCE_KINDS] = {
-	[BY_MODULE] = "counts and times every store",
-	[BY_BREAKPOINT] =
-		"counts every store, and times those of address spaces and most others",
-	[BY_TRACEPOINT] =
-		"counts stores, but not every exact fit or root store; times only those appends, slot stores and node stores that have an entry event",
-	[BY_FENTRY] = "counts and times every call",
-	[BY_KPROBE] = "counts and times every call",
-};
-
-static void print_trial(const struct trial *trial, bool chosen,
-			enum clock_kind clock)
+static void print_result(const struct survey_result *result, bool chosen,
+			 enum clock_kind clock)
 {
 	char lead[32], cost[64] = "";
 
-	snprintf(lead, sizeof(lead), "  %-12s", name_of_source[trial->source]);
-	if (!trial->works) {
-		text_wrap(stdout, lead, "no: %s; %s", trial->why_not.cause,
-			  trial->why_not.remedy);
+	snprintf(lead, sizeof(lead), "  %-12s", result->source);
+	if (!result->works) {
+		text_wrap(stdout, lead, "no: %s; %s", result->why_not.cause,
+			  result->why_not.remedy);
 		return;
 	}
-	if (trial->calibrated)
+	if (result->calibrated)
 		snprintf(cost, sizeof(cost), "; probe cost %" PRIu64 " %s",
-			 trial->probe_ns, clock_unit(clock));
+			 result->probe_ns, clock_unit(clock));
 	text_wrap(stdout, lead, "yes%s: %s%s",
-		  chosen ? " (the default here)" : "", gives[trial->source],
-		  cost);
+		  chosen ? " (the default here)" : "", result->gives, cost);
 }
 
 /* Returns whether any works. */
-static bool print_trials(const struct trial *trials, size_t count,
-			 enum clock_kind clock)
+static bool print_results(const struct survey_result *results, size_t count,
+			  enum clock_kind clock)
 {
-	const char *subject = "", *served = "";
+	const char *title = "", *last_that_works = "";
 
-	for (const struct trial *trial = trials; trial < trials + count;
-	     trial++) {
-		if (strcmp(trial->subject, subject) != 0)
-			printf("\n%s\n", trial->subject);
-		subject = trial->subject;
-		print_trial(trial, strcmp(served, subject) != 0, clock);
-		if (trial->works)
-			served = subject;
+	for (const struct survey_result *result = results;
+	     result < results + count; result++) {
+		if (strcmp(result->title, title) != 0)
+			printf("\n%s\n", result->title);
+		title = result->title;
+		print_result(result, strcmp(last_that_works, title) != 0,
+			     clock);
+		if (result->works)
+			last_that_works = title;
 	}
-	return *served;
+	return *last_that_works;
 }
 
 static bool has_iommu(void)
@@ -82,7 +72,7 @@ static bool has_iommu(void)
 
 static int examine(const struct recording *host)
 {
-	struct trial *trials;
+	struct survey_result *results;
 	struct error err;
 	size_t count;
 	bool works;
@@ -96,11 +86,11 @@ static int examine(const struct recording *host)
 			"present" :
 			"none, so no device allocates IOVAs; enable one (intel_iommu=on), or emulate one with 'maplescope vm --iommu strict'");
 	fflush(stdout);
-	trials = survey(&count, &err);
-	if (!trials)
+	results = survey(&count, &err);
+	if (!results)
 		return error_print(&err);
-	works = print_trials(trials, count, host->clock);
-	free(trials);
+	works = print_results(results, count, host->clock);
+	free(results);
 	return works ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

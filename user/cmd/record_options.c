@@ -113,35 +113,38 @@ static int set_target(struct target *target, enum target_kind kind,
 	return 0;
 }
 
+static const char *unless_auto(const char *source)
+{
+	return strcmp(source, "auto") != 0 ? source : NULL;
+}
+
 static int set_timing(struct trace_options *trace, const char *value,
 		      struct error *err)
 {
-	static const char *const names[] = {
-		[BY_NONE] = "auto",
-		[BY_MODULE] = "module",
-		[BY_BREAKPOINT] = "breakpoint",
-		[BY_TRACEPOINT] = "tracepoint",
-		[NR_SOURCE_KINDS] = "off",
-	};
+	static const char *const names[] = { "auto", SOURCE_TRACEPOINT,
+					     SOURCE_BREAKPOINT, SOURCE_MODULE,
+					     "off" };
 	int choice = parse_row("--timing", value, names, err);
 
-	trace->counts_only = choice == NR_SOURCE_KINDS;
-	trace->store_source = trace->counts_only ? BY_NONE : choice;
-	return choice < 0 ? -1 : 0;
+	if (choice < 0)
+		return -1;
+	trace->counts_only = !strcmp(names[choice], "off");
+	trace->timing_source = trace->counts_only ? NULL :
+						    unless_auto(names[choice]);
+	return 0;
 }
 
 static int set_probe(struct trace_options *trace, const char *value,
 		     struct error *err)
 {
-	static const char *const names[] = {
-		[BY_NONE] = "auto",
-		[BY_FENTRY] = "fentry",
-		[BY_KPROBE] = "kprobe",
-	};
+	static const char *const names[] = { "auto", SOURCE_FENTRY,
+					     SOURCE_KPROBE };
 	int choice = parse_row("--probe", value, names, err);
 
-	trace->call_source = choice;
-	return choice < 0 ? -1 : 0;
+	if (choice < 0)
+		return -1;
+	trace->function_source = unless_auto(names[choice]);
+	return 0;
 }
 
 static int set_interval(uint64_t *ns, const char *value, struct error *err)
@@ -290,7 +293,8 @@ static const char *find_conflict(const struct record_options *options)
 		return "--stacks and --slow look at every store, so leave --fraction out";
 	if (trace->fraction &&
 	    (trace->counts_only ||
-	     (trace->store_source && trace->store_source != BY_BREAKPOINT)))
+	     (trace->timing_source &&
+	      strcmp(trace->timing_source, SOURCE_BREAKPOINT) != 0)))
 		return "--fraction works only with --timing breakpoint";
 	if (options->untraced && options->duration_ns)
 		return "--untraced times the whole command, so leave -d out";
@@ -327,7 +331,7 @@ int record_options_parse(int argc, char **argv, const char *own_help,
 		return usage_error(argv[0], "%s", find_conflict(options));
 	if (options->trace.fraction == 1) {
 		options->trace.fraction = 0;
-		options->trace.store_source = BY_BREAKPOINT;
+		options->trace.timing_source = SOURCE_BREAKPOINT;
 	}
 	return -1;
 }

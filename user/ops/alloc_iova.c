@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* alloc_iova(): the search of a domain's tree for a free range. */
+#include <inttypes.h>
+
 #include "base/phrase.h"
 #include "model/recording.h"
 #include "ops/allocators.h"
 #include "ops/rows.h"
+#include "trace/session.h"
+#include "trace/source/source.h"
 
 const struct op_total iova_total = {
 	.name = "iova",
@@ -13,6 +17,21 @@ const struct op_total iova_total = {
 	.events_in_full = "IOVA calls",
 	.if_unobservable = "IOVA unobservable",
 };
+
+const struct op_sources iova_sources = {
+	.title = "IOVA allocator",
+	.in_kernel = SOURCES(&iova_fentry_source, &iova_kprobe_source),
+	.in_carried_engine = SOURCES(&iova_fentry_source, &iova_kprobe_source),
+	/* Kprobes cost more than fentry, but no task is preempted inside one. */
+	.if_preemptible = SOURCES(&iova_kprobe_source, &iova_fentry_source),
+};
+
+char *describe_iova_request(struct session *session, const uint64_t args[3])
+{
+	return xasprintf("%" PRIu64 " pages, limit pfn %#" PRIx64 ", domain %u",
+			 args[ARG_PAGES], args[ARG_LIMIT],
+			 session_number_address(session, args[ARG_DOMAIN]));
+}
 
 static const struct op_path paths[] = {
 	{ .name = "ok" },
@@ -48,5 +67,7 @@ const struct operation alloc_iova_operation = {
 	.total = &iova_total,
 	.unknown_means_missed = true,
 	.count_loss = "unseen_allocations",
+	.sources = &iova_sources,
+	.describe_arguments = describe_iova_request,
 	.remark = say_if_unreached,
 };

@@ -17,4 +17,6 @@ const struct operation alloc_iova_fast_operation = {
 	.function = "alloc_iova_fast",
 	.paths = paths,
 	.unknown_means_missed = true,
+	.sources = &iova_sources,
+	.describe_arguments = describe_iova_request,
 };

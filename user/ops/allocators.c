@@ -5,11 +5,23 @@
 #include "ops/allocators.h"
 
 const struct allocator allocators[] = {
-	{ .name = "rbtree",
-	  .title = "rbtree",
-	  .module_number = MS_RBTREE,
-	  .searches_linearly = true },
-	{ .name = "maple", .title = "maple tree", .module_number = MS_MAPLE },
+	{
+		.name = "rbtree",
+		.title = "rbtree",
+		.module_number = MS_RBTREE,
+		.searches_linearly = true,
+		.function_prefix = "",
+	},
+	{
+		.name = "maple",
+		.title = "maple tree",
+		.module_number = MS_MAPLE,
+		.engine_flag = MS_ENGINE_MAPLE_IOVA,
+		.function_prefix = "maple_",
+		.free_can_be_deferred = true,
+		.flush_calls_free = true,
+		.stores_to_maple_tree = true,
+	},
 	{},
 };
 

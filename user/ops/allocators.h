@@ -12,6 +12,17 @@ struct allocator {
 	unsigned int module_number; /* its enum ms_allocator */
 	/* It walks over the live ranges, so a long call is a long search. */
 	bool searches_linearly;
+
+	/* The MS_ENGINE_* flag of the engines that have it; 0 if all do. */
+	unsigned int engine_flag;
+	/* In the module, its alloc_iova() is ENGINE__PREFIXalloc_iova(), and so on. */
+	const char *function_prefix;
+	/* Its free_iova() returns true if it has put off the free. */
+	bool free_can_be_deferred;
+	/* Its alloc_iova_fast() calls its free_iova() when it flushes the cache. */
+	bool flush_calls_free;
+	/* It makes maple tree stores, whose probes then fall inside its calls. */
+	bool stores_to_maple_tree;
 };
 
 /* It ends with an empty row. */

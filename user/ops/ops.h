@@ -14,7 +14,9 @@
 #define UNKNOWN_PATH "unknown"
 #define MAX_PATHS 16
 
+struct op_sources;
 struct recording;
+struct session;
 
 /* Operations whose times are added up, as in "Total store time". */
 struct op_total {
@@ -73,6 +75,12 @@ struct operation {
 	bool unknown_means_missed;
 	/* A loss that costs all its paths counts, whatever their source. */
 	const char *count_loss;
+
+	/* The ways of observing it, best first; see trace/source/source.h. */
+	const struct op_sources *sources;
+	/* Optional: a slow event's arguments in words. The caller frees them. */
+	char *(*describe_arguments)(struct session *session,
+				    const uint64_t args[3]);
 
 	/* Optional: a sentence about it for a report, or NULL. */
 	const char *(*remark)(const struct recording *rec);

@@ -16,6 +16,9 @@
 #define DECLARE_OPERATION(name) extern const struct operation name##_operation;
 OPERATIONS(DECLARE_OPERATION)
 
+/* What the IOVA operations share; see alloc_iova.c. */
 extern const struct op_total iova_total;
+extern const struct op_sources iova_sources;
+char *describe_iova_request(struct session *session, const uint64_t args[3]);
 
 #endif

@@ -1,30 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <cpuid.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/base.h"
+#include "trace/arch/arch.h"
 #include "trace/clock.h"
 
-static bool under_tcg(void)
-{
-	unsigned int leaves, name[3];
-
-	__cpuid(0x40000000, leaves, name[0], name[1], name[2]);
-	return !memcmp(name, "TCGTCGTCGTCG", sizeof(name));
-}
-
-#define INSTRUCTIONS_PER_TURN 4
-
-/* An emulator takes many nanoseconds over cpuid, and only about one over an add. */
 static uint64_t time_turns(uint64_t turns)
 {
 	uint64_t start = now_ns();
 
-	asm volatile("1: xor %%eax, %%eax; cpuid; dec %0; jnz 1b"
-		     : "+r"(turns)
-		     :
-		     : "rax", "rbx", "rcx", "rdx", "cc");
+	arch_spin(turns);
 	return now_ns() - start;
 }
 
@@ -46,12 +30,12 @@ static bool counts_instructions(void)
 		long_ns = MIN(long_ns, ns);
 	}
 	return llabs((int64_t)(long_ns - short_ns) -
-		     extra_turns * INSTRUCTIONS_PER_TURN) <= slack_ns;
+		     extra_turns * arch.instructions_per_turn) <= slack_ns;
 }
 
 enum clock_kind clock_detect(void)
 {
-	if (!under_tcg())
+	if (!arch_is_emulated())
 		return CLOCK_KIND_NATIVE;
 	return counts_instructions() ? CLOCK_KIND_INSTRUCTIONS :
 				       CLOCK_KIND_EMULATED;

@@ -7,12 +7,12 @@
 #include <bpf/bpf.h>
 
 #include "base/text.h"
+#include "trace/arch/arch.h"
 #include "trace/culprits.h"
 #include "trace/symbols/symbols.h"
 
-#define KERNEL_ADDRESSES 0xff00000000000000ULL
-
-struct kept {
+/* One of the slowest events. */
+struct kept_event {
 	const struct series *series;
 	int cpu;
 	struct slow_slot slot;
@@ -28,33 +28,33 @@ static char *comm_text(const char comm[COMM_SIZE])
 
 static int slowest_first(const void *a, const void *b)
 {
-	uint64_t x = ((const struct kept *)a)->slot.what.ns,
-		 y = ((const struct kept *)b)->slot.what.ns;
+	uint64_t x = ((const struct kept_event *)a)->slot.counted.ns,
+		 y = ((const struct kept_event *)b)->slot.counted.ns;
 
-	return (x < y) - (x > y);
+	return COMPARE(y, x);
 }
 
 /* Appends the probe's slowest, and returns how many others there were. */
-static uint64_t take_slowest(const struct probe *probe, struct kept **kept,
-			     size_t *count)
+static uint64_t take_slowest(const struct probe *probe,
+			     struct kept_event **kept, size_t *count)
 {
 	struct slow_table *cpus =
-		xcalloc(probe->object.session->nr_cpus, sizeof(*cpus));
+		xcalloc(probe->session->nr_cpus, sizeof(*cpus));
 	size_t first = *count;
 	uint64_t seen = 0;
 
 	/* An element that exists, in an array of our own, fails only for want of memory. */
-	if (bpf_map_lookup_elem(object_map_fd(&probe->object, "slow"),
-				&(__u32){ 0 }, cpus))
+	if (bpf_map_lookup_elem(bpf_map__fd(probe->details.slow), &(__u32){ 0 },
+				cpus))
 		notice("cannot read the slow events (%s); free some memory and record again",
 		       strerror(errno));
-	for (int cpu = 0; cpu < probe->object.session->nr_cpus; cpu++) {
+	for (int cpu = 0; cpu < probe->session->nr_cpus; cpu++) {
 		seen += cpus[cpu].seen;
 		for (const struct slow_slot *slot = cpus[cpu].slots;
 		     slot < cpus[cpu].slots + MAX_SLOW; slot++)
-			if (slot->what.ns)
-				*APPEND(*kept, *count) = (struct kept){
-					probe->series[slot->what.tally], cpu,
+			if (slot->counted.ns)
+				*APPEND(*kept, *count) = (struct kept_event){
+					probe->series[slot->counted.tally], cpu,
 					*slot
 				};
 		if (*count > first)
@@ -74,64 +74,50 @@ static const char *context_of(const struct call_stack *stack)
 		if (!strcmp(function, "handle_softirqs") ||
 		    !strcmp(function, "__do_softirq"))
 			return CONTEXT_SOFTIRQ;
-		if (!fnmatch("*common_interrupt", function, 0) ||
-		    !fnmatch("*sysvec_*", function, 0))
-			return CONTEXT_INTERRUPT;
+		for (size_t nth = 0; arch.interrupt_entries[nth]; nth++)
+			if (!fnmatch(arch.interrupt_entries[nth], function, 0))
+				return CONTEXT_INTERRUPT;
 	}
 	return CONTEXT_TASK;
 }
 
-static char *arguments_of(const struct culprit_sources *from, enum op op,
-			  const __u64 args[3])
+static char *arguments_of(const struct culprit_input *from,
+			  const struct kept_event *kept)
 {
-	unsigned int height = args[ARG_FLAGS] >> 2 & 0x1f;
+	const struct operation *op = operation_named(kept->series->key.op);
+	const __u64 *args = kept->slot.counted.args;
 
-	/* Some trees are indexed by kernel address. */
-	if (op == OP_STORE && (args[ARG_FIRST] >= KERNEL_ADDRESSES ||
-			       (args[ARG_LAST] >= KERNEL_ADDRESSES &&
-				args[ARG_LAST] != UINT64_MAX)))
-		return xasprintf("a range of kernel addresses, height %u",
-				 height);
-	if (op == OP_STORE)
-		return xasprintf("range %#llx-%#llx, height %u",
-				 args[ARG_FIRST], args[ARG_LAST], height);
-	if (op == OP_FREE_IOVA)
-		return xasprintf("domain %u",
-				 (unsigned int)domains_number(
-					 from->domains, args[ARG_DOMAIN]));
-	return xasprintf("%llu pages, limit pfn %#llx, domain %u",
-			 args[ARG_PAGES], args[ARG_LIMIT],
-			 (unsigned int)domains_number(from->domains,
-						      args[ARG_DOMAIN]));
+	if (!op->describe_arguments)
+		return xstrdup("");
+	return op->describe_arguments(from->probes[0]->session,
+				      (const uint64_t[]){ args[0], args[1],
+							  args[2] });
 }
 
-static void add_slow(const struct culprit_sources *from,
-		     struct symbols *symbols, const struct kept *kept,
-		     struct details *details)
+static void add_slow(const struct culprit_input *from, struct symbols *symbols,
+		     const struct kept_event *kept, struct details *details)
 {
 	const struct slow_slot *slot = &kept->slot;
 	struct slow_event *event = APPEND(details->slow, details->nr_slow);
-	uint64_t start = slot->end_ns - slot->what.ns;
+	uint64_t start = slot->end_ns - slot->counted.ns;
 
 	*event = (struct slow_event){
 		.key = kept->series->key,
 		.at_ns = start - MIN(start, from->started_ns),
-		.ns = slot->what.ns,
-		.wait_ns = slot->what.wait_ns,
+		.ns = slot->counted.ns,
+		.wait_ns = slot->counted.wait_ns,
 		.cpu = kept->cpu,
 		.pid = slot->pid,
 		.comm = comm_text(slot->comm),
-		.arguments = arguments_of(
-			from, NUMBER(kept->series->key.op, name_of_op),
-			slot->what.args),
-		.stack = symbols_stack(symbols, from->debuginfo, slot->frames,
-				       kept->series->function),
+		.arguments = arguments_of(from, kept),
+		.stack = symbols_stack(symbols, from->debuginfo,
+				       slot->addresses, kept->series->function),
 	};
 	event->context = xstrdup(context_of(&event->stack));
 }
 
 /* A slot that is in use, with the key of its table. */
-struct found {
+struct found_culprit {
 	const struct probe *probe;
 	enum culprit_table table;
 	struct spent spent;
@@ -142,11 +128,11 @@ struct found {
 };
 
 static void find_in_table(const struct probe *probe, enum culprit_table table,
-			  struct found **found, size_t *count)
+			  struct found_culprit **found, size_t *count)
 {
-	int sets = object_map_fd(&probe->object, "culprit_sets");
-	int keys = object_map_fd(&probe->object,
-				 table == STACK_TABLE ? "stacks" : "processes");
+	int sets = bpf_map__fd(probe->details.culprit_sets);
+	int keys = bpf_map__fd(table == STACK_TABLE ? probe->details.stacks :
+						      probe->details.processes);
 	struct culprit_set set;
 
 	for (__u32 number = 0; number < CULPRIT_SETS; number++) {
@@ -155,8 +141,8 @@ static void find_in_table(const struct probe *probe, enum culprit_table table,
 			    &set))
 			return;
 		for (__u32 way = 0; way < CULPRIT_WAYS; way++) {
-			struct found slot = { probe, table,
-					      .spent = set.spent[way] };
+			struct found_culprit slot = { probe, table,
+						      .spent = set.spent[way] };
 
 			/* An event can land in a slot just as it changes hands. */
 			slot.spent.timed =
@@ -171,8 +157,9 @@ static void find_in_table(const struct probe *probe, enum culprit_table table,
 	}
 }
 
-static void add_culprit(const struct culprit_sources *from,
-			struct symbols *symbols, const struct found *found,
+static void add_culprit(const struct culprit_input *from,
+			struct symbols *symbols,
+			const struct found_culprit *found,
 			struct details *details)
 {
 	const struct series *series =
@@ -183,7 +170,7 @@ static void add_culprit(const struct culprit_sources *from,
 
 	if (found->table == STACK_TABLE) {
 		culprit.stack = symbols_stack(symbols, from->debuginfo,
-					      found->stack.frames,
+					      found->stack.addresses,
 					      series->function);
 	} else {
 		culprit.pid = found->process.pid;
@@ -213,20 +200,21 @@ static void add_losses(const struct shared *shared, uint64_t slow_left_out,
 		slow_left_out);
 }
 
-void culprits_read(const struct culprit_sources *from, struct recording *rec)
+void culprits_read(const struct culprit_input *from, struct recording *rec)
 {
-	const struct session *session = from->probes[0]->object.session;
+	const struct session *session = from->probes[0]->session;
 	struct symbols symbols = {};
-	struct kept *kept = NULL;
+	struct kept_event *kept = NULL;
 	uint64_t left_out = 0;
-	struct found *found = NULL;
+	struct found_culprit *found = NULL;
 	size_t nr_kept = 0, nr_found = 0;
 	struct error err;
 
 	for (size_t i = 0; i < from->nr_probes; i++) {
-		const struct probe *probe = from->probes[i];
+		struct probe *probe = from->probes[i];
 
-		domains_read(from->domains, probe, rec);
+		if (probe->source->read_details)
+			probe->source->read_details(probe, rec);
 		left_out += take_slowest(probe, &kept, &nr_kept);
 		if (session->config.stacks) {
 			find_in_table(probe, STACK_TABLE, &found, &nr_found);
@@ -235,9 +223,9 @@ void culprits_read(const struct culprit_sources *from, struct recording *rec)
 	}
 	for (size_t i = 0; i < nr_found; i++)
 		if (found[i].table == STACK_TABLE)
-			symbols_want(&symbols, found[i].stack.frames);
+			symbols_want(&symbols, found[i].stack.addresses);
 	for (size_t i = 0; i < nr_kept; i++)
-		symbols_want(&symbols, kept[i].slot.frames);
+		symbols_want(&symbols, kept[i].slot.addresses);
 	if (symbols_resolve(&symbols, &err))
 		recording_add_note(rec, "Stacks have no names: %s; %s.",
 				   err.cause, err.remedy);

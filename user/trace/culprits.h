@@ -4,18 +4,17 @@
 
 /* Reads what --stacks and --slow have collected. */
 
-#include "trace/domains.h"
+#include "trace/probe/probe.h"
 #include "trace/symbols/debuginfo.h"
 
-struct culprit_sources {
+struct culprit_input {
 	struct probe **probes;
 	size_t nr_probes;
 	struct debuginfo *debuginfo;
-	struct domain_watch *domains;
 	uint64_t started_ns;
 };
 
 /* After the probes' last read. */
-void culprits_read(const struct culprit_sources *from, struct recording *rec);
+void culprits_read(const struct culprit_input *from, struct recording *rec);
 
 #endif

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <linux/capability.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
+#include <sys/capability.h>
 #include <unistd.h>
 
 #include <bpf/bpf.h>
@@ -15,16 +14,14 @@
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
 #define USE_A_GUEST "or trace a stock kernel with 'maplescope vm'"
 
-static bool has_capability(unsigned int capability)
+static bool has_capability(cap_value_t capability)
 {
-	struct __user_cap_header_struct header = {
-		.version = _LINUX_CAPABILITY_VERSION_3
-	};
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
+	cap_t sets = must(cap_get_proc());
+	cap_flag_value_t value = CAP_CLEAR;
 
-	return !syscall(SYS_capget, &header, sets) &&
-	       sets[CAP_TO_INDEX(capability)].effective &
-		       CAP_TO_MASK(capability);
+	cap_get_flag(sets, capability, CAP_EFFECTIVE, &value);
+	cap_free(sets);
+	return value == CAP_SET;
 }
 
 /* libbpf's own test depends on the wording of the verifier's refusal. */
@@ -124,24 +121,4 @@ int kernel_inspect(struct kernel_features *features, struct error *err)
 const char *kernel_types_path(void)
 {
 	return has_capability(CAP_SYS_ADMIN) ? NULL : KERNEL_BTF;
-}
-
-const char *store_function(enum path_kind path, bool big_node)
-{
-	static const char *const functions[NR_STORE_PATHS] = {
-		[PATH_EXACT_FIT] = "mas_wr_store_entry",
-		[PATH_APPEND] = "mas_wr_append",
-		[PATH_SLOT_STORE] = "mas_wr_slot_store",
-		[PATH_NODE_STORE] = "mas_wr_node_store",
-		[PATH_SPLIT] = "mas_wr_split",
-		[PATH_REBALANCE] = "mas_wr_rebalance",
-		[PATH_SPANNING] = "mas_wr_spanning_store",
-		[PATH_STORE_ROOT] = "mas_store_root",
-		[PATH_NEW_ROOT] = "mas_new_root",
-		[PATH_UNKNOWN] = "mas_wr_store_entry",
-	};
-
-	if (big_node && (path == PATH_SPLIT || path == PATH_REBALANCE))
-		return "mas_wr_bnode";
-	return functions[path];
 }

@@ -5,7 +5,6 @@
 /* Whether the running kernel lets us trace, and what it has. */
 
 #include "base/error.h"
-#include "kmod/keys.h"
 
 /* Read from BTF, never guessed from the version. */
 struct kernel_features {
@@ -26,8 +25,5 @@ int kernel_inspect(struct kernel_features *features, struct error *err);
  * that the kernel lacks in its modules, and fails if it may not list them.
  */
 const char *kernel_types_path(void);
-
-/* The kernel function behind a store path. */
-const char *store_function(enum path_kind path, bool big_node);
 
 #endif

@@ -8,6 +8,7 @@
 #include <zlib.h>
 
 #include "base/text.h"
+#include "trace/arch/arch.h"
 #include "trace/clock.h"
 #include "trace/machine.h"
 
@@ -118,10 +119,12 @@ char *machine_build_id(const char *module)
 static char *read_cpu_model(void)
 {
 	FILE *file = fopen("/proc/cpuinfo", "re");
+	size_t length = strlen(arch.cpu_model_key);
 	char line[256], model[128] = "unknown";
 
 	while (file && fgets(line, sizeof(line), file))
-		if (sscanf(line, "model name : %127[^\n]", model) == 1)
+		if (!strncmp(line, arch.cpu_model_key, length) &&
+		    sscanf(line + length, " : %127[^\n]", model) == 1)
 			break;
 	if (file)
 		fclose(file);

@@ -2,7 +2,7 @@
 #ifndef TRACE_OPTIONS_H
 #define TRACE_OPTIONS_H
 
-#include "trace/numbers.h"
+#include "model/series.h"
 #include "trace/target.h"
 
 #define MAX_DEBUGINFO 16
@@ -14,8 +14,8 @@ struct trace_options {
 	uint64_t slow_ns, sample_ns; /* or 0 */
 	double fraction; /* of the time in which stores are timed; 0 for all */
 	const char *debuginfo[MAX_DEBUGINFO + 1]; /* ends with NULL */
-	/* BY_NONE takes the best that the kernel accepts. */
-	enum source_kind store_source, call_source;
+	/* The sources that --timing and --probe name; NULL takes the best that works. */
+	const char *timing_source, *function_source;
 };
 
 #endif

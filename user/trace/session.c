@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <assert.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -9,13 +11,13 @@
 #include <bpf/bpf.h>
 
 #include "trace/cgroup.h"
-#include "trace/object.h"
 #include "trace/preemption.h"
+#include "trace/session.h"
 
 /* PROC_PID_INIT_INO */
 #define ROOT_PID_NS 0xeffffffcU
 
-static int share(struct session *session, struct error *err)
+static int make_shared_map(struct session *session, struct error *err)
 {
 	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_MMAPABLE);
 	void *memory = MAP_FAILED;
@@ -35,7 +37,8 @@ static int share(struct session *session, struct error *err)
 	return 0;
 }
 
-static int aim_at_process(struct session *session, pid_t pid, struct error *err)
+static int set_first_process(struct session *session, pid_t pid,
+			     struct error *err)
 {
 	struct stat ns = { .st_ino = ROOT_PID_NS };
 
@@ -48,12 +51,12 @@ static int aim_at_process(struct session *session, pid_t pid, struct error *err)
 	if (session->config.target == TARGET_PID && ns.st_ino == ROOT_PID_NS)
 		session->shared->followed[pid / 64] = 1ULL << (pid % 64);
 	else
-		session->shared->seeking = true;
+		session->shared->seeking_first_process = true;
 	return 0;
 }
 
-static int aim(struct session *session, const struct target *target,
-	       struct error *err)
+static int set_target(struct session *session, const struct target *target,
+		      struct error *err)
 {
 	session->config.target = target->kind;
 	switch (target->kind) {
@@ -70,13 +73,13 @@ static int aim(struct session *session, const struct target *target,
 		return 0;
 	case TARGET_COMMAND:
 	case TARGET_PID:
-		return aim_at_process(session, target->pid, err);
+		return set_first_process(session, target->pid, err);
 	default:
 		return 0;
 	}
 }
 
-/* Breakpoints take four descriptors per CPU. */
+/* Each breakpoint takes a descriptor for each CPU. */
 static void allow_many_files(void)
 {
 	struct rlimit files;
@@ -115,12 +118,15 @@ int session_open(struct session *session, const struct trace_options *options,
 			    "cannot tell how many CPUs there are");
 	session->config.nr_cpus = session->nr_cpus;
 	allow_many_files();
-	return share(session, err) ? -1 : aim(session, &options->target, err);
+	if (make_shared_map(session, err))
+		return -1;
+	return set_target(session, &options->target, err);
 }
 
 void session_close(struct session *session)
 {
 	control_close(&session->control);
+	free(session->addresses);
 	if (session->shared)
 		munmap(session->shared, sizeof(struct shared));
 	if (session->shared_fd >= 0)
@@ -129,49 +135,24 @@ void session_close(struct session *session)
 		close(session->cgroup_fd);
 }
 
-static int follow_cgroup(struct session *session, struct object *follower,
-			 struct error *err)
+struct calibration *session_calibration(struct session *session,
+					const char *source)
 {
-	if (object_open(follower, session, PROGRAMS_CGROUP, 0, err))
-		return -1;
-	object_use(follower, "on_mkdir");
-	if (object_load(follower) || object_attach(follower, "on_mkdir"))
-		return fail(
-			err, "choose tasks with --comm, -p or -a; " SEE_DEBUG,
-			"the kernel refuses a program on its cgroup tracepoint (%s)",
-			strerror(errno));
-	return 0;
+	size_t i = 0;
+
+	while (session->calibrations[i].source &&
+	       strcmp(session->calibrations[i].source, source) != 0)
+		i++;
+	assert(i < MAX_SOURCE_NAMES - 1);
+	session->calibrations[i].source = source;
+	return &session->calibrations[i].cost;
 }
 
-bool session_lost_track(const struct session *session, struct object *follower)
+unsigned int session_number_address(struct session *session, uint64_t address)
 {
-	/* Once the first process is found, a missed exec is somebody else's. */
-	if (session->config.target == TARGET_COMMAND &&
-	    !session->shared->seeking)
-		return program_misses(object_use(follower, "inherit"));
-	return object_misses(follower);
-}
-
-int session_follow(struct session *session, struct object *follower,
-		   struct error *err)
-{
-	bool command = session->config.target == TARGET_COMMAND;
-
-	if (session->config.target == TARGET_CGROUP)
-		return follow_cgroup(session, follower, err);
-	if (!command && session->config.target != TARGET_PID)
-		return 0;
-	if (object_open(follower, session, PROGRAMS_FOLLOW, 0, err))
-		return -1;
-	object_use(follower, "inherit");
-	if (command)
-		object_use(follower, "begin");
-	if (object_load(follower) || object_attach(follower, "inherit") ||
-	    (command && object_attach(follower, "begin")))
-		return fail(
-			err,
-			"choose tasks with --comm, --cgroup or -a; " SEE_DEBUG,
-			"the kernel refuses programs on its fork and exec tracepoints (%s)",
-			strerror(errno));
-	return 0;
+	for (size_t i = 0; i < session->nr_addresses; i++)
+		if (session->addresses[i] == address)
+			return i + 1;
+	*APPEND(session->addresses, session->nr_addresses) = address;
+	return session->nr_addresses;
 }

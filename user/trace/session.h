@@ -5,10 +5,12 @@
 #include "bpf/shared.h"
 #include "model/series.h"
 #include "module/control.h"
-#include "trace/kprobes.h"
 #include "trace/options.h"
+#include "trace/probe/kprobes.h"
 
-struct object;
+#define MAX_SOURCE_NAMES 16
+
+struct domains;
 
 /* What a probe reads for no work. */
 struct calibration {
@@ -16,7 +18,7 @@ struct calibration {
 	uint64_t ns;
 };
 
-/* What the objects of one recording have in common. */
+/* What the probes of one recording have in common. */
 struct session {
 	struct kernel_features kernel;
 	bool preemptible; /* see preemption.h */
@@ -31,8 +33,15 @@ struct session {
 	uint64_t returns_withheld;
 	struct control control;
 	struct error why_no_module;
-	/* Probes of one source cost the same, so only the first is measured. */
-	struct calibration calibrations[NR_SOURCE_KINDS];
+	struct {
+		const char *source;
+		struct calibration cost;
+	} calibrations[MAX_SOURCE_NAMES];
+	struct domains
+		*domains; /* with --stacks or --slow; see probe/domains.h */
+	/* Kernel address number n is at n - 1. */
+	uint64_t *addresses;
+	size_t nr_addresses;
 };
 
 /* Checks the kernel and makes the shared map. Close it even if this fails. */
@@ -40,10 +49,11 @@ int session_open(struct session *session, const struct trace_options *options,
 		 struct error *err);
 void session_close(struct session *session);
 
-/* Attaches @follower, if the target is a cgroup, or a process and its descendants. */
-int session_follow(struct session *session, struct object *follower,
-		   struct error *err);
-/* Whether the kernel has withheld an event that @follower needed. */
-bool session_lost_track(const struct session *session, struct object *follower);
+/* Sources of one name cost the same, so they share one calibration. */
+struct calibration *session_calibration(struct session *session,
+					const char *source);
+
+/* No recording holds a kernel address. This numbers them from 1, as they are first seen. */
+unsigned int session_number_address(struct session *session, uint64_t address);
 
 #endif

@@ -1,48 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
-#include "trace/session.h"
-#include "trace/subjects.h"
+#include "trace/probe/probe.h"
 #include "trace/survey.h"
 
-static void try_source(struct session *session, const struct watch *watch,
-		       const struct probe_ops *ops, struct trial *trial)
+static void try_source(struct session *session, const struct probe_plan *plan,
+		       const struct source *source,
+		       struct survey_result *result)
 {
 	struct probe *probe =
-		probe_create(ops, watch->engine, session, &trial->why_not);
-	bool carried = is_carried(watch->engine);
+		probe_create(source, plan, session, &result->why_not);
+	const struct calibration *cost =
+		session_calibration(session, source->name);
+	bool carried = is_carried(plan->engine);
 
-	snprintf(trial->subject, sizeof(trial->subject), "%s%s%s",
-		 watch->subject->name, carried ? " of engine " : "",
-		 carried ? watch->engine->name : "");
-	trial->source = ops->source;
-	trial->works = probe;
-	trial->calibrated = session->calibrations[ops->source].done;
-	trial->probe_ns = session->calibrations[ops->source].ns;
+	snprintf(result->title, sizeof(result->title), "%s%s%s",
+		 plan->op->sources->title, carried ? " of engine " : "",
+		 carried ? plan->engine->name : "");
+	result->source = source->name;
+	result->gives = source->gives;
+	result->works = probe;
+	result->calibrated = cost->done;
+	result->probe_ns = cost->ns;
 	probe_destroy(probe);
 }
 
-struct trial *survey(size_t *count, struct error *err)
+struct survey_result *survey(size_t *count, struct error *err)
 {
 	const struct trace_options all = { .target.kind = TARGET_ALL };
-	struct watch *watches = NULL;
-	struct trial *trials = NULL;
+	struct survey_result *results = NULL;
+	struct probe_plan *plans = NULL;
 	struct session session;
-	size_t nr_watches = 0;
+	size_t nr_plans = 0;
 
 	*count = 0;
 	if (!session_open(&session, &all, err))
-		watches = subjects_list(&session, &nr_watches);
-	for (size_t i = 0; i < nr_watches; i++) {
-		const struct probe_ops *const *sources =
-			watches[i].subject->sources;
-
-		for (int source = 0; source < MAX_SOURCES && sources[source];
-		     source++)
-			try_source(&session, &watches[i], sources[source],
-				   APPEND(trials, *count));
-	}
-	free(watches);
+		plans = plan_probes(&session, &nr_plans);
+	for (size_t i = 0; i < nr_plans; i++)
+		for (size_t nth = 0; plans[i].sources[nth]; nth++)
+			try_source(&session, &plans[i], plans[i].sources[nth],
+				   APPEND(results, *count));
+	free(plans);
 	session_close(&session);
-	return trials;
+	return results;
 }

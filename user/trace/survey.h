@@ -5,18 +5,17 @@
 /* Finds out what this kernel allows by trying it. */
 
 #include "base/error.h"
-#include "trace/numbers.h"
 
-/* What came of trying one source on one subject. */
-struct trial {
-	char subject[96];
-	enum source_kind source;
+/* What came of trying one source on one engine. */
+struct survey_result {
+	char title[96]; /* what it was to observe */
+	const char *source, *gives; /* see struct source */
 	bool works, calibrated;
 	uint64_t probe_ns;
 	struct error why_not;
 };
 
-/* Tries every source, each subject's best first. The caller frees the array. */
-struct trial *survey(size_t *count, struct error *err);
+/* Tries every source of every operation, best first. The caller frees the array. */
+struct survey_result *survey(size_t *count, struct error *err);
 
 #endif

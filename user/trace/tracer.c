@@ -2,94 +2,106 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/calls.h"
 #include "trace/cgroup.h"
 #include "trace/culprits.h"
-#include "trace/session.h"
-#include "trace/subjects.h"
+#include "trace/follower.h"
+#include "trace/probe/calls.h"
 #include "trace/tracer.h"
+
+/* A plan, and what came of it. */
+struct attempt {
+	struct probe_plan plan;
+	struct probe *probe; /* NULL if no source works */
+	/* The best source that was tried and refused, or NULL; and why. */
+	const struct source *refused;
+	struct error why;
+};
 
 struct tracer {
 	struct session session;
 	struct target target;
 	struct object follower;
 	struct children earlier_children; /* of a TARGET_PID */
-	struct watch *watches;
-	size_t nr_watches;
+	struct attempt *attempts;
+	size_t nr_attempts;
 	struct debuginfo *debuginfo;
-	struct domain_watch domains;
 	uint64_t started, stopped;
 };
 
-#define for_each_watch(tracer, each)                                      \
-	for (struct watch *each = (tracer)->watches;                      \
-	     (each) && (each) < (tracer)->watches + (tracer)->nr_watches; \
+#define for_each_attempt(tracer, each)                                      \
+	for (struct attempt *each = (tracer)->attempts;                     \
+	     (each) && (each) < (tracer)->attempts + (tracer)->nr_attempts; \
 	     (each)++)
-#define for_each_probe(tracer, each)   \
-	for_each_watch(tracer, watch_) \
-		for (struct probe *each = watch_->probe; each; (each) = NULL)
+#define for_each_probe(tracer, each)       \
+	for_each_attempt(tracer, attempt_) \
+		for (struct probe *each = attempt_->probe; each; (each) = NULL)
 
-static void note_refusal(struct watch *watch, enum source_kind source,
+static void note_refusal(struct attempt *attempt, const struct source *source,
 			 const struct error *err)
 {
-	size_t used = strlen(watch->why.cause);
+	size_t used = strlen(attempt->why.cause);
 
-	if (!watch->refused) {
-		watch->refused = source;
-		watch->why = *err;
-	} else if (strcmp(watch->why.cause, err->cause) != 0) {
-		snprintf(watch->why.cause + used,
-			 sizeof(watch->why.cause) - used, ", and %.200s",
+	if (!attempt->refused) {
+		attempt->refused = source;
+		attempt->why = *err;
+	} else if (strcmp(attempt->why.cause, err->cause) != 0) {
+		snprintf(attempt->why.cause + used,
+			 sizeof(attempt->why.cause) - used, ", and %.200s",
 			 err->cause);
 	}
 }
 
-static int observe(struct tracer *tracer, struct watch *watch,
-		   enum source_kind wanted, struct error *err)
+/* The name that the options demand of a source of this kind, or NULL for any. */
+static const char *demanded_name(const struct source *source,
+				 const struct trace_options *options)
 {
-	const struct probe_ops *const *sources = watch->subject->sources;
+	if (source->probes_functions)
+		return options->function_source;
+	if (options->fraction)
+		return SOURCE_BREAKPOINT;
+	return options->counts_only ? SOURCE_TRACEPOINT :
+				      options->timing_source;
+}
 
-	for (int i = 0; i < MAX_SOURCES && sources[i] && !watch->probe; i++) {
-		enum source_kind source = sources[i]->source;
+/* Attaches the best source that works. Fails only if a demanded one does not. */
+static int try_sources(struct session *session, struct attempt *attempt,
+		       const struct trace_options *options, struct error *err)
+{
+	for (size_t i = 0; attempt->plan.sources[i]; i++) {
+		const struct source *source = attempt->plan.sources[i];
+		const char *demanded = demanded_name(source, options);
 
-		/* Not loading the module is the usual thing, and needs no remark. */
-		if (wanted ? source != wanted :
-			     source == BY_MODULE &&
-				     tracer->session.control.fd < 0)
+		if (demanded && strcmp(source->name, demanded) != 0)
 			continue;
-		watch->probe = probe_create(sources[i], watch->engine,
-					    &tracer->session, err);
-		if (!watch->probe && wanted)
+		if (!demanded && source->needs_module &&
+		    session->control.fd < 0)
+			continue;
+		attempt->probe =
+			probe_create(source, &attempt->plan, session, err);
+		if (attempt->probe)
+			return 0;
+		if (demanded)
 			return -1;
-		if (!watch->probe)
-			note_refusal(watch, source, err);
+		note_refusal(attempt, source, err);
 	}
 	return 0;
 }
 
-static enum source_kind wanted_for(const struct watch *watch,
-				   const struct trace_options *options)
-{
-	if (watch->subject->by_name)
-		return options->call_source;
-	if (options->fraction)
-		return BY_BREAKPOINT;
-	return options->counts_only ? BY_TRACEPOINT : options->store_source;
-}
-
-static int choose_watches(struct tracer *tracer, const char *engine,
-			  struct error *err)
+/* Takes the plans of the engine that --engine names, or of all. */
+static int choose_plans(struct tracer *tracer, const char *engine,
+			struct error *err)
 {
 	struct session *session = &tracer->session;
 	size_t count;
+	struct probe_plan *plans = plan_probes(session, &count);
 
-	tracer->watches = subjects_list(session, &count);
 	for (size_t i = 0; i < count; i++)
 		if (!engine || !strcmp(engine, "all") ||
-		    !strcmp(engine, tracer->watches[i].engine->name))
-			tracer->watches[tracer->nr_watches++] =
-				tracer->watches[i];
-	if (tracer->nr_watches)
+		    !strcmp(engine, plans[i].engine->name))
+			APPEND(tracer->attempts, tracer->nr_attempts)->plan =
+				plans[i];
+	free(plans);
+	if (tracer->nr_attempts)
 		return 0;
 	*err = session->why_no_module;
 	if (session->control.fd >= 0)
@@ -100,9 +112,12 @@ static int choose_watches(struct tracer *tracer, const char *engine,
 static int attach_all(struct tracer *tracer,
 		      const struct trace_options *options, struct error *err)
 {
-	if (session_open(&tracer->session, options, err) ||
-	    choose_watches(tracer, options->engine, err) ||
-	    session_follow(&tracer->session, &tracer->follower, err))
+	struct session *session = &tracer->session;
+	bool any_attached = false;
+
+	if (session_open(session, options, err) ||
+	    choose_plans(tracer, options->engine, err) ||
+	    follower_attach(&tracer->follower, session, err))
 		return -1;
 	tracer->target = options->target;
 	if (tracer->target.kind == TARGET_PID)
@@ -110,16 +125,17 @@ static int attach_all(struct tracer *tracer,
 	tracer->debuginfo = debuginfo_open(options->debuginfo, err);
 	if (!tracer->debuginfo)
 		return -1;
-	for_each_watch(tracer, watch)
-		if (observe(tracer, watch, wanted_for(watch, options), err))
+	for_each_attempt(tracer, attempt)
+		if (try_sources(session, attempt, options, err))
 			return -1;
-	for_each_probe(tracer, probe)
-		if (tracer->session.config.detail && probe->ops->iova &&
-		    !tracer->domains.waits)
-			domains_attach(&tracer->domains, probe);
-	for_each_probe(tracer, probe)
+	for_each_probe(tracer, probe) {
+		any_attached = true;
+		if (session->config.detail && probe->source->attach_details)
+			probe->source->attach_details(probe);
+	}
+	if (any_attached)
 		return 0;
-	*err = tracer->watches->why;
+	*err = tracer->attempts->why;
 	return -1;
 }
 
@@ -140,11 +156,10 @@ void tracer_destroy(struct tracer *tracer)
 		return;
 	for_each_probe(tracer, probe)
 		probe_destroy(probe);
-	domains_close(&tracer->domains);
 	debuginfo_close(tracer->debuginfo);
 	object_close(&tracer->follower);
 	session_close(&tracer->session);
-	free(tracer->watches);
+	free(tracer->attempts);
 	free(tracer);
 }
 
@@ -156,11 +171,8 @@ static void set_running(struct tracer *tracer, bool running)
 
 void tracer_start(struct tracer *tracer)
 {
-	for_each_probe(tracer, probe) {
-		object_start(&probe->object);
-		if (probe->ops->start)
-			probe->ops->start(probe);
-	}
+	for_each_probe(tracer, probe)
+		probe_start(probe);
 	tracer->started = now_ns();
 	set_running(tracer, true);
 }
@@ -170,23 +182,24 @@ void tracer_stop(struct tracer *tracer)
 	set_running(tracer, false);
 	tracer->stopped = now_ns();
 	for_each_probe(tracer, probe)
-		if (probe->ops->stop)
-			probe->ops->stop(probe);
+		probe_stop(probe);
 	for_each_probe(tracer, probe)
 		object_detach(&probe->object);
 	object_detach(&tracer->follower);
 }
 
-static void list_unobservable(struct tracer *tracer, const struct watch *watch,
+static void list_unobservable(struct tracer *tracer,
+			      const struct attempt *attempt,
 			      struct recording *rec)
 {
 	size_t first = rec->nr_series;
 
-	watch->subject->list_series(rec, &tracer->session, watch->engine);
+	attempt->plan.sources[0]->list_series(&attempt->plan, &tracer->session,
+					      rec);
 	for (size_t i = first; i < rec->nr_series; i++) {
 		rec->series[i]->coverage = COVERAGE_NONE;
-		series_set_limit(rec->series[i], watch->why.cause,
-				 watch->why.remedy);
+		series_set_limit(rec->series[i], attempt->why.cause,
+				 attempt->why.remedy);
 	}
 }
 
@@ -194,15 +207,15 @@ void tracer_read(struct tracer *tracer, struct recording *rec)
 {
 	rec->duration_ns = (tracer->stopped ? tracer->stopped : now_ns()) -
 			   tracer->started;
-	for_each_watch(tracer, watch) {
-		if (watch->probe)
-			watch->probe->ops->read(watch->probe, rec);
+	for_each_attempt(tracer, attempt) {
+		if (attempt->probe)
+			attempt->probe->source->read(attempt->probe, rec);
 		else
-			list_unobservable(tracer, watch, rec);
+			list_unobservable(tracer, attempt, rec);
 	}
 }
 
-/* Those found so far, and the frames that are still open for no reason. */
+/* Those that the programs have noticed, and the calls that never closed their frames. */
 static uint64_t count_missed_returns(const struct tracer *tracer)
 {
 	const struct shared *shared = tracer->session.shared;
@@ -212,24 +225,23 @@ static uint64_t count_missed_returns(const struct tracer *tracer)
 		const struct frame *frame = &shared->frames[i];
 
 		missed += frame->owner &&
-			  (frame->owner & LEVEL_MASK) <= LEVEL_STORE &&
+			  !(frame->owner & NOT_COUNTED_AT_RETURN) &&
 			  frame->start >= tracer->started &&
 			  frame->start < tracer->stopped;
 	}
 	return missed;
 }
 
-static void finish_watch(const struct watch *watch, struct recording *rec)
+static void finish_attempt(const struct attempt *attempt, struct recording *rec)
 {
-	struct probe *probe = watch->probe;
+	struct probe *probe = attempt->probe;
 
-	probe->ops->finish(probe, rec);
-	if (watch->refused)
+	probe->source->finish(probe, rec);
+	if (attempt->refused)
 		recording_add_note(
 			rec, "The %s source was used in place of %s: %s; %s.",
-			name_of_source[probe->ops->source],
-			name_of_source[watch->refused], watch->why.cause,
-			watch->why.remedy);
+			probe->source->name, attempt->refused->name,
+			attempt->why.cause, attempt->why.remedy);
 }
 
 /* Where the target is less than the user may think. */
@@ -257,42 +269,10 @@ static void add_target_notes(const struct tracer *tracer, struct recording *rec)
 			"The cgroup was removed before the recording ended.");
 }
 
-/* What can only be said with all the series at hand. */
-static void add_remarks(const struct tracer *tracer, struct recording *rec)
-{
-	enum target_kind target = tracer->session.config.target;
-	enum source_kind stores = BY_NONE;
-	uint64_t count = 0;
-
-	recording_for_each_series(rec, series) {
-		bool kernel = !strcmp(series->key.engine, KERNEL_ENGINE);
-
-		if (kernel && NUMBER(series->key.op, name_of_op) == OP_STORE) {
-			stores = NUMBER(series->source, name_of_source);
-			count += series->count;
-		} else if (kernel &&
-			   NUMBER(series->key.tree, name_of_tree) ==
-				   TREE_MAPLE &&
-			   series->hist.timed && stores &&
-			   stores != BY_MODULE && !series->limit) {
-			series_set_limit(
-				series,
-				"the maple allocator's durations include the probes on its stores",
-				"use --timing module");
-		}
-	}
-	if (stores && !count &&
-	    (target == TARGET_COMM || target == TARGET_CGROUP))
-		recording_add_note(
-			rec,
-			"No task of the target made a store; check its name.");
-}
-
 static void read_culprits(struct tracer *tracer, struct recording *rec)
 {
-	struct culprit_sources from = { .debuginfo = tracer->debuginfo,
-					.domains = &tracer->domains,
-					.started_ns = tracer->started };
+	struct culprit_input from = { .debuginfo = tracer->debuginfo,
+				      .started_ns = tracer->started };
 
 	for_each_probe(tracer, probe)
 		*APPEND(from.probes, from.nr_probes) = probe;
@@ -300,7 +280,7 @@ static void read_culprits(struct tracer *tracer, struct recording *rec)
 	free(from.probes);
 }
 
-/* Those beyond the ones that the kernel says it withheld, which are counted. */
+/* The returns that the kernel says it withheld are a loss of their own, so they come off. */
 static void add_missed_returns(struct tracer *tracer, struct recording *rec)
 {
 	uint64_t missed = count_missed_returns(tracer);
@@ -311,24 +291,24 @@ static void add_missed_returns(struct tracer *tracer, struct recording *rec)
 		"calls whose entry was seen but whose return was not", missed);
 	if (!missed)
 		return;
-	for_each_watch(tracer, watch)
-		if (watch->probe && watch->subject->by_name)
-			probe_undercounts(
-				watch->probe, rec,
+	for_each_probe(tracer, probe)
+		if (probe->source->probes_functions)
+			probe_mark_partial(
+				probe, rec,
 				"some calls were never seen to return, and are not counted",
-				calls_remedy(watch->probe));
+				calls_remedy(probe));
 }
 
-/* A process that the follower missed is not followed, so neither are its stores. */
+/* A process that the follower missed is not followed, so its events are not counted. */
 static void add_follower_misses(struct tracer *tracer, struct recording *rec)
 {
-	if (!session_lost_track(&tracer->session, &tracer->follower))
+	if (!follower_lost_track(&tracer->follower))
 		return;
-	object_add_misses(&tracer->follower, rec);
-	for_each_watch(tracer, watch)
-		if (watch->probe && !watch->subject->by_name)
-			probe_undercounts(
-				watch->probe, rec,
+	add_recursion_misses(rec, object_misses(&tracer->follower));
+	for_each_probe(tracer, probe)
+		if (!probe->machine_wide)
+			probe_mark_partial(
+				probe, rec,
 				"the kernel withheld an event by which the target is followed, so some of it may have been missed",
 				"record again");
 }
@@ -336,9 +316,9 @@ static void add_follower_misses(struct tracer *tracer, struct recording *rec)
 void tracer_snapshot(struct tracer *tracer, struct recording *rec)
 {
 	tracer_read(tracer, rec);
-	for_each_watch(tracer, watch)
-		if (watch->probe)
-			finish_watch(watch, rec);
+	for_each_attempt(tracer, attempt)
+		if (attempt->probe)
+			finish_attempt(attempt, rec);
 	add_follower_misses(tracer, rec);
 	add_missed_returns(tracer, rec);
 	recording_add_loss(
@@ -346,7 +326,9 @@ void tracer_snapshot(struct tracer *tracer, struct recording *rec)
 		"oversize requests whose alloc_iova call was not seen (inlined, or its probe missed), so some cache hits may be misses",
 		tracer->session.shared->unseen_allocs);
 	add_target_notes(tracer, rec);
-	add_remarks(tracer, rec);
+	for_each_probe(tracer, probe)
+		if (probe->source->conclude)
+			probe->source->conclude(probe, rec);
 }
 
 void tracer_finish(struct tracer *tracer, struct recording *rec)

@@ -10,7 +10,7 @@
 struct tracer;
 
 /*
- * Attaches and calibrates. A subject that cannot be observed is only named as
+ * Attaches and calibrates. An operation that cannot be observed is only named as
  * such in the recording, unless its source was asked for or nothing is left.
  */
 struct tracer *tracer_create(const struct trace_options *options,

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BPF_ARCH_X86_64_H
+#define BPF_ARCH_X86_64_H
+
+/*
+ * What the BPF programs need to know of x86-64. The Makefile includes its
+ * architecture's file before the first line of each program.
+ */
+
+/* Selects the registers behind libbpf's PT_REGS_*() macros. */
+/* NOLINTNEXTLINE(*reserved-identifier*,cert-dcl*) */
+#define __TARGET_ARCH_x86
+
+/* The least gap between two kernel stacks: the guard page. */
+#define STACK_PAGE 4096
+
+/* How far a call instruction lowers the stack pointer, and a return raises it. */
+#define CALL_PUSH_SIZE sizeof(long)
+
+/* Where a function will return to, from the registers at its first instruction. */
+#define RETURN_ADDRESS(regs) read_word(PT_REGS_SP(regs))
+
+/* The BPF instruction that converts a word to this CPU's own byte order. */
+#define TO_NATIVE_ORDER "le64"
+
+#endif

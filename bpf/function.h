@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BPF_FUNCTION_H
+#define BPF_FUNCTION_H
+
+/*
+ * The programs for an operation that is one kernel function, called by the
+ * target's tasks. See user/trace/source/function.h for the other half.
+ */
+
+#include "bpf/calls.h"
+#include "bpf/filter.h"
+
+/* Returns an index into the paths of the operation's row. */
+static __always_inline __u32 path_taken(const struct call *call);
+
+static __always_inline void function_entered(const struct entry *entry,
+					     struct frame *frame, int unused)
+{
+	keep_arguments(entry, frame);
+}
+
+/* Every task's call opens a frame, so one that leaves the target still closes it. */
+static __always_inline void function_returned(struct call *call, int unused)
+{
+	if (current_is_wanted())
+		call_tally(call, FUNCTION_TALLY(path_taken(call)));
+}
+
+/* The first @nr_args arguments, up to three, are kept for slow events. */
+#define FUNCTION_PROGRAMS(nr_args)                                     \
+	CALL_PROGRAMS(function, LEVEL_FUNCTION, nr_args, READS_RESULT, \
+		      function_entered, function_returned, 0)
+
+#endif

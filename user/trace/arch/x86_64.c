@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <cpuid.h>
+#include <string.h>
+
+#include "trace/arch/arch.h"
+
+#define CPUID_HYPERVISOR_NAME 0x40000000
+
+static const char *const interrupt_entries[] = { "*common_interrupt",
+						 "*sysvec_*", NULL };
+
+const struct arch arch = {
+	.call_size = 5,
+	.nr_debug_registers = 4,
+	.breakpoint_length = sizeof(long),
+	.first_kernel_address = 0xff00000000000000ULL,
+	.some_kernel_address = -(16ULL << 20),
+	.syscall_prefix = "__x64_sys_",
+	.interrupt_entries = interrupt_entries,
+	.cpu_model_key = "model name",
+	.instructions_per_turn = 4,
+};
+
+bool arch_is_emulated(void)
+{
+	unsigned int leaves, name[3];
+
+	__cpuid(CPUID_HYPERVISOR_NAME, leaves, name[0], name[1], name[2]);
+	return !memcmp(name, "TCGTCGTCGTCG", sizeof(name));
+}
+
+/* An emulator takes many nanoseconds over cpuid, and only about one over an add. */
+void arch_spin(uint64_t turns)
+{
+	asm volatile("1: xor %%eax, %%eax; cpuid; dec %0; jnz 1b"
+		     : "+r"(turns)
+		     :
+		     : "rax", "rbx", "rcx", "rdx", "cc");
+}

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <string.h>
+
+#include "trace/follower.h"
+
+#include "cgroup.skel.h"
+#include "follow.skel.h"
+
+static int follow_cgroup(struct object *follower, struct session *session,
+			 struct error *err)
+{
+	struct cgroup_bpf *skel = OBJECT_OPEN(follower, cgroup, session, err);
+
+	if (!skel)
+		return -1;
+	program_enable(skel->progs.on_mkdir);
+	if (object_load(follower) ||
+	    object_attach(follower, skel->progs.on_mkdir))
+		return fail(
+			err, "choose tasks with --comm, -p or -a; " SEE_DEBUG,
+			"the kernel refuses a program on its cgroup tracepoint (%s)",
+			strerror(errno));
+	return 0;
+}
+
+static int follow_processes(struct object *follower, struct session *session,
+			    struct error *err)
+{
+	struct follow_bpf *skel = OBJECT_OPEN(follower, follow, session, err);
+	bool from_exec = session->config.target == TARGET_COMMAND;
+
+	if (!skel)
+		return -1;
+	program_enable(skel->progs.on_new_task);
+	if (from_exec)
+		program_enable(skel->progs.on_exec);
+	if (object_load(follower) ||
+	    object_attach(follower, skel->progs.on_new_task) ||
+	    (from_exec && object_attach(follower, skel->progs.on_exec)))
+		return fail(
+			err,
+			"choose tasks with --comm, --cgroup or -a; " SEE_DEBUG,
+			"the kernel refuses programs on its fork and exec tracepoints (%s)",
+			strerror(errno));
+	return 0;
+}
+
+int follower_attach(struct object *follower, struct session *session,
+		    struct error *err)
+{
+	switch (session->config.target) {
+	case TARGET_CGROUP:
+		return follow_cgroup(follower, session, err);
+	case TARGET_COMMAND:
+	case TARGET_PID:
+		return follow_processes(follower, session, err);
+	default:
+		return 0;
+	}
+}
+
+bool follower_lost_track(const struct object *follower)
+{
+	/* Once the first process is found, a missed exec is somebody else's. */
+	if (follower->config.target == TARGET_COMMAND &&
+	    !follower->session->shared->seeking_first_process) {
+		const struct follow_bpf *skel = follower->skeleton;
+
+		return program_misses(skel->progs.on_new_task);
+	}
+	return object_misses(follower);
+}

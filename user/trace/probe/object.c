@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include <bpf/bpf.h>
+
+#include "trace/kernel.h"
+#include "trace/probe/object.h"
+
+int object_open_parts(struct object *object,
+		      const void *(*detail_bytes)(size_t *size),
+		      struct bpf_map **config, struct bpf_map **bss,
+		      struct error *err)
+{
+	LIBBPF_OPTS(bpf_object_open_opts, options,
+		    .btf_custom_path = kernel_types_path());
+	struct bpf_object_skeleton *parts = object->parts;
+	struct bpf_program *program;
+	int error;
+
+	object->config = object->session->config;
+	if (object->config.detail)
+		parts->data = (void *)detail_bytes(&parts->data_sz);
+	error = bpf_object__open_skeleton(parts, &options);
+	if (!error)
+		error = bpf_map__reuse_fd(*bss, object->session->shared_fd);
+	if (error)
+		return fail(
+			err,
+			"raise the limit on open files, or rebuild maplescope",
+			"cannot prepare the BPF programs (%s)",
+			strerror(-error));
+	object->bpf = *parts->obj;
+	object->config_map = *config;
+	bpf_object__for_each_program(program, object->bpf)
+		bpf_program__set_autoload(program, false);
+	return 0;
+}
+
+struct per_cpu_array per_cpu_array(const struct object *object,
+				   struct bpf_map *map, unsigned int count)
+{
+	bpf_map__set_max_entries(map, count * object->session->nr_cpus);
+	return (struct per_cpu_array){ .map = map };
+}
+
+void map_shrink_unless(struct bpf_map *map, bool used)
+{
+	if (!used)
+		bpf_map__set_max_entries(map, 1);
+}
+
+void program_enable(struct bpf_program *program)
+{
+	bpf_program__set_autoload(program, true);
+}
+
+static size_t size_of(const struct bpf_map *map)
+{
+	return (size_t)bpf_map__value_size(map) * bpf_map__max_entries(map);
+}
+
+static int map_array(struct per_cpu_array *array)
+{
+	void *memory;
+
+	if (!array->map)
+		return 0;
+	memory = mmap(NULL, size_of(array->map), PROT_READ, MAP_SHARED,
+		      bpf_map__fd(array->map), 0);
+	if (memory == MAP_FAILED)
+		return -1;
+	array->elements = memory;
+	return 0;
+}
+
+static void unmap_array(const struct per_cpu_array *array)
+{
+	if (array->elements)
+		munmap((void *)array->elements, size_of(array->map));
+}
+
+void object_close(struct object *object)
+{
+	object_detach(object);
+	free(object->links);
+	unmap_array(&object->tallies);
+	unmap_array(&object->other_array);
+	bpf_object__destroy_skeleton(object->parts);
+	free(object->skeleton);
+	*object = (struct object){};
+}
+
+int object_load(struct object *object)
+{
+	const int first = 0, *cgroup = &object->session->cgroup_fd;
+
+	if (bpf_map__set_initial_value(object->config_map, &object->config,
+				       sizeof(object->config)) ||
+	    bpf_object__load(object->bpf) || map_array(&object->tallies) ||
+	    map_array(&object->other_array))
+		return -1;
+	if (*cgroup >= 0 && object->cgroup_map &&
+	    bpf_map_update_elem(bpf_map__fd(object->cgroup_map), &first, cgroup,
+				BPF_ANY))
+		return -1;
+	return 0;
+}
+
+int object_keep(struct object *object, struct bpf_link *link)
+{
+	if (!link)
+		return -1;
+	object->links = xreallocarray(object->links, object->nr_links + 1,
+				      sizeof(struct bpf_link *));
+	object->links[object->nr_links++] = link;
+	return 0;
+}
+
+int object_attach(struct object *object, struct bpf_program *program)
+{
+	return object_keep(object, bpf_program__attach(program));
+}
+
+void object_detach(struct object *object)
+{
+	object_detach_since(object, 0);
+}
+
+void object_detach_since(struct object *object, size_t nr_links)
+{
+	while (object->nr_links > nr_links)
+		bpf_link__destroy(object->links[--object->nr_links]);
+}
+
+void object_read(const struct object *object, unsigned int tally,
+		 uint64_t *count, struct hist *hist)
+{
+	const struct tally *cpus =
+		(const struct tally *)object->tallies.elements +
+		(size_t)tally * object->session->nr_cpus;
+	uint64_t inverted_min = 0;
+
+	*count = 0;
+	memset(hist, 0, sizeof(*hist));
+	for (const struct tally *cpu = cpus;
+	     cpu < cpus + object->session->nr_cpus; cpu++) {
+		*count += cpu->count;
+		hist->sum += cpu->sum;
+		if (cpu->max > hist->max)
+			hist->max = cpu->max;
+		if (cpu->inverted_min > inverted_min)
+			inverted_min = cpu->inverted_min;
+		for (int i = 0; i < NR_BUCKETS; i++) {
+			uint64_t events = __atomic_load_n(&cpu->buckets[i],
+							  __ATOMIC_RELAXED);
+
+			hist->buckets[i] += events;
+			hist->timed += events;
+		}
+	}
+	hist->min = ~inverted_min;
+	hist_settle(hist);
+	/* Read mid-run, a count may lag, or show a guess taken back too early. */
+	if ((int64_t)*count < (int64_t)hist->timed)
+		*count = hist->timed;
+}
+
+uint64_t program_misses(const struct bpf_program *program)
+{
+	struct bpf_prog_info info = {};
+	__u32 size = sizeof(info);
+
+	if (!bpf_program__autoload(program) ||
+	    bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
+		return 0;
+	return info.recursion_misses;
+}
+
+uint64_t object_misses(const struct object *object)
+{
+	struct bpf_program *program;
+	uint64_t misses = 0;
+
+	if (object->bpf)
+		bpf_object__for_each_program(program, object->bpf)
+			misses += program_misses(program);
+	return misses - object->misses_at_start;
+}
+
+void object_start(struct object *object)
+{
+	object->misses_at_start += object_misses(object);
+}
+
+uint64_t add_recursion_misses(struct recording *rec, uint64_t misses)
+{
+	recording_add_loss(
+		rec, "recursion_misses",
+		"events, of any task, that the kernel withheld because a probe was already running, or preempted, on that CPU",
+		misses);
+	return misses;
+}

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <linux/hw_breakpoint.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "trace/arch/arch.h"
+#include "trace/probe/perf_events.h"
+
+static int open_breakpoint(uint64_t address, int cpu)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_BREAKPOINT,
+		.size = sizeof(attr),
+		.bp_type = HW_BREAKPOINT_X,
+		.bp_addr = address,
+		.bp_len = arch.breakpoint_length,
+		.sample_period = 1,
+		.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.disabled = 1,
+		.pinned = 1,
+	};
+
+	return (int)syscall(SYS_perf_event_open, &attr,
+			    cpu == THIS_THREAD ? 0 : -1, cpu, -1,
+			    PERF_FLAG_FD_CLOEXEC);
+}
+
+bool breakpoints_allowed(void)
+{
+	/* It is never enabled. */
+	int fd = open_breakpoint(arch.some_kernel_address, THIS_THREAD);
+
+	return fd >= 0 && !close(fd);
+}
+
+static int add_event(struct perf_events *events, int fd, int program)
+{
+	if (fd < 0)
+		return -1;
+	if (ioctl(fd, PERF_EVENT_IOC_SET_BPF, program)) {
+		int error = errno;
+
+		close(fd);
+		errno = error;
+		return -1;
+	}
+	events->fds = xreallocarray(events->fds, events->count + 1, sizeof(fd));
+	events->fds[events->count++] = fd;
+	return 0;
+}
+
+int perf_events_add_breakpoint(struct perf_events *events, uint64_t address,
+			       int cpu, int program)
+{
+	return add_event(events, open_breakpoint(address, cpu), program);
+}
+
+int perf_events_add_clock(struct perf_events *events, uint64_t period_ns,
+			  int cpu, int program)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.sample_period = period_ns,
+		.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.disabled = 1,
+	};
+
+	return add_event(events,
+			 (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1,
+				      PERF_FLAG_FD_CLOEXEC),
+			 program);
+}
+
+void perf_events_enable(const struct perf_events *events, bool enable)
+{
+	for (size_t i = 0; i < events->count; i++)
+		ioctl(events->fds[i],
+		      enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
+		      0);
+}
+
+struct reading {
+	uint64_t hits, running_ns;
+};
+
+static struct reading read_event(int fd)
+{
+	struct reading reading;
+
+	return read(fd, &reading, sizeof(reading)) == sizeof(reading) ?
+		       reading :
+		       (struct reading){};
+}
+
+uint64_t perf_events_hits(const struct perf_events *events)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < events->count; i++)
+		sum += read_event(events->fds[i]).hits;
+	return sum;
+}
+
+bool perf_events_alive(const struct perf_events *events)
+{
+	for (size_t i = 0; i < events->count; i++) {
+		uint64_t before = read_event(events->fds[i]).running_ns;
+
+		/* Its clock may be as coarse as the tick. */
+		for (int ms = 0;
+		     read_event(events->fds[i]).running_ns == before; ms++) {
+			if (ms == 20)
+				return false;
+			usleep(1000);
+		}
+	}
+	return true;
+}
+
+void perf_events_trim(struct perf_events *events, size_t keep)
+{
+	int error = errno;
+
+	while (events->count > keep)
+		close(events->fds[--events->count]);
+	if (!events->count) {
+		free(events->fds);
+		events->fds = NULL;
+	}
+	errno = error;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef TRACE_PROBE_PERF_EVENTS_H
+#define TRACE_PROBE_PERF_EVENTS_H
+
+/* Breakpoints on kernel addresses, and clock ticks, that each run a program. */
+
+#include "base/base.h"
+
+#define THIS_THREAD (-1)
+
+/* Perf events that are enabled, read and closed together. */
+struct perf_events {
+	int *fds;
+	size_t count;
+};
+
+/* A quick test; if not, errno says why. */
+bool breakpoints_allowed(void);
+
+/* Adds a disabled breakpoint on @cpu or THIS_THREAD; else -1 and errno. */
+int perf_events_add_breakpoint(struct perf_events *events, uint64_t address,
+			       int cpu, int program);
+int perf_events_add_clock(struct perf_events *events, uint64_t period_ns,
+			  int cpu, int program);
+void perf_events_enable(const struct perf_events *events, bool enable);
+/* How often they were hit, whether or not their program then ran. */
+uint64_t perf_events_hits(const struct perf_events *events);
+/* Taking a CPU offline ends its breakpoints for good. Ask while they are enabled. */
+bool perf_events_alive(const struct perf_events *events);
+/* Closes all but the first @keep. */
+void perf_events_trim(struct perf_events *events, size_t keep);
+
+#endif

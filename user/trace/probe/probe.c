@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "trace/probe/probe.h"
+
+#define MIN_CALIBRATION_SAMPLES 50
+
+struct probe *probe_alloc(const struct source *source,
+			  const struct probe_plan *plan,
+			  struct session *session)
+{
+	struct probe *probe = xcalloc(1, source->probe_size);
+
+	probe->source = source;
+	probe->session = session;
+	probe->plan = plan;
+	probe->op = plan->op;
+	probe->engine = plan->engine;
+	return probe;
+}
+
+int probe_attach(struct probe *probe, struct error *err)
+{
+	const struct source *source = probe->source;
+	int (*const steps[])(struct probe *, struct error *) = {
+		source->open,
+		source->load,
+		source->calibrate,
+		source->attach,
+		source->calibrate_attached,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
+		if (steps[i] && steps[i](probe, err))
+			return -1;
+	return 0;
+}
+
+struct probe *probe_create(const struct source *source,
+			   const struct probe_plan *plan,
+			   struct session *session, struct error *err)
+{
+	struct probe *probe = probe_alloc(source, plan, session);
+
+	if (!probe_attach(probe, err))
+		return probe;
+	probe_destroy(probe);
+	return NULL;
+}
+
+void probe_destroy(struct probe *probe)
+{
+	if (!probe)
+		return;
+	if (probe->source->close)
+		probe->source->close(probe);
+	object_close(&probe->object);
+	free(probe);
+}
+
+void probe_start(struct probe *probe)
+{
+	object_start(&probe->object);
+	if (probe->source->start)
+		probe->source->start(probe);
+}
+
+void probe_stop(struct probe *probe)
+{
+	if (probe->source->stop)
+		probe->source->stop(probe);
+}
+
+void probe_size_maps(struct probe *probe, struct bpf_map *tallies,
+		     unsigned int nr_tallies, struct detail_maps details)
+{
+	bool stacks = probe->session->config.stacks;
+
+	probe->object.tallies =
+		per_cpu_array(&probe->object, tallies, nr_tallies);
+	probe->details = details;
+	map_shrink_unless(details.culprit_sets, stacks);
+	map_shrink_unless(details.stacks, stacks);
+	map_shrink_unless(details.processes, stacks);
+}
+
+struct calibration *probe_calibration(const struct probe *probe)
+{
+	return session_calibration(probe->session, probe->source->name);
+}
+
+/* The lower quartile: cold caches and interrupts only ever add. */
+struct calibration probe_measured_cost(const struct probe *probe,
+				       unsigned int tally)
+{
+	struct hist hist;
+	uint64_t count, ns;
+
+	object_read(&probe->object, tally, &count, &hist);
+	if (hist.timed < MIN_CALIBRATION_SAMPLES)
+		return (struct calibration){};
+	ns = hist_percentile(&hist, 25);
+	return (struct calibration){
+		true, bucket_of(ns) == bucket_of(hist.min) ? hist.min : ns
+	};
+}
+
+void probe_keep_calibration(struct probe *probe)
+{
+	struct calibration found =
+		probe_measured_cost(probe, TALLY_CALIBRATION);
+
+	if (found.done)
+		*probe_calibration(probe) = found;
+}
+
+uint64_t probe_time_store(const struct probe *probe)
+{
+	const uint64_t args[MS_NR_ARGS] = {
+		[MS_ARG_OPS] = 32, [MS_ARG_ENTRIES] = 1
+	};
+	uint64_t best = UINT64_MAX;
+	struct ms_result result;
+	struct error ignored;
+
+	for (int batch = 0; batch < 10; batch++) {
+		if (control_run(&probe->session->control, probe->engine->name,
+				"probe-cost", args, &result, &ignored))
+			return 0;
+		best = MIN(best, result.ns / args[MS_ARG_OPS]);
+	}
+	return best;
+}
+
+bool probe_owns(const struct probe *probe, const struct series *series)
+{
+	return operation_named(series->key.op)->sources == probe->op->sources &&
+	       !strcmp(series->key.engine, probe->engine->name);
+}
+
+uint64_t probe_untimed(const struct probe *probe, const struct recording *rec)
+{
+	uint64_t untimed = 0;
+
+	recording_for_each_series(rec, series)
+		if (probe_owns(probe, series))
+			untimed += series->count - series->hist.timed;
+	return untimed;
+}
+
+void probe_mark_partial(const struct probe *probe, struct recording *rec,
+			const char *limit, const char *remedy)
+{
+	recording_for_each_series(rec, series) {
+		if (probe_owns(probe, series) &&
+		    series->coverage != COVERAGE_NONE) {
+			series->coverage = COVERAGE_PARTIAL;
+			series_set_limit(series, limit, remedy);
+		}
+	}
+}
+
+void probe_fill(struct probe *probe, unsigned int tally, struct series *series)
+{
+	object_read(&probe->object, tally, &series->count, &series->hist);
+	probe->series[tally] = series;
+	probe_describe(probe, series);
+}
+
+void probe_describe(const struct probe *probe, struct series *series)
+{
+	series_set_source(series, probe->source->name);
+	series->calibrated = probe_calibration(probe)->done;
+	series->probe_ns = probe_calibration(probe)->ns;
+}
+
+void probe_add_unmatched(struct recording *rec, uint64_t count)
+{
+	recording_add_loss(
+		rec, "unmatched",
+		"calls counted but not timed, because only one end was seen",
+		count);
+}
+
+void probe_mark_unmatched(const struct probe *probe, struct recording *rec,
+			  const char *remedy)
+{
+	recording_for_each_series(rec, series)
+		if (probe_owns(probe, series) && !series->limit &&
+		    series->hist.timed < series->count)
+			series_set_limit(
+				series,
+				"the probe missed one end of some of these, so they are counted but not timed",
+				remedy);
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef TRACE_PROBE_PROBE_H
+#define TRACE_PROBE_PROBE_H
+
+/* A probe is a source that has been attached for one engine. */
+
+#include "trace/plan.h"
+#include "trace/probe/object.h"
+
+#define MAX_TALLIES 64
+
+/* A source's own structure starts with this. */
+struct probe {
+	const struct source *source;
+	struct session *session;
+	const struct probe_plan *plan; /* which outlives it */
+	const struct operation *op; /* the plan's */
+	const struct ms_engine_info *engine; /* the plan's */
+
+	struct object object;
+	/* What --stacks and --slow fill; see bpf/collect.h. */
+	struct detail_maps {
+		struct bpf_map *slow, *culprit_sets, *stacks, *processes;
+	} details;
+	/* It counts every task's events, whatever the target. Set by the open step. */
+	bool machine_wide;
+	/* Where each tally was last read into. */
+	struct series *series[MAX_TALLIES];
+};
+
+/* Runs the source's steps up to calibrate_attached. Nothing is counted yet. */
+struct probe *probe_create(const struct source *source,
+			   const struct probe_plan *plan,
+			   struct session *session, struct error *err);
+/* The same in two parts, for a caller with something to tell the open step. */
+struct probe *probe_alloc(const struct source *source,
+			  const struct probe_plan *plan,
+			  struct session *session);
+int probe_attach(struct probe *probe, struct error *err);
+void probe_destroy(struct probe *probe);
+
+void probe_start(struct probe *probe);
+void probe_stop(struct probe *probe);
+
+/* OBJECT_OPEN() for programs that include tally.h and collect.h. */
+#define PROBE_OPEN(probe, name, nr_tallies, err)                            \
+	({                                                                  \
+		struct name##_bpf *opened_ = OBJECT_OPEN(                   \
+			&(probe)->object, name, (probe)->session, err);     \
+                                                                            \
+		if (opened_)                                                \
+			probe_size_maps(probe, opened_->maps.tallies,       \
+					nr_tallies,                         \
+					(struct detail_maps){               \
+						opened_->maps.slow,         \
+						opened_->maps.culprit_sets, \
+						opened_->maps.stacks,       \
+						opened_->maps.processes }); \
+		opened_;                                                    \
+	})
+
+void probe_size_maps(struct probe *probe, struct bpf_map *tallies,
+		     unsigned int nr_tallies, struct detail_maps details);
+
+struct calibration *probe_calibration(const struct probe *probe);
+/* The typical least duration in a tally; not done if it has too few. */
+struct calibration probe_measured_cost(const struct probe *probe,
+				       unsigned int tally);
+/* Takes the source's cost from TALLY_CALIBRATION, if that has enough. */
+void probe_keep_calibration(struct probe *probe);
+/* What one of the engine's stores takes now, probes and all; 0 if that is unknown. */
+uint64_t probe_time_store(const struct probe *probe);
+
+/* Copies a tally, and what is known of the probe, into a series. */
+void probe_fill(struct probe *probe, unsigned int tally, struct series *series);
+/* The same for a series that has no tally. */
+void probe_describe(const struct probe *probe, struct series *series);
+
+/* Whether @series is one that this probe fills. */
+bool probe_owns(const struct probe *probe, const struct series *series);
+/* How many of its events were counted but have no duration. */
+uint64_t probe_untimed(const struct probe *probe, const struct recording *rec);
+/* Marks the probe's counts as lower bounds. */
+void probe_mark_partial(const struct probe *probe, struct recording *rec,
+			const char *limit, const char *remedy);
+
+/* Adds a loss of events that were counted, and should have been timed, but were not. */
+void probe_add_unmatched(struct recording *rec, uint64_t count);
+/* Says so on each of the probe's series that lacks some durations. */
+void probe_mark_unmatched(const struct probe *probe, struct recording *rec,
+			  const char *remedy);
+
+#endif

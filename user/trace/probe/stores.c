@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "trace/probe/stores.h"
+
+#define EXERCISE_ROUNDS 200
+
+const char *store_function(const struct operation *store, enum path_kind path,
+			   bool big_node)
+{
+	if (big_node && (path == PATH_SPLIT || path == PATH_REBALANCE))
+		return "mas_wr_bnode";
+	return store->paths[path].function ?: store->function;
+}
+
+static struct series *series_of(const struct probe_plan *plan,
+				const struct session *session,
+				struct recording *rec, enum store_tree tree,
+				enum path_kind path)
+{
+	const struct operation *op = plan->op;
+
+	return engine_series(rec, plan->engine, op, op->trees[tree].name,
+			     op->paths[path].name,
+			     store_function(op, path,
+					    session->kernel.big_node));
+}
+
+struct series *stores_series(const struct probe *probe, struct recording *rec,
+			     enum store_tree tree, enum path_kind path)
+{
+	return series_of(probe->plan, probe->session, rec, tree, path);
+}
+
+void stores_list_series(const struct probe_plan *plan,
+			const struct session *session, struct recording *rec)
+{
+	for_each_store_series(tree, path)
+		series_of(plan, session, rec, tree, path);
+}
+
+void stores_read(struct probe *probe, struct recording *rec)
+{
+	for_each_store_series(tree, path)
+		probe_fill(probe, STORE_TALLY(tree, path),
+			   stores_series(probe, rec, tree, path));
+}
+
+void stores_conclude(struct probe *probe, struct recording *rec)
+{
+	enum target_kind target = probe->session->config.target;
+
+	recording_for_each_series(rec, series)
+		if (probe_owns(probe, series) && series->count)
+			return;
+	if (target == TARGET_COMM || target == TARGET_CGROUP)
+		recording_add_note(
+			rec,
+			"No task of the target made a store; check its name.");
+}
+
+/* A failure here only leaves the probe uncalibrated, which the report shows. */
+void stores_exercise(void)
+{
+	size_t page = getpagesize();
+	pid_t child;
+
+	for (int i = 0; i < EXERCISE_ROUNDS; i++) {
+		void *area = mmap(NULL, page, PROT_NONE,
+				  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+		if (area != MAP_FAILED)
+			munmap(area, page);
+	}
+	child = fork();
+	if (!child)
+		_exit(0);
+	if (child > 0)
+		waitpid(child, NULL, 0);
+}

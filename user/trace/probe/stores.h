@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef TRACE_PROBE_STORES_H
+#define TRACE_PROBE_STORES_H
+
+/* What the sources of stores have in common. */
+
+#include "trace/probe/probe.h"
+
+/* Every store goes through this. */
+#define STORE_FUNCTION "mas_wr_store_entry"
+
+#define for_each_store_series(tree, path)                                 \
+	for (enum store_tree tree = 0; (tree) < NR_STORE_TREES; (tree)++) \
+		for (enum path_kind path = 0; (path) < NR_STORE_PATHS; (path)++)
+
+/* The kernel function behind a path of @store, which is the operation's row. */
+const char *store_function(const struct operation *store, enum path_kind path,
+			   bool big_node);
+
+/* The rest are for the running kernel's maple tree. */
+struct series *stores_series(const struct probe *probe, struct recording *rec,
+			     enum store_tree tree, enum path_kind path);
+
+/* Steps of a source. */
+void stores_list_series(const struct probe_plan *plan,
+			const struct session *session, struct recording *rec);
+void stores_read(struct probe *probe, struct recording *rec);
+void stores_conclude(struct probe *probe, struct recording *rec);
+
+/* Makes a few hundred stores, through each caller that address spaces use. */
+void stores_exercise(void);
+
+#endif

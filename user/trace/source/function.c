@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One kernel function, by fentry or kprobe. */
+
+#include "trace/source/function.h"
+
+static struct series *series_of(const struct operation *op,
+				const struct ms_engine_info *engine,
+				struct recording *rec, const char *path)
+{
+	return engine_series(rec, engine, op, op->trees[0].name, path,
+			     op->function);
+}
+
+static void list_series(const struct probe_plan *plan,
+			const struct session *session, struct recording *rec)
+{
+	for (const struct op_path *path = plan->op->paths; path->name; path++)
+		series_of(plan->op, plan->engine, rec, path->name);
+}
+
+unsigned int function_nr_tallies(const struct operation *op)
+{
+	unsigned int nr_paths = 0;
+
+	while (op->paths[nr_paths].name)
+		nr_paths++;
+	return FUNCTION_TALLY(nr_paths);
+}
+
+static int function_open(struct probe *probe, struct error *err)
+{
+	return probe->op->sources->open_function(probe, err);
+}
+
+static void function_read(struct probe *probe, struct recording *rec)
+{
+	const struct operation *op = probe->op;
+	uint64_t withheld = calls_withheld(probe, 0);
+
+	for (unsigned int i = 0; op->paths[i].name; i++)
+		probe_fill(probe, FUNCTION_TALLY(i),
+			   series_of(op, probe->engine, rec,
+				     op->paths[i].name));
+	if (calls_count_withheld(probe))
+		series_of(op, probe->engine, rec, UNKNOWN_PATH)->count +=
+			withheld;
+}
+
+static void function_finish(struct probe *probe, struct recording *rec)
+{
+	struct series *unknown =
+		series_of(probe->op, probe->engine, rec, UNKNOWN_PATH);
+
+	recording_for_each_series(rec, series) {
+		if (unknown->count && series != unknown &&
+		    probe_owns(probe, series)) {
+			series->coverage = COVERAGE_PARTIAL;
+			series_set_limit(series, OUTCOME_MISSED,
+					 calls_remedy(probe));
+		}
+	}
+	calls_finish(probe, rec);
+}
+
+#define FUNCTION_STEPS                                                       \
+	.probe_size = sizeof(struct call_probe), .list_series = list_series, \
+	.open = function_open, .read = function_read,                        \
+	.finish = function_finish, .close = calls_close
+
+const struct source function_fentry_source = { CALL_STEPS(SOURCE_FENTRY),
+					       FUNCTION_STEPS };
+const struct source function_kprobe_source = { CALL_STEPS(SOURCE_KPROBE),
+					       FUNCTION_STEPS };

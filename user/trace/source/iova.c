@@ -1,0 +1,345 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The three IOVA operations of all of an engine's allocators, by fentry or kprobe. */
+
+#include <string.h>
+
+#include "ops/allocators.h"
+#include "trace/probe/calls.h"
+#include "trace/probe/domains.h"
+
+#include "iova.skel.h"
+
+/*
+ * A probe has a site for each of these in each slot. They are attached in this
+ * order, so that alloc_iova_fast never misses the alloc_iova inside it.
+ */
+enum iova_call {
+	ALLOC,
+	ALLOC_FAST,
+	FREE,
+	NR_IOVA_CALLS,
+};
+
+static const char *const op_of_call[NR_IOVA_CALLS] = {
+	[ALLOC] = "alloc_iova",
+	[ALLOC_FAST] = "alloc_iova_fast",
+	[FREE] = "free_iova",
+};
+
+static const struct {
+	enum iova_call call;
+	const char *path;
+	bool only_if_deferring;
+} tallies[NR_IOVA_TALLIES] = {
+	[TALLY_ALLOC_OK] = { ALLOC, "ok" },
+	[TALLY_ALLOC_FAILED] = { ALLOC, "failed" },
+	[TALLY_FAST_HIT] = { ALLOC_FAST, "cache_hit" },
+	[TALLY_FAST_MISS] = { ALLOC_FAST, "cache_miss" },
+	[TALLY_FAST_OVERSIZE] = { ALLOC_FAST, "oversize" },
+	[TALLY_FAST_FAILED] = { ALLOC_FAST, "failed" },
+	[TALLY_FAST_UNKNOWN] = { ALLOC_FAST, UNKNOWN_PATH },
+	[TALLY_FREE_OK] = { FREE, "ok" },
+	[TALLY_FREE_DEFERRED] = { FREE, "deferred", .only_if_deferring = true },
+};
+
+struct iova_probe {
+	struct call_probe calls;
+	/* The first probe makes the session's struct domains, and frees it. */
+	bool owns_domains;
+};
+
+/* The engine's allocators take the slots in the order of their table. NULL past the last. */
+static const struct allocator *allocator_in(const struct ms_engine_info *engine,
+					    unsigned int slot)
+{
+	for_each_allocator(allocator)
+		if ((engine->flags & allocator->engine_flag) ==
+			    allocator->engine_flag &&
+		    !slot--)
+			return allocator;
+	return NULL;
+}
+
+static struct series *series_of(struct recording *rec,
+				const struct ms_engine_info *engine,
+				unsigned int slot, enum iova_call call,
+				const char *path)
+{
+	const struct operation *op = operation_named(op_of_call[call]);
+	struct series *series = engine_series(rec, engine, op,
+					      allocator_in(engine, slot)->name,
+					      path, op->function);
+
+	series->machine_wide = true;
+	return series;
+}
+
+/* The series of a tally, or NULL if the slot's allocator has no such path. */
+static struct series *series_of_tally(struct recording *rec,
+				      const struct ms_engine_info *engine,
+				      unsigned int slot, enum iova_tally tally)
+{
+	if (tallies[tally].only_if_deferring &&
+	    !allocator_in(engine, slot)->free_can_be_deferred)
+		return NULL;
+	return series_of(rec, engine, slot, tallies[tally].call,
+			 tallies[tally].path);
+}
+
+/* Where a call is counted if its return was withheld. Most frees have only one outcome. */
+static struct series *series_of_withheld(struct recording *rec,
+					 const struct ms_engine_info *engine,
+					 unsigned int slot, enum iova_call call)
+{
+	bool always_ok = call == FREE &&
+			 !allocator_in(engine, slot)->free_can_be_deferred;
+
+	return series_of(rec, engine, slot, call,
+			 always_ok ? "ok" : UNKNOWN_PATH);
+}
+
+/* Each call's series are followed by its unknown one. */
+static void add_series(struct recording *rec,
+		       const struct ms_engine_info *engine, unsigned int slot)
+{
+	for (enum iova_call call = 0; call < NR_IOVA_CALLS; call++) {
+		for (enum iova_tally tally = 0; tally < NR_IOVA_TALLIES;
+		     tally++)
+			if (tallies[tally].call == call)
+				series_of_tally(rec, engine, slot, tally);
+		series_of_withheld(rec, engine, slot, call);
+	}
+}
+
+static void list_series(const struct probe_plan *plan,
+			const struct session *session, struct recording *rec)
+{
+	for (unsigned int slot = 0; allocator_in(plan->engine, slot); slot++)
+		add_series(rec, plan->engine, slot);
+}
+
+struct slot_programs {
+	struct call_programs alloc, fast, free, inner_free, deferring_free;
+};
+
+#define PROGRAMS_OF_SLOT(n)                                               \
+	{ PROGRAMS_OF(skel, alloc_##n), PROGRAMS_OF(skel, fast_##n),      \
+	  PROGRAMS_OF(skel, free_##n), PROGRAMS_OF(skel, inner_free_##n), \
+	  PROGRAMS_OF(skel, deferring_free_##n) },
+
+static struct call_programs programs_for(const struct slot_programs *slot,
+					 const struct allocator *allocator,
+					 enum iova_call call)
+{
+	if (call == ALLOC)
+		return slot->alloc;
+	if (call == ALLOC_FAST)
+		return slot->fast;
+	if (allocator->free_can_be_deferred)
+		return slot->deferring_free;
+	return allocator->flush_calls_free ? slot->inner_free : slot->free;
+}
+
+static void add_sites(struct probe *probe, const struct slot_programs *slot,
+		      const struct allocator *allocator)
+{
+	for (enum iova_call call = 0; call < NR_IOVA_CALLS; call++) {
+		const char *function =
+			operation_named(op_of_call[call])->function;
+		struct call_programs programs =
+			programs_for(slot, allocator, call);
+
+		if (allocator == kernel_allocator && !is_carried(probe->engine))
+			calls_add_site(probe, programs, "%s", function);
+		else
+			calls_add_site(probe, programs, "%s__%s%s",
+				       probe->engine->name,
+				       allocator->function_prefix, function);
+	}
+}
+
+static int fill_slots(struct probe *probe, const struct iova_bpf *skel,
+		      unsigned int count, struct error *err)
+{
+	const struct slot_programs slots[] = { FOR_EACH_ALLOCATOR_SLOT(
+		PROGRAMS_OF_SLOT) };
+
+	_Static_assert(IOVA_TALLY(ARRAY_SIZE(slots), 0) <= MAX_TALLIES,
+		       "raise MAX_TALLIES");
+	if (count > ARRAY_SIZE(slots))
+		return fail(
+			err,
+			"add to FOR_EACH_ALLOCATOR_SLOT(), and rebuild maplescope",
+			"the engine has more IOVA allocators than there are programs for");
+	for (unsigned int slot = 0; slot < count; slot++)
+		add_sites(probe, &slots[slot],
+			  allocator_in(probe->engine, slot));
+	return 0;
+}
+
+static int iova_open(struct probe *probe, struct error *err)
+{
+	const struct session *session = probe->session;
+	unsigned int count = 0;
+	struct iova_bpf *skel;
+
+	if (!session->kernel.iova && session->control.fd < 0)
+		return fail(err, "use a kernel with CONFIG_IOMMU_IOVA=y",
+			    "this kernel has no IOVA allocator built in");
+	while (allocator_in(probe->engine, count))
+		count++;
+	skel = CALLS_OPEN(probe, iova, IOVA_TALLY(count, 0), err);
+	if (!skel)
+		return -1;
+	probe->machine_wide = true;
+	map_shrink_unless(skel->maps.domains, session->config.detail);
+	return fill_slots(probe, skel, count, err);
+}
+
+static void iova_attach_details(struct probe *probe)
+{
+	if (probe->session->domains)
+		return;
+	probe->session->domains = domains_attach(probe);
+	((struct iova_probe *)probe)->owns_domains = true;
+}
+
+static void read_slot(struct probe *probe, struct recording *rec,
+		      unsigned int slot)
+{
+	const struct ms_engine_info *engine = probe->engine;
+
+	add_series(rec, engine, slot);
+	/* Some of these have no tally to replace what the last read left. */
+	for (enum iova_call call = 0; call < NR_IOVA_CALLS; call++)
+		series_of_withheld(rec, engine, slot, call)->count = 0;
+	for (enum iova_tally tally = 0; tally < NR_IOVA_TALLIES; tally++) {
+		struct series *series =
+			series_of_tally(rec, engine, slot, tally);
+
+		if (series)
+			probe_fill(probe, IOVA_TALLY(slot, tally), series);
+	}
+	for (enum iova_call call = 0; call < NR_IOVA_CALLS; call++) {
+		struct series *series =
+			series_of_withheld(rec, engine, slot, call);
+
+		probe_describe(probe, series);
+		series->count +=
+			calls_withheld(probe, slot * NR_IOVA_CALLS + call);
+	}
+}
+
+static void iova_read(struct probe *probe, struct recording *rec)
+{
+	for (unsigned int slot = 0; allocator_in(probe->engine, slot); slot++)
+		read_slot(probe, rec, slot);
+}
+
+/* Whether @of's engine and allocator have any call of @op by @path. */
+static bool has_calls(const struct recording *rec, const struct series_key *of,
+		      const char *op, const char *path)
+{
+	struct series_key key = series_key_of(of->engine, op, of->tree, path);
+	const struct series *series = recording_find(rec, &key);
+
+	return series && series->count;
+}
+
+/* Why the series may lack calls that its operation's total has; or NULL. */
+static const char *doubt_about(const struct probe *probe,
+			       const struct recording *rec,
+			       const struct series_key *key)
+{
+	bool inner_calls_unseen =
+		probe->session->shared->unseen_allocs &&
+		has_calls(rec, key, op_of_call[ALLOC_FAST], "oversize");
+
+	if (!strcmp(key->path, UNKNOWN_PATH))
+		return NULL;
+	/* A miss is known by the call to alloc_iova inside it. */
+	if ((!strcmp(key->path, "cache_hit") ||
+	     !strcmp(key->path, "cache_miss")) &&
+	    (inner_calls_unseen ||
+	     has_calls(rec, key, op_of_call[ALLOC], UNKNOWN_PATH)))
+		return "the probe missed some calls to alloc_iova, and a cache miss around such a call passes for a hit";
+	if (has_calls(rec, key, key->op, UNKNOWN_PATH))
+		return OUTCOME_MISSED;
+	if (!strcmp(key->op, op_of_call[ALLOC]) && inner_calls_unseen)
+		return "some calls to alloc_iova were inlined, or missed by the probe";
+	return NULL;
+}
+
+static void iova_finish(struct probe *probe, struct recording *rec)
+{
+	recording_for_each_series(rec, series) {
+		const char *doubt =
+			probe_owns(probe, series) ?
+				doubt_about(probe, rec, &series->key) :
+				NULL;
+
+		if (doubt) {
+			series->coverage = COVERAGE_PARTIAL;
+			series_set_limit(series, doubt, calls_remedy(probe));
+		}
+	}
+	calls_finish(probe, rec);
+}
+
+/* Only the module's programs tell an IOVA call what they have added to it. */
+static bool kernel_stores_add_time(const struct recording *rec)
+{
+	recording_for_each_series(rec, series)
+		if (series_source_is(series, SOURCE_BREAKPOINT) ||
+		    series_source_is(series, SOURCE_TRACEPOINT))
+			return true;
+	return false;
+}
+
+static void iova_conclude(struct probe *probe, struct recording *rec)
+{
+	if (is_carried(probe->engine) || !kernel_stores_add_time(rec))
+		return;
+	recording_for_each_series(rec, series) {
+		const struct allocator *allocator =
+			allocator_named(series->key.tree);
+		char limit[128];
+
+		if (!probe_owns(probe, series) ||
+		    !allocator->stores_to_maple_tree || !series->hist.timed ||
+		    series->limit)
+			continue;
+		snprintf(
+			limit, sizeof(limit),
+			"the %s allocator's durations include the probes on its stores",
+			allocator->name);
+		series_set_limit(series, limit, "use --timing module");
+	}
+}
+
+static void iova_read_details(struct probe *probe, struct recording *rec)
+{
+	const struct iova_bpf *skel = probe->object.skeleton;
+
+	domains_read(probe, skel->maps.domains, rec);
+}
+
+static void iova_close(struct probe *probe)
+{
+	if (((struct iova_probe *)probe)->owns_domains) {
+		domains_close(probe->session->domains);
+		probe->session->domains = NULL;
+	}
+	calls_close(probe);
+}
+
+#define IOVA_STEPS                                                           \
+	.probe_size = sizeof(struct iova_probe), .list_series = list_series, \
+	.open = iova_open, .attach_details = iova_attach_details,            \
+	.read = iova_read, .finish = iova_finish, .conclude = iova_conclude, \
+	.read_details = iova_read_details, .close = iova_close
+
+const struct source iova_fentry_source = { CALL_STEPS(SOURCE_FENTRY),
+					   IOVA_STEPS };
+const struct source iova_kprobe_source = { CALL_STEPS(SOURCE_KPROBE),
+					   IOVA_STEPS };

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The running kernel's stores, timed by maplescope.ko. */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "trace/probe/stores.h"
+#include "trace/symbols/kallsyms.h"
+
+#include "module.skel.h"
+
+struct module_probe {
+	struct probe probe;
+	/* The module times stores for as long as this is open. */
+	struct control control;
+	struct bpf_program *on_store;
+	uint64_t bare_store_ns, missed_at_start;
+};
+
+static int module_open(struct probe *probe, struct error *err)
+{
+	struct module_probe *self = (struct module_probe *)probe;
+	struct module_bpf *skel;
+
+	if (control_open(&self->control, err) ||
+	    kallsyms_function(STORE_FUNCTION, NULL, err))
+		return -1;
+	/* The last tally takes the stores that come before the start. */
+	skel = PROBE_OPEN(probe, module, NR_STORE_TALLIES + 1, err);
+	if (!skel)
+		return -1;
+	probe->object.cgroup_map = skel->maps.cgroup;
+	self->on_store = skel->progs.on_store;
+	return 0;
+}
+
+static int refused(struct error *err)
+{
+	return fail(
+		err, SEE_DEBUG,
+		"the kernel refuses a program on the module's tracepoint (%s)",
+		strerror(errno));
+}
+
+static int module_load(struct probe *probe, struct error *err)
+{
+	program_enable(((struct module_probe *)probe)->on_store);
+	return object_load(&probe->object) ? refused(err) : 0;
+}
+
+static int module_calibrate(struct probe *probe, struct error *err)
+{
+	((struct module_probe *)probe)->bare_store_ns = probe_time_store(probe);
+	return 0;
+}
+
+static int module_attach(struct probe *probe, struct error *err)
+{
+	struct module_probe *self = (struct module_probe *)probe;
+
+	if (object_attach(&probe->object, self->on_store))
+		return refused(err);
+	if (ioctl(self->control.fd, MS_START_TIMING))
+		return fail(err, "use a kernel with CONFIG_KRETPROBES",
+			    "the module cannot probe " STORE_FUNCTION " (%s)",
+			    strerror(errno));
+	return 0;
+}
+
+static int module_calibrate_attached(struct probe *probe, struct error *err)
+{
+	struct module_probe *self = (struct module_probe *)probe;
+	uint64_t probed;
+
+	ioctl(self->control.fd, MS_TIME_NOTHING);
+	probe_keep_calibration(probe);
+	probed = probe_time_store(probe);
+	probe->session->shared->module_cost_ns =
+		probed - MIN(probed, self->bare_store_ns);
+	return 0;
+}
+
+static uint64_t total_missed(const struct module_probe *self)
+{
+	uint64_t total = 0;
+
+	ioctl(self->control.fd, MS_GET_MISSED, &total);
+	return total;
+}
+
+static void module_start(struct probe *probe)
+{
+	struct module_probe *self = (struct module_probe *)probe;
+
+	self->missed_at_start = total_missed(self);
+}
+
+static void module_finish(struct probe *probe, struct recording *rec)
+{
+	struct module_probe *self = (struct module_probe *)probe;
+	uint64_t missed = total_missed(self) - self->missed_at_start;
+
+	recording_add_loss(
+		rec, "module_misses",
+		"stores, of any task, that the module's kretprobe missed",
+		missed);
+	if (add_recursion_misses(rec, object_misses(&probe->object)) || missed)
+		probe_mark_partial(
+			probe, rec, "the module's kretprobe missed some stores",
+			"stop other kprobes, or use --timing breakpoint");
+}
+
+static void module_close(struct probe *probe)
+{
+	control_close(&((struct module_probe *)probe)->control);
+}
+
+const struct source module_source = {
+	.name = SOURCE_MODULE,
+	.gives = "counts and times every store",
+	.probe_size = sizeof(struct module_probe),
+	.needs_module = true,
+	.list_series = stores_list_series,
+	.open = module_open,
+	.load = module_load,
+	.calibrate = module_calibrate,
+	.attach = module_attach,
+	.calibrate_attached = module_calibrate_attached,
+	.start = module_start,
+	.read = stores_read,
+	.finish = module_finish,
+	.conclude = stores_conclude,
+	.close = module_close,
+};

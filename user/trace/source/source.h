@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef TRACE_SOURCE_SOURCE_H
+#define TRACE_SOURCE_SOURCE_H
+
+/* A source is a way of observing an operation. Each has a file in this folder. */
+
+#include "base/error.h"
+
+struct probe;
+struct probe_plan;
+struct recording;
+struct session;
+
+/*
+ * The steps are in the order in which they run. All but list_series, read and
+ * finish are optional. See docs/tracing.md.
+ */
+struct source {
+	const char *name; /* in recordings and options: SOURCE_* */
+	const char *gives; /* for doctor: "counts and times every call" */
+	size_t probe_size; /* of its structure, which starts with a struct probe */
+	/* It attaches to named functions, so --probe chooses it, not --timing. */
+	bool probes_functions;
+	/* Without maplescope.ko it is passed over, and the recording does not say so. */
+	bool needs_module;
+
+	/* Adds its series, empty. This is for when no source could be attached. */
+	void (*list_series)(const struct probe_plan *plan,
+			    const struct session *session,
+			    struct recording *rec);
+
+	/* Checks that the kernel has what it needs, and opens its BPF object. */
+	int (*open)(struct probe *probe, struct error *err);
+	int (*load)(struct probe *probe, struct error *err);
+	/* Measures what has to be measured before the probe is in place. */
+	int (*calibrate)(struct probe *probe, struct error *err);
+	int (*attach)(struct probe *probe, struct error *err);
+	/* Measures what can only be measured with the probe in place. */
+	int (*calibrate_attached)(struct probe *probe, struct error *err);
+	/* For --stacks and --slow, once every probe is attached. */
+	void (*attach_details)(struct probe *probe);
+
+	/* Just before counting starts, and just after it stops. */
+	void (*start)(struct probe *probe);
+	void (*stop)(struct probe *probe);
+
+	/* Brings its series up to date, while running or after the stop. */
+	void (*read)(struct probe *probe, struct recording *rec);
+	/* After a read: adds its losses, limits and notes. */
+	void (*finish)(struct probe *probe, struct recording *rec);
+	/* Adds what depends on everything else in the recording. */
+	void (*conclude)(struct probe *probe, struct recording *rec);
+	/* For --stacks and --slow: adds what it has besides stacks and slow events. */
+	void (*read_details)(struct probe *probe, struct recording *rec);
+
+	/* Frees what its object does not hold, however many steps have run. */
+	void (*close)(struct probe *probe);
+};
+
+/* A list of sources, best first. */
+#define SOURCES(...) ((const struct source *const[]){ __VA_ARGS__, NULL })
+
+/*
+ * The sources of an operation's row. Operations whose rows point to the same one
+ * are observed together, by one probe for each engine.
+ */
+struct op_sources {
+	const char *title; /* of its section in doctor */
+	const struct source *const *in_kernel;
+
+	/* The rest are optional. Without this one, carried engines are not observed. */
+	const struct source *const *in_carried_engine;
+	/* Replaces in_kernel under --fraction. */
+	const struct source *const *with_fraction;
+	/*
+	 * Replaces the lists above where a task can be preempted inside an fentry
+	 * program, and the kernel has kprobe.multi.
+	 */
+	const struct source *const *if_preemptible;
+	/* For the function sources: see FUNCTION_SOURCES(). */
+	int (*open_function)(struct probe *probe, struct error *err);
+};
+
+/* Stores to the running kernel's maple tree */
+extern const struct source module_source, breakpoint_source, tracepoint_source;
+extern const struct source windows_source;
+/* Stores to a carried engine's */
+extern const struct source engine_fentry_source, engine_kprobe_source;
+/* The IOVA allocators */
+extern const struct source iova_fentry_source, iova_kprobe_source;
+/* Any one kernel function */
+extern const struct source function_fentry_source, function_kprobe_source;
+
+#endif

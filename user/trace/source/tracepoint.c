@@ -1,0 +1,326 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The running kernel's stores, from the ma_write and ma_op tracepoints. */
+
+#include <errno.h>
+#include <string.h>
+
+#include "trace/probe/maple_events.h"
+#include "trace/probe/sampler.h"
+#include "trace/probe/stores.h"
+#include "trace/probe/tracepoints.h"
+
+#define USE_BREAKPOINTS \
+	"the breakpoint and module sources can, on 6.12 or later with CONFIG_KPROBES (see 'maplescope doctor')"
+
+struct tracepoint_probe {
+	struct probe probe;
+	struct tracepoint_programs programs;
+	struct raw_check raw;
+	bool timing;
+	struct perf_events ticks;
+	struct error why_not_sampled;
+};
+
+static int refused(struct error *err)
+{
+	return fail(
+		err, "use a kernel with CONFIG_BPF_EVENTS; " SEE_DEBUG,
+		"the kernel refuses programs on the maple tree's tracepoints (%s)",
+		strerror(errno));
+}
+
+static int tracepoint_open(struct probe *probe, struct error *err)
+{
+	struct tracepoint_probe *self = (struct tracepoint_probe *)probe;
+	const struct kernel_features *kernel = &probe->session->kernel;
+	unsigned int nr_tallies =
+		NR_STORE_TALLIES +
+		(kernel->store_type ? 0 : NR_BIG_NODE_TALLIES);
+
+	if (!kernel->maple_tree)
+		return fail(err, "use Linux 6.1 or later",
+			    "this kernel has no maple tree");
+	self->timing = tracepoints_time_stores(probe->session);
+	/* Classic programs cost more, and know only the events of 7.1 and later. */
+	if (!kernel->big_node && maple_events_allowed())
+		self->raw = tracepoints_check_raw(probe->session);
+	return tracepoints_open(probe, self->raw.preemptible, nr_tallies,
+				&self->programs, err);
+}
+
+static int tracepoint_load(struct probe *probe, struct error *err)
+{
+	struct tracepoint_probe *self = (struct tracepoint_probe *)probe;
+	const struct tracepoint_programs *programs = &self->programs;
+
+	program_enable(programs->on_write);
+	program_enable(programs->on_op);
+	if (self->timing && !programs->classic) {
+		program_enable(programs->calibration_begin);
+		program_enable(programs->calibration_end);
+	}
+	if (probe->session->config.sample_ns)
+		program_enable(programs->on_tick);
+	return object_load(&probe->object) ? refused(err) : 0;
+}
+
+static int tracepoint_attach(struct probe *probe, struct error *err)
+{
+	struct tracepoint_probe *self = (struct tracepoint_probe *)probe;
+
+	if (tracepoints_attach(probe, &self->programs))
+		return refused(err);
+	/* Stores are still counted if the sampler fails. */
+	if (probe->session->config.sample_ns &&
+	    !sampler_find_code(probe->session, &self->why_not_sampled))
+		sampler_attach(probe, self->programs.on_tick, &self->ticks,
+			       &self->why_not_sampled);
+	return 0;
+}
+
+static int calibrate_raw(struct tracepoint_probe *self)
+{
+	struct probe *probe = &self->probe;
+	size_t links = probe->object.nr_links;
+
+	/* A tracepoint runs its programs in the order of attaching. */
+	if (object_attach(&probe->object, self->programs.calibration_begin) ||
+	    tracepoints_exercise_with(probe, self->programs.calibration_end))
+		return -1;
+	object_detach_since(&probe->object, links);
+	probe_keep_calibration(probe);
+	return 0;
+}
+
+/* The prelude's own work comes off, so that net figures are those of raw programs. */
+static void calibrate_classic(struct probe *probe, const struct raw_check *raw)
+{
+	struct calibration *cost = probe_calibration(probe);
+	uint64_t work_ns = raw->prelude.ns - MIN(raw->prelude.ns, raw->cost.ns);
+
+	probe->session->shared->calibrating = true;
+	stores_exercise();
+	probe->session->shared->calibrating = false;
+	probe_keep_calibration(probe);
+	cost->done &= raw->cost.done && raw->prelude.done;
+	cost->ns -= MIN(cost->ns, work_ns);
+}
+
+/*
+ * Calibrating first would leave the tracepoint with no program, and the kernel
+ * would then wait for an RCU grace period before it attached another.
+ */
+static int tracepoint_calibrate_attached(struct probe *probe, struct error *err)
+{
+	struct tracepoint_probe *self = (struct tracepoint_probe *)probe;
+
+	if (!self->timing)
+		return 0;
+	if (self->programs.classic)
+		calibrate_classic(probe, &self->raw);
+	else if (calibrate_raw(self))
+		return refused(err);
+	return 0;
+}
+
+/* They are none of the paths that later kernels have, so they are a case of unknown. */
+static void read_big_nodes(struct probe *probe, struct recording *rec,
+			   enum store_tree tree)
+{
+	struct series *unknown = stores_series(probe, rec, tree, PATH_UNKNOWN);
+	struct hist none;
+	uint64_t count;
+
+	object_read(&probe->object, BIG_NODE_TALLY(tree), &count, &none);
+	if (count)
+		series_case(unknown, "mas_wr_bnode")->count = count;
+	unknown->count += count;
+}
+
+static void tracepoint_read(struct probe *probe, struct recording *rec)
+{
+	struct tracepoint_probe *self = (struct tracepoint_probe *)probe;
+
+	stores_read(probe, rec);
+	for (enum store_tree tree = 0; tree < NR_STORE_TREES; tree++) {
+		struct series *fits =
+			stores_series(probe, rec, tree, PATH_EXACT_FIT);
+
+		if (!probe->session->kernel.store_type)
+			read_big_nodes(probe, rec, tree);
+		/* A withheld event leaves a wrong guess, and the count must be a lower bound. */
+		if (self->programs.classic)
+			fits->count -=
+				MIN(fits->count, object_misses(&probe->object));
+	}
+}
+
+static void tracepoint_start(struct probe *probe)
+{
+	perf_events_enable(&((struct tracepoint_probe *)probe)->ticks, true);
+}
+
+static void tracepoint_stop(struct probe *probe)
+{
+	struct tracepoint_probe *self = (struct tracepoint_probe *)probe;
+
+	if (!perf_events_alive(&self->ticks)) {
+		fail(&self->why_not_sampled, "record again",
+		     "a CPU went offline");
+		perf_events_trim(&self->ticks, 0);
+	}
+	perf_events_enable(&self->ticks, false);
+}
+
+static void tracepoint_close(struct probe *probe)
+{
+	perf_events_trim(&((struct tracepoint_probe *)probe)->ticks, 0);
+}
+
+/* These paths have an event before their work, and none after it. */
+static bool is_open_ended(enum path_kind path)
+{
+	return path == PATH_SPLIT || path == PATH_REBALANCE ||
+	       path == PATH_SPANNING;
+}
+
+/* Before 6.12 nothing says which of the paths without an event a store took. */
+static void limit_without_store_type(struct series *series,
+				     enum store_tree tree, enum path_kind path)
+{
+	if (path == PATH_UNKNOWN) {
+		/* mas_erase() has no entry event. Address spaces do not use it. */
+		if (tree == OTHER_TREE)
+			series->coverage = COVERAGE_PARTIAL;
+		series_set_limit(
+			series,
+			"these are exact fits, appends, root stores, and rewrites of one node by mas_wr_bnode; they have no durations",
+			"6.12 and later tell them apart");
+	} else {
+		series->coverage = COVERAGE_NONE;
+		series_set_limit(
+			series,
+			"this kernel has no event for these paths, so their stores are counted as unknown",
+			"6.12 and later tell them apart");
+	}
+}
+
+static void set_limit(const struct tracepoint_probe *self,
+		      struct series *series, enum store_tree tree,
+		      enum path_kind path)
+{
+	const struct session *session = self->probe.session;
+	bool has_no_event = self->probe.op->paths[path].has_no_tracepoint;
+
+	/* Appends gained their event some releases before store_type came. */
+	if (!session->kernel.store_type &&
+	    (has_no_event || (path == PATH_APPEND && !series->count))) {
+		limit_without_store_type(series, tree, path);
+	} else if (has_no_event) {
+		if (path == PATH_UNKNOWN && !series->count)
+			return;
+		series->coverage = COVERAGE_PARTIAL;
+		series_set_limit(
+			series,
+			self->timing ?
+				"tracepoints cannot time these paths, or see them at all when taken by mas_store_gfp, mas_insert or mas_erase" :
+				"tracepoints cannot see these paths when taken by mas_store_gfp, mas_insert or mas_erase",
+			session->config.windows ? "record without --fraction" :
+						  USE_BREAKPOINTS);
+	} else if (self->timing && is_open_ended(path)) {
+		series_set_limit(
+			series,
+			"tracepoints cannot time these paths, which have no closing event",
+			USE_BREAKPOINTS);
+	} else if (self->timing && series->hist.timed < series->count) {
+		series_set_limit(
+			series,
+			"tracepoints cannot time those of these stores that have no opening event",
+			USE_BREAKPOINTS);
+	}
+}
+
+static void mark_withheld(const struct tracepoint_probe *self,
+			  struct recording *rec)
+{
+	bool classic_would_help = !self->programs.classic &&
+				  !self->probe.session->kernel.big_node;
+
+	probe_mark_partial(
+		&self->probe, rec,
+		"the kernel withheld some events while a probe was running or preempted, so any path may lack stores",
+		classic_would_help ?
+			"run it as root with tracefs mounted, where preemption loses none" :
+			"--timing breakpoint and --timing module lose none");
+}
+
+static void add_losses(const struct tracepoint_probe *self,
+		       struct recording *rec)
+{
+	const struct probe *probe = &self->probe;
+	const struct shared *shared = probe->session->shared;
+
+	if (shared->stores_without_frame)
+		probe_mark_partial(
+			probe, rec,
+			"thousands of calls were in progress, and left no room to follow some stores",
+			"--timing module has more room");
+	recording_add_loss(
+		rec, "frame_table_full",
+		"stores not timed, and not counted if they have no event of their own, because too many calls were in progress",
+		shared->stores_without_frame);
+	if (add_recursion_misses(rec, object_misses(&probe->object)))
+		mark_withheld(self, rec);
+	if (shared->unrecognised_events)
+		probe_mark_partial(
+			probe, rec,
+			"this kernel has tracepoint events that maplescope does not know",
+			"use another source, or a newer maplescope");
+	recording_add_loss(
+		rec, "unrecognised_events",
+		"tracepoint events from functions that this maplescope does not know, so counts may be wrong",
+		shared->unrecognised_events);
+}
+
+static void tracepoint_finish(struct probe *probe, struct recording *rec)
+{
+	struct session *session = probe->session;
+	struct tracepoint_probe *self = (struct tracepoint_probe *)probe;
+
+	for_each_store_series(tree, path) {
+		struct series *series = stores_series(probe, rec, tree, path);
+
+		set_limit(self, series, tree, path);
+		if (self->ticks.count && is_open_ended(path))
+			sampler_read(probe, STORE_TALLY(tree, path), series);
+	}
+	if (*self->why_not_sampled.cause)
+		recording_add_note(rec, "Splits have no estimate: %s; %s.",
+				   self->why_not_sampled.cause,
+				   self->why_not_sampled.remedy);
+	if (session->config.stacks)
+		recording_add_note(
+			rec, "%s",
+			self->programs.classic ?
+				"Exact fits and root stores have no stacks or processes here; --timing breakpoint gives them." :
+				"Stores whose path is only inferred, such as exact fits by mas_store, have no stacks.");
+	add_losses(self, rec);
+}
+
+const struct source tracepoint_source = {
+	.name = SOURCE_TRACEPOINT,
+	.gives =
+		"counts stores, but not every exact fit or root store; times only those appends, slot stores and node stores that have an entry event",
+	.probe_size = sizeof(struct tracepoint_probe),
+	.list_series = stores_list_series,
+	.open = tracepoint_open,
+	.load = tracepoint_load,
+	.attach = tracepoint_attach,
+	.calibrate_attached = tracepoint_calibrate_attached,
+	.start = tracepoint_start,
+	.stop = tracepoint_stop,
+	.read = tracepoint_read,
+	.finish = tracepoint_finish,
+	.conclude = stores_conclude,
+	.close = tracepoint_close,
+};
