@@ -107,7 +107,7 @@ int kernel_inspect(struct kernel_features *features, struct error *err)
 		.maple_tree = has_type(btf, "ma_state", BTF_KIND_STRUCT),
 		.store_type = has_type(btf, "store_type", BTF_KIND_ENUM),
 		.big_node = has_type(btf, "maple_big_node", BTF_KIND_STRUCT),
-		.iova = has_type(btf, "alloc_iova", BTF_KIND_FUNC),
+		.iova = has_type(btf, "init_iova_domain", BTF_KIND_FUNC),
 		.kprobe_multi = has_type(btf,
 					 "bpf_kprobe_multi_link_fill_link_info",
 					 BTF_KIND_FUNC),

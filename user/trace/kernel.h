@@ -11,7 +11,7 @@ struct kernel_features {
 	bool maple_tree;
 	bool store_type; /* the path is known when a store starts */
 	bool big_node; /* splits and rebalances go through mas_wr_bnode() */
-	bool iova;
+	bool iova; /* the IOVA allocator is built in */
 	bool kprobe_multi; /* and its links can be asked what they missed */
 	bool return_pool; /* such a link follows only so many calls at once */
 	bool sleeping_spinlocks; /* PREEMPT_RT */
