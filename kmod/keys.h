@@ -2,28 +2,11 @@
 #ifndef KMOD_KEYS_H
 #define KMOD_KEYS_H
 
-/* What tells series apart. Files hold the names, never these numbers. */
-
-enum op {
-	OP_STORE,
-	OP_ALLOC_IOVA,
-	OP_ALLOC_IOVA_FAST,
-	OP_FREE_IOVA,
-	NR_OPS,
-};
-
-enum tree {
-	/* of a store */
-	TREE_VMA,
-	TREE_OTHER,
-	/* of an IOVA operation */
-	TREE_RBTREE,
-	TREE_MAPLE,
-	NR_TREES,
-};
-
+/*
+ * The paths that a store can take, as the module and the BPF programs number them.
+ * The numbers are part of the module's interface. Recordings hold the names.
+ */
 enum path_kind {
-	/* of a store */
 	PATH_EXACT_FIT,
 	PATH_APPEND,
 	PATH_SLOT_STORE,
@@ -33,24 +16,12 @@ enum path_kind {
 	PATH_SPANNING,
 	PATH_STORE_ROOT,
 	PATH_NEW_ROOT,
-	/* of a store, or of alloc_iova_fast */
 	PATH_UNKNOWN,
-	/* of an IOVA operation */
-	PATH_OK,
-	PATH_CACHE_HIT,
-	PATH_CACHE_MISS,
-	PATH_OVERSIZE,
-	PATH_FAILED,
-	PATH_DEFERRED,
-	NR_PATHS,
+	NR_STORE_PATHS,
 };
 
-#define NR_STORE_PATHS (PATH_UNKNOWN + 1)
-
-#define PATH_NAMES                                                            \
-	"exact_fit", "append", "slot_store", "node_store", "split",           \
-		"rebalance", "spanning", "store_root", "new_root", "unknown", \
-		"ok", "cache_hit", "cache_miss", "oversize", "failed",        \
-		"deferred"
+#define PATH_NAMES                                                  \
+	"exact_fit", "append", "slot_store", "node_store", "split", \
+		"rebalance", "spanning", "store_root", "new_root", "unknown"
 
 #endif

@@ -16,7 +16,7 @@ struct pattern {
 
 void ms_path_figures(struct ms_job *job, const u64 paths[NR_STORE_PATHS])
 {
-	static const char *const names[NR_PATHS] = { PATH_NAMES };
+	static const char *const names[NR_STORE_PATHS] = { PATH_NAMES };
 
 	for (int path = 0; path < NR_STORE_PATHS; path++)
 		if (paths[path])
