@@ -21,9 +21,9 @@ $(B)/maplescope.1: packaging/make-man $(B)/maplescope
 install: $(B)/maplescope $(B)/maplescope.1
 	rm -rf '$(SHARE)/maplescope' '$(SHARE)/doc/maplescope'
 	install -D $(B)/maplescope '$(DESTDIR)$(PREFIX)/bin/maplescope'
-	@$(call copy,755,$(addprefix scripts/,ab carry guest-init vm),$(SHARE)/maplescope)
+	@$(call copy,755,$(addprefix scripts/,carry digests guest-init vm),$(SHARE)/maplescope)
 	@$(call copy,644,$(MODULE_SOURCES) \
-		$(filter-out %/plot.sh %/results.sh,$(wildcard scripts/lib/*)),$(SHARE)/maplescope)
+		$(filter-out %/plot.sh %/results.sh,$(wildcard scripts/lib/*.sh scripts/lib/arch/*)),$(SHARE)/maplescope)
 	@$(call copy,644,README.md $(wildcard docs/* results/*) packaging/alerts.yml,$(SHARE)/doc/maplescope)
 	install -D -m 644 $(B)/maplescope.1 '$(SHARE)/man/man1/maplescope.1'
 	install -D -m 644 packaging/completion.bash '$(SHARE)/bash-completion/completions/maplescope'

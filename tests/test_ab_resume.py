@@ -106,3 +106,45 @@ def test_a_count_is_taken_as_it_was_typed(ab, tmp_path):
     result = ab("--runs", "1,000", "--", "true", FAILING_BOOT="2")
     assert "run 1 of 1000 on b" in result.stderr
     assert runs_in(tmp_path / "ab-1") == 1
+
+
+def test_the_plan_is_quoted_as_in_earlier_folders(ab, tmp_path):
+    words = ["true", "", "#a# b", "~/x=~:~y~", "it's\n\t\x1b\x01\\",
+             "".join(map(chr, range(32, 127)))]
+    assert ab("--timeout", "5m", "--icount", "--", *words).returncode == 0
+    assert (tmp_path / "ab-1/plan").read_text().splitlines()[2:] == [
+        subprocess.check_output(
+            ["bash", "-c", 'printf "%q " "$@"', "-", "--timeout", "5m",
+             "--icount", "", *words], text=True)]
+
+
+def test_a_large_file_is_known_by_its_size_and_time(ab, tmp_path):
+    subprocess.run(["truncate", "-s", "65M", tmp_path / "big"], check=True)
+    args = ["-o", "out", "--", "true", "big"]
+    assert ab(*args).returncode == 0
+    digest = subprocess.check_output("stat -c '%s %y' big | sha256sum",
+                                     shell=True, cwd=tmp_path, text=True)
+    assert f"{digest[:16]} big\n" in (tmp_path / "out/inputs").read_text()
+    os.utime(tmp_path / "big", (1, 1))
+    assert_refused(ab(*args), 1, "in ./out: big;")
+
+
+def test_a_failed_run_shows_its_last_lines_and_is_no_regression(ab):
+    result = ab("--fail-above", "5%", "--", "sh", "-c",
+                r"seq 40; printf 'a\033\r\n' >&2; exit 3")
+    assert result.returncode == 125
+    assert result.stderr.splitlines()[1:-1] == [*map(str, range(17, 41)), "a?"]
+    assert_refused(ab("--fail-above", "5%", "--kernel", "none", "--", "true"),
+                   125, "no kernel 'none'")
+
+
+def test_options_are_neither_inherited_nor_passed_on(ab, tmp_path):
+    write_program(tmp_path / "scripts/vm", f"""
+        . scripts/lib/common.sh
+        echo "[$OPTION_ICOUNT] $OPTION_KERNEL $(env | grep -c ^OPTION_)" >>seen
+        cp '{FIXTURE}' "$5" """)
+    assert ab("--", "true", OPTION_ICOUNT="yes", OPTION_KERNEL="c",
+              OPTION_MODULE="yes").returncode == 0
+    assert (tmp_path / "seen").read_text().splitlines() == [
+        f"[] {kernel} 0" for kernel in "abba"]
+    assert "engine" not in (tmp_path / "ab-1/inputs").read_text()

@@ -11,6 +11,12 @@ ROOT=$(realpath "${BASH_SOURCE[0]%/*}/../..")
 CACHE=$(realpath -m "${MAPLESCOPE_CACHE:-${XDG_CACHE_HOME:-${HOME:-$(unset HOME && echo ~)}/.cache}/maplescope}")
 MAPLESCOPE=${MAPLESCOPE:-$ROOT/build/maplescope}
 export PATH=$PATH:/usr/sbin:/sbin
+# The options from user/process/script.h are for this script alone.
+for option in "${!OPTION_@}"; do
+	export -n "${option?}"
+done
+
+. "$ROOT/scripts/lib/arch/x86_64.sh"
 
 # Copies its input with control characters, other than tab and newline, as "?".
 inert() {

@@ -25,10 +25,10 @@ debian_sources() {
 	[[ -n $main ]] ||
 		die "apt is not configured for a Debian mirror" "set MAPLESCOPE_MIRROR to the address of one"
 	for suite in bookworm trixie trixie-backports; do
-		echo "deb [arch=amd64 signed-by=$KEYRING] $main $suite main"
+		echo "deb [arch=$DEBIAN_ARCH signed-by=$KEYRING] $main $suite main"
 	done
 	[[ -z $security ]] ||
-		echo "deb [arch=amd64 signed-by=$KEYRING] $security bookworm-security main"
+		echo "deb [arch=$DEBIAN_ARCH signed-by=$KEYRING] $security bookworm-security main"
 }
 
 # Proxies and credentials still come from the machine's apt configuration.
@@ -41,7 +41,7 @@ apt_settings() {
 		Dir::State::status "/dev/null";
 		Dir::Cache "$1";
 		Dir::Cache::pkgcache "pkgcache.bin";
-		APT::Architecture "amd64";
+		APT::Architecture "$DEBIAN_ARCH";
 		APT::Sandbox::User "$(id -un)";
 		APT::Get::AllowUnauthenticated "false";
 		Acquire::AllowInsecureRepositories "false";

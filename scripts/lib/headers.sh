@@ -13,21 +13,21 @@ fetch_toolchain() {
 		suite=bookworm
 		packages+=("gcc-$1" "cpp-$1" libelf1 libdw1)
 	else
-		packages+=({gcc,cpp}-"$1"-x86-64-linux-gnu libelf1t64 libdw1t64)
+		packages+=({gcc,cpp}-"$1-${GNU_TRIPLET//_/-}" libelf1t64 libdw1t64)
 	fi
 	debian_open
 	debian_download "${packages[@]/%//$suite}"
 	debian_unpack
 	mkdir tools
-	ln -s "../usr/bin/x86_64-linux-gnu-gcc-$1" ../usr/bin/pahole tools
+	ln -s "../usr/bin/$GNU_TRIPLET-gcc-$1" ../usr/bin/pahole tools
 	use_libc "${PWD%.part}" usr/bin usr/lib*/gcc
 }
 
 # use_libc TOOLCHAIN FOLDER...: points the programs in the folders at its libc.
 use_libc() {
-	local libraries=$1/usr/lib/x86_64-linux-gnu:$1/lib/x86_64-linux-gnu loader program
+	local libraries=$1/usr/lib/$GNU_TRIPLET:$1/lib/$GNU_TRIPLET loader program
 
-	loader=$(find "$1" "$1.part" -name ld-linux-x86-64.so.2 -type f -printf "$1/%P" -quit 2>/dev/null) || true
+	loader=$(find "$1" "$1.part" -name "$DYNAMIC_LOADER" -type f -printf "$1/%P" -quit 2>/dev/null) || true
 	shift
 	while read -r program; do
 		! patchelf --print-interpreter "$program" >/dev/null 2>&1 || {
@@ -51,7 +51,7 @@ fetch_headers() {
 	ln -s "usr/src/linux-headers-$release" objects
 	ln -s usr/src/linux-headers-*-common* common
 	gcc=$(sed -nE 's/^CC = .*gcc-([0-9]+)$/\1/p' objects/.kernelvariables)
-	! command -v "x86_64-linux-gnu-gcc-$gcc" >/dev/null || return 0
+	! command -v "$GNU_TRIPLET-gcc-$gcc" >/dev/null || return 0
 	need patchelf patchelf
 	cached "toolchains/gcc-$gcc" fetch_toolchain "$gcc"
 	use_libc "$REPLY" usr/lib/linux-kbuild-*
@@ -60,7 +60,7 @@ fetch_headers() {
 
 # A rebuild may change structures and BTF, yet leave .config and Module.symvers alone.
 build_stamp() {
-	stat -Lc '%n %s %z' "$1"/{vmlinux,arch/x86/boot/bzImage} 2>/dev/null || true
+	stat -Lc '%n %s %z' "$1/vmlinux" "$1/$BUILT_IMAGE" 2>/dev/null || true
 }
 
 # headers_get KERNEL: sets RELEASE, KERNEL_ID, and KBUILD to the start of a make

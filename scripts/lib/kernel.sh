@@ -9,17 +9,6 @@
 
 GUEST_DRIVERS=(virtio_pci virtiofs virtio_blk nvme)
 
-# The x86 boot protocol points to a version string.
-image_release() {
-	local offset
-
-	[[ $(dd if="$1" bs=1 skip=514 count=4 status=none | tr -d '\0') == HdrS ]] ||
-		die "$1 is not an x86 kernel image" "give a bzImage, a .deb, a build folder or a series such as 7.1"
-	offset=$(od -An -tu2 -j526 -N2 "$1")
-	dd if="$1" bs=1 skip=$((offset + 512)) count=64 status=none |
-		tr '\0' ' ' | cut -d' ' -f1 | tr -cd '[:alnum:]._+~\n-'
-}
-
 take_image() {
 	image_release "$1" >release
 	cp "$1" vmlinuz
@@ -78,7 +67,7 @@ take_packages() {
 }
 
 take_build() {
-	take_image "$1/arch/x86/boot/bzImage"
+	take_image "$1/$BUILT_IMAGE"
 	[[ ! -f $1/.config ]] || cp "$1/.config" config
 	take_drivers "$1/"
 	ln -s "$1" build
@@ -138,7 +127,7 @@ debian_kernel_get() {
 
 # A kernel of the user's may be named like a version, though not like a bare series.
 is_own_kernel() {
-	[[ ! $1 =~ ^(latest|[0-9]+\.[0-9]+)$ ]] && [[ -f $1 || -f $1/arch/x86/boot/bzImage ]]
+	[[ ! $1 =~ ^(latest|[0-9]+\.[0-9]+)$ ]] && [[ -f $1 || -f $1/$BUILT_IMAGE ]]
 }
 
 # kernel_get KERNEL: sets REPLY to its folder.
@@ -152,11 +141,11 @@ kernel_get() {
 	fi
 	[[ -r $kernel ]] ||
 		die "there is no kernel '$kernel'" \
-			"give a version such as 7.1, 7.1.13, 7.3-rt or latest, a .deb, a bzImage or a build folder"
+			"give a version such as 7.1, 7.1.13, 7.3-rt or latest, a .deb, a ${BUILT_IMAGE##*/} or a build folder"
 	kernel=$(realpath -- "$kernel")
 	if [[ -d $kernel ]]; then
-		image=$kernel/arch/x86/boot/bzImage
-		[[ -f $image ]] || die "$kernel has no arch/x86/boot/bzImage" "build the kernel first"
+		image=$kernel/$BUILT_IMAGE
+		[[ -f $image ]] || die "$kernel has no $BUILT_IMAGE" "build the kernel first"
 		cached "$(own_entry "$image" "$kernel/")" take_build "$kernel"
 	elif [[ $kernel == *.deb ]]; then
 		cached "kernels/own-$(digest <"$kernel")" take_packages "$kernel"

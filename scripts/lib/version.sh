@@ -24,7 +24,7 @@ parse_version() {
 		SERIES=${BASH_REMATCH[1]} FLAVOUR=${BASH_REMATCH[2]}
 	elif [[ $name =~ ^(([0-9]+\.[0-9]+)\.[0-9]+)($FLAVOURS)?$ ]]; then
 		POINT=${BASH_REMATCH[1]} SERIES=${BASH_REMATCH[2]} FLAVOUR=${BASH_REMATCH[3]}
-	elif [[ $name =~ ^([0-9]+\.[0-9]+)\.[0-9]+$RELEASE_SUFFIX($FLAVOURS)?-amd64$ ]]; then
+	elif [[ $name =~ ^([0-9]+\.[0-9]+)\.[0-9]+$RELEASE_SUFFIX($FLAVOURS)?-$DEBIAN_ARCH$ ]]; then
 		EXACT_RELEASE=$name SERIES=${BASH_REMATCH[1]} FLAVOUR=${BASH_REMATCH[3]}
 	else
 		return 1
@@ -33,7 +33,7 @@ parse_version() {
 
 # release_pattern FLAVOUR: a regular expression for its releases.
 release_pattern() {
-	echo "[0-9]+\\.[0-9]+\\.[0-9]+$RELEASE_SUFFIX$1-amd64"
+	echo "[0-9]+\\.[0-9]+\\.[0-9]+$RELEASE_SUFFIX$1-$DEBIAN_ARCH"
 }
 
 # debian_releases FLAVOUR: oldest first.
@@ -56,7 +56,7 @@ cached_kernels() {
 		[[ $folder != *.part && -f $folder/release ]] || continue
 		release=$(<"$folder/release")
 		[[ $release =~ ^$(release_pattern "$1")$ ]] || continue
-		point=$(sed -nE 's,^# Linux/x86\S* ([0-9.]+).*,\1,p' "$folder/config" 2>/dev/null) || true
+		point=$(sed -nE 's,^# Linux/\S+ ([0-9.]+).*,\1,p' "$folder/config" 2>/dev/null) || true
 		echo "${point:-${release%%[+-]*}} $release $folder"
 	done | sort -V
 }

@@ -4,26 +4,37 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/phrase.h"
 #include "bench/bench.h"
 #include "cmd/cmd.h"
 #include "cmd/record_options.h"
 #include "process/script.h"
+#include "process/supervisor.h"
 #include "tests/fuzz/fuzz.h"
 
 #define MAX_WORDS 64
 
-/* In place of util/script.c, so that nothing is run. */
-void script_set(const char *name, const char *value)
-{
-}
-
-void script_set_number(const char *name, uint64_t value)
-{
-}
-
-int script_exec(const char *name, char *const args[], struct error *err)
+/* These are in place of process/script.c and supervisor.c, so that nothing is run. */
+int script_exec(const char *name, const struct script_option options[],
+		char *const args[], struct error *err)
 {
 	return fail(err, "", "%s", name);
+}
+
+int script_read(const char *name, const struct script_option options[],
+		char *const args[], const char **output, struct error *err)
+{
+	abort();
+}
+
+int supervisor_start(const char *scratch_folder)
+{
+	return -1;
+}
+
+sigset_t stop_signals(void)
+{
+	abort();
 }
 
 /* The linker puts this in place of folder_make(), so that nothing is made. */
@@ -74,6 +85,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		cmd_carry(argc, argv);
 	else
 		parse_params(argv + 1);
+	phrases_free();
 	free(text);
 	return 0;
 }

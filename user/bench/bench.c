@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include "bench/bench.h"
+#include "process/untraced.h"
 #include "trace/clock.h"
 
 void bench_result(const struct bench *bench, const char *detail, uint64_t ops,
@@ -19,6 +20,7 @@ void bench_result(const struct bench *bench, const char *detail, uint64_t ops,
 	       clock == CLOCK_KIND_INSTRUCTIONS ? "instructions" : "ns",
 	       1e9 * (double)ops / (double)MAX(ns, 1), clock_names[clock]);
 	fflush(stdout);
+	untraced_add_result(ops, ns);
 }
 
 void bench_figure(const char *name, uint64_t value)

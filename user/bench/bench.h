@@ -72,7 +72,10 @@ int param_set(struct bench *bench, enum param param, const char *text,
 /* The options that the module takes, as it takes them. */
 void param_arguments(const struct bench *bench, uint64_t args[MS_NR_ARGS]);
 
-/* Prints the result line. @detail, if not NULL, follows the workload's name. */
+/*
+ * Prints the result line, and gives "record --untraced" the exact figures.
+ * @detail, if not NULL, follows the workload's name.
+ */
 void bench_result(const struct bench *bench, const char *detail, uint64_t ops,
 		  uint64_t ns);
 
@@ -91,8 +94,10 @@ int bench_add_vmas(char *base, uint64_t count, struct error *err);
 /* The default of --padding, which a layout sweep sets. */
 #define PADDING_VARIABLE "MAPLESCOPE_PADDING"
 
+/* All that the workloads assume of x86-64: its page sizes and address space. */
 #define PAGE 4096UL
-/* Far from anything that the loader or the C library maps. */
+#define HUGE_PAGE (2UL << 20)
+/* Where they map: far from anything that the loader or the C library does. */
 #define ARENA ((char *)0x100000000000)
 /* Below the arena and the heap, so that each VMA here moves them along the leaves. */
 #define PADDING_AREA ((char *)0x80000000000)

@@ -9,7 +9,6 @@
 
 #include "bench/bench.h"
 
-#define HUGE_PAGE (2UL << 20)
 #define SECTOR 512
 
 #ifndef MADV_COLLAPSE

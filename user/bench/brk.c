@@ -18,7 +18,7 @@
 #define THREAD_STACK (128 << 10)
 
 /* In memory that child processes share. */
-struct race {
+struct shared {
 	pthread_barrier_t start;
 	uint64_t ops;
 	unsigned long top;
@@ -27,21 +27,21 @@ struct race {
 
 static void *grow_and_shrink(void *argument)
 {
-	struct race *race = argument;
+	struct shared *shared = argument;
 
 	/* A forked heap cannot be extended, so first make a VMA that can. */
-	syscall(SYS_brk, race->top);
-	pthread_barrier_wait(&race->start);
-	for (uint64_t op = 0; op < race->ops; op++) {
-		if ((unsigned long)syscall(SYS_brk, race->top + PAGE) !=
-		    race->top + PAGE)
-			race->refused = true;
-		syscall(SYS_brk, race->top);
+	syscall(SYS_brk, shared->top);
+	pthread_barrier_wait(&shared->start);
+	for (uint64_t op = 0; op < shared->ops; op++) {
+		if ((unsigned long)syscall(SYS_brk, shared->top + PAGE) !=
+		    shared->top + PAGE)
+			shared->refused = true;
+		syscall(SYS_brk, shared->top);
 	}
 	return NULL;
 }
 
-static int start_task(struct race *race, bool thread, pthread_t *id)
+static int start_task(struct shared *shared, bool thread, pthread_t *id)
 {
 	pthread_attr_t attr;
 	pid_t child;
@@ -49,36 +49,37 @@ static int start_task(struct race *race, bool thread, pthread_t *id)
 	if (thread) {
 		pthread_attr_init(&attr);
 		pthread_attr_setstacksize(&attr, THREAD_STACK);
-		errno = pthread_create(id, &attr, grow_and_shrink, race);
+		errno = pthread_create(id, &attr, grow_and_shrink, shared);
 		return errno ? -1 : 0;
 	}
 	child = fork();
 	if (!child) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		grow_and_shrink(race);
+		grow_and_shrink(shared);
 		_exit(0);
 	}
 	return child < 0 ? -1 : 0;
 }
 
-static struct race *make_race(const struct bench *bench)
+static struct shared *map_shared(const struct bench *bench)
 {
-	struct race *race = mmap(NULL, sizeof(*race), PROT_READ | PROT_WRITE,
-				 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct shared *shared = mmap(NULL, sizeof(*shared),
+				     PROT_READ | PROT_WRITE,
+				     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	pthread_barrierattr_t attr;
 
-	if (race == MAP_FAILED)
+	if (shared == MAP_FAILED)
 		return NULL;
 	pthread_barrierattr_init(&attr);
 	pthread_barrierattr_setpshared(&attr, PTHREAD_PROCESS_SHARED);
-	pthread_barrier_init(&race->start, &attr,
+	pthread_barrier_init(&shared->start, &attr,
 			     bench->value[PARAM_TASKS] + 1);
-	race->ops = bench->value[PARAM_OPS];
-	return race;
+	shared->ops = bench->value[PARAM_OPS];
+	return shared;
 }
 
-static int run_race(const struct bench *bench, struct race *race,
-		    pthread_t *ids, struct error *err)
+static int run_tasks(const struct bench *bench, struct shared *shared,
+		     pthread_t *ids, struct error *err)
 {
 	bool threads = bench->value[PARAM_MODE] == MODE_THREAD;
 	uint64_t tasks = bench->value[PARAM_TASKS], start;
@@ -87,12 +88,12 @@ static int run_race(const struct bench *bench, struct race *race,
 	mallopt(M_MMAP_MAX, 0);
 	mallopt(M_TRIM_THRESHOLD, INT_MAX);
 	free(xcalloc(tasks + 1, PAGE));
-	race->top = roundup((unsigned long)syscall(SYS_brk, 0), PAGE) + PAGE;
+	shared->top = roundup((unsigned long)syscall(SYS_brk, 0), PAGE) + PAGE;
 	for (uint64_t i = 0; i < tasks; i++)
-		if (start_task(race, threads, &ids[i]))
+		if (start_task(shared, threads, &ids[i]))
 			return bench_call_failed("starting a task", err);
 	start = now_ns();
-	pthread_barrier_wait(&race->start);
+	pthread_barrier_wait(&shared->start);
 	for (uint64_t i = 0; i < tasks; i++) {
 		int status = 0;
 
@@ -102,23 +103,23 @@ static int run_race(const struct bench *bench, struct race *race,
 			return fail(err, "run it again",
 				    "a task of the workload was killed");
 	}
-	if (race->refused)
+	if (shared->refused)
 		return fail(err, "raise the limit (ulimit -d)",
 			    "the heap could not grow");
-	bench_result(bench, NULL, race->ops * tasks, now_ns() - start);
+	bench_result(bench, NULL, shared->ops * tasks, now_ns() - start);
 	return 0;
 }
 
 static int run_brk(const struct bench *bench, struct error *err)
 {
-	struct race *race = make_race(bench);
+	struct shared *shared = map_shared(bench);
 	pthread_t *ids;
 	int result;
 
-	if (!race)
+	if (!shared)
 		return bench_call_failed("mmap", err);
 	ids = xcalloc(bench->value[PARAM_TASKS], sizeof(*ids));
-	result = run_race(bench, race, ids, err);
+	result = run_tasks(bench, shared, ids, err);
 	free(ids);
 	return result;
 }

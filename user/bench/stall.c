@@ -211,7 +211,7 @@ static int run_stall(const struct bench *bench, struct error *err)
 	const char *device = bench->text[PARAM_DEVICE];
 	struct disk disk = {};
 	cpu_set_t one_queue;
-	int result;
+	int result = -1;
 
 	if (prepare_device(device, err))
 		return -1;
@@ -220,10 +220,9 @@ static int run_stall(const struct bench *bench, struct error *err)
 	sched_setaffinity(0, sizeof(one_queue), &one_queue);
 	disk.buffer = bench_contiguous_buffer(SEGMENTS * PAGE);
 	disk.fd = open(device, O_RDWR | O_DIRECT | O_CLOEXEC);
-	result = !disk.buffer || disk.fd < 0 ||
-				 syscall(SYS_io_setup, 512, &disk.aio) ?
-			 -1 :
-			 stall(bench, &disk);
+	if (disk.buffer && disk.fd >= 0 &&
+	    !syscall(SYS_io_setup, 512, &disk.aio))
+		result = stall(bench, &disk);
 	if (result)
 		fail(err, "run it as root, in a guest with --iommu",
 		     "direct I/O to %s failed (%s)", device, strerror(errno));

@@ -1,11 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/parse.h"
+#include "base/phrase.h"
+#include "cmd/ab_folder.h"
+#include "cmd/ab_inputs.h"
 #include "cmd/cmd.h"
+#include "cmd/repeat.h"
 #include "files/folder.h"
+#include "files/paths.h"
+#include "process/child.h"
 #include "process/script.h"
+#include "process/supervisor.h"
+
+/* Tells "git bisect run" to skip the commit. */
+#define EXIT_CANNOT_TELL 125
+#define LOG_LINES_SHOWN 25
 
 static const char help[] =
 	"Usage: maplescope ab --kernel A --kernel B... [OPTIONS] -- COMMAND...\n"
@@ -29,91 +44,333 @@ static const char help[] =
 static const struct option longs[] = {
 	{ "kernel", required_argument, NULL, 'k' },
 	{ "runs", required_argument, NULL, 'n' },
-	{ "layouts", required_argument, NULL, 'l' },
-	{ "output", required_argument, NULL, 'o' },
-	{ "icount", no_argument, NULL, 'p' },
+	{ "layouts", required_argument, NULL, REPEAT_LAYOUTS },
+	{ "output", required_argument, NULL, REPEAT_OUTPUT },
+	{ "icount", no_argument, NULL, 'i' },
 	{ "iommu", required_argument, NULL, 'u' },
 	{ "module", no_argument, NULL, 'M' },
 	{ "timeout", required_argument, NULL, 't' },
-	{ "timing", required_argument, NULL, 's' },
+	{ "timing", required_argument, NULL, REPEAT_TIMING },
 	{ "format", required_argument, NULL, 'f' },
 	{ "fail-above", required_argument, NULL, 'F' },
 	{ "help", no_argument, NULL, 'h' },
 	{},
 };
 
-/* The script takes plain digits, however the count was typed. */
-static int rewrite_count(const char *name, char **value, struct error *err)
-{
-	uint64_t count;
+struct ab {
+	struct repeat repeat;
+	struct strlist kernels, labels;
+	/* As typed. Those commands parse them. */
+	struct strlist vm_options, compare_options;
+	uint64_t runs;
+	bool icount, module, has_threshold;
 
-	if (parse_number(name, *value, 1, 10000, &count, err))
-		return -1;
-	free(*value);
-	*value = xasprintf("%u", (unsigned int)count);
-	return 0;
-}
+	struct ab_folder folder;
+	/* Holds a run until it is whole: a guest can write only below ".". */
+	const char *draft;
+	/* Of a script that has failed, and has said why. */
+	int script_status;
+};
 
-/* What would otherwise be found wrong only after many boots. */
-static int check(int option, const char *name, char **value, struct error *err)
+/* Checks now what "compare" would refuse only after all the boots. */
+static int set_option(struct ab *ab, int option, const char *value,
+		      struct error *err)
 {
 	static const char *const formats[] = { "text", "csv", "markdown",
 					       "html" };
+	double percent;
 
-	if (option == 'n' || option == 'l')
-		return rewrite_count(name, value, err);
-	if (option == 'f')
-		return MIN(parse_row(name, *value, formats, err), 0);
-	return option == 'F' ?
-		       parse_percent(name, *value, &(double){ 0 }, err) :
-		       0;
+	switch (option) {
+	case 'k':
+		strlist_add(&ab->kernels, value);
+		ab_folder_add_label(&ab->labels, value);
+		return 0;
+	case 'n':
+		return parse_number("--runs", value, 1, MAX_REPEATS, &ab->runs,
+				    err);
+	case 'i':
+		ab->icount = true;
+		strlist_add(&ab->vm_options, "--icount");
+		return 0;
+	case 'M':
+		ab->module = true;
+		strlist_add(&ab->vm_options, "--module");
+		return 0;
+	case 'u':
+		strlist_add(&ab->vm_options, "--iommu", value);
+		return 0;
+	case 't':
+		strlist_add(&ab->vm_options, "--timeout", value);
+		return 0;
+	case 'f':
+		strlist_add(&ab->compare_options, "--format", value);
+		return parse_row("--format", value, formats, err);
+	case 'F':
+		ab->has_threshold = true;
+		strlist_add(&ab->compare_options, "--fail-above", value);
+		return parse_percent("--fail-above", value, &percent, err);
+	default:
+		return repeat_set_option(&ab->repeat, option, value, err);
+	}
 }
 
-/* The script gets each option as two words, its long name and its value. */
-static int translate(int argc, char **argv, char **words, size_t *count)
+static uint64_t usual_runs(const struct ab *ab)
+{
+	if (ab->repeat.layouts)
+		return 1;
+	return ab->icount ? 3 : 8;
+}
+
+/* Returns -1 to go on, else the exit status. */
+static int parse(int argc, char **argv, struct ab *ab)
 {
 	struct error err;
-	const char *folder = NULL;
-	int option, kernels = 0;
+	int option;
 
 	while ((option = next_option(argc, argv, "+:o:h", longs)) != -1) {
-		const struct option *known = longs;
-
 		if (option == '?' || option == 'h')
 			return help_or_usage(option, help);
-		while (known->val != option)
-			known++;
-		words[(*count)++] = xasprintf("--%s", known->name);
-		words[(*count)++] = xstrdup(known->has_arg ? optarg : "");
-		if (check(option, words[*count - 2], &words[*count - 1], &err))
+		if (set_option(ab, option, optarg, &err) < 0)
 			return bad_value(&err);
-		kernels += option == 'k';
-		folder = option == 'o' ? optarg : folder;
 	}
-	if (kernels < 2 || optind == argc)
+	if (ab->kernels.count < 2 || optind == argc)
 		return usage_error(
 			argv[0], "give --kernel at least twice, and a command");
-	if (folder && folder_make(folder, &err))
+	if (ab->repeat.folder && folder_make(ab->repeat.folder, &err))
 		return bad_value(&err);
-	words[(*count)++] = xstrdup("--");
-	while (optind < argc)
-		words[(*count)++] = xstrdup(argv[optind++]);
+	ab->repeat.command = argv + optind;
+	ab->runs = ab->runs ?: usual_runs(ab);
 	return -1;
+}
+
+/* Adds the lines of scripts/digests, which says what each @list has. */
+static int add_digests(struct ab *ab, const char *list, struct strlist *lines,
+		       struct error *err)
+{
+	const struct script_option options[] = {
+		{ "LIST", list },
+		{ "MODULE", SCRIPT_FLAG(ab->module) },
+		{},
+	};
+	const char *output;
+	int status = script_read("digests", options, ab->kernels.items, &output,
+				 err);
+
+	if (status > 0)
+		ab->script_status = status;
+	if (status)
+		return -1;
+	strlist_split(lines, output, "\n");
+	return 0;
+}
+
+static int list_inputs(struct ab *ab, struct strlist *inputs, struct error *err)
+{
+	return add_digests(ab, "inputs", inputs, err) ?:
+		       inputs_add_files(inputs, ab->repeat.command, err);
+}
+
+/* A line for each kernel, and one for all that decides what a run does. */
+static int describe_plan(struct ab *ab, struct error *err)
+{
+	AUTO_FREE struct strlist images = {}, words = {};
+	uint64_t layouts = ab->repeat.layouts;
+	const char *plan = "";
+
+	if (add_digests(ab, "images", &images, err))
+		return -1;
+	for (size_t i = 0; i < MIN(images.count, ab->labels.count); i++)
+		plan = phrase("%s%s %s\n", plan, ab->labels.items[i],
+			      images.items[i]);
+	strlist_extend(&words, ab->vm_options.items);
+	strlist_extend(&words, ab->repeat.record_options.items);
+	strlist_add(&words, layouts ? phrase("%" PRIu64, layouts) : "");
+	strlist_extend(&words, ab->repeat.command);
+	for (size_t i = 0; i < words.count; i++)
+		plan = phrase("%s%s ", plan, bash_quoted(words.items[i]));
+	ab->folder.plan = phrase("%s\n", plan);
+	return 0;
+}
+
+/* With control characters, other than tab and newline, as "?". */
+static void show_end_of_log(FILE *log)
+{
+	long lines_left = 0;
+	int c;
+
+	rewind(log);
+	while ((c = getc(log)) != EOF)
+		lines_left += c == '\n';
+	rewind(log);
+	while ((c = getc(log)) != EOF) {
+		bool is_inert = !iscntrl(c) || c == '\t' || c == '\n';
+
+		if (lines_left <= LOG_LINES_SHOWN && c != '\r')
+			fputc(is_inert ? c : '?', stderr);
+		lines_left -= c == '\n';
+	}
+}
+
+static int record_in_guest(const struct ab *ab, const char *kernel, FILE *log,
+			   struct error *err)
+{
+	struct child child = { .output = fileno(log),
+			       .errors = fileno(log),
+			       .ends_with_parent = true };
+	AUTO_FREE struct strlist argv = {};
+	int status;
+
+	strlist_add(&argv, own_path(), "vm", "--kernel", kernel);
+	strlist_extend(&argv, ab->vm_options.items);
+	strlist_add(&argv, "--", "maplescope");
+	if (ab->repeat.layouts) {
+		strlist_add(&argv, "sweep", "--layouts",
+			    phrase("%" PRIu64, ab->repeat.layouts));
+		repeat_add_arguments(&ab->repeat, ab->draft, &argv);
+	} else {
+		strlist_add(&argv, "record", "--untraced");
+		repeat_add_arguments(&ab->repeat,
+				     phrase("%s/run.json", ab->draft), &argv);
+	}
+	status = child_run(&child, argv.items, err);
+	if (status <= 0)
+		return status;
+	show_end_of_log(log);
+	return fail(err, "mend that, and the same command line carries on",
+		    "the run on %s failed", kernel);
+}
+
+/* After a run that began at @start, and before it is kept. */
+static int check_inputs(struct ab *ab, struct timespec start, struct error *err)
+{
+	AUTO_FREE struct strlist now = {};
+	const char *changed;
+
+	/* The first run shows which of the files that the command names are output. */
+	if (!ab_folder_has_runs(&ab->folder))
+		inputs_drop_written(&ab->folder.inputs, ab->repeat.command,
+				    start);
+	if (list_inputs(ab, &now, err))
+		return -1;
+	changed = inputs_changed(&ab->folder.inputs, &now);
+	if (!*changed)
+		return 0;
+	return fail(
+		err,
+		"put it back and the same command line carries on, or start again in a new folder",
+		"the last run is not kept, as this changed meanwhile: %s",
+		changed);
+}
+
+static int make_run(struct ab *ab, size_t side, unsigned int number,
+		    struct error *err)
+{
+	const char *label = ab->labels.items[side],
+		   *log_path = phrase("%s/log", ab->draft);
+	bool is_there = ab_folder_has_run(&ab->folder, label, number);
+	struct stat new_log;
+	FILE *log;
+	int result;
+
+	notice("run %u of %" PRIu64 " on %s%s", number, ab->runs, label,
+	       is_there ? " is already there" : "");
+	if (is_there)
+		return 0;
+	log = fopen(log_path, "w+xe");
+	if (!log)
+		return cannot_write(log_path, err);
+	/* Its time is the run's start, by the clock that stamps the files here. */
+	fstat(fileno(log), &new_log);
+	result = record_in_guest(ab, ab->kernels.items[side], log, err);
+	fclose(log);
+	if (result || ab_folder_refuse_links(&ab->folder, err) ||
+	    check_inputs(ab, new_log.st_mtim, err))
+		return -1;
+	return ab_folder_keep_run(&ab->folder, label, number, ab->draft, err);
+}
+
+static int make_runs(struct ab *ab, struct error *err)
+{
+	size_t sides = ab->kernels.count;
+
+	ab->draft = phrase(".maplescope-ab.%" PRIx64, now_ns());
+	/* No guest may read our input, or take over our terminal. */
+	if (!freopen("/dev/null", "r", stdin) || supervisor_start(ab->draft))
+		return cannot_start("ab", err);
+	if (describe_plan(ab, err) ||
+	    list_inputs(ab, &ab->folder.inputs, err) ||
+	    ab_folder_open(&ab->folder, ab->repeat.folder, err))
+		return -1;
+	if (mkdir(ab->draft, 0700))
+		return fail(err, "change to one of your own",
+			    "cannot write to the current folder");
+	for (unsigned int number = 1; number <= ab->runs; number++) {
+		/* Every other round runs backwards, so that a drift favours no kernel. */
+		bool backwards = number % 2 == 0;
+
+		for (size_t turn = 0; turn < sides; turn++)
+			if (make_run(ab, backwards ? sides - 1 - turn : turn,
+				     number, err))
+				return -1;
+	}
+	rmdir(ab->draft);
+	return ab_folder_finish(&ab->folder, err);
+}
+
+static int compare_with_first(const struct ab *ab, size_t side)
+{
+	AUTO_FREE struct strlist argv = {};
+	struct error err;
+	int status;
+
+	strlist_add(&argv, own_path(), "compare");
+	strlist_extend(&argv, ab->compare_options.items);
+	strlist_add(&argv,
+		    phrase("%s/%s", ab->folder.path, ab->labels.items[0]),
+		    phrase("%s/%s", ab->folder.path, ab->labels.items[side]));
+	status = child_run(&(struct child){}, argv.items, &err);
+	return status < 0 ? error_print(&err) : status;
+}
+
+static int run(struct ab *ab)
+{
+	struct error err;
+	int status = EXIT_SUCCESS;
+
+	if (make_runs(ab, &err)) {
+		status = ab->script_status ?: error_print(&err);
+		/* Until there is a comparison, a failure is no sign of a regression. */
+		return status == EXIT_FAILURE && ab->has_threshold ?
+			       EXIT_CANNOT_TELL :
+			       status;
+	}
+	notice("the recordings are in %s", ab->folder.path);
+	for (size_t side = 1; side < ab->kernels.count; side++) {
+		int verdict;
+
+		if (side > 1)
+			putchar('\n');
+		fflush(stdout);
+		verdict = compare_with_first(ab, side);
+		/* A regression in one kernel outweighs a doubt about another. */
+		if (verdict && status != EXIT_FAILURE)
+			status = verdict;
+	}
+	return status;
 }
 
 int cmd_ab(int argc, char **argv)
 {
-	char **words = xcalloc(2 * (size_t)argc + 1, sizeof(*words));
-	size_t count = 0;
-	int status = translate(argc, argv, words, &count);
-	struct error err;
+	struct ab ab = {};
+	int status = parse(argc, argv, &ab);
 
-	if (status < 0) {
-		script_exec("ab", words, &err);
-		status = error_print(&err);
-	}
-	while (count)
-		free(words[--count]);
-	free(words);
+	if (status < 0)
+		status = run(&ab);
+	strlist_free(&ab.repeat.record_options);
+	strlist_free(&ab.kernels);
+	strlist_free(&ab.labels);
+	strlist_free(&ab.vm_options);
+	strlist_free(&ab.compare_options);
+	strlist_free(&ab.folder.inputs);
 	return status;
 }

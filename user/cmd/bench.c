@@ -53,12 +53,13 @@ static int print_help(void)
 }
 
 /* Where the heap falls in the tree decides the paths, so it must not be left to chance. */
-static void fix_layout(char **argv)
+static void restart_without_randomisation(char **argv)
 {
 	int persona = personality(0xffffffff);
 
 	if (persona < 0 || persona & ADDR_NO_RANDOMIZE)
 		return;
+	/* main() gave us its arguments less the first, which is the program's name. */
 	if (personality(persona | ADDR_NO_RANDOMIZE) >= 0)
 		execv(own_path(), argv - 1);
 	notice("cannot turn address randomisation off, so the paths may differ from run to run");
@@ -113,9 +114,9 @@ int cmd_bench(int argc, char **argv)
 			      given[param] ? given[param] : usual, &err))
 			return bad_value(&err);
 	}
-	fix_layout(argv);
-	return bench_add_vmas(PADDING_AREA, bench.value[PARAM_PADDING], &err) ||
-			       bench.workload->run(&bench, &err) ?
-		       error_print(&err) :
-		       EXIT_SUCCESS;
+	restart_without_randomisation(argv);
+	if (bench_add_vmas(PADDING_AREA, bench.value[PARAM_PADDING], &err) ||
+	    bench.workload->run(&bench, &err))
+		return error_print(&err);
+	return EXIT_SUCCESS;
 }

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/parse.h"
+#include "base/phrase.h"
+#include "base/strlist.h"
 #include "cmd/cmd.h"
 #include "process/script.h"
 
@@ -49,11 +49,10 @@ static const struct option longs[] = {
 
 static const char *const switches[] = { "middle-append", "two-pivots" };
 
-struct order {
+struct request {
 	const char *source, *name, *kernel;
 	bool all, remove, without[ARRAY_SIZE(switches)];
-	char **patches;
-	size_t nr_patches;
+	struct strlist patches;
 };
 
 static bool is_good_name(const char *name)
@@ -70,12 +69,44 @@ static int unexpected(const char *command, const char *word)
 	return usage_error(command, "unexpected argument '%s'", word);
 }
 
+static int set_option(struct request *request, int option, const char *value,
+		      struct error *err)
+{
+	if (option == 'w') {
+		int choice = parse_row("--without", value, switches, err);
+
+		if (choice < 0)
+			return -1;
+		request->without[choice] = true;
+	}
+	request->all |= option == 'a';
+	request->remove |= option == 'r';
+	if (option == 'n' || option == 'r')
+		request->name = value;
+	else if (option == 's')
+		request->source = value;
+	else if (option == 'k')
+		request->kernel = value;
+	else if (option == 'p' || option == PLAIN_WORD)
+		strlist_add(&request->patches, value);
+	return 0;
+}
+
+static bool asks_for_one_thing(const struct request *request)
+{
+	if (request->all)
+		return !request->source && !request->name;
+	if (request->remove)
+		return !request->source;
+	return request->source && request->name;
+}
+
 /* Returns -1 to go on, else the exit status. */
-static int parse(int argc, char **argv, struct order *order)
+static int parse(int argc, char **argv, struct request *request)
 {
 	struct error err;
 	bool after_patch = false;
-	int option, choice;
+	int option;
 
 	while ((option = next_option(argc, argv, "-:h", longs)) != -1) {
 		/* The shell makes several words of --patch *.patch. */
@@ -84,57 +115,51 @@ static int parse(int argc, char **argv, struct order *order)
 		after_patch = option == 'p' || option == PLAIN_WORD;
 		if (option == '?' || option == 'h')
 			return help_or_usage(option, help);
-		order->all |= option == 'a';
-		order->remove |= option == 'r';
-		if (option == 'n' || option == 'r')
-			order->name = optarg;
-		else if (option == 's')
-			order->source = optarg;
-		else if (option == 'k')
-			order->kernel = optarg;
-		else if (after_patch)
-			order->patches[order->nr_patches++] = optarg;
-		if (option != 'w')
-			continue;
-		choice = parse_row("--without", optarg, switches, &err);
-		if (choice < 0)
+		if (set_option(request, option, optarg, &err) < 0)
 			return bad_value(&err);
-		order->without[choice] = true;
 	}
 	if (optind < argc)
 		return unexpected(argv[0], argv[optind]);
-	if (order->all + order->remove + !!order->source != 1 ||
-	    order->all == !!order->name)
+	if (!asks_for_one_thing(request))
 		return usage_error(
 			argv[0],
 			"give --source with --name, or --all, or --remove");
-	if (order->name && !is_good_name(order->name))
+	if (request->name && !is_good_name(request->name))
 		return usage_error(
 			argv[0],
 			"an engine cannot be named '%s': use up to %d lower-case letters, digits and _, from a letter, but not kernel or all",
-			order->name, MAX_NAME);
+			request->name, MAX_NAME);
 	return -1;
+}
+
+static const char *chosen_switches(const struct request *request)
+{
+	const char *names = "";
+
+	for (size_t i = 0; i < ARRAY_SIZE(switches); i++)
+		if (request->without[i])
+			phrase_append(&names, " ", switches[i]);
+	return names;
 }
 
 int cmd_carry(int argc, char **argv)
 {
-	struct order order = { .patches = xcalloc(argc, sizeof(char *)) };
-	int status = parse(argc, argv, &order);
+	struct request request = {};
+	int status = parse(argc, argv, &request);
+	const struct script_option options[] = {
+		{ "SOURCE", request.source },
+		{ "NAME", request.name },
+		{ "KERNEL", request.kernel },
+		{ "WITHOUT", chosen_switches(&request) },
+		{ "REMOVE", SCRIPT_FLAG(request.remove) },
+		{},
+	};
 	struct error err;
-	char without[64];
 
 	if (status < 0) {
-		snprintf(without, sizeof(without), "%s %s",
-			 order.without[0] ? switches[0] : "",
-			 order.without[1] ? switches[1] : "");
-		script_set("CARRY_SOURCE", order.source);
-		script_set("CARRY_NAME", order.name);
-		script_set("CARRY_KERNEL", order.kernel);
-		script_set("CARRY_WITHOUT", without);
-		script_set("CARRY_REMOVE", order.remove ? "yes" : NULL);
-		script_exec("carry", order.patches, &err);
+		script_exec("carry", options, request.patches.items, &err);
 		status = error_print(&err);
 	}
-	free(order.patches);
+	strlist_free(&request.patches);
 	return status;
 }

@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/phrase.h"
 #include "bench/bench.h"
 #include "cmd/cmd.h"
 #include "cmd/live.h"
@@ -25,10 +26,12 @@ struct run {
 	struct record_options options;
 	struct outfile *output;
 	struct child child;
-	struct replay *input; /* with --untraced */
+	struct repeated_input *input; /* with --untraced */
 	struct tracer *tracer;
-	struct recording *rec, *previous, *published;
-	int signals, target_exit;
+	struct recording *rec;
+	/* As at the last interval that was printed, and that went to --textfile */
+	struct recording *previous, *published;
+	int signals, target_exit; /* a signalfd, and a pidfd for -p */
 	/* What to send the command if it is still running at the end. */
 	int stop_signal;
 	bool timed_out;
@@ -59,23 +62,21 @@ static int run_untraced(struct run *run, struct error *err)
 {
 	int input;
 
-	run->input = replay_create();
-	if (replay_begin_run(run->input, false, &input, err) ||
+	run->input = repeated_input_create();
+	if (repeated_input_begin_run(run->input, false, &input, err) ||
 	    untraced_run(run->options.command, run->options.as_invoker, input,
 			 &run->rec->untraced.ns, &run->rec->untraced.ops,
 			 err) ||
-	    replay_end_run(run->input, err))
+	    repeated_input_end_run(run->input, err))
 		return -1;
-	return replay_begin_run(run->input, true, &run->child.input, err);
+	return repeated_input_begin_run(run->input, true, &run->child.input,
+					err);
 }
 
 /* The command gets plain digits, however the number was typed. */
 static void ask_for_layout(struct recording *rec, int64_t layout)
 {
-	char *digits = xasprintf("%lld", (long long)layout);
-
-	setenv(PADDING_VARIABLE, digits, 1);
-	free(digits);
+	setenv(PADDING_VARIABLE, phrase("%lld", (long long)layout), 1);
 	rec->layout = layout;
 }
 
@@ -156,10 +157,10 @@ static bool signal_ends_it(struct run *run)
 	if (info.ssi_signo == SIGCHLD)
 		return run->options.command && child_ended(&run->child);
 	/* The terminal has sent the command its own Ctrl-C. */
-	run->stop_signal = info.ssi_code == SI_KERNEL &&
-					   info.ssi_signo == SIGINT ?
-				   0 :
-				   (int)info.ssi_signo;
+	if (info.ssi_code == SI_KERNEL && info.ssi_signo == SIGINT)
+		run->stop_signal = 0;
+	else
+		run->stop_signal = (int)info.ssi_signo;
 	return true;
 }
 
@@ -207,11 +208,12 @@ static void wait_for_end(struct run *run, uint64_t start)
 			timeline_add(run->rec, run->rec->duration_ns);
 			print_interval(run);
 			publish(run);
+			phrases_free();
 			if (nobody_is_waiting(&run->options))
 				return;
 			tick = (now / interval + 1) * interval;
 		}
-		next = tick < end ? tick : end;
+		next = MIN(tick, end);
 		now = now_ns() - start;
 		if (sleep_for(run, next > now ? next - now : 0))
 			return;
@@ -249,7 +251,7 @@ static int trace(struct run *run, struct error *err)
 }
 
 /* Saves first, and prints the report even if that failed. */
-static int deliver(struct run *run)
+static int save_and_report(struct run *run)
 {
 	/* A command that we ended ourselves has not failed. */
 	int status = run->timed_out ? EXIT_SUCCESS : run->child.status;
@@ -286,11 +288,11 @@ int cmd_record(int argc, char **argv)
 		error_print(&err);
 		status = run.child.status;
 	} else {
-		status = deliver(&run);
+		status = save_and_report(&run);
 	}
 
 	tracer_destroy(run.tracer);
-	replay_destroy(run.input);
+	repeated_input_destroy(run.input);
 	if (run.output)
 		outfile_discard(run.output);
 	recording_destroy(run.previous);

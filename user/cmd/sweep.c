@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "base/parse.h"
+#include "base/phrase.h"
 #include "cmd/cmd.h"
+#include "cmd/repeat.h"
 #include "files/folder.h"
 #include "files/paths.h"
 #include "model/recording_file.h"
@@ -28,58 +28,42 @@ static const char help[] =
 	"Example:\n"
 	"  sudo maplescope sweep --layouts 8 -o layouts -- maplescope bench brk\n";
 
-struct plan {
-	uint64_t layouts;
-	char *folder, *timing, **command;
-	char *user; /* record's option, or NULL */
-	size_t words;
-	struct replay *input;
-};
-
-static int record_layout(const struct plan *plan, char *padding, char *file,
-			 int input, struct error *err)
+static int record_layout(const struct repeat *repeat, unsigned int padding,
+			 const char *file, int input, struct error *err)
 {
-	char *start[] = { own_path(),	"record",   "--untraced", "--timing",
-			  plan->timing, "--layout", padding,	  "-o",
-			  file,		plan->user };
-	char **argv =
-		xcalloc(ARRAY_SIZE(start) + plan->words + 2, sizeof(*argv));
-	char **end = mempcpy(argv, start, sizeof(start));
 	struct child child = { .input = input,
 			       .output = open("/dev/null",
 					      O_WRONLY | O_CLOEXEC) };
-	int result;
+	AUTO_FREE struct strlist argv = {};
+	int status;
 
-	end -= !plan->user;
-	*end++ = "--";
-	memcpy(end, plan->command, plan->words * sizeof(*argv));
-	result = child_start(&child, argv, err);
-	if (!result && child_wait(&child))
-		result = fail(err, "see the message above",
-			      "the run with %s padding VMAs failed", padding);
+	strlist_add(&argv, own_path(), "record", "--untraced", "--layout",
+		    phrase("%u", padding));
+	repeat_add_arguments(repeat, file, &argv);
+	status = child_run(&child, argv.items, err);
 	close(child.output);
-	free(argv[0]);
-	free(argv);
-	return result;
+	if (status > 0)
+		return fail(err, "see the message above",
+			    "the run with %u padding VMAs failed", padding);
+	return status;
 }
 
-static int add_layout(const struct plan *plan, unsigned int padding,
-		      struct sweep *sweep, enum clock_kind *clock,
-		      struct error *err)
+static int add_layout(const struct repeat *repeat, struct repeated_input *input,
+		      unsigned int padding, struct sweep *sweep,
+		      enum clock_kind *clock, struct error *err)
 {
-	char *number = xasprintf("%u", padding),
-	     *file = xasprintf("%s/layout-%04u.json", plan->folder, padding);
-	bool is_last = padding + 1 == plan->layouts;
-	struct recording *rec = NULL;
-	int input;
+	const char *file =
+		phrase("%s/layout-%04u.json", repeat->folder, padding);
+	bool is_last = padding + 1 == repeat->layouts;
+	struct recording *rec;
+	int fd;
 
-	notice("layout %u of %u", padding + 1, (unsigned int)plan->layouts);
-	if (!replay_begin_run(plan->input, is_last, &input, err) &&
-	    !record_layout(plan, number, file, input, err) &&
-	    !replay_end_run(plan->input, err))
-		rec = recording_load(file, err);
-	free(number);
-	free(file);
+	notice("layout %u of %u", padding + 1, (unsigned int)repeat->layouts);
+	if (repeated_input_begin_run(input, is_last, &fd, err) ||
+	    record_layout(repeat, padding, file, fd, err) ||
+	    repeated_input_end_run(input, err))
+		return -1;
+	rec = recording_load(file, err);
 	if (!rec)
 		return -1;
 	sweep_add(sweep, rec);
@@ -88,59 +72,65 @@ static int add_layout(const struct plan *plan, unsigned int padding,
 	return 0;
 }
 
-static int run(const struct plan *plan, struct error *err)
+static int run(const struct repeat *repeat, struct repeated_input *input,
+	       struct error *err)
 {
 	enum clock_kind clock = CLOCK_KIND_NATIVE;
 	struct sweep sweep = {};
 	int result = 0;
 
-	if (folder_make(plan->folder, err))
+	if (folder_make(repeat->folder, err))
 		return -1;
-	if (runs_exist(plan->folder))
+	if (runs_exist(repeat->folder))
 		return fail(err, "choose another with -o, or empty it",
-			    "%s already holds recordings", plan->folder);
-	for (unsigned int padding = 0; padding < plan->layouts && !result;
+			    "%s already holds recordings", repeat->folder);
+	for (unsigned int padding = 0; padding < repeat->layouts && !result;
 	     padding++)
-		result = add_layout(plan, padding, &sweep, &clock, err);
+		result =
+			add_layout(repeat, input, padding, &sweep, &clock, err);
 	if (!result)
 		layouts_print(stdout, MARKUP_TEXT, clock, &sweep, NULL);
 	free(sweep.layouts);
 	return result;
 }
 
-int cmd_sweep(int argc, char **argv)
+/* Returns -1 to go on, else the exit status. */
+static int parse(int argc, char **argv, struct repeat *repeat)
 {
 	static const struct option longs[] = {
-		{ "layouts", required_argument, NULL, 'l' },
-		{ "timing", required_argument, NULL, 't' },
-		{ "output", required_argument, NULL, 'o' },
-		{ "as-user", no_argument, NULL, 'u' },
+		{ "layouts", required_argument, NULL, REPEAT_LAYOUTS },
+		{ "timing", required_argument, NULL, REPEAT_TIMING },
+		{ "output", required_argument, NULL, REPEAT_OUTPUT },
+		{ "as-user", no_argument, NULL, REPEAT_AS_USER },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
-	struct plan plan = { .layouts = 40, .timing = "auto" };
 	struct error err;
-	int option, status;
+	int option;
 
 	while ((option = next_option(argc, argv, "+:o:h", longs)) != -1) {
 		if (option == '?' || option == 'h')
 			return help_or_usage(option, help);
-		if (option == 'o')
-			plan.folder = optarg;
-		else if (option == 'u')
-			plan.user = "--as-user";
-		else if (option == 't')
-			plan.timing = optarg;
-		else if (parse_number("--layouts", optarg, 1, 10000,
-				      &plan.layouts, &err))
+		if (repeat_set_option(repeat, option, optarg, &err))
 			return bad_value(&err);
 	}
-	if (!plan.folder || optind == argc)
+	if (!repeat->folder || optind == argc)
 		return usage_error(argv[0], "give -o and a command");
-	plan.command = argv + optind;
-	plan.words = argc - optind;
-	plan.input = replay_create();
-	status = run(&plan, &err) ? error_print(&err) : EXIT_SUCCESS;
-	replay_destroy(plan.input);
+	repeat->command = argv + optind;
+	return -1;
+}
+
+int cmd_sweep(int argc, char **argv)
+{
+	struct repeated_input *input = repeated_input_create();
+	struct repeat repeat = { .layouts = 40 };
+	int status = parse(argc, argv, &repeat);
+	struct error err;
+
+	if (status < 0)
+		status = run(&repeat, input, &err) ? error_print(&err) :
+						     EXIT_SUCCESS;
+	repeated_input_destroy(input);
+	strlist_free(&repeat.record_options);
 	return status;
 }

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdio.h>
-#include <stdlib.h>
+#include <inttypes.h>
 
 #include "base/parse.h"
+#include "base/phrase.h"
 #include "cmd/cmd.h"
 #include "process/script.h"
 
-#define MIN_MEMORY (256ULL << 20)
+#define MIB (1ULL << 20)
+#define MIN_MEMORY (256 * MIB)
 
 static const char help[] =
 	"Usage: maplescope vm --kernel KERNEL [OPTIONS] -- COMMAND...\n"
@@ -71,9 +72,11 @@ static int set_option(struct guest *guest, int option, const char *value,
 		guest->parallel = true;
 		return 0;
 	case 'M':
+		guest->module = true;
+		return 0;
 	case 'e':
 		guest->module = true;
-		guest->engines = value ? value : guest->engines;
+		guest->engines = value;
 		return 0;
 	case 'u':
 		guest->iommu = value;
@@ -97,27 +100,32 @@ static int set_option(struct guest *guest, int option, const char *value,
 	}
 }
 
-static void describe_to_script(const struct guest *guest)
+/* Returns only on failure. */
+static int boot(const struct guest *guest, char **command, struct error *err)
 {
 	uint64_t usual_cpus = guest->icount ? 1 : 2;
+	uint64_t bytes = guest->memory / MIB * MIB;
+	uint64_t seconds = howmany(guest->timeout_ns, NSEC_PER_SEC);
+	const struct script_option options[] = {
+		{ "KERNEL", guest->kernel },
+		{ "ICOUNT", SCRIPT_FLAG(guest->icount) },
+		{ "PARALLEL", SCRIPT_FLAG(guest->parallel && !guest->icount) },
+		{ "MODULE", SCRIPT_FLAG(guest->module) },
+		{ "ENGINES", guest->engines },
+		{ "IOMMU", guest->iommu },
+		{ "APPEND", guest->append },
+		{ "CPUS", phrase("%" PRIu64, guest->cpus ?: usual_cpus) },
+		{ "MEMORY", phrase("%" PRIu64, bytes) },
+		{ "TIMEOUT", phrase("%" PRIu64, seconds) },
+		{},
+	};
 
-	script_set("VM_KERNEL", guest->kernel);
-	script_set("VM_ICOUNT", guest->icount ? "yes" : NULL);
-	script_set("VM_PARALLEL",
-		   guest->parallel && !guest->icount ? "yes" : NULL);
-	script_set("VM_MODULE", guest->module ? "yes" : NULL);
-	script_set("VM_ENGINES", guest->engines);
-	script_set("VM_IOMMU", guest->iommu);
-	script_set("VM_APPEND", guest->append);
-	script_set_number("VM_CPUS", guest->cpus ? guest->cpus : usual_cpus);
-	script_set_number("VM_MEMORY", guest->memory >> 20 << 20);
-	script_set_number("VM_TIMEOUT", (guest->timeout_ns + NSEC_PER_SEC - 1) /
-						NSEC_PER_SEC);
+	return script_exec("vm", options, command, err);
 }
 
 int cmd_vm(int argc, char **argv)
 {
-	struct guest guest = { .memory = 2ULL << 30,
+	struct guest guest = { .memory = 2048 * MIB,
 			       .timeout_ns = 1800 * NSEC_PER_SEC };
 	struct error err;
 	int option;
@@ -136,7 +144,6 @@ int cmd_vm(int argc, char **argv)
 		return usage_error(
 			argv[0],
 			"--icount counts the instructions of one CPU, so leave --cpus out");
-	describe_to_script(&guest);
-	script_exec("vm", argv + optind, &err);
+	boot(&guest, argv + optind, &err);
 	return error_print(&err);
 }

@@ -22,10 +22,10 @@ bool is_on_procfs(int fd)
 	return !fstatfs(fd, &fs) && fs.f_type == PROC_SUPER_MAGIC;
 }
 
-static int walk(int from, const char *path, int links);
+static int walk(int from, const char *path, int links_left);
 
 /* The link that is checked is the one that is read, so it cannot be swapped. */
-static int step(int from, const char *name, int links)
+static int step(int from, const char *name, int links_left)
 {
 	char target[PATH_MAX] = "";
 	struct stat status;
@@ -42,17 +42,24 @@ static int step(int from, const char *name, int links)
 	trusted = !fstat(fd, &status) && is_trusted(status.st_uid);
 	(void)!readlinkat(fd, "", target, sizeof(target) - 1);
 	close(fd);
-	errno = !*target ? ENOTDIR : !trusted ? EMLINK : ELOOP;
-	return *target && trusted && links ? walk(from, target, links - 1) : -1;
+	if (!*target)
+		errno = ENOTDIR;
+	else if (!trusted)
+		errno = EMLINK;
+	else if (!links_left)
+		errno = ELOOP;
+	else
+		return walk(from, target, links_left - 1);
+	return -1;
 }
 
-static int walk(int from, const char *path, int links)
+static int walk(int from, const char *path, int links_left)
 {
 	char *copy = xstrdup(path), *rest = copy, *name;
 	int fd = openat(from, *path == '/' ? "/" : ".", AS_FOLDER);
 
 	while (fd >= 0 && (name = strtok_r(rest, "/", &rest))) {
-		int next = step(fd, name, links);
+		int next = step(fd, name, links_left);
 
 		close(fd);
 		fd = next;

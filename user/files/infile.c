@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <archive.h>
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "base/phrase.h"
 #include "files/infile.h"
 
 #define BLOCK_BYTES 65536
@@ -59,4 +61,18 @@ ssize_t infile_read(struct infile *file, void *buffer, size_t size,
 			      archive_read_data(file->archive, buffer, size);
 
 	return got < 0 ? cannot_read(file, err) : got;
+}
+
+const char *read_text_and_close(int fd)
+{
+	FILE *file = must(fdopen(fd, "r"));
+	const char *text = "";
+	char *buffer = NULL;
+	size_t size = 0;
+
+	if (getdelim(&buffer, &size, '\0', file) > 0)
+		text = phrase("%s", buffer);
+	free(buffer);
+	fclose(file);
+	return text;
 }

@@ -18,4 +18,7 @@ void infile_close(struct infile *file);
 ssize_t infile_read(struct infile *file, void *buffer, size_t size,
 		    struct error *err);
 
+/* A phrase of all that is left to read, as it is. It is "" after an error. */
+const char *read_text_and_close(int fd);
+
 #endif

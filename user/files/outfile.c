@@ -25,15 +25,16 @@ struct outfile {
 /* It gets a name only just before the rename, so SIGKILL seldom leaves it behind. */
 static int open_temporary(struct outfile *file)
 {
-	int fd = access("/proc/self/fd", F_OK) ?
-			 -1 :
-			 openat(file->folder, ".",
-				O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
 	unsigned long long unique = now_ns();
+	int fd = -1;
 
 	(void)!getrandom(&unique, sizeof(unique), GRND_INSECURE);
 	snprintf(file->temporary, sizeof(file->temporary), ".maplescope-%llx",
 		 unique);
+	/* Naming it later takes /proc, and not every file system has O_TMPFILE. */
+	if (!access("/proc/self/fd", F_OK))
+		fd = openat(file->folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC,
+			    0666);
 	if (fd >= 0)
 		return fd;
 	fd = openat(file->folder, file->temporary,
@@ -154,9 +155,11 @@ static int put_in_place(struct outfile *file)
 	    (!file->named && linkat(AT_FDCWD, self, file->folder,
 				    file->temporary, AT_SYMLINK_FOLLOW)))
 		return -1;
-	file->named = renameat(file->folder, file->temporary, file->folder,
-			       file->name);
-	return file->named ? -1 : 0;
+	file->named = true;
+	if (renameat(file->folder, file->temporary, file->folder, file->name))
+		return -1;
+	file->named = false;
+	return 0;
 }
 
 int outfile_commit(struct outfile *file, struct error *err)

@@ -7,27 +7,30 @@
 #include "base/base.h"
 #include "files/paths.h"
 
-char *own_path(void)
+const char *own_path(void)
 {
-	char *path = realpath("/proc/self/exe", NULL);
+	static const char *path;
 
-	return path ? path : xstrdup(program_invocation_name);
+	if (!path)
+		path = realpath("/proc/self/exe", NULL) ?:
+							  program_invocation_name;
+	return path;
 }
 
 char *cache_path(void)
 {
-	static const char *const places[][2] = {
-		{ "MAPLESCOPE_CACHE", "" },
-		{ "XDG_CACHE_HOME", "/maplescope" },
-		{ "HOME", "/.cache/maplescope" }
-	};
+	static const struct {
+		const char *variable, *below;
+	} places[] = { { "MAPLESCOPE_CACHE", "" },
+		       { "XDG_CACHE_HOME", "/maplescope" },
+		       { "HOME", "/.cache/maplescope" } };
 	const struct passwd *user;
 
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		const char *value = getenv(places[i][0]);
+		const char *value = getenv(places[i].variable);
 
 		if (value && *value)
-			return xasprintf("%s%s", value, places[i][1]);
+			return xasprintf("%s%s", value, places[i].below);
 	}
 	user = getpwuid(getuid());
 	return xasprintf("%s/.cache/maplescope",

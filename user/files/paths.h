@@ -2,8 +2,8 @@
 #ifndef FILES_PATHS_H
 #define FILES_PATHS_H
 
-/* This program's own file. The caller frees the path. */
-char *own_path(void);
+/* This program's own file, as at the first call: it may be replaced later. */
+const char *own_path(void);
 
 /* Where the scripts keep what they fetch and build. The caller frees the path. */
 char *cache_path(void);

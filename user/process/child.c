@@ -4,11 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "files/infile.h"
 #include "files/invoker.h"
 #include "process/child.h"
 
@@ -25,6 +27,12 @@ static _Noreturn void await_and_exec(const struct child *child, int socket,
 		dup2(child->input, STDIN_FILENO);
 	if (child->output)
 		dup2(child->output, STDOUT_FILENO);
+	if (child->errors)
+		dup2(child->errors, STDERR_FILENO);
+	if (child->variable)
+		putenv((char *)child->variable);
+	if (child->ends_with_parent)
+		prctl(PR_SET_PDEATHSIG, SIGTERM);
 	if (read(socket, &go, 1) != 1)
 		_exit(1);
 	if (!error) {
@@ -33,6 +41,12 @@ static _Noreturn void await_and_exec(const struct child *child, int socket,
 	}
 	send(socket, &error, sizeof(error), MSG_NOSIGNAL);
 	_exit(error == ENOENT ? 127 : 126);
+}
+
+int cannot_start(const char *program, struct error *err)
+{
+	return fail(err, "raise the limits on processes and open files",
+		    "cannot start '%s' (%s)", program, strerror(errno));
 }
 
 int child_fork(struct child *child, char *const argv[], struct error *err)
@@ -47,11 +61,12 @@ int child_fork(struct child *child, char *const argv[], struct error *err)
 	if (!socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		pid = fork();
 	if (pid < 0)
-		return fail(err, "raise the limits on processes and open files",
-			    "cannot start '%s' (%s)", argv[0], strerror(errno));
-	close(ends[pid ? 1 : 0]);
-	if (!pid)
+		return cannot_start(argv[0], err);
+	if (!pid) {
+		close(ends[0]);
 		await_and_exec(child, ends[1], argv);
+	}
+	close(ends[1]);
 	child->pid = pid;
 	child->socket = ends[0];
 	child->program = argv[0];
@@ -86,15 +101,26 @@ int child_release(struct child *child, struct error *err)
 		    "cannot run '%s' (%s)", child->program, strerror(error));
 }
 
-int child_start(struct child *child, char *const argv[], struct error *err)
+int child_run(struct child *child, char *const argv[], struct error *err)
 {
-	return child_fork(child, argv, err) ? -1 : child_release(child, err);
-}
-
-int child_wait(struct child *child)
-{
+	if (child_fork(child, argv, err) || child_release(child, err))
+		return -1;
 	reap(child, 0);
 	return child->status;
+}
+
+int child_read(struct child *child, char *const argv[], const char **output,
+	       struct error *err)
+{
+	int status;
+
+	child->output = memfd_create("output", MFD_CLOEXEC);
+	if (child->output < 0)
+		return cannot_start(argv[0], err);
+	status = child_run(child, argv, err);
+	lseek(child->output, 0, SEEK_SET);
+	*output = read_text_and_close(child->output);
+	return status;
 }
 
 bool child_ended(struct child *child)

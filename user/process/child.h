@@ -11,10 +11,12 @@
 struct child {
 	/* Set these first, if at all. */
 	bool as_invoker;
-	int input, output; /* descriptors for its standard input and output */
+	bool ends_with_parent; /* it gets SIGTERM if we are killed */
+	int input, output, errors; /* descriptors for its streams; 0 for ours */
+	const char *variable; /* NAME=VALUE, to add to its environment */
 
 	pid_t pid; /* 0 once reaped */
-	int socket;
+	int socket; /* carries our word to go, and its errno if exec fails */
 	const char *program;
 	int status; /* as a shell reports it, once reaped */
 };
@@ -24,11 +26,15 @@ int child_fork(struct child *child, char *const argv[], struct error *err);
 /* Lets it exec. If that fails it is reaped, with status 126 or 127. */
 int child_release(struct child *child, struct error *err);
 
-/* Both of the above. */
-int child_start(struct child *child, char *const argv[], struct error *err);
+/* Both of the above, and waits. Returns its status, or -1 if it cannot be run. */
+int child_run(struct child *child, char *const argv[], struct error *err);
 
-/* Reaps it, and returns its status. */
-int child_wait(struct child *child);
+/* The same, and sets *@output to a phrase of what it printed. */
+int child_read(struct child *child, char *const argv[], const char **output,
+	       struct error *err);
+
+/* Fails for the errno of a fork(), or of making a descriptor for one. */
+int cannot_start(const char *program, struct error *err);
 
 /* Whether it has ended, in which case it is reaped. */
 bool child_ended(struct child *child);

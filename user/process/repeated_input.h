@@ -10,17 +10,17 @@
 
 #include "base/error.h"
 
-struct replay;
+struct repeated_input;
 
-struct replay *replay_create(void);
-/* Ends the run, if one is under way. @replay may be NULL. */
-void replay_destroy(struct replay *replay);
+struct repeated_input *repeated_input_create(void);
+/* Ends the run, if one is under way. @input may be NULL. */
+void repeated_input_destroy(struct repeated_input *input);
 
-/* Sets *@input to the descriptor that the next run should read. */
-int replay_begin_run(struct replay *replay, bool is_last, int *input,
-		     struct error *err);
+/* Sets *@fd to the descriptor that the next run should read. */
+int repeated_input_begin_run(struct repeated_input *input, bool is_last,
+			     int *fd, struct error *err);
 
 /* Fails if what the run read could not be kept for the next. */
-int replay_end_run(struct replay *replay, struct error *err);
+int repeated_input_end_run(struct repeated_input *input, struct error *err);
 
 #endif

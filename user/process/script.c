@@ -1,65 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/phrase.h"
+#include "base/strlist.h"
 #include "files/paths.h"
+#include "process/child.h"
 #include "process/script.h"
 #include "process/supervisor.h"
 
-void script_set(const char *name, const char *value)
-{
-	setenv(name, value ? value : "", 1);
-}
-
-void script_set_number(const char *name, uint64_t value)
-{
-	char text[24];
-
-	snprintf(text, sizeof(text), "%" PRIu64, value);
-	script_set(name, text);
-}
-
-static char *find_script(const char *program, const char *name)
+static const char *find_script(const char *name)
 {
 	/* Installed, and in the source tree */
 	static const char *const places[] = { "../share/maplescope", ".." };
-	const char *slash = strrchr(program, '/');
+	const char *program = own_path(), *slash = strrchr(program, '/');
 
 	for (size_t i = 0; slash && i < ARRAY_SIZE(places); i++) {
-		char *path = xasprintf("%.*s/%s/scripts/%s",
-				       (int)(slash - program), program,
-				       places[i], name);
+		const char *path = phrase("%.*s/%s/scripts/%s",
+					  (int)(slash - program), program,
+					  places[i], name);
 
 		if (!access(path, X_OK))
 			return path;
-		free(path);
 	}
 	return NULL;
 }
 
-int script_exec(const char *name, char *const args[], struct error *err)
+static int cannot_run(const char *name, struct error *err)
 {
-	char *program = own_path(), **argv;
-	size_t count = 0;
+	return fail(
+		err,
+		"run an installed maplescope, or build/maplescope in its source tree",
+		"cannot run the script '%s' that goes with %s (%s)", name,
+		own_path(), strerror(errno));
+}
 
-	while (args[count])
-		count++;
-	argv = xcalloc(count + 2, sizeof(*argv));
-	memcpy(argv + 1, args, count * sizeof(*argv));
-	argv[0] = find_script(program, name);
-	script_set("MAPLESCOPE", program);
-	if (argv[0])
-		supervise(argv);
-	fail(err,
-	     "run an installed maplescope, or build/maplescope in its source tree",
-	     "cannot run the script '%s' that goes with %s (%s)", name, program,
-	     strerror(errno));
-	free(argv[0]);
-	free(argv);
-	free(program);
-	return -1;
+/* Sets the script's variables in our own environment, and fills @argv. */
+static int prepare(const char *name, const struct script_option *option,
+		   char *const args[], struct strlist *argv, struct error *err)
+{
+	const char *path = find_script(name);
+
+	if (!path)
+		return cannot_run(name, err);
+	for (; option->name; option++)
+		setenv(phrase("OPTION_%s", option->name), option->value ?: "",
+		       1);
+	setenv("MAPLESCOPE", own_path(), 1);
+	strlist_add(argv, path);
+	strlist_extend(argv, args);
+	return 0;
+}
+
+int script_exec(const char *name, const struct script_option options[],
+		char *const args[], struct error *err)
+{
+	AUTO_FREE struct strlist argv = {};
+
+	if (prepare(name, options, args, &argv, err))
+		return -1;
+	if (!supervisor_start(NULL))
+		execv(argv.items[0], argv.items);
+	return cannot_run(name, err);
+}
+
+int script_read(const char *name, const struct script_option options[],
+		char *const args[], const char **output, struct error *err)
+{
+	struct child child = { .ends_with_parent = true };
+	AUTO_FREE struct strlist argv = {};
+
+	if (prepare(name, options, args, &argv, err))
+		return -1;
+	return child_read(&child, argv.items, output, err);
 }

@@ -6,22 +6,24 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/base.h"
+#include "process/child.h"
 #include "process/supervisor.h"
 
 /* For cleaning up, before SIGKILL takes the place of SIGTERM */
 #define GRACE_NS (30 * NSEC_PER_SEC)
 
-/* One that is ignored, as SIGHUP is under nohup, stays ignored. */
-static void add_stop_signals(sigset_t *set)
+sigset_t stop_signals(void)
 {
 	static const int signals[] = { SIGHUP, SIGINT, SIGTERM };
 	struct sigaction action;
+	sigset_t set;
 
+	sigemptyset(&set);
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
 		if (!sigaction(signals[i], NULL, &action) &&
 		    action.sa_handler != SIG_IGN)
-			sigaddset(set, signals[i]);
+			sigaddset(&set, signals[i]);
+	return set;
 }
 
 /* Parents first, so that none takes its child's end for a failure. */
@@ -44,15 +46,6 @@ static void signal_descendants(pid_t parent, int number)
 	fclose(children);
 }
 
-static bool has_children(void)
-{
-	pid_t pid;
-
-	while ((pid = waitpid(-1, NULL, WNOHANG)) > 0)
-		;
-	return !pid;
-}
-
 /*
  * The signal is repeated, for processes that were being forked when it was
  * last sent. One that is cleaning up ignores it.
@@ -63,7 +56,7 @@ static void end_descendants(pid_t child)
 
 	/* The kernel may have no lists of children. */
 	kill(child, SIGTERM);
-	while (has_children()) {
+	while (child_left_orphans()) {
 		signal_descendants(getpid(),
 				   now_ns() < deadline ? SIGTERM : SIGKILL);
 		usleep(50000);
@@ -81,7 +74,8 @@ static _Noreturn void die_of(int number)
 	_exit(128 + number);
 }
 
-static _Noreturn void await_end(pid_t child, const sigset_t *awaited)
+/* Returns a status as waitpid() does: the child's, or that of a stop signal. */
+static int await_end(pid_t child, const sigset_t *awaited)
 {
 	int number, status;
 	pid_t pid;
@@ -90,26 +84,33 @@ static _Noreturn void await_end(pid_t child, const sigset_t *awaited)
 		number = sigwaitinfo(awaited, NULL);
 		if (number > 0 && number != SIGCHLD) {
 			end_descendants(child);
-			die_of(number);
+			return W_EXITCODE(0, number);
 		}
-		while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
-			if (pid != child)
-				continue;
-			if (WIFSIGNALED(status))
-				die_of(WTERMSIG(status));
-			_exit(WEXITSTATUS(status));
-		}
+		while ((pid = waitpid(-1, &status, WNOHANG)) > 0)
+			if (pid == child)
+				return status;
 	}
 }
 
-void supervise(char *const argv[])
+/* rm inherits our blocked stop signals, so that none cuts it short. */
+static _Noreturn void clean_up_and_end(int status, const char *scratch_folder)
 {
-	pid_t parent = getpid(), child;
-	sigset_t awaited, original;
+	char *rm[] = { "rm", "-rf", "--", (char *)scratch_folder, NULL };
+	struct error err;
 
-	sigemptyset(&awaited);
+	if (scratch_folder && child_run(&(struct child){}, rm, &err) < 0)
+		error_print(&err);
+	if (WIFSIGNALED(status))
+		die_of(WTERMSIG(status));
+	_exit(WEXITSTATUS(status));
+}
+
+int supervisor_start(const char *scratch_folder)
+{
+	sigset_t awaited = stop_signals(), original;
+	pid_t parent = getpid(), child;
+
 	sigaddset(&awaited, SIGCHLD);
-	add_stop_signals(&awaited);
 	/* Inherited as ignored, it would throw the exit status away. */
 	signal(SIGCHLD, SIG_DFL);
 	/* Orphans come to us, and so stay among our descendants. */
@@ -118,13 +119,13 @@ void supervise(char *const argv[])
 
 	child = fork();
 	if (child > 0)
-		await_end(child, &awaited);
+		clean_up_and_end(await_end(child, &awaited), scratch_folder);
 	sigprocmask(SIG_SETMASK, &original, NULL);
 	if (child < 0)
-		return;
+		return -1;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (getppid() != parent)
 		_exit(1);
 	signal(SIGTERM, SIG_DFL);
-	execv(argv[0], argv);
+	return 0;
 }

@@ -1,55 +1,123 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/phrase.h"
+#include "files/invoker.h"
 #include "process/child.h"
+#include "process/supervisor.h"
 #include "process/untraced.h"
 
-/* See bench_result(). */
-static void add_result_line(const char *line, uint64_t *ns, uint64_t *ops)
-{
-	const char *figures = strstr(line, ": ");
-	uint64_t count;
-	char *end;
+#define RESULTS_VARIABLE "MAPLESCOPE_RESULTS"
 
-	if (!figures || !strstr(figures, " ops/s ("))
+/* It has a name, as a descriptor would be closed by many a program in between. */
+static char results_path[] = "/tmp/maplescope-results.XXXXXX";
+
+/* It allocates nothing, so that the workload's heap stays as in the traced run. */
+void untraced_add_result(uint64_t ops, uint64_t ns)
+{
+	const char *path = getenv(RESULTS_VARIABLE);
+	char line[48];
+	int fd, length;
+
+	if (!path)
 		return;
-	count = strtoull(figures + 2, &end, 10);
-	if (strncmp(end, " ops, ", 6) != 0)
-		return;
-	*ops += count;
-	*ns += (uint64_t)(MAX(strtod(end + 6, NULL), 0) * (double)count);
+	length = snprintf(line, sizeof(line), "%" PRIu64 " %" PRIu64 "\n", ops,
+			  ns);
+	fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+	/* The file is gone if the command has ended and left us running. */
+	if (fd < 0 ? errno != ENOENT : write(fd, line, length) != length)
+		notice("cannot add the result to %s (%s), so the recording will lack it",
+		       path, strerror(errno));
+	if (fd >= 0)
+		close(fd);
+}
+
+static void sum_results(FILE *results, uint64_t *ns, uint64_t *ops)
+{
+	char line[48], *rest;
+
+	*ns = *ops = 0;
+	while (fgets(line, sizeof(line), results)) {
+		*ops += strtoull(line, &rest, 10);
+		*ns += strtoull(rest, NULL, 10);
+	}
+}
+
+static void remove_results_and_die(int number)
+{
+	unlink(results_path);
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+static void handle_stop_signals(void (*handler)(int))
+{
+	sigset_t signals = stop_signals();
+
+	for (int number = 1; number < NSIG; number++)
+		if (sigismember(&signals, number) == 1)
+			signal(number, handler);
+}
+
+static FILE *create_results(bool as_invoker)
+{
+	int fd;
+
+	memcpy(strrchr(results_path, '.'), ".XXXXXX", sizeof(".XXXXXX"));
+	fd = mkostemp(results_path, O_CLOEXEC);
+	if (fd < 0)
+		return NULL;
+	if (as_invoker)
+		invoker_give(fd);
+	return must(fdopen(fd, "r"));
+}
+
+static int time_command(struct child *child, char *const command[],
+			FILE *results, uint64_t *ns, uint64_t *ops,
+			struct error *err)
+{
+	uint64_t start = now_ns(), elapsed;
+	int status = child_run(child, command, err);
+
+	elapsed = now_ns() - start;
+	if (status > 0)
+		fail(err, "mend the command first",
+		     "'%s' failed in its untraced run", command[0]);
+	sum_results(results, ns, ops);
+	if (!*ops)
+		*ns = elapsed;
+	return status ? -1 : 0;
 }
 
 int untraced_run(char *const command[], bool as_invoker, int input,
 		 uint64_t *ns, uint64_t *ops, struct error *err)
 {
 	struct child child = { .as_invoker = as_invoker, .input = input };
-	/* A pipe would stay open for as long as anything that it left running. */
-	FILE *output = tmpfile();
-	uint64_t start = now_ns(), elapsed;
-	char line[512];
+	/* Not /dev/null, for which programs such as grep skip their work. */
+	FILE *output = tmpfile(), *results;
 	int result;
 
-	if (!output)
-		return fail(err, "make room in /tmp",
-			    "cannot keep the command's output (%s)",
-			    strerror(errno));
-	child.output = fileno(output);
-	result = child_start(&child, command, err);
-	if (!result && child_wait(&child))
-		result = fail(err, "mend the command first",
-			      "'%s' failed in its untraced run", command[0]);
-	elapsed = now_ns() - start;
-	*ns = *ops = 0;
-	rewind(output);
-	while (fgets(line, sizeof(line), output))
-		add_result_line(line, ns, ops);
-	fclose(output);
-	if (!*ops)
-		*ns = elapsed;
+	handle_stop_signals(remove_results_and_die);
+	results = output ? create_results(as_invoker) : NULL;
+	if (results) {
+		child.output = fileno(output);
+		child.variable = phrase(RESULTS_VARIABLE "=%s", results_path);
+		result = time_command(&child, command, results, ns, ops, err);
+		unlink(results_path);
+		fclose(results);
+	} else {
+		result = fail(err, "make room in /tmp",
+			      "cannot keep the command's output (%s)",
+			      strerror(errno));
+	}
+	handle_stop_signals(SIG_DFL);
+	if (output)
+		fclose(output);
 	return result;
 }
