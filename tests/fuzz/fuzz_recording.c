@@ -9,7 +9,6 @@
 #include "model/merge.h"
 #include "model/recording_file.h"
 #include "tests/fuzz/fuzz.h"
-#include "view/export/csv.h"
 #include "view/export/exports.h"
 #include "view/text/comparison.h"
 #include "view/text/report.h"

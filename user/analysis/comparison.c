@@ -66,8 +66,6 @@ void comparison_destroy(struct comparison *cmp)
 	}
 	for_each_item(cmp, item)
 		destroy_item(item);
-	for (size_t i = 0; i < cmp->nr_warnings; i++)
-		free(cmp->warnings[i]);
 	free(cmp->warnings);
 	free(cmp->items);
 	free(cmp);
@@ -169,64 +167,52 @@ static void add_series(struct item *item, enum side_name side,
 	hist_merge(&mine->pooled, hist);
 }
 
-/* Takes over @value. */
 static void add_condition(struct side *side, enum condition condition,
-			  char *value)
+			  const char *value)
 {
-	if (!side->conditions[condition]) {
-		side->conditions[condition] = value;
-		return;
-	}
+	if (!side->conditions[condition])
+		side->conditions[condition] = xstrdup(value);
 	side->mixed[condition] |= strcmp(side->conditions[condition], value) !=
 				  0;
-	free(value);
 }
 
-static bool has_events_by(const struct comparison *cmp, enum side_name side,
-			  const struct recording *rec, const char *source)
+/* "tracepoint and kprobe": in this order, so that like runs have equal lists. */
+static const char *name_sources(const struct comparison *cmp,
+				enum side_name side,
+				const struct recording *rec)
 {
-	recording_for_each_series(rec, series)
-		if (series->count && series_source_is(series, source) &&
-		    is_picked(cmp, side, &series->key))
-			return true;
-	return false;
-}
-
-/* "tracepoint and kprobe". The caller frees it. */
-static char *name_sources(const struct comparison *cmp, enum side_name side,
-			  const struct recording *rec)
-{
-	static const char *const known[] = { SOURCE_TRACEPOINT,
-					     SOURCE_BREAKPOINT, SOURCE_MODULE,
-					     SOURCE_FENTRY, SOURCE_KPROBE };
+	/* The last stands for any that a newer maplescope has. */
+	static const char *const order[] = {
+		SOURCE_TRACEPOINT, SOURCE_BREAKPOINT, SOURCE_MODULE,
+		SOURCE_FENTRY,	   SOURCE_KPROBE,     NULL
+	};
 	const char *names = "";
 
-	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
-		if (has_events_by(cmp, side, rec, known[i]))
-			phrase_append(&names, " and ", known[i]);
-	recording_for_each_series(rec, series)
-		if (series->count && is_picked(cmp, side, &series->key) &&
-		    !series_source_is(series, SOURCE_NONE))
-			phrase_append_once(&names, " and ", series->source);
-	return xstrdup(*names ? names : SOURCE_NONE);
+	for_each_in(source, order, ARRAY_SIZE(order))
+		recording_for_each_series(rec, series)
+			if (series->count &&
+			    is_picked(cmp, side, &series->key) &&
+			    !series_source_is(series, SOURCE_NONE) &&
+			    (!*source || series_source_is(series, *source)))
+				phrase_append_once(&names, " and ",
+						   series->source);
+	return *names ? names : SOURCE_NONE;
 }
 
-/* Takes over @sources. */
 static void add_conditions(struct side *side, const struct recording *rec,
-			   char *sources)
+			   const char *sources)
 {
 	side->runs++;
 	side->clock = rec->clock;
-	add_condition(side, CONDITION_CLOCK, xstrdup(clock_names[rec->clock]));
-	add_condition(side, CONDITION_KERNEL, xstrdup(rec->kernel.release));
+	add_condition(side, CONDITION_CLOCK, clock_names[rec->clock]);
+	add_condition(side, CONDITION_KERNEL, rec->kernel.release);
 	add_condition(side, CONDITION_MACHINE,
-		      xasprintf("%u x %s", rec->machine.cpus,
-				rec->machine.cpu));
+		      phrase("%u x %s", rec->machine.cpus, rec->machine.cpu));
 	add_condition(side, CONDITION_WORKLOAD,
-		      xstrdup(rec->command ? rec->command : rec->target));
+		      rec->command ? rec->command : rec->target);
 	add_condition(side, CONDITION_SOURCE, sources);
 	add_condition(side, CONDITION_STATUS,
-		      xasprintf("%d", MAX(rec->exit_status, 0)));
+		      phrase("%d", MAX(rec->exit_status, 0)));
 	for (size_t i = 0; i < rec->nr_losses; i++)
 		side->lost += rec->losses[i].count;
 	sweep_add(&side->sweep, rec);

@@ -97,7 +97,7 @@ struct comparison {
 	/* Set by comparison_judge() */
 	bool same_clock;
 	size_t runs_needed; /* on each side, if there are too few; else 0 */
-	char **warnings;
+	const char **warnings; /* phrases */
 	size_t nr_warnings;
 };
 

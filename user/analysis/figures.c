@@ -85,3 +85,26 @@ bool includes_nested_calls(const struct series_key *key)
 	return op_has_nested(op) &&
 	       !op_path_named(op, key->path)->has_no_nested_call;
 }
+
+/* Byar's approximation to the bounds of a Poisson count. */
+static double poisson_bound(double count, double z)
+{
+	return count > 0 ?
+		       count * pow(1 - 1 / (9 * count) + z / (3 * sqrt(count)),
+				   3) :
+		       0;
+}
+
+bool series_estimate(const struct series *series, struct estimate *estimate)
+{
+	double samples = (double)series->samples, each;
+
+	if (!series->sample_ns || !series->count)
+		return false;
+	each = (double)series->sample_ns / (double)series->count;
+	*estimate =
+		(struct estimate){ samples * each,
+				   poisson_bound(samples, -1.96) * each,
+				   poisson_bound(samples + 1, 1.96) * each };
+	return true;
+}

@@ -4,7 +4,6 @@
 
 /* One run, boiled down to what is compared. */
 
-#include "analysis/estimate.h"
 #include "model/coverage.h"
 
 /* With this share of a path timed, its mean may stand for the rest. */
@@ -59,5 +58,13 @@ double time_total_ns(const struct time_total *total);
 double time_total_lost_ratio(const struct time_total *total);
 /* The share of the events that the timed ones are known to be typical of. */
 double time_total_typical_share(const struct time_total *total);
+
+/* The duration of a path that could not be timed, from clock samples. */
+struct estimate {
+	double mean_ns, low_ns, high_ns;
+};
+
+/* The mean from the samples, with its 95% interval. False if it was not sampled. */
+bool series_estimate(const struct series *series, struct estimate *estimate);
 
 #endif

@@ -166,7 +166,7 @@ static void warn_of(struct comparison *cmp, enum condition condition,
 	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
 
 	if (base->mixed[condition] || new->mixed[condition])
-		*APPEND(cmp->warnings, cmp->nr_warnings) = xasprintf(
+		*APPEND(cmp->warnings, cmp->nr_warnings) = phrase(
 			"The runs of the %s side do not all have one %s%s.",
 			base->mixed[condition] ? "base" : "new", what,
 			consequence);
@@ -186,7 +186,7 @@ static void warn_of_unknown_operations(struct comparison *cmp)
 		if (!operation_named(item->key.op)->name)
 			phrase_append_once(&names, ", ", item->key.op);
 	if (*names)
-		*APPEND(cmp->warnings, cmp->nr_warnings) = xasprintf(
+		*APPEND(cmp->warnings, cmp->nr_warnings) = phrase(
 			"Operations that this maplescope does not know are compared, but are in no total: %s. Use a newer one.",
 			names);
 }
@@ -206,11 +206,11 @@ static void warn(struct comparison *cmp)
 	warn_of_unknown_operations(cmp);
 	for (int side = 0; side < NR_SIDES; side++)
 		if (!side_saw_events(cmp, side))
-			*APPEND(cmp->warnings, cmp->nr_warnings) = xasprintf(
+			*APPEND(cmp->warnings, cmp->nr_warnings) = phrase(
 				"The %s side saw no store and no IOVA call; check that the workload ran on it.",
 				side == BASE ? "base" : "new");
 	if (cmp->sides[BASE].lost || cmp->sides[NEW].lost)
-		*APPEND(cmp->warnings, cmp->nr_warnings) = xasprintf(
+		*APPEND(cmp->warnings, cmp->nr_warnings) = phrase(
 			"Events were lost or not timed: %llu on the base side and %llu on the new; the reports say why.",
 			(unsigned long long)cmp->sides[BASE].lost,
 			(unsigned long long)cmp->sides[NEW].lost);

@@ -30,6 +30,11 @@ char *xasprintf(const char *fmt, ...) PRINTF_LIKE(1, 2);
 			&(array)[(count)++], 0, sizeof(__typeof__(*(array)))); \
 	})
 
+/* Points @each at each of the first @count elements of @array in turn. */
+#define for_each_in(each, array, count)            \
+	for (__typeof__(&*(array)) each = (array); \
+	     (each) && (each) < (array) + (count); (each)++)
+
 /* splitmix64: the same sequence from the same seed on every machine. */
 uint64_t random_next(uint64_t *state);
 

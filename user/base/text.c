@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/phrase.h"
 #include "base/text.h"
 
 #define COLUMNS 80
@@ -135,15 +136,11 @@ void text_wrap_within(FILE *out, int columns, const char *lead,
 void text_wrap(FILE *out, const char *lead, const char *fmt, ...)
 {
 	va_list args;
-	char *text, *safe;
-	FILE *stream = text_stream(&text);
+	char *safe;
 
 	va_start(args, fmt);
-	vfprintf(stream, fmt, args);
+	safe = text_escape(vphrase(fmt, args));
 	va_end(args);
-	fclose(stream);
-	safe = text_escape(text);
 	text_wrap_within(out, COLUMNS, lead, safe);
 	free(safe);
-	free(text);
 }

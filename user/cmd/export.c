@@ -6,7 +6,6 @@
 #include "files/outfile.h"
 #include "model/coverage.h"
 #include "model/recording_file.h"
-#include "view/export/csv.h"
 #include "view/export/exports.h"
 #include "view/words.h"
 

@@ -17,7 +17,6 @@
 #include "process/child.h"
 #include "process/repeated_input.h"
 #include "process/untraced.h"
-#include "view/text/interval.h"
 #include "view/text/report.h"
 
 #define NEVER UINT64_MAX

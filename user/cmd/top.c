@@ -13,7 +13,7 @@
 #include "files/outfile.h"
 #include "model/recording_file.h"
 #include "view/screen/screen.h"
-#include "view/text/interval.h"
+#include "view/text/report.h"
 
 static const char help[] =
 	"Usage: maplescope top [OPTIONS]\n"

@@ -100,9 +100,7 @@ static bool was_marked(const struct recording *rec, const struct loss *loss)
 
 void coverage_mark_losses(struct recording *rec)
 {
-	for (size_t i = 0; i < rec->nr_losses; i++) {
-		const struct loss *loss = &rec->losses[i];
-
+	for_each_in(loss, rec->losses, rec->nr_losses) {
 		if (!loss->count || was_marked(rec, loss))
 			continue;
 		recording_for_each_series(rec, series) {
@@ -205,9 +203,7 @@ bool coverage_group_is_partial(const struct recording *rec,
 			       unknown->coverage == COVERAGE_COMPLETE;
 	bool partial = false, unobservable = false, observable = false;
 
-	recording_for_each_series(rec, series) {
-		if (!series_same_group(&series->key, group))
-			continue;
+	for_each_in_group(rec, group, series) {
 		partial |= series->coverage == COVERAGE_PARTIAL;
 		unobservable |= series->coverage == COVERAGE_NONE;
 		observable |= series->coverage != COVERAGE_NONE;

@@ -62,19 +62,6 @@ struct indexed_culprit {
 	size_t position;
 };
 
-static int compare_keys(const struct series_key *a, const struct series_key *b)
-{
-	int order = strcmp(a->path, b->path);
-
-	if (!order)
-		order = strcmp(a->op, b->op);
-	if (!order)
-		order = strcmp(a->tree, b->tree);
-	if (!order)
-		order = strcmp(a->engine, b->engine);
-	return order;
-}
-
 static int compare_stacks(const struct call_stack *a,
 			  const struct call_stack *b)
 {
@@ -103,7 +90,7 @@ static int by_identity(const void *first, const void *second)
 	if (!order)
 		order = compare_comms(a->comm, b->comm);
 	if (!order)
-		order = compare_keys(&a->key, &b->key);
+		order = memcmp(&a->key, &b->key, sizeof(a->key));
 	if (!order)
 		order = compare_stacks(&a->stack, &b->stack);
 	return order;
@@ -144,24 +131,20 @@ void details_add_culprit(struct details *details, struct culprit *culprit)
 	free(culprit->comm);
 }
 
-static int descending(uint64_t a, uint64_t b)
-{
-	return COMPARE(b, a);
-}
-
 static int by_cost(const void *first, const void *second)
 {
 	const struct spent *a = &((const struct culprit *)first)->spent,
 			   *b = &((const struct culprit *)second)->spent;
 
-	return a->sum_ns != b->sum_ns ? descending(a->sum_ns, b->sum_ns) :
-					descending(a->count, b->count);
+	return a->sum_ns != b->sum_ns ? COMPARE(b->sum_ns, a->sum_ns) :
+					COMPARE(b->count, a->count);
 }
 
-static int by_duration(const void *a, const void *b)
+static int by_duration(const void *first, const void *second)
 {
-	return descending(((const struct slow_event *)a)->ns,
-			  ((const struct slow_event *)b)->ns);
+	const struct slow_event *a = first, *b = second;
+
+	return COMPARE(b->ns, a->ns);
 }
 
 static void sort_slow(struct details *details)

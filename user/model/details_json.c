@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model/details_json.h"
-#include "model/series_json.h"
+#include "model/recording_json.h"
 
 #define MAX_ITEMS (1 << 20)
 #define MAX_FRAMES 1024
@@ -81,8 +80,7 @@ static void set_stack(json_t *item, const struct call_stack *stack)
 {
 	json_t *frames = json_array();
 
-	for (size_t i = 0; i < stack->depth; i++) {
-		const struct stack_frame *frame = &stack->frames[i];
+	for_each_in(frame, stack->frames, stack->depth) {
 		json_t *object = json_object();
 
 		set_text(object, "function", frame->function);
@@ -121,8 +119,7 @@ static json_t *culprits_to_json(const struct details *details, bool processes)
 {
 	json_t *array = json_array();
 
-	for (size_t i = 0; i < details->nr_culprits; i++) {
-		const struct culprit *culprit = &details->culprits[i];
+	for_each_in(culprit, details->culprits, details->nr_culprits) {
 		json_t *item;
 
 		if ((culprit->comm != NULL) != processes)
@@ -163,8 +160,7 @@ static json_t *slow_to_json(const struct details *details)
 {
 	json_t *array = json_array();
 
-	for (size_t i = 0; i < details->nr_slow; i++) {
-		const struct slow_event *event = &details->slow[i];
+	for_each_in(event, details->slow, details->nr_slow) {
 		json_t *item = add_item(array, &event->key, slow_fields, event);
 
 		set_text(item, "comm", event->comm);
@@ -202,8 +198,7 @@ static json_t *domains_to_json(const struct details *details)
 {
 	json_t *array = json_array();
 
-	for (size_t i = 0; i < details->nr_domains; i++) {
-		const struct iova_domain_report *domain = &details->domains[i];
+	for_each_in(domain, details->domains, details->nr_domains) {
 		json_t *item = add_item(array, &domain->key, domain_fields,
 					&domain->stats),
 		       *sizes = json_array();

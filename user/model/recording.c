@@ -93,9 +93,8 @@ void recording_keep(struct recording *rec, const char *pattern)
 bool recording_leads_group(const struct recording *rec,
 			   const struct series *series)
 {
-	recording_for_each_series(rec, other)
-		if (series_same_group(&other->key, &series->key))
-			return other == series;
+	for_each_in_group(rec, &series->key, other)
+		return other == series;
 	return false;
 }
 
@@ -104,9 +103,8 @@ uint64_t recording_group_count(const struct recording *rec,
 {
 	uint64_t count = 0;
 
-	recording_for_each_series(rec, series)
-		if (series_same_group(&series->key, key))
-			count += series->count;
+	for_each_in_group(rec, key, series)
+		count += series->count;
 	return count;
 }
 

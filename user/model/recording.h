@@ -69,6 +69,12 @@ struct recording {
 	     (each = *each##_at);                                         \
 	     each##_at++)
 
+/* The series of one group; see series_same_group(). */
+#define for_each_in_group(rec, group, each)                    \
+	recording_for_each_series(rec, each)                   \
+		if (!series_same_group(&(each)->key, group)) { \
+		} else
+
 struct recording *recording_create(void);
 void recording_destroy(struct recording *rec);
 

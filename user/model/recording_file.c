@@ -2,10 +2,9 @@
 #include <string.h>
 
 #include "model/coverage.h"
-#include "model/details_json.h"
 #include "model/json_lines.h"
 #include "model/recording_file.h"
-#include "model/series_json.h"
+#include "model/recording_json.h"
 
 #define FORMAT_NAME "maplescope"
 #define FORMAT_VERSION 1
@@ -90,14 +89,13 @@ static void run_from_json(struct reader *reader, const json_t *root,
 		rec->untraced.ops = get_number(reader, root, "untraced_ops");
 }
 
-static void parts_to_json(json_t *root, const struct recording *rec)
+static json_t *numbers_to_json(const uint64_t *numbers, size_t count)
 {
-	json_t *parts = json_array();
+	json_t *array = json_array();
 
-	for (size_t i = 0; i < rec->nr_parts; i++)
-		json_array_append_new(parts,
-				      json_integer((json_int_t)rec->parts[i]));
-	set_array(root, "sum_of", parts);
+	for_each_in(number, numbers, count)
+		json_array_append_new(array, json_integer((json_int_t)*number));
+	return array;
 }
 
 static void parts_from_json(struct reader *reader, const json_t *root,
@@ -115,8 +113,7 @@ static void caveats_to_json(json_t *root, const struct recording *rec)
 {
 	json_t *losses = json_array(), *notes = json_array();
 
-	for (const struct loss *loss = rec->losses;
-	     loss && loss < rec->losses + rec->nr_losses; loss++)
+	for_each_in(loss, rec->losses, rec->nr_losses)
 		json_array_append_new(
 			losses, json_pack("{sssIss}", "name", loss->name,
 					  "count", (json_int_t)loss->count,
@@ -168,18 +165,16 @@ static void timeline_from_json(struct reader *reader, const json_t *root,
 
 static json_t *recording_to_json(const struct recording *rec)
 {
-	json_t *root = json_object(), *ends = json_array(), *all = json_array();
+	json_t *root = json_object(), *all = json_array();
 
 	set_text(root, "format", FORMAT_NAME);
 	set_number(root, "version", FORMAT_VERSION);
 	run_to_json(root, rec);
-	parts_to_json(root, rec);
+	set_array(root, "sum_of", numbers_to_json(rec->parts, rec->nr_parts));
 	caveats_to_json(root, rec);
-	for (size_t i = 0; i < rec->timeline.nr_intervals; i++)
-		json_array_append_new(
-			ends,
-			json_integer((json_int_t)rec->timeline.ends_ns[i]));
-	set_array(root, "interval_ends_ns", ends);
+	set_array(root, "interval_ends_ns",
+		  numbers_to_json(rec->timeline.ends_ns,
+				  rec->timeline.nr_intervals));
 	recording_for_each_series(rec, series)
 		json_array_append_new(all, series_to_json(rec, series));
 	json_object_set_new(root, "series", all);
@@ -237,6 +232,7 @@ int recording_check(const struct recording *rec, struct error *err)
 static int read_root(const json_t *root, const char *path,
 		     struct recording *rec, struct error *err)
 {
+	const char *remedy = "use an unedited copy, or record it again";
 	struct reader reader = {};
 	uint64_t version;
 
@@ -254,13 +250,11 @@ static int read_root(const json_t *root, const char *path,
 		reader_fault(&reader, "'version' cannot be 0");
 	recording_from_json(&reader, root, rec);
 	if (reader.may_be_newer)
-		return fail(
-			err,
-			"use a newer maplescope if one wrote it, or else an unedited copy",
-			"%s is damaged (%s)", path, reader.fault);
+		remedy =
+			"use a newer maplescope if one wrote it, or else an unedited copy";
 	if (*reader.fault)
-		return fail(err, "use an unedited copy, or record it again",
-			    "%s is damaged (%s)", path, reader.fault);
+		return fail(err, remedy, "%s is damaged (%s)", path,
+			    reader.fault);
 	return 0;
 }
 

@@ -94,9 +94,7 @@ static void match_parts(struct run_files *list)
 	struct run_in_file *all = NULL;
 	size_t count = 0;
 
-	for (size_t i = 0; i < list->count; i++) {
-		struct run_file *file = &list->files[i];
-
+	for_each_in(file, list->files, list->count) {
 		if (!file->nr_parts)
 			*APPEND(all, count) =
 				(struct run_in_file){ file->fingerprint, file };
@@ -131,9 +129,7 @@ static const struct run_file *find_earliest_part(const struct run_files *list,
 void run_files_find_overlaps(struct run_files *list)
 {
 	match_parts(list);
-	for (size_t i = 0; i < list->count; i++) {
-		struct run_file *file = &list->files[i];
-
+	for_each_in(file, list->files, list->count) {
 		if (file->is_sum && !file->nr_parts)
 			file->overlap = find_earliest_part(list, file);
 	}

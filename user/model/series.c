@@ -12,30 +12,21 @@ const char *const coverage_names[NR_COVERAGES] = {
 	[COVERAGE_NONE] = "unobservable",
 };
 
-/* Every stack and slow event of a file has four names, and snprintf() is slow. */
-static void copy_name(char name[NAME_SIZE], const char *from)
-{
-	size_t length = strnlen(from, NAME_SIZE - 1);
-
-	memcpy(name, from, length);
-	name[length] = '\0';
-}
-
 struct series_key series_key_of(const char *engine, const char *op,
 				const char *tree, const char *path)
 {
 	struct series_key key = {};
 
-	copy_name(key.engine, engine);
-	copy_name(key.op, op);
-	copy_name(key.tree, tree);
-	copy_name(key.path, path);
+	strncpy(key.engine, engine, NAME_SIZE - 1);
+	strncpy(key.op, op, NAME_SIZE - 1);
+	strncpy(key.tree, tree, NAME_SIZE - 1);
+	strncpy(key.path, path, NAME_SIZE - 1);
 	return key;
 }
 
 void series_set_source(struct series *series, const char *source)
 {
-	copy_name(series->source, source);
+	strncpy(series->source, source, NAME_SIZE - 1);
 }
 
 bool series_source_is(const struct series *series, const char *source)

@@ -71,6 +71,7 @@ struct series {
 	json_t *unknown;
 };
 
+/* The names are padded with zeros, so keys can be compared as bytes. */
 struct series_key series_key_of(const char *engine, const char *op,
 				const char *tree, const char *path);
 

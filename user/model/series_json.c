@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "model/series_json.h"
+#include "model/recording_json.h"
 
 #define MAX_CASES 32
 #define SERIES_MEMBERS                                                             \

@@ -64,18 +64,14 @@ void print_note(FILE *out, enum markup markup, const char *fmt, ...)
 
 static void text_row(const struct table *table, const char *cells[MAX_COLUMNS])
 {
-	char *line;
-	FILE *stream = text_stream(&line);
-	size_t length;
+	const char *line = "";
+	int length;
 
 	for (int i = 0; table->widths[i]; i++)
-		fprintf(stream, "%*s ", table->widths[i],
-			cells[i] ? cells[i] : "");
-	fclose(stream);
-	for (length = strlen(line); length && line[length - 1] == ' '; length--)
-		;
-	fprintf(table->out, "%.*s\n", (int)length, line);
-	free(line);
+		line = phrase("%s%*s ", line, table->widths[i], cells[i] ?: "");
+	for (length = (int)strlen(line); length && line[length - 1] == ' ';)
+		length--;
+	fprintf(table->out, "%.*s\n", length, line);
 }
 
 static void markdown_row(const struct table *table,

@@ -125,8 +125,7 @@ void plot_flames(struct canvas *canvas, const struct recording *rec)
 	double total = 0, events = 0, timed = 0;
 	bool by_time;
 
-	for (size_t i = 0; i < details->nr_culprits; i++) {
-		const struct culprit *culprit = &details->culprits[i];
+	for_each_in(culprit, details->culprits, details->nr_culprits) {
 		const struct series *series =
 			recording_find(rec, &culprit->key);
 
@@ -138,11 +137,11 @@ void plot_flames(struct canvas *canvas, const struct recording *rec)
 		timed += (double)culprit->spent.timed;
 	}
 	by_time = is_nearly_all_timed(timed, events);
-	for (struct flame *flame = flames; flame < flames + count; flame++)
+	for_each_in(flame, flames, count)
 		total += flame->weight =
 			(double)(by_time ? flame->culprit->spent.sum_ns :
 					   flame->culprit->spent.count);
-	for (struct flame *flame = flames; flame < flames + count; flame++)
+	for_each_in(flame, flames, count)
 		if (flame->weight * WIDTH > 1.3 * total)
 			levels = MAX(levels, flame->culprit->stack.depth + 2);
 	if (total > 0) {

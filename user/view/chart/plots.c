@@ -80,8 +80,7 @@ static bool begin_curves(struct canvas *canvas, const char *title,
 	*durations = (struct axis){ SCALE_DURATION, true, INFINITY, 0,
 				    duration_label(canvas) };
 	*most_timed = 0;
-	for (const struct curve *curve = curves; curve < curves + count;
-	     curve++) {
+	for_each_in(curve, curves, count) {
 		if (!curve->hist->timed)
 			continue;
 		durations->min =
@@ -177,10 +176,9 @@ static double heat_of(const struct recording *rec,
 {
 	double count = 0;
 
-	recording_for_each_series(rec, series)
-		if (series_same_group(&series->key, group))
-			count += (double)timeline_gain(series, interval)
-					 .octaves[octave];
+	for_each_in_group(rec, group, series)
+		count +=
+			(double)timeline_gain(series, interval).octaves[octave];
 	return count;
 }
 

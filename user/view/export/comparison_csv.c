@@ -2,7 +2,7 @@
 /* A comparison as CSV. */
 #include <math.h>
 
-#include "view/export/csv.h"
+#include "view/export/exports.h"
 #include "view/text/comparison.h"
 
 static void number(FILE *out, double value)

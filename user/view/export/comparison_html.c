@@ -6,7 +6,7 @@
 
 #include "analysis/explanation.h"
 #include "view/chart/plots.h"
-#include "view/export/page.h"
+#include "view/export/exports.h"
 #include "view/text/comparison.h"
 #include "view/text/layouts.h"
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/estimate.h"
-#include "view/export/csv.h"
+#include "analysis/figures.h"
+#include "view/export/exports.h"
 
 void csv_text(FILE *out, const char *text)
 {

@@ -8,6 +8,7 @@
 
 #include "model/recording.h"
 
+void csv_export(FILE *out, const struct recording *rec);
 void prometheus_export(FILE *out, const struct recording *rec);
 void hgrm_export(FILE *out, const struct recording *rec);
 void gobench_export(FILE *out, const struct recording *rec);
@@ -16,5 +17,15 @@ void folded_counts_export(FILE *out, const struct recording *rec);
 void trace_export(FILE *out, const struct recording *rec);
 void html_export(FILE *out, const struct recording *rec);
 void svg_export(FILE *out, const struct recording *rec);
+
+/* A comma and a cell of RFC 4180 that no spreadsheet will take for a formula. */
+void csv_text(FILE *out, const char *text);
+/* The first four cells of a row. */
+void csv_key(FILE *out, const struct series_key *key);
+
+/* The frame of an HTML report: one file, which loads nothing. */
+void page_begin(FILE *out, const char *title, const char *finding);
+void page_heading(FILE *out, const char *text);
+void page_end(FILE *out);
 
 #endif

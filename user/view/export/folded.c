@@ -31,9 +31,8 @@ static void print_all(FILE *out, const struct recording *rec, bool by_count)
 	recording_for_each_series(rec, series) {
 		uint64_t rest = by_count ? series->count : series->hist.sum;
 
-		for (size_t i = 0; i < rec->details.nr_culprits; i++) {
-			const struct culprit *culprit =
-				&rec->details.culprits[i];
+		for_each_in(culprit, rec->details.culprits,
+			    rec->details.nr_culprits) {
 			uint64_t weight = by_count ? culprit->spent.count :
 						     culprit->spent.sum_ns;
 

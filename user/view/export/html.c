@@ -7,11 +7,6 @@
 #include "base/text.h"
 #include "view/chart/plots.h"
 #include "view/export/exports.h"
-#include "view/export/page.h"
-#include "view/text/caveats.h"
-#include "view/text/culprits.h"
-#include "view/text/domains.h"
-#include "view/text/headline.h"
 #include "view/text/report.h"
 
 static bool lacks_durations(const struct recording *rec,
@@ -21,78 +16,52 @@ static bool lacks_durations(const struct recording *rec,
 	       coverage_has_loss(rec, series);
 }
 
-static void plot_mix(struct canvas *canvas, const struct recording *rec,
-		     const struct series_key *group)
+static struct bar_row mix_row(const struct recording *rec,
+			      const struct series *series)
 {
-	uint64_t total = recording_group_count(rec, group);
-	bool has_loss = coverage_group_has_loss(rec, group);
-	struct bar_row *rows = NULL;
-	size_t count = 0;
+	uint64_t total = recording_group_count(rec, &series->key);
+	bool has_loss = coverage_group_has_loss(rec, &series->key);
+	const char *share = rough_share_text(series->count, total, has_loss);
+	const char *events = short_count_text(series->count, has_loss ? 6 : 7);
 
-	recording_for_each_series(rec, series) {
-		const char *share, *events;
-
-		if (!series_same_group(&series->key, group) || !series->count)
-			continue;
-		share = rough_share_text(series->count, total, has_loss);
-		events = at_least(short_count_text(series->count,
-						   has_loss ? 6 : 7),
-				  series->coverage == COVERAGE_PARTIAL);
-		*APPEND(rows, count) = (struct bar_row){
-			.name = series->key.path,
-			.values = { phrase("%s (%s)", share, events) },
-			.sizes = { (double)series->count, NAN },
-		};
-	}
-	if (count > 1)
-		plot_bars(canvas, phrase("Path mix: %s", group_title(group)),
-			  rows, count);
-	free(rows);
-}
-
-static void plot_all_percentiles(struct canvas *canvas,
-				 const struct recording *rec,
-				 const struct series_key *group)
-{
-	struct curve *curves = NULL;
-	size_t count = 0;
-
-	recording_for_each_series(rec, series) {
-		if (!series_same_group(&series->key, group) || !series->count)
-			continue;
-		*APPEND(curves, count) = (struct curve){
-			phrase("%s%s", series->key.path,
-			       lacks_durations(rec, series) ? "*" : ""),
-			&series->hist,
-		};
-	}
-	plot_percentiles(canvas, group_title(group), curves, count);
-	free(curves);
-}
-
-static void plot_series(struct canvas *canvas, const struct recording *rec,
-			const struct series *series)
-{
-	const char *mark = lacks_durations(rec, series) ? " (*not all timed)" :
-							  "";
-
-	plot_distributions(canvas,
-			   phrase("%s: %s%s", series->key.path,
-				  series->function, mark),
-			   &(struct curve){ NULL, &series->hist }, 1);
+	events = at_least(events, series->coverage == COVERAGE_PARTIAL);
+	return (struct bar_row){ .name = series->key.path,
+				 .values = { phrase("%s (%s)", share, events) },
+				 .sizes = { (double)series->count, NAN } };
 }
 
 static void plot_group(struct canvas *canvas, const struct recording *rec,
 		       const struct series_key *group)
 {
-	if (!recording_group_count(rec, group))
-		return;
-	plot_mix(canvas, rec, group);
-	plot_all_percentiles(canvas, rec, group);
+	struct bar_row *rows = xcalloc(rec->nr_series, sizeof(*rows));
+	struct curve *curves = xcalloc(rec->nr_series, sizeof(*curves));
+	size_t count = 0;
+
+	for_each_in_group(rec, group, series) {
+		const char *star = lacks_durations(rec, series) ? "*" : "";
+
+		if (!series->count)
+			continue;
+		rows[count] = mix_row(rec, series);
+		curves[count].name = phrase("%s%s", series->key.path, star);
+		curves[count++].hist = &series->hist;
+	}
+	if (count > 1)
+		plot_bars(canvas, phrase("Path mix: %s", group_title(group)),
+			  rows, count);
+	plot_percentiles(canvas, group_title(group), curves, count);
 	plot_heat(canvas, rec, group);
-	recording_for_each_series(rec, series)
-		if (series_same_group(&series->key, group))
-			plot_series(canvas, rec, series);
+	for_each_in_group(rec, group, series) {
+		const char *title =
+			phrase("%s: %s", series->key.path, series->function);
+
+		if (lacks_durations(rec, series))
+			title = phrase("%s (*not all timed)", title);
+		plot_distributions(canvas, title,
+				   &(struct curve){ NULL, &series->hist }, 1);
+	}
+	free(rows);
+	free(curves);
 }
 
 void html_export(FILE *out, const struct recording *rec)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "view/export/page.h"
+#include "view/export/exports.h"
 #include "view/table.h"
 
 static const char head[] =

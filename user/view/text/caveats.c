@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
-#include "analysis/estimate.h"
+#include "analysis/figures.h"
 #include "model/coverage.h"
 #include "ops/ops.h"
-#include "view/text/caveats.h"
 #include "view/text/report.h"
 #include "view/words.h"
 
@@ -115,9 +114,7 @@ static void print_losses(FILE *out, enum markup markup,
 {
 	bool any = false;
 
-	for (size_t i = 0; i < rec->nr_losses; i++) {
-		const struct loss *loss = &rec->losses[i];
-
+	for_each_in(loss, rec->losses, rec->nr_losses) {
 		if (!loss->count)
 			continue;
 		print_note(out, markup, "Lost: %s %s (%s).",

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "model/coverage.h"
-#include "view/text/culprits.h"
+#include "view/text/report.h"
 #include "view/words.h"
 
 /* What a frame outside every symbol is called. It has no offset. */
@@ -98,9 +98,8 @@ void stacks_print(FILE *out, const struct recording *rec)
 	recording_for_each_series(rec, series) {
 		size_t seen = 0;
 
-		for (size_t i = 0; i < rec->details.nr_culprits; i++) {
-			const struct culprit *stack = &rec->details.culprits[i];
-
+		for_each_in(stack, rec->details.culprits,
+			    rec->details.nr_culprits) {
 			if (stack->comm ||
 			    !series_key_equal(&stack->key, &series->key) ||
 			    seen++ >= STACKS_SHOWN)
@@ -140,10 +139,8 @@ void processes_print(FILE *out, enum markup markup, const struct recording *rec)
 	recording_for_each_series(rec, series) {
 		size_t seen = 0;
 
-		for (size_t i = 0; i < rec->details.nr_culprits; i++) {
-			const struct culprit *process =
-				&rec->details.culprits[i];
-
+		for_each_in(process, rec->details.culprits,
+			    rec->details.nr_culprits) {
 			if (!process->comm ||
 			    !series_key_equal(&process->key, &series->key) ||
 			    seen++ >= PROCESSES_SHOWN)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "analysis/diagnosis.h"
-#include "view/text/domains.h"
+#include "view/text/report.h"
 #include "view/words.h"
 
 static const char *describe_long_calls(const struct recording *rec,

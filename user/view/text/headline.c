@@ -4,8 +4,7 @@
 #include "analysis/diagnosis.h"
 #include "analysis/ranking.h"
 #include "model/coverage.h"
-#include "view/text/domains.h"
-#include "view/text/headline.h"
+#include "view/text/report.h"
 #include "view/words.h"
 
 static const char *events_in(const struct series *series)

@@ -51,7 +51,7 @@ void histogram_print(FILE *out, const struct hist *hist, const char *unit)
 	for (size_t i = 0; i < count; i++)
 		tallest = MAX(tallest, bars[i].count);
 	fprintf(out, "%29s %11s\n", phrase("raw %s", unit), "count");
-	for (const struct bar *bar = bars; bar < bars + count; bar++) {
+	for_each_in(bar, bars, count) {
 		int width =
 			(int)((double)bar->count / (double)tallest * BAR_WIDTH +
 			      0.5);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/figures.h"
-#include "view/text/interval.h"
+#include "view/text/report.h"
 #include "view/words.h"
 
 #define ROW "%9s %-45s %10s %6s %6s\n"

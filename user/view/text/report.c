@@ -5,9 +5,6 @@
 #include "base/text.h"
 #include "model/coverage.h"
 #include "ops/ops.h"
-#include "view/text/caveats.h"
-#include "view/text/culprits.h"
-#include "view/text/domains.h"
 #include "view/text/histogram.h"
 #include "view/text/report.h"
 #include "view/words.h"
@@ -112,9 +109,7 @@ static const char *why_empty(const struct recording *rec,
 {
 	bool all_complete = true, all_unobservable = true;
 
-	recording_for_each_series(rec, series) {
-		if (!series_same_group(&series->key, group))
-			continue;
+	for_each_in_group(rec, group, series) {
 		all_complete &= series->coverage == COVERAGE_COMPLETE;
 		all_unobservable &= series->coverage == COVERAGE_NONE;
 	}
@@ -127,9 +122,8 @@ static const char *why_empty(const struct recording *rec,
 static const struct series *observed_in(const struct recording *rec,
 					const struct series_key *group)
 {
-	recording_for_each_series(rec, series)
-		if (series_same_group(&series->key, group) &&
-		    series->coverage != COVERAGE_NONE)
+	for_each_in_group(rec, group, series)
+		if (series->coverage != COVERAGE_NONE)
 			return series;
 	return NULL;
 }
@@ -158,9 +152,8 @@ void report_group(FILE *out, enum markup markup, const struct recording *rec,
 			any->source, cost);
 	table_row(&table, "path", "function", "count", "share", "p50", "p99",
 		  "max", "net p50");
-	recording_for_each_series(rec, series)
-		if (series_same_group(&series->key, group) &&
-		    has_row_in_report(series))
+	for_each_in_group(rec, group, series)
+		if (has_row_in_report(series))
 			print_series(&table, rec, series);
 	table_end(&table);
 }

@@ -2,6 +2,8 @@
 #ifndef VIEW_TEXT_REPORT_H
 #define VIEW_TEXT_REPORT_H
 
+/* A recording in words and tables. Each part has a file of its name in this folder. */
+
 #include "model/recording.h"
 #include "view/table.h"
 
@@ -17,5 +19,29 @@ void report_legend(FILE *out, enum markup markup, const struct recording *rec);
 
 /* The unknown path has a row only if it has events. */
 bool has_row_in_report(const struct series *series);
+
+/* What a recording could not measure, as notes under its tables. */
+void caveats_print(FILE *out, enum markup markup, const struct recording *rec);
+
+/* "Domain 1 (0000:00:03.0 virtio-pci). The lock is contended: ..." */
+const char *domain_summary(const struct recording *rec,
+			   const struct iova_domain_report *domain);
+
+/* Each IOVA domain, with that and its figures. */
+void domains_print(FILE *out, enum markup markup, const struct recording *rec);
+
+/* Stacks, processes and slow events, for reading. */
+void stacks_print(FILE *out, const struct recording *rec);
+void processes_print(FILE *out, enum markup markup,
+		     const struct recording *rec);
+void slow_events_print(FILE *out, enum markup markup,
+		       const struct recording *rec);
+
+/* What a recording's page leads with. */
+const char *recording_headline(const struct recording *rec);
+
+/* A line for each series that grew since @before, which is NULL at the start. */
+void interval_print(FILE *out, const struct recording *now,
+		    const struct recording *before);
 
 #endif

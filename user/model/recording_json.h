@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef MODEL_SERIES_JSON_H
-#define MODEL_SERIES_JSON_H
+#ifndef MODEL_RECORDING_JSON_H
+#define MODEL_RECORDING_JSON_H
+
+/* The parts of a recording that series_json.c and details_json.c convert. */
 
 #include "model/json.h"
 #include "model/recording.h"
@@ -16,5 +18,10 @@ void series_from_json(struct reader *reader, const json_t *object,
 void key_to_json(json_t *object, const struct series_key *key);
 void key_from_json(struct reader *reader, const json_t *object,
 		   struct series_key *key);
+
+void details_to_json(json_t *root, const struct details *details);
+/* After the series, which they refer to. */
+void details_from_json(struct reader *reader, const json_t *root,
+		       struct recording *rec);
 
 #endif
