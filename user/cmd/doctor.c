@@ -19,7 +19,7 @@ static const char help[] =
 	"Example:\n"
 	"  sudo maplescope doctor\n";
 
-static void print_result(const struct survey_result *result, bool chosen,
+static void print_result(const struct survey_result *result, bool is_default,
 			 enum clock_kind clock)
 {
 	char lead[32], cost[64] = "";
@@ -34,7 +34,7 @@ static void print_result(const struct survey_result *result, bool chosen,
 		snprintf(cost, sizeof(cost), "; probe cost %" PRIu64 " %s",
 			 result->probe_ns, clock_unit(clock));
 	text_wrap(stdout, lead, "yes%s: %s%s",
-		  chosen ? " (the default here)" : "", result->gives, cost);
+		  is_default ? " (the default here)" : "", result->gives, cost);
 }
 
 /* Returns whether any works. */

@@ -10,7 +10,7 @@
 #include "files/outfile.h"
 
 #define MIN_INTERVAL_NS 10000000
-/* A round period would keep step with the tick. */
+/* Added to the sampling period, because a round one would keep step with the tick. */
 #define OUT_OF_STEP_NS 1009
 
 static const char help[] =
@@ -198,7 +198,7 @@ static int set_fraction(double *fraction, const char *value, struct error *err)
 
 	if (parse_percent("--fraction", value, &percent, err))
 		return -1;
-	/* Is 0.5 a half? */
+	/* The sign is required: 0.5 could mean a half, or half a percent. */
 	if (!strchr(value, '%') || percent < 0.01 || percent > 100)
 		return fail(err, "give 0.01% to 100%, with the sign",
 			    "--fraction cannot be '%s'", value);

@@ -6,6 +6,7 @@
 #include "trace/culprits.h"
 #include "trace/follower.h"
 #include "trace/probe/calls.h"
+#include "trace/probe/domains.h"
 #include "trace/tracer.h"
 
 /* A plan, and what came of it. */
@@ -156,6 +157,7 @@ void tracer_destroy(struct tracer *tracer)
 		return;
 	for_each_probe(tracer, probe)
 		probe_destroy(probe);
+	domains_close(tracer->session.domains);
 	debuginfo_close(tracer->debuginfo);
 	object_close(&tracer->follower);
 	session_close(&tracer->session);
@@ -171,8 +173,11 @@ static void set_running(struct tracer *tracer, bool running)
 
 void tracer_start(struct tracer *tracer)
 {
-	for_each_probe(tracer, probe)
-		probe_start(probe);
+	for_each_probe(tracer, probe) {
+		object_start(&probe->object);
+		if (probe->source->start)
+			probe->source->start(probe);
+	}
 	tracer->started = now_ns();
 	set_running(tracer, true);
 }
@@ -182,7 +187,8 @@ void tracer_stop(struct tracer *tracer)
 	set_running(tracer, false);
 	tracer->stopped = now_ns();
 	for_each_probe(tracer, probe)
-		probe_stop(probe);
+		if (probe->source->stop)
+			probe->source->stop(probe);
 	for_each_probe(tracer, probe)
 		object_detach(&probe->object);
 	object_detach(&tracer->follower);

@@ -129,6 +129,8 @@ struct domains *domains_attach(const struct probe *iova)
 
 void domains_close(struct domains *domains)
 {
+	if (!domains)
+		return;
 	for (size_t i = 0; i < ARRAY_SIZE(slow_paths); i++)
 		probe_destroy(domains->waits[i]);
 	object_close(&domains->namer.object);

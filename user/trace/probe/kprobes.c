@@ -107,10 +107,8 @@ static struct bpf_link *attach_return_at(enum kprobe_kind kind,
 					 struct bpf_program *program,
 					 uint64_t address)
 {
-	size_t count =
-		kind == KPROBE_MULTI_RETURN ?
-			MAX(CALLS_AT_ONCE / 2 / libbpf_num_possible_cpus(), 4) :
-			1;
+	size_t repeats = MAX(CALLS_AT_ONCE / 2 / libbpf_num_possible_cpus(), 4);
+	size_t count = kind == KPROBE_MULTI_RETURN ? repeats : 1;
 	unsigned long *addresses = xcalloc(count, sizeof(*addresses));
 	LIBBPF_OPTS(bpf_kprobe_multi_opts, options, .addrs = addresses,
 		    .cnt = count, .retprobe = true);

@@ -59,19 +59,6 @@ void probe_destroy(struct probe *probe)
 	free(probe);
 }
 
-void probe_start(struct probe *probe)
-{
-	object_start(&probe->object);
-	if (probe->source->start)
-		probe->source->start(probe);
-}
-
-void probe_stop(struct probe *probe)
-{
-	if (probe->source->stop)
-		probe->source->stop(probe);
-}
-
 void probe_size_maps(struct probe *probe, struct bpf_map *tallies,
 		     unsigned int nr_tallies, struct detail_maps details)
 {
@@ -101,9 +88,10 @@ struct calibration probe_measured_cost(const struct probe *probe,
 	if (hist.timed < MIN_CALIBRATION_SAMPLES)
 		return (struct calibration){};
 	ns = hist_percentile(&hist, 25);
-	return (struct calibration){
-		true, bucket_of(ns) == bucket_of(hist.min) ? hist.min : ns
-	};
+	/* A percentile is only as exact as its bucket, and the minimum is exact. */
+	if (bucket_of(ns) == bucket_of(hist.min))
+		ns = hist.min;
+	return (struct calibration){ .done = true, .ns = ns };
 }
 
 void probe_keep_calibration(struct probe *probe)

@@ -39,9 +39,6 @@ struct probe *probe_alloc(const struct source *source,
 int probe_attach(struct probe *probe, struct error *err);
 void probe_destroy(struct probe *probe);
 
-void probe_start(struct probe *probe);
-void probe_stop(struct probe *probe);
-
 /* OBJECT_OPEN() for programs that include tally.h and collect.h. */
 #define PROBE_OPEN(probe, name, nr_tallies, err)                            \
 	({                                                                  \

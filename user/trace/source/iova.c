@@ -42,21 +42,19 @@ static const struct {
 	[TALLY_FREE_DEFERRED] = { FREE, "deferred", .only_if_deferring = true },
 };
 
-struct iova_probe {
-	struct call_probe calls;
-	/* The first probe makes the session's struct domains, and frees it. */
-	bool owns_domains;
-};
-
 /* The engine's allocators take the slots in the order of their table. NULL past the last. */
 static const struct allocator *allocator_in(const struct ms_engine_info *engine,
 					    unsigned int slot)
 {
-	for_each_allocator(allocator)
-		if ((engine->flags & allocator->engine_flag) ==
-			    allocator->engine_flag &&
-		    !slot--)
+	unsigned int next_slot = 0;
+
+	for_each_allocator(allocator) {
+		bool present = !allocator->engine_flag ||
+			       engine->flags & allocator->engine_flag;
+
+		if (present && next_slot++ == slot)
 			return allocator;
+	}
 	return NULL;
 }
 
@@ -198,10 +196,8 @@ static int iova_open(struct probe *probe, struct error *err)
 
 static void iova_attach_details(struct probe *probe)
 {
-	if (probe->session->domains)
-		return;
-	probe->session->domains = domains_attach(probe);
-	((struct iova_probe *)probe)->owns_domains = true;
+	if (!probe->session->domains)
+		probe->session->domains = domains_attach(probe);
 }
 
 static void read_slot(struct probe *probe, struct recording *rec,
@@ -324,20 +320,11 @@ static void iova_read_details(struct probe *probe, struct recording *rec)
 	domains_read(probe, skel->maps.domains, rec);
 }
 
-static void iova_close(struct probe *probe)
-{
-	if (((struct iova_probe *)probe)->owns_domains) {
-		domains_close(probe->session->domains);
-		probe->session->domains = NULL;
-	}
-	calls_close(probe);
-}
-
 #define IOVA_STEPS                                                           \
-	.probe_size = sizeof(struct iova_probe), .list_series = list_series, \
+	.probe_size = sizeof(struct call_probe), .list_series = list_series, \
 	.open = iova_open, .attach_details = iova_attach_details,            \
 	.read = iova_read, .finish = iova_finish, .conclude = iova_conclude, \
-	.read_details = iova_read_details, .close = iova_close
+	.read_details = iova_read_details, .close = calls_close
 
 const struct source iova_fentry_source = { CALL_STEPS(SOURCE_FENTRY),
 					   IOVA_STEPS };

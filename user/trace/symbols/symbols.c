@@ -97,7 +97,7 @@ static bool is_inside_symbol(const struct location *at)
 {
 	uint64_t page = getpagesize();
 
-	/* These are no modules: each symbol is a piece of its own. */
+	/* kallsyms lists these as modules, but each of their symbols is a piece of its own. */
 	if (at->module && (!strcmp(at->module, "bpf") ||
 			   !fnmatch("__builtin__*", at->module, 0)))
 		return false;
