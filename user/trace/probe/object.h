@@ -9,6 +9,11 @@
 #include "model/recording.h"
 #include "trace/session.h"
 
+#ifdef __clang_analyzer__
+/* The analyzer assumes that a function of a system header frees nothing. */
+void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
+#endif
+
 /* See PER_CPU_ARRAY(). Element n of CPU c is at n * nr_cpus + c. */
 struct per_cpu_array {
 	struct bpf_map *map;

@@ -27,19 +27,19 @@ static const char *const op_of_call[NR_IOVA_CALLS] = {
 };
 
 static const struct {
-	enum iova_call call;
 	const char *path;
+	enum iova_call call;
 	bool only_if_deferring;
 } tallies[NR_IOVA_TALLIES] = {
-	[TALLY_ALLOC_OK] = { ALLOC, "ok" },
-	[TALLY_ALLOC_FAILED] = { ALLOC, "failed" },
-	[TALLY_FAST_HIT] = { ALLOC_FAST, "cache_hit" },
-	[TALLY_FAST_MISS] = { ALLOC_FAST, "cache_miss" },
-	[TALLY_FAST_OVERSIZE] = { ALLOC_FAST, "oversize" },
-	[TALLY_FAST_FAILED] = { ALLOC_FAST, "failed" },
-	[TALLY_FAST_UNKNOWN] = { ALLOC_FAST, UNKNOWN_PATH },
-	[TALLY_FREE_OK] = { FREE, "ok" },
-	[TALLY_FREE_DEFERRED] = { FREE, "deferred", .only_if_deferring = true },
+	[TALLY_ALLOC_OK] = { "ok", ALLOC },
+	[TALLY_ALLOC_FAILED] = { "failed", ALLOC },
+	[TALLY_FAST_HIT] = { "cache_hit", ALLOC_FAST },
+	[TALLY_FAST_MISS] = { "cache_miss", ALLOC_FAST },
+	[TALLY_FAST_OVERSIZE] = { "oversize", ALLOC_FAST },
+	[TALLY_FAST_FAILED] = { "failed", ALLOC_FAST },
+	[TALLY_FAST_UNKNOWN] = { UNKNOWN_PATH, ALLOC_FAST },
+	[TALLY_FREE_OK] = { "ok", FREE },
+	[TALLY_FREE_DEFERRED] = { "deferred", FREE, .only_if_deferring = true },
 };
 
 /* The engine's allocators take the slots in the order of their table. NULL past the last. */
