@@ -11,6 +11,7 @@
 
 #ifdef __clang_analyzer__
 /* The analyzer assumes that a function of a system header frees nothing. */
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
 void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
 #endif
 
