@@ -108,23 +108,45 @@ def test_a_count_is_taken_as_it_was_typed(ab, tmp_path):
     assert runs_in(tmp_path / "ab-1") == 1
 
 
-def test_the_plan_is_quoted_as_in_earlier_folders(ab, tmp_path):
-    words = ["true", "", "#a# b", "~/x=~:~y~", "it's\n\t\x1b\x01\\",
-             "".join(map(chr, range(32, 127)))]
-    assert ab("--timeout", "5m", "--icount", "--", *words).returncode == 0
-    assert (tmp_path / "ab-1/plan").read_text().splitlines()[2:] == [
-        subprocess.check_output(
-            ["bash", "-c", 'printf "%q " "$@"', "-", "--timeout", "5m",
-             "--icount", "", *words], text=True)]
+@pytest.mark.parametrize("other", [
+    ["a\nb c"], ["a\nb", "c", ""], ["a", "b", "c"], [r"a\x0ab", "c"]])
+def test_only_the_very_same_words_carry_on(ab, other):
+    start, words = ["-o", "out", "--", "true"], ["a\nb", "c"]
+    assert ab(*start, *words, FAILING_BOOT="2").returncode == 1
+    assert_refused(ab(*start, *other), 1, "something other than runs")
+    assert ab(*start, *words).stderr.count("is already there") == 1
+
+
+def test_a_folder_of_an_older_version_is_refused_and_kept(ab, tmp_path):
+    assert ab("--", "true", FAILING_BOOT="2").returncode == 1
+    plan = tmp_path / "ab-1/plan"
+    kernels = plan.read_text().splitlines(keepends=True)[:2]
+    plan.write_text("".join(kernels) + "'' true \n")
+
+    def content():
+        return {path: path.read_bytes()
+                for path in plan.parent.rglob("*") if path.is_file()}
+
+    before = content()
+    assert_refused(ab("-o", "ab-1", "--", "true"), 1,
+                   "something other than runs")
+    assert ab("--", "true").returncode == 0
+    assert content() == before
 
 
 def test_a_large_file_is_known_by_its_size_and_time(ab, tmp_path):
     subprocess.run(["truncate", "-s", "65M", tmp_path / "big"], check=True)
     args = ["-o", "out", "--", "true", "big"]
     assert ab(*args).returncode == 0
-    digest = subprocess.check_output("stat -c '%s %y' big | sha256sum",
-                                     shell=True, cwd=tmp_path, text=True)
-    assert f"{digest[:16]} big\n" in (tmp_path / "out/inputs").read_text()
+    status = (tmp_path / "big").stat()
+    with open(tmp_path / "big", "r+") as big:
+        big.write("unseen")
+    os.utime(tmp_path / "big", ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert ab(*args).stderr.count("is already there") == 4
+    os.truncate(tmp_path / "big", status.st_size + 1)
+    os.utime(tmp_path / "big", ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert_refused(ab(*args), 1, "in ./out: big;")
+    os.truncate(tmp_path / "big", status.st_size)
     os.utime(tmp_path / "big", (1, 1))
     assert_refused(ab(*args), 1, "in ./out: big;")
 

@@ -8,7 +8,10 @@
 #include "cmd/cmd.h"
 #include "files/outfile.h"
 
-static const struct command commands[] = {
+static const struct {
+	const char *name, *summary;
+	int (*run)(int argc, char **argv);
+} commands[] = {
 	{ "doctor", "what this kernel allows, and how to get more",
 	  cmd_doctor },
 	{ "record", "trace a workload and print its histograms", cmd_record },
@@ -37,9 +40,8 @@ static void usage(FILE *out)
 	      "Shows which path each maple tree store took and how long it took, and the\n"
 	      "same for the IOVA allocator.\n\n",
 	      out);
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-9s %s\n", commands[i].name,
-			commands[i].summary);
+	for_each_in(command, commands, ARRAY_SIZE(commands))
+		fprintf(out, "  %-9s %s\n", command->name, command->summary);
 	fputs("\n'maplescope COMMAND --help' has the options and an example.\n",
 	      out);
 }
@@ -59,9 +61,9 @@ static int dispatch(int argc, char **argv)
 		puts("maplescope " VERSION);
 		return EXIT_SUCCESS;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (!strcmp(*argv, commands[i].name))
-			return commands[i].run(argc, argv);
+	for_each_in(command, commands, ARRAY_SIZE(commands))
+		if (!strcmp(*argv, command->name))
+			return command->run(argc, argv);
 	notice("there is no command '%s'; see 'maplescope --help'", *argv);
 	return EXIT_USAGE;
 }

@@ -233,14 +233,15 @@ int parse_percent(const char *what, const char *text, double *percent,
 	return 0;
 }
 
-int parse_choice(const char *what, const char *text, const void *table,
-		 size_t count, size_t row_size, struct error *err)
+int parse_choice(const char *what, const char *text, struct choices choices,
+		 struct error *err)
 {
 	char remedy[sizeof(err->remedy)] = "choose one of";
 	const char *separator = " ";
 
-	for (size_t i = 0; i < count; i++) {
-		const char *name = *(const char *const *)(table + i * row_size);
+	for (size_t i = 0; i < choices.count; i++) {
+		const void *row = choices.table + i * choices.row_size;
+		const char *name = *(const char *const *)row;
 		size_t used = strlen(remedy);
 
 		if (!name)

@@ -25,14 +25,19 @@ int parse_size(const char *what, const char *text, uint64_t *bytes,
 int parse_percent(const char *what, const char *text, double *percent,
 		  struct error *err);
 
-/*
- * The index of a row of @table: an array of names, or of structures that start
- * with one. NULL names are skipped.
- */
-#define parse_row(what, text, table, err)                                      \
-	parse_choice(what, text, table, ARRAY_SIZE(table), sizeof((table)[0]), \
-		     err)
-int parse_choice(const char *what, const char *text, const void *table,
-		 size_t count, size_t row_size, struct error *err);
+/* An array of names, or of structures that start with one. NULL names are skipped. */
+struct choices {
+	const void *table;
+	size_t count, row_size;
+};
+
+#define CHOICES(table) \
+	((struct choices){ table, ARRAY_SIZE(table), sizeof((table)[0]) })
+#define parse_row(what, text, table, err) \
+	parse_choice(what, text, CHOICES(table), err)
+
+/* The index of the choice that @text names, or -1. */
+int parse_choice(const char *what, const char *text, struct choices choices,
+		 struct error *err);
 
 #endif

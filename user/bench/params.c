@@ -86,7 +86,9 @@ static int check_allocator(const char *what, const char *text,
 	for_each_allocator(allocator)
 		*APPEND(names, count) = allocator->name;
 	*APPEND(names, count) = "both";
-	choice = parse_choice(what, text, names, count, sizeof(*names), err);
+	choice = parse_choice(what, text,
+			      (struct choices){ names, count, sizeof(*names) },
+			      err);
 	free(names);
 	return choice < 0 ? -1 : 0;
 }
@@ -107,7 +109,8 @@ int param_set(struct bench *bench, enum param param, const char *text,
 	case SIZE:
 		return parse_size(what, text, value, err);
 	case CHOICE:
-		choice = parse_row(what, text, params[param].choices, err);
+		choice = parse_choice(what, text,
+				      CHOICES(params[param].choices), err);
 		*value = choice;
 		return choice < 0 ? -1 : 0;
 	case ALLOCATOR:

@@ -3,23 +3,20 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/parse.h"
 #include "base/phrase.h"
 #include "cmd/ab_folder.h"
 #include "cmd/ab_inputs.h"
 #include "cmd/cmd.h"
-#include "cmd/repeat.h"
 #include "files/folder.h"
 #include "files/paths.h"
 #include "process/child.h"
 #include "process/script.h"
 #include "process/supervisor.h"
 
-/* Tells "git bisect run" to skip the commit. */
-#define EXIT_CANNOT_TELL 125
 #define LOG_LINES_SHOWN 25
 
 static const char help[] =
@@ -41,28 +38,13 @@ static const char help[] =
 	"Example:\n"
 	"  maplescope ab --kernel 7.0 --kernel 7.1 --icount -- maplescope bench brk\n";
 
-static const struct option longs[] = {
-	{ "kernel", required_argument, NULL, 'k' },
-	{ "runs", required_argument, NULL, 'n' },
-	{ "layouts", required_argument, NULL, REPEAT_LAYOUTS },
-	{ "output", required_argument, NULL, REPEAT_OUTPUT },
-	{ "icount", no_argument, NULL, 'i' },
-	{ "iommu", required_argument, NULL, 'u' },
-	{ "module", no_argument, NULL, 'M' },
-	{ "timeout", required_argument, NULL, 't' },
-	{ "timing", required_argument, NULL, REPEAT_TIMING },
-	{ "format", required_argument, NULL, 'f' },
-	{ "fail-above", required_argument, NULL, 'F' },
-	{ "help", no_argument, NULL, 'h' },
-	{},
-};
-
 struct ab {
-	struct repeat repeat;
+	const char *output;
+	char **command;
 	struct strlist kernels, labels;
 	/* As typed. Those commands parse them. */
-	struct strlist vm_options, compare_options;
-	uint64_t runs;
+	struct strlist vm_options, record_options, compare_options;
+	uint64_t runs, layouts;
 	bool icount, module, has_threshold;
 
 	struct ab_folder folder;
@@ -72,51 +54,9 @@ struct ab {
 	int script_status;
 };
 
-/* Checks now what "compare" would refuse only after all the boots. */
-static int set_option(struct ab *ab, int option, const char *value,
-		      struct error *err)
-{
-	static const char *const formats[] = { "text", "csv", "markdown",
-					       "html" };
-	double percent;
-
-	switch (option) {
-	case 'k':
-		strlist_add(&ab->kernels, value);
-		ab_folder_add_label(&ab->labels, value);
-		return 0;
-	case 'n':
-		return parse_number("--runs", value, 1, MAX_REPEATS, &ab->runs,
-				    err);
-	case 'i':
-		ab->icount = true;
-		strlist_add(&ab->vm_options, "--icount");
-		return 0;
-	case 'M':
-		ab->module = true;
-		strlist_add(&ab->vm_options, "--module");
-		return 0;
-	case 'u':
-		strlist_add(&ab->vm_options, "--iommu", value);
-		return 0;
-	case 't':
-		strlist_add(&ab->vm_options, "--timeout", value);
-		return 0;
-	case 'f':
-		strlist_add(&ab->compare_options, "--format", value);
-		return parse_row("--format", value, formats, err);
-	case 'F':
-		ab->has_threshold = true;
-		strlist_add(&ab->compare_options, "--fail-above", value);
-		return parse_percent("--fail-above", value, &percent, err);
-	default:
-		return repeat_set_option(&ab->repeat, option, value, err);
-	}
-}
-
 static uint64_t usual_runs(const struct ab *ab)
 {
-	if (ab->repeat.layouts)
+	if (ab->layouts)
 		return 1;
 	return ab->icount ? 3 : 8;
 }
@@ -124,21 +64,40 @@ static uint64_t usual_runs(const struct ab *ab)
 /* Returns -1 to go on, else the exit status. */
 static int parse(int argc, char **argv, struct ab *ab)
 {
+	static const char *const formats[] = { "text", "csv", "markdown",
+					       "html" };
+	double percent;
+	const struct option_row rows[] = {
+		{ "kernel", .list = &ab->kernels },
+		{ "runs", .number = &ab->runs, .min = 1, .max = MAX_REPEATS },
+		{ "layouts", .number = &ab->layouts, .min = 1,
+		  .max = MAX_REPEATS },
+		{ "output", 'o', .text = &ab->output },
+		{ "icount", .pass_on = &ab->vm_options, .flag = &ab->icount },
+		{ "iommu", .pass_on = &ab->vm_options },
+		{ "module", .pass_on = &ab->vm_options, .flag = &ab->module },
+		{ "timeout", .pass_on = &ab->vm_options },
+		{ "timing", .pass_on = &ab->record_options },
+		/* Checked now, as "compare" would refuse them only after all the boots. */
+		{ "format", .pass_on = &ab->compare_options,
+		  .choices = CHOICES(formats) },
+		{ "fail-above", .pass_on = &ab->compare_options,
+		  .percent = &percent, .given = &ab->has_threshold },
+		{},
+	};
+	int status = options_parse(argc, argv, rows, OPTIONS_FIRST, help);
 	struct error err;
-	int option;
 
-	while ((option = next_option(argc, argv, "+:o:h", longs)) != -1) {
-		if (option == '?' || option == 'h')
-			return help_or_usage(option, help);
-		if (set_option(ab, option, optarg, &err) < 0)
-			return bad_value(&err);
-	}
+	if (status >= 0)
+		return status;
 	if (ab->kernels.count < 2 || optind == argc)
 		return usage_error(
 			argv[0], "give --kernel at least twice, and a command");
-	if (ab->repeat.folder && folder_make(ab->repeat.folder, &err))
+	if (ab->output && folder_make(ab->output, &err))
 		return bad_value(&err);
-	ab->repeat.command = argv + optind;
+	ab->command = argv + optind;
+	for (size_t i = 0; i < ab->kernels.count; i++)
+		ab_folder_add_label(&ab->labels, ab->kernels.items[i]);
 	ab->runs = ab->runs ?: usual_runs(ab);
 	return -1;
 }
@@ -167,14 +126,13 @@ static int add_digests(struct ab *ab, const char *list, struct strlist *lines,
 static int list_inputs(struct ab *ab, struct strlist *inputs, struct error *err)
 {
 	return add_digests(ab, "inputs", inputs, err) ?:
-		       inputs_add_files(inputs, ab->repeat.command, err);
+		       inputs_add_files(inputs, ab->command, err);
 }
 
-/* A line for each kernel, and one for all that decides what a run does. */
+/* A line for each kernel, and for each word that decides what a run does. */
 static int describe_plan(struct ab *ab, struct error *err)
 {
 	AUTO_FREE struct strlist images = {}, words = {};
-	uint64_t layouts = ab->repeat.layouts;
 	const char *plan = "";
 
 	if (add_digests(ab, "images", &images, err))
@@ -183,12 +141,13 @@ static int describe_plan(struct ab *ab, struct error *err)
 		plan = phrase("%s%s %s\n", plan, ab->labels.items[i],
 			      images.items[i]);
 	strlist_extend(&words, ab->vm_options.items);
-	strlist_extend(&words, ab->repeat.record_options.items);
-	strlist_add(&words, layouts ? phrase("%" PRIu64, layouts) : "");
-	strlist_extend(&words, ab->repeat.command);
-	for (size_t i = 0; i < words.count; i++)
-		plan = phrase("%s%s ", plan, bash_quoted(words.items[i]));
-	ab->folder.plan = phrase("%s\n", plan);
+	strlist_extend(&words, ab->record_options.items);
+	strlist_add(&words, phrase("%" PRIu64, ab->layouts));
+	strlist_extend(&words, ab->command);
+	/* With their lengths, the words need no quoting to be told apart. */
+	for_each_in(word, words.items, words.count)
+		plan = phrase("%s%zu %s\n", plan, strlen(*word), *word);
+	ab->folder.plan = plan;
 	return 0;
 }
 
@@ -223,15 +182,15 @@ static int record_in_guest(const struct ab *ab, const char *kernel, FILE *log,
 	strlist_add(&argv, own_path(), "vm", "--kernel", kernel);
 	strlist_extend(&argv, ab->vm_options.items);
 	strlist_add(&argv, "--", "maplescope");
-	if (ab->repeat.layouts) {
+	if (ab->layouts)
 		strlist_add(&argv, "sweep", "--layouts",
-			    phrase("%" PRIu64, ab->repeat.layouts));
-		repeat_add_arguments(&ab->repeat, ab->draft, &argv);
-	} else {
-		strlist_add(&argv, "record", "--untraced");
-		repeat_add_arguments(&ab->repeat,
-				     phrase("%s/run.json", ab->draft), &argv);
-	}
+			    phrase("%" PRIu64, ab->layouts), "-o", ab->draft);
+	else
+		strlist_add(&argv, "record", "--untraced", "-o",
+			    phrase("%s/run.json", ab->draft));
+	strlist_extend(&argv, ab->record_options.items);
+	strlist_add(&argv, "--");
+	strlist_extend(&argv, ab->command);
 	status = child_run(&child, argv.items, err);
 	if (status <= 0)
 		return status;
@@ -248,8 +207,7 @@ static int check_inputs(struct ab *ab, struct timespec start, struct error *err)
 
 	/* The first run shows which of the files that the command names are output. */
 	if (!ab_folder_has_runs(&ab->folder))
-		inputs_drop_written(&ab->folder.inputs, ab->repeat.command,
-				    start);
+		inputs_drop_written(&ab->folder.inputs, ab->command, start);
 	if (list_inputs(ab, &now, err))
 		return -1;
 	changed = inputs_changed(&ab->folder.inputs, &now);
@@ -299,7 +257,7 @@ static int make_runs(struct ab *ab, struct error *err)
 		return cannot_start("ab", err);
 	if (describe_plan(ab, err) ||
 	    list_inputs(ab, &ab->folder.inputs, err) ||
-	    ab_folder_open(&ab->folder, ab->repeat.folder, err))
+	    ab_folder_open(&ab->folder, ab->output, err))
 		return -1;
 	if (mkdir(ab->draft, 0700))
 		return fail(err, "change to one of your own",
@@ -366,7 +324,7 @@ int cmd_ab(int argc, char **argv)
 
 	if (status < 0)
 		status = run(&ab);
-	strlist_free(&ab.repeat.record_options);
+	strlist_free(&ab.record_options);
 	strlist_free(&ab.kernels);
 	strlist_free(&ab.labels);
 	strlist_free(&ab.vm_options);

@@ -5,7 +5,6 @@
 #include <fts.h>
 #include <glob.h>
 #include <libgen.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -18,26 +17,23 @@
 #include "files/outfile.h"
 #include "process/child.h"
 
+#define RESERVED_NAMES "@(.|..|plan|inputs|finished)"
+
 void ab_folder_add_label(struct strlist *labels, const char *kernel)
 {
-	static const char *const reserved[] = { ".", "..", "plan", "inputs",
-						"finished" };
-	char *copy = xstrdup(kernel), *name = xstrdup(basename(copy));
+	char *path = strdupa(kernel), *name = strdupa(basename(path));
 	bool is_taken;
 
 	for (char *c = name; *c; c++)
 		if (!isalnum((unsigned char)*c) && !strchr("._+-", *c))
 			*c = '_';
-	is_taken = strlist_has(labels, name);
-	for (size_t i = 0; i < ARRAY_SIZE(reserved); i++)
-		is_taken |= !strcmp(name, reserved[i]);
+	is_taken = strlist_has(labels, name) ||
+		   !fnmatch(RESERVED_NAMES, name, FNM_EXTMATCH);
 	for (char *dot; is_taken && (dot = strchr(name, '.'));)
 		*dot = '_';
 	strlist_add(labels, is_taken ?
 				    phrase("%s-%zu", name, labels->count + 1) :
 				    name);
-	free(name);
-	free(copy);
 }
 
 static bool is_link(const FTSENT *entry)
@@ -126,7 +122,7 @@ static const char *changed_since_runs(const struct ab_folder *folder)
 
 	if (!ab_folder_has_runs(folder))
 		return "";
-	/* An older version kept no list. */
+	/* Without the list, the runs may be of any version. */
 	if (!text)
 		return "maplescope itself";
 	strlist_split(&before, text, "\n");

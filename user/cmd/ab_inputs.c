@@ -1,64 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
-#include <fcntl.h>
+#include <inttypes.h>
+#include <lzma.h>
 #include <paths.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/phrase.h"
 #include "base/text.h"
 #include "cmd/ab_inputs.h"
-#include "process/child.h"
 
 /* A larger file, such as a data set, is known by its size and time. */
 #define LARGEST_TO_READ (64 << 20)
 /* What may stand around a file's name, as in if=FILE or sh -c 'a; b' */
 #define NAME_SEPARATORS " \t\n\v\f\r=,:;&|<>()`\"'"
-
-/* Inside $'...' */
-static void print_escaped(FILE *out, unsigned char c)
-{
-	static const char plain[] = "\a\b\033\f\n\r\t\v\\'",
-			  letters[] = "abEfnrtv\\'";
-	const char *known = strchr(plain, c);
-
-	if (known)
-		fprintf(out, "\\%c", letters[known - plain]);
-	else
-		fprintf(out, iscntrl(c) ? "\\%03o" : "%c", c);
-}
-
-static bool needs_backslash(const char *word, const char *c)
-{
-	if (*c == '~')
-		return c == word || c[-1] == ':' || c[-1] == '=';
-	return (*c == '#' && c == word) ||
-	       strchr(" !\"$&'()*,;<>?[\\]^`{|}", *c);
-}
-
-const char *bash_quoted(const char *word)
-{
-	bool has_controls = false;
-	const char *quoted;
-	char *text;
-	FILE *out = text_stream(&text);
-
-	for (const char *c = word; *c; c++)
-		has_controls |= iscntrl((unsigned char)*c) != 0;
-	for (const char *c = word; *c; c++)
-		if (has_controls)
-			print_escaped(out, *c);
-		else
-			fprintf(out, needs_backslash(word, c) ? "\\%c" : "%c",
-				*c);
-	fclose(out);
-	quoted = phrase(has_controls ? "$'%s'" : "%s", *text ? text : "''");
-	free(text);
-	return quoted;
-}
 
 static bool is_regular(const char *path)
 {
@@ -90,10 +46,10 @@ static void add_file(struct strlist *files, const char *file)
 /* Searches the PATH that a guest gets; see scripts/lib/common.sh. */
 static void add_program(struct strlist *files, const char *name)
 {
-	char *path = xasprintf("%s:/usr/sbin:/sbin",
-			       getenv("PATH") ?: _PATH_DEFPATH);
+	char *rest = strdupa(
+		phrase("%s:/usr/sbin:/sbin", getenv("PATH") ?: _PATH_DEFPATH));
 
-	for (char *rest = path, *folder; (folder = strsep(&rest, ":"));) {
+	for (const char *folder; (folder = strsep(&rest, ":"));) {
 		const char *file =
 			phrase("%s/%s", *folder ? folder : ".", name);
 
@@ -102,7 +58,6 @@ static void add_program(struct strlist *files, const char *name)
 			break;
 		}
 	}
-	free(path);
 }
 
 static struct strlist named_files(char *const command[])
@@ -125,44 +80,51 @@ static struct strlist named_files(char *const command[])
 	return files;
 }
 
-/* Opens what the file is known by: itself, or else "stat -c '%s %y'" of it. */
-static int open_identity(const char *file)
+/* A checksum of the content, or else the size and the time. NULL if a read fails. */
+static const char *digest_of(const char *path)
 {
-	int fd = open(file, O_RDONLY | O_CLOEXEC);
 	struct stat status = {};
-	char seconds[32], zone[8];
+	uint8_t block[65536];
+	uint64_t sum = 0;
+	FILE *file = NULL;
+	bool failed;
 
-	stat(file, &status);
-	if (fd >= 0 && status.st_size <= LARGEST_TO_READ)
-		return fd;
-	if (fd >= 0)
-		close(fd);
-	strftime(seconds, sizeof(seconds), "%F %T",
-		 localtime(&status.st_mtime));
-	strftime(zone, sizeof(zone), "%z", localtime(&status.st_mtime));
-	fd = memfd_create("identity", MFD_CLOEXEC);
-	dprintf(fd, "%lld %s.%09ld %s\n", (long long)status.st_size, seconds,
-		status.st_mtim.tv_nsec, zone);
-	lseek(fd, 0, SEEK_SET);
-	return fd;
+	if (!stat(path, &status) && status.st_size <= LARGEST_TO_READ)
+		file = fopen(path, "re");
+	if (!file)
+		return phrase("%jd-%jd.%09ld", (intmax_t)status.st_size,
+			      (intmax_t)status.st_mtime,
+			      status.st_mtim.tv_nsec);
+	while (!feof(file) && !ferror(file))
+		sum = lzma_crc64(block, fread(block, 1, sizeof(block), file),
+				 sum);
+	failed = ferror(file);
+	fclose(file);
+	return failed ? NULL : phrase("%016" PRIx64, sum);
+}
+
+/* As a list of inputs has it: on one line. */
+static const char *escaped(const char *file)
+{
+	char *copy = text_escape(file);
+	const char *name = phrase("%s", copy);
+
+	free(copy);
+	return name;
 }
 
 int inputs_add_files(struct strlist *inputs, char *const command[],
 		     struct error *err)
 {
 	AUTO_FREE struct strlist files = named_files(command);
-	char *argv[] = { "sha256sum", NULL };
 
 	for (size_t i = 0; i < files.count; i++) {
-		const char *file = files.items[i], *digest;
-		struct child child = { .input = open_identity(file) };
+		const char *file = files.items[i], *digest = digest_of(file);
 
-		if (child.input < 0 || child_read(&child, argv, &digest, err))
-			return fail(err, "check that sha256sum can read it",
+		if (!digest)
+			return fail(err, "check that it can be read",
 				    "cannot take the digest of %s", file);
-		close(child.input);
-		strlist_add(inputs,
-			    phrase("%.16s %s", digest, bash_quoted(file)));
+		strlist_add(inputs, phrase("%s %s", digest, escaped(file)));
 	}
 	return 0;
 }
@@ -202,7 +164,7 @@ void inputs_drop_written(struct strlist *inputs, char *const command[],
 			continue;
 		notice("%s was written during the first run, so it is taken for output, which may change",
 		       file);
-		strlist_add(&written, bash_quoted(file));
+		strlist_add(&written, escaped(file));
 	}
 	for (size_t i = 0; i < inputs->count; i++)
 		if (!strlist_has(&written, name_of(inputs->items[i])))

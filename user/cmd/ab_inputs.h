@@ -25,7 +25,4 @@ void inputs_drop_written(struct strlist *inputs, char *const command[],
 const char *inputs_changed(const struct strlist *before,
 			   const struct strlist *now);
 
-/* A phrase of @word on one line, as bash's "printf %q" writes it. */
-const char *bash_quoted(const char *word);
-
 #endif

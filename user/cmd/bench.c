@@ -4,12 +4,16 @@
 #include <sys/personality.h>
 #include <unistd.h>
 
+#include "base/phrase.h"
 #include "base/text.h"
 #include "bench/bench.h"
 #include "cmd/cmd.h"
 #include "files/paths.h"
 
-#define FIRST_PARAM 256
+static const char help[] =
+	"Usage: maplescope bench WORKLOAD [OPTIONS]\n\n"
+	"Runs a fixed number of operations, and prints their rate. Each workload is\n"
+	"listed with what one operation is, and with its options and their defaults.\n\n";
 
 static const struct workload *const families[] = { brk_workloads, vma_workloads,
 						   block_workloads,
@@ -23,27 +27,22 @@ static const struct workload *const families[] = { brk_workloads, vma_workloads,
 
 static void print_workload(const struct workload *workload)
 {
-	char lead[32], *options;
-	FILE *out = text_stream(&options);
+	const char *options = "";
 
 	for (enum param param = 0; param < NR_PARAMS; param++)
 		if (workload->defaults[param])
-			fprintf(out,
-				param_is_flag(param) ? "[--%s%s] " : "--%s=%s ",
-				param_name(param), workload->defaults[param]);
-	fclose(out);
-	options[strlen(options) - 1] = '\0';
-	snprintf(lead, sizeof(lead), "  %-14s", workload->name);
-	text_wrap(stdout, lead, "%s", workload->summary);
+			phrase_append(&options, " ",
+				      phrase(param_is_flag(param) ? "[--%s%s]" :
+								    "--%s=%s",
+					     param_name(param),
+					     workload->defaults[param]));
+	text_wrap(stdout, phrase("  %-14s", workload->name), "%s",
+		  workload->summary);
 	text_wrap(stdout, "                  ", "%s", options);
-	free(options);
 }
 
-static int print_help(void)
+static int print_rest_of_help(void)
 {
-	puts("Usage: maplescope bench WORKLOAD [OPTIONS]\n\n"
-	     "Runs a fixed number of operations, and prints their rate. Each workload is\n"
-	     "listed with what one operation is, and with its options and their defaults.\n");
 	for_each_workload(workload)
 		print_workload(workload);
 	puts("\n--mode is process or thread. --order is ascending, descending or random.\n"
@@ -65,36 +64,24 @@ static void restart_without_randomisation(char **argv)
 	notice("cannot turn address randomisation off, so the paths may differ from run to run");
 }
 
-/* Returns -1 to go on, else the exit status. */
-static int parse(int argc, char **argv, const char *given[NR_PARAMS])
-{
-	struct option longs[NR_PARAMS + 2] = { [NR_PARAMS] = only_help[0] };
-	int option;
-
-	for (int i = 0; i < NR_PARAMS; i++)
-		longs[i] = (struct option){ param_name(i),
-					    param_is_flag(i) ?
-						    no_argument :
-						    required_argument,
-					    NULL, FIRST_PARAM + i };
-	while ((option = next_option(argc, argv, ":h", longs)) != -1) {
-		if (option < FIRST_PARAM)
-			return option == 'h' ? print_help() : EXIT_USAGE;
-		given[option - FIRST_PARAM] = optarg ? optarg : "yes";
-	}
-	return argc - optind == 1 ? -1 :
-				    usage_error(argv[0], "name one workload");
-}
-
 int cmd_bench(int argc, char **argv)
 {
 	const char *given[NR_PARAMS] = {};
-	int status = parse(argc, argv, given);
+	struct option_row rows[NR_PARAMS + 1] = {};
 	struct bench bench = {};
 	struct error err;
+	int status;
 
+	for (enum param param = 0; param < NR_PARAMS; param++)
+		rows[param] =
+			(struct option_row){ param_name(param),
+					     .no_value = param_is_flag(param),
+					     .text = &given[param] };
+	status = options_parse(argc, argv, rows, OPTIONS_ANYWHERE, help);
 	if (status >= 0)
-		return status;
+		return status == EXIT_SUCCESS ? print_rest_of_help() : status;
+	if (argc - optind != 1)
+		return usage_error(argv[0], "name one workload");
 	for_each_workload(workload)
 		if (!strcmp(workload->name, argv[optind]))
 			bench.workload = workload;
@@ -110,8 +97,7 @@ int cmd_bench(int argc, char **argv)
 		if (usual && param == PARAM_PADDING && getenv(PADDING_VARIABLE))
 			usual = getenv(PADDING_VARIABLE);
 		if (usual &&
-		    param_set(&bench, param,
-			      given[param] ? given[param] : usual, &err))
+		    param_set(&bench, param, given[param] ?: usual, &err))
 			return bad_value(&err);
 	}
 	restart_without_randomisation(argv);

@@ -31,21 +31,3 @@ int help_or_usage(int option, const char *help)
 	fputs(help, stdout);
 	return 0;
 }
-
-int usage_error(const char *command, const char *fmt, ...)
-{
-	char message[512];
-	va_list args;
-
-	va_start(args, fmt);
-	vsnprintf(message, sizeof(message), fmt, args);
-	va_end(args);
-	notice("%s; see 'maplescope %s --help'", message, command);
-	return EXIT_USAGE;
-}
-
-int bad_value(const struct error *err)
-{
-	error_print(err);
-	return EXIT_USAGE;
-}

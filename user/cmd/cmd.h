@@ -2,18 +2,12 @@
 #ifndef CMD_CMD_H
 #define CMD_CMD_H
 
-#include <getopt.h>
+#include "cmd/options.h"
 
-#include "base/error.h"
-
-#define EXIT_USAGE 2
-
-struct command {
-	const char *name;
-	const char *summary;
-	/* argv[0] is the command's name. Returns the exit status. */
-	int (*run)(int argc, char **argv);
-};
+/* What "git bisect run" takes for a commit that cannot be tested. */
+#define EXIT_CANNOT_TELL 125
+/* The most runs, and the most layouts: file names have four digits for each. */
+#define MAX_REPEATS 10000
 
 /*
  * getopt_long() with this program's messages. It returns '?' after saying what
@@ -27,10 +21,7 @@ extern const struct option only_help[];
 /* The exit status for the option 'h', whose @help it prints, or for '?'. */
 int help_or_usage(int option, const char *help);
 
-/* Both say what is wrong with the command line and return EXIT_USAGE. */
-int usage_error(const char *command, const char *fmt, ...) PRINTF_LIKE(2, 3);
-int bad_value(const struct error *err);
-
+/* argv[0] is the command's name. Each returns the exit status. */
 int cmd_ab(int argc, char **argv);
 int cmd_bench(int argc, char **argv);
 int cmd_carry(int argc, char **argv);

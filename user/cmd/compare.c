@@ -3,14 +3,10 @@
 #include <string.h>
 
 #include "analysis/gate.h"
-#include "base/parse.h"
 #include "cmd/cmd.h"
 #include "files/outfile.h"
 #include "model/runs.h"
 #include "view/text/comparison.h"
-
-/* What "git bisect run" takes for a commit that cannot be tested. */
-#define EXIT_UNMEASURED 125
 
 static const char help[] =
 	"Usage: maplescope compare [OPTIONS] BASE NEW\n"
@@ -28,16 +24,6 @@ static const char help[] =
 	"\n"
 	"Example:\n"
 	"  maplescope compare --fail-above 5% before/ after/\n";
-
-static const struct option longs[] = {
-	{ "format", required_argument, NULL, 'f' },
-	{ "output", required_argument, NULL, 'o' },
-	{ "engines", required_argument, NULL, 'e' },
-	{ "allocators", no_argument, NULL, 'a' },
-	{ "fail-above", required_argument, NULL, 'F' },
-	{ "help", no_argument, NULL, 'h' },
-	{},
-};
 
 static const struct format {
 	const char *name;
@@ -58,48 +44,38 @@ struct request {
 	double threshold; /* negative for none */
 };
 
-static int set_option(struct request *request, int option, char *value,
-		      struct error *err)
-{
-	struct side *sides = request->cmp->sides;
-
-	switch (option) {
-	case 'f':
-		request->format = parse_row("--format", value, formats, err);
-		return MIN(request->format, 0);
-	case 'F':
-		return parse_percent("--fail-above", value, &request->threshold,
-				     err);
-	case 'e':
-		sides[BASE].engine = strsep(&value, ",");
-		sides[NEW].engine = value ? value : sides[BASE].engine;
-		return 0;
-	case 'a':
-		sides[BASE].allocator = kernel_allocator;
-		sides[NEW].allocator = candidate_allocator;
-		return 0;
-	default:
-		request->output = value;
-		return 0;
-	}
-}
-
 /* Returns -1 to go on, else the exit status. */
 static int parse(int argc, char **argv, struct request *request)
 {
-	const struct side *sides = request->cmp->sides;
-	struct error err;
-	int option;
+	struct side *sides = request->cmp->sides;
+	const char *engines = NULL;
+	bool by_allocator = false;
+	const struct option_row rows[] = {
+		{ "format", 'f', .choices = CHOICES(formats),
+		  .choice = &request->format },
+		{ "output", 'o', .text = &request->output },
+		{ "engines", .text = &engines },
+		{ "allocators", .flag = &by_allocator },
+		{ "fail-above", .percent = &request->threshold },
+		{},
+	};
+	int status = options_parse(argc, argv, rows, OPTIONS_ANYWHERE, help);
+	const char *comma = engines ? strchr(engines, ',') : NULL;
 
-	while ((option = next_option(argc, argv, ":f:o:h", longs)) != -1) {
-		if (option == '?' || option == 'h')
-			return help_or_usage(option, help);
-		if (set_option(request, option, optarg, &err))
-			return bad_value(&err);
+	if (status >= 0)
+		return status;
+	sides[BASE].engine = sides[NEW].engine = engines;
+	if (comma) {
+		sides[BASE].engine =
+			phrase("%.*s", (int)(comma - engines), engines);
+		sides[NEW].engine = comma + 1;
+	}
+	if (by_allocator) {
+		sides[BASE].allocator = kernel_allocator;
+		sides[NEW].allocator = candidate_allocator;
 	}
 	if (argc - optind != 2 &&
-	    !(argc - optind == 1 && (sides[BASE].allocator ||
-				     sides[BASE].engine != sides[NEW].engine)))
+	    !(argc - optind == 1 && (by_allocator || comma)))
 		return usage_error(
 			argv[0],
 			"give two recordings or folders, or one with --engines A,B or --allocators");
@@ -114,9 +90,8 @@ static int add_run(void *context, struct recording *rec, const char *file,
 	struct request *request = context;
 	const struct side *side = &request->cmp->sides[request->side];
 	const char *allocator = "";
-	bool picked;
+	bool picked = comparison_add(request->cmp, request->side, rec);
 
-	picked = comparison_add(request->cmp, request->side, rec);
 	recording_destroy(rec);
 	if (picked)
 		return 0;
@@ -193,19 +168,19 @@ static int gate(const struct request *request)
 	case GATE_UNSURE:
 		notice("cannot tell whether a cost rose by more than %g%%; give more runs, on one clock and with one exit status",
 		       request->threshold);
-		return EXIT_UNMEASURED;
+		return EXIT_CANNOT_TELL;
 	case GATE_NO_EVENTS:
 		notice("cannot tell whether a cost rose by more than %g%%, as one side saw no events; check that the workload ran on it",
 		       request->threshold);
-		return EXIT_UNMEASURED;
+		return EXIT_CANNOT_TELL;
 	case GATE_LOST:
 		notice("cannot tell whether a cost rose by more than %g%%, as events were lost; 'maplescope report' says why, and what to record with",
 		       request->threshold);
-		return EXIT_UNMEASURED;
+		return EXIT_CANNOT_TELL;
 	case GATE_UNTIMED:
 		notice("cannot tell whether a cost rose by more than %g%%, as too few of %s were timed; record with --untraced, or with a source that times every path",
 		       request->threshold, item_name(request->cmp, item));
-		return EXIT_UNMEASURED;
+		return EXIT_CANNOT_TELL;
 	default:
 		return EXIT_SUCCESS;
 	}
@@ -220,7 +195,8 @@ int cmd_compare(int argc, char **argv)
 
 	if (status < 0 && compare(&request, &err)) {
 		error_print(&err);
-		status = request.threshold < 0 ? EXIT_FAILURE : EXIT_UNMEASURED;
+		status = request.threshold < 0 ? EXIT_FAILURE :
+						 EXIT_CANNOT_TELL;
 	} else if (status < 0) {
 		status = request.threshold < 0 ? EXIT_SUCCESS : gate(&request);
 	}

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
-#include "base/parse.h"
 #include "cmd/cmd.h"
 #include "files/outfile.h"
 #include "model/coverage.h"
@@ -40,11 +39,13 @@ static const struct format {
 	  .write = trace_export, .hides_lower_bounds = true },
 };
 
-static int print_help(void)
+static const char help[] =
+	"Usage: maplescope export --format FORMAT [--series PATTERN] [-o OUT] FILE\n\n"
+	"Converts a recording, to standard output unless -o names a file. PATTERN is a\n"
+	"glob for the end of engine/op/tree/path, such as vma/split or 'v6_12/*'.\n\n";
+
+static int print_rest_of_help(void)
 {
-	puts("Usage: maplescope export --format FORMAT [--series PATTERN] [-o OUT] FILE\n\n"
-	     "Converts a recording, to standard output unless -o names a file. PATTERN is a\n"
-	     "glob for the end of engine/op/tree/path, such as vma/split or 'v6_12/*'.\n");
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
 		printf("  %-14s %s\n", formats[i].name, formats[i].summary);
 	puts("\nExample:\n  maplescope export --format csv mmap.json");
@@ -124,28 +125,19 @@ static int export(const struct format *format, const char *input,
 
 int cmd_export(int argc, char **argv)
 {
-	static const struct option longs[] = {
-		{ "format", required_argument, NULL, 'f' },
-		{ "output", required_argument, NULL, 'o' },
-		{ "series", required_argument, NULL, 's' },
-		{ "help", no_argument, NULL, 'h' },
+	const char *output = NULL, *pattern = NULL;
+	int format = -1;
+	const struct option_row rows[] = {
+		{ "format", 'f', .choices = CHOICES(formats),
+		  .choice = &format },
+		{ "output", 'o', .text = &output },
+		{ "series", .text = &pattern },
 		{},
 	};
-	const char *output = NULL, *pattern = NULL;
-	int option, format = -1;
-	struct error err;
+	int status = options_parse(argc, argv, rows, OPTIONS_ANYWHERE, help);
 
-	while ((option = next_option(argc, argv, ":f:o:h", longs)) != -1) {
-		if (option == '?' || option == 'h')
-			return option == 'h' ? print_help() : EXIT_USAGE;
-		if (option == 'o')
-			output = optarg;
-		else if (option == 's')
-			pattern = optarg;
-		else if ((format = parse_row("--format", optarg, formats,
-					     &err)) < 0)
-			return bad_value(&err);
-	}
+	if (status >= 0)
+		return status == EXIT_SUCCESS ? print_rest_of_help() : status;
 	if (format < 0)
 		return usage_error(argv[0], "--format is missing");
 	if (argc - optind != 1)

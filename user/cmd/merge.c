@@ -66,20 +66,14 @@ static int merge(const char *const paths[], size_t count, const char *output,
 
 int cmd_merge(int argc, char **argv)
 {
-	static const struct option longs[] = {
-		{ "output", required_argument, NULL, 'o' },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
 	const char *output = NULL;
+	const struct option_row rows[] = { { "output", 'o', .text = &output },
+					   {} };
+	int status = options_parse(argc, argv, rows, OPTIONS_ANYWHERE, help);
 	struct error err;
-	int option;
 
-	while ((option = next_option(argc, argv, ":o:h", longs)) != -1) {
-		if (option != 'o')
-			return help_or_usage(option, help);
-		output = optarg;
-	}
+	if (status >= 0)
+		return status;
 	if (!output || optind == argc)
 		return usage_error(argv[0], "give -o and the recordings");
 	if (merge((const char *const *)argv + optind, argc - optind, output,

@@ -72,13 +72,6 @@ static int run_untraced(struct run *run, struct error *err)
 					err);
 }
 
-/* The command gets plain digits, however the number was typed. */
-static void ask_for_layout(struct recording *rec, int64_t layout)
-{
-	setenv(PADDING_VARIABLE, phrase("%lld", (long long)layout), 1);
-	rec->layout = layout;
-}
-
 /* Everything that can fail does so here, before the workload starts. */
 static int prepare(struct run *run, struct error *err)
 {
@@ -98,8 +91,11 @@ static int prepare(struct run *run, struct error *err)
 	if (options->textfile && outfile_check(options->textfile, err))
 		return -1;
 	run->rec = live_recording(options);
+	run->rec->layout = options->layout;
+	/* The command gets plain digits, however the number was typed. */
 	if (options->layout >= 0)
-		ask_for_layout(run->rec, options->layout);
+		setenv(PADDING_VARIABLE,
+		       phrase("%lld", (long long)options->layout), 1);
 	/* A sweep would say it for every layout. */
 	if (options->command && invoker() && !options->as_invoker &&
 	    run->rec->layout <= 0)
@@ -192,8 +188,7 @@ static bool nobody_is_waiting(const struct record_options *options)
 static void wait_for_end(struct run *run, uint64_t start)
 {
 	uint64_t interval = run->options.interval_ns;
-	uint64_t end = run->options.duration_ns ? run->options.duration_ns :
-						  NEVER;
+	uint64_t end = run->options.duration_ns ?: NEVER;
 	uint64_t tick = interval ? interval : NEVER;
 
 	for (;;) {

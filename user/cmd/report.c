@@ -17,13 +17,14 @@ static const char help[] =
 
 int cmd_report(int argc, char **argv)
 {
-	int option = next_option(argc, argv, ":h", only_help),
-	    status = EXIT_SUCCESS;
+	int status =
+		options_parse(argc, argv, NO_OPTIONS, OPTIONS_ANYWHERE, help);
 
-	if (option != -1)
-		return help_or_usage(option, help);
+	if (status >= 0)
+		return status;
 	if (optind == argc)
 		return usage_error(argv[0], "the recording is missing");
+	status = EXIT_SUCCESS;
 	for (int i = optind; i < argc; i++) {
 		struct error err;
 		struct recording *rec = recording_load(argv[i], &err);

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-#include "base/parse.h"
 #include "cmd/cmd.h"
 #include "module/control.h"
 
@@ -104,36 +103,23 @@ static int run_plan(const struct plan *plan)
 
 int cmd_selftest(int argc, char **argv)
 {
-	static const struct option longs[] = {
-		{ "engine", required_argument, NULL, 'e' },
-		{ "seed", required_argument, NULL, 's' },
-		{ "ops", required_argument, NULL, 'n' },
-		{ "help", no_argument, NULL, 'h' },
-		{},
-	};
 	struct plan plan = {
 		.engine = "all",
 		.args = { [MS_ARG_OPS] = 100000, [MS_ARG_SEED] = 1 }
 	};
+	const struct option_row rows[] = {
+		{ "engine", .text = &plan.engine },
+		{ "seed", .number = &plan.args[MS_ARG_SEED],
+		  .max = UINT64_MAX },
+		{ "ops", .number = &plan.args[MS_ARG_OPS], .min = 1000,
+		  .max = UINT32_MAX },
+		{},
+	};
+	int status = options_parse(argc, argv, rows, OPTIONS_ANYWHERE, help);
 	struct error err;
-	int option, status;
 
-	while ((option = next_option(argc, argv, ":h", longs)) != -1) {
-		int error = 0;
-
-		if (option == 'e')
-			plan.engine = optarg;
-		else if (option == 's')
-			error = parse_number("--seed", optarg, 0, UINT64_MAX,
-					     &plan.args[MS_ARG_SEED], &err);
-		else if (option == 'n')
-			error = parse_number("--ops", optarg, 1000, UINT32_MAX,
-					     &plan.args[MS_ARG_OPS], &err);
-		else
-			return help_or_usage(option, help);
-		if (error)
-			return bad_value(&err);
-	}
+	if (status >= 0)
+		return status;
 	if (control_open(&plan.control, &err) ||
 	    control_check_engine(&plan.control, plan.engine, &err) ||
 	    choose_tests(&plan, argv + optind, &err))

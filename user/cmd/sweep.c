@@ -5,7 +5,6 @@
 
 #include "base/phrase.h"
 #include "cmd/cmd.h"
-#include "cmd/repeat.h"
 #include "files/folder.h"
 #include "files/paths.h"
 #include "model/recording_file.h"
@@ -28,7 +27,14 @@ static const char help[] =
 	"Example:\n"
 	"  sudo maplescope sweep --layouts 8 -o layouts -- maplescope bench brk\n";
 
-static int record_layout(const struct repeat *repeat, unsigned int padding,
+struct request {
+	const char *folder;
+	uint64_t layouts;
+	char **record_options; /* as typed, for "record" to check */
+	char **command;
+};
+
+static int record_layout(const struct request *request, unsigned int padding,
 			 const char *file, int input, struct error *err)
 {
 	struct child child = { .input = input,
@@ -38,8 +44,10 @@ static int record_layout(const struct repeat *repeat, unsigned int padding,
 	int status;
 
 	strlist_add(&argv, own_path(), "record", "--untraced", "--layout",
-		    phrase("%u", padding));
-	repeat_add_arguments(repeat, file, &argv);
+		    phrase("%u", padding), "-o", file);
+	strlist_extend(&argv, request->record_options);
+	strlist_add(&argv, "--");
+	strlist_extend(&argv, request->command);
 	status = child_run(&child, argv.items, err);
 	close(child.output);
 	if (status > 0)
@@ -48,19 +56,20 @@ static int record_layout(const struct repeat *repeat, unsigned int padding,
 	return status;
 }
 
-static int add_layout(const struct repeat *repeat, struct repeated_input *input,
-		      unsigned int padding, struct sweep *sweep,
-		      enum clock_kind *clock, struct error *err)
+static int add_layout(const struct request *request,
+		      struct repeated_input *input, unsigned int padding,
+		      struct sweep *sweep, enum clock_kind *clock,
+		      struct error *err)
 {
 	const char *file =
-		phrase("%s/layout-%04u.json", repeat->folder, padding);
-	bool is_last = padding + 1 == repeat->layouts;
+		phrase("%s/layout-%04u.json", request->folder, padding);
+	bool is_last = padding + 1 == request->layouts;
 	struct recording *rec;
 	int fd;
 
-	notice("layout %u of %u", padding + 1, (unsigned int)repeat->layouts);
+	notice("layout %u of %u", padding + 1, (unsigned int)request->layouts);
 	if (repeated_input_begin_run(input, is_last, &fd, err) ||
-	    record_layout(repeat, padding, file, fd, err) ||
+	    record_layout(request, padding, file, fd, err) ||
 	    repeated_input_end_run(input, err))
 		return -1;
 	rec = recording_load(file, err);
@@ -72,65 +81,50 @@ static int add_layout(const struct repeat *repeat, struct repeated_input *input,
 	return 0;
 }
 
-static int run(const struct repeat *repeat, struct repeated_input *input,
-	       struct error *err)
+static int run(const struct request *request, struct error *err)
 {
+	struct repeated_input *input;
 	enum clock_kind clock = CLOCK_KIND_NATIVE;
 	struct sweep sweep = {};
 	int result = 0;
 
-	if (folder_make(repeat->folder, err))
+	if (folder_make(request->folder, err))
 		return -1;
-	if (runs_exist(repeat->folder))
+	if (runs_exist(request->folder))
 		return fail(err, "choose another with -o, or empty it",
-			    "%s already holds recordings", repeat->folder);
-	for (unsigned int padding = 0; padding < repeat->layouts && !result;
+			    "%s already holds recordings", request->folder);
+	input = repeated_input_create();
+	for (unsigned int padding = 0; padding < request->layouts && !result;
 	     padding++)
-		result =
-			add_layout(repeat, input, padding, &sweep, &clock, err);
+		result = add_layout(request, input, padding, &sweep, &clock,
+				    err);
 	if (!result)
 		layouts_print(stdout, MARKUP_TEXT, clock, &sweep, NULL);
+	repeated_input_destroy(input);
 	free(sweep.layouts);
 	return result;
 }
 
-/* Returns -1 to go on, else the exit status. */
-static int parse(int argc, char **argv, struct repeat *repeat)
-{
-	static const struct option longs[] = {
-		{ "layouts", required_argument, NULL, REPEAT_LAYOUTS },
-		{ "timing", required_argument, NULL, REPEAT_TIMING },
-		{ "output", required_argument, NULL, REPEAT_OUTPUT },
-		{ "as-user", no_argument, NULL, REPEAT_AS_USER },
-		{ "help", no_argument, NULL, 'h' },
-		{},
-	};
-	struct error err;
-	int option;
-
-	while ((option = next_option(argc, argv, "+:o:h", longs)) != -1) {
-		if (option == '?' || option == 'h')
-			return help_or_usage(option, help);
-		if (repeat_set_option(repeat, option, optarg, &err))
-			return bad_value(&err);
-	}
-	if (!repeat->folder || optind == argc)
-		return usage_error(argv[0], "give -o and a command");
-	repeat->command = argv + optind;
-	return -1;
-}
-
 int cmd_sweep(int argc, char **argv)
 {
-	struct repeated_input *input = repeated_input_create();
-	struct repeat repeat = { .layouts = 40 };
-	int status = parse(argc, argv, &repeat);
+	AUTO_FREE struct strlist passed_on = {};
+	struct request request = { .layouts = 40 };
+	const struct option_row rows[] = {
+		{ "layouts", .number = &request.layouts, .min = 1,
+		  .max = MAX_REPEATS },
+		{ "output", 'o', .text = &request.folder },
+		{ "timing", .pass_on = &passed_on },
+		{ "as-user", .no_value = true, .pass_on = &passed_on },
+		{},
+	};
+	int status = options_parse(argc, argv, rows, OPTIONS_FIRST, help);
 	struct error err;
 
-	if (status < 0)
-		status = run(&repeat, input, &err) ? error_print(&err) :
-						     EXIT_SUCCESS;
-	repeated_input_destroy(input);
-	strlist_free(&repeat.record_options);
-	return status;
+	if (status >= 0)
+		return status;
+	if (!request.folder || optind == argc)
+		return usage_error(argv[0], "give -o and a command");
+	request.record_options = passed_on.items;
+	request.command = argv + optind;
+	return run(&request, &err) ? error_print(&err) : EXIT_SUCCESS;
 }

@@ -81,10 +81,10 @@ static void save_by_key(struct top *top)
 
 	strftime(dated, sizeof(dated), "maplescope-%Y%m%d-%H%M%S.json",
 		 localtime(&now));
-	message = save(top, path, &err) ?
-			  xasprintf("%s; %s", err.cause, err.remedy) :
-			  xasprintf("saved %s", path);
-	text_replace(&message, message);
+	if (save(top, path, &err))
+		message = text_escape(phrase("%s; %s", err.cause, err.remedy));
+	else
+		message = text_escape(phrase("saved %s", path));
 	snprintf(top->screen.message, sizeof(top->screen.message), "%s",
 		 message);
 	free(message);
@@ -94,6 +94,8 @@ static void save_by_key(struct top *top)
 static bool wait_a_while(struct top *top, uint64_t ns)
 {
 	struct pollfd target = { top->target_exit, POLLIN, 0 };
+	int timeout_ms = top->on_terminal ? 0 :
+					    (int)MIN(ns / 1000000 + 1, 1000);
 	enum screen_request request = SCREEN_GO_ON;
 
 	if (top->on_terminal) {
@@ -102,20 +104,15 @@ static bool wait_a_while(struct top *top, uint64_t ns)
 	}
 	if (request == SCREEN_SAVE)
 		save_by_key(top);
-	return poll(&target, 1,
-		    top->on_terminal ? 0 : (int)MIN(ns / 1000000 + 1, 1000)) <=
-		       0 &&
-	       request != SCREEN_QUIT && !interrupted;
+	return poll(&target, 1, timeout_ms) <= 0 && request != SCREEN_QUIT &&
+	       !interrupted;
 }
 
 static void watch(struct top *top)
 {
-	uint64_t interval = top->options.interval_ns ?
-				    top->options.interval_ns :
-				    NSEC_PER_SEC;
-	uint64_t end = top->options.duration_ns ? top->options.duration_ns :
-						  UINT64_MAX,
-		 tick = interval, start, now = 0;
+	uint64_t interval = top->options.interval_ns ?: NSEC_PER_SEC;
+	uint64_t end = top->options.duration_ns ?: UINT64_MAX;
+	uint64_t tick = interval, start, now = 0;
 
 	top->started = time(NULL);
 	tracer_start(top->tracer);

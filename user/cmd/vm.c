@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
-#include "base/parse.h"
 #include "base/phrase.h"
 #include "cmd/cmd.h"
 #include "process/script.h"
@@ -35,69 +34,23 @@ static const char help[] =
 	"Example:\n"
 	"  maplescope vm --kernel 7.1 -- maplescope record -- maplescope bench mmap\n";
 
-static const struct option longs[] = {
-	{ "kernel", required_argument, NULL, 'k' },
-	{ "icount", no_argument, NULL, 'i' },
-	{ "iommu", required_argument, NULL, 'u' },
-	{ "module", no_argument, NULL, 'M' },
-	{ "engines", required_argument, NULL, 'e' },
-	{ "cpus", required_argument, NULL, 'c' },
-	{ "parallel", no_argument, NULL, 'p' },
-	{ "memory", required_argument, NULL, 'm' },
-	{ "append", required_argument, NULL, 'a' },
-	{ "timeout", required_argument, NULL, 't' },
-	{ "help", no_argument, NULL, 'h' },
-	{},
-};
-
 struct guest {
 	const char *kernel, *iommu, *append, *engines;
 	bool icount, parallel, module;
 	uint64_t cpus, memory, timeout_ns;
 };
 
-static int set_option(struct guest *guest, int option, const char *value,
+static int set_memory(const struct option_row *row, const char *value,
 		      struct error *err)
 {
-	static const char *const modes[] = { "strict", "lazy" };
+	uint64_t *bytes = row->context;
 
-	switch (option) {
-	case 'k':
-		guest->kernel = value;
-		return 0;
-	case 'i':
-		guest->icount = true;
-		return 0;
-	case 'p':
-		guest->parallel = true;
-		return 0;
-	case 'M':
-		guest->module = true;
-		return 0;
-	case 'e':
-		guest->module = true;
-		guest->engines = value;
-		return 0;
-	case 'u':
-		guest->iommu = value;
-		return parse_row("--iommu", value, modes, err);
-	case 'c':
-		return parse_number("--cpus", value, 1, 255, &guest->cpus, err);
-	case 'm':
-		if (parse_size("--memory", value, &guest->memory, err))
-			return -1;
-		if (guest->memory < MIN_MEMORY)
-			return fail(err, "give 256M or more",
-				    "a guest cannot boot with --memory %s",
-				    value);
-		return 0;
-	case 'a':
-		guest->append = value;
-		return 0;
-	default:
-		return parse_duration("--timeout", value, &guest->timeout_ns,
-				      err);
-	}
+	if (parse_size("--memory", value, bytes, err))
+		return -1;
+	if (*bytes < MIN_MEMORY)
+		return fail(err, "give 256M or more",
+			    "a guest cannot boot with --memory %s", value);
+	return 0;
 }
 
 /* Returns only on failure. */
@@ -110,7 +63,7 @@ static int boot(const struct guest *guest, char **command, struct error *err)
 		{ "KERNEL", guest->kernel },
 		{ "ICOUNT", SCRIPT_FLAG(guest->icount) },
 		{ "PARALLEL", SCRIPT_FLAG(guest->parallel && !guest->icount) },
-		{ "MODULE", SCRIPT_FLAG(guest->module) },
+		{ "MODULE", SCRIPT_FLAG(guest->module || guest->engines) },
 		{ "ENGINES", guest->engines },
 		{ "IOMMU", guest->iommu },
 		{ "APPEND", guest->append },
@@ -125,17 +78,27 @@ static int boot(const struct guest *guest, char **command, struct error *err)
 
 int cmd_vm(int argc, char **argv)
 {
+	static const char *const modes[] = { "strict", "lazy" };
 	struct guest guest = { .memory = 2048 * MIB,
 			       .timeout_ns = 1800 * NSEC_PER_SEC };
+	const struct option_row rows[] = {
+		{ "kernel", .text = &guest.kernel },
+		{ "icount", .flag = &guest.icount },
+		{ "iommu", .text = &guest.iommu, .choices = CHOICES(modes) },
+		{ "module", .flag = &guest.module },
+		{ "engines", .text = &guest.engines },
+		{ "cpus", .number = &guest.cpus, .min = 1, .max = 255 },
+		{ "parallel", .flag = &guest.parallel },
+		{ "memory", .then = set_memory, .context = &guest.memory },
+		{ "append", .text = &guest.append },
+		{ "timeout", .duration = &guest.timeout_ns },
+		{},
+	};
+	int status = options_parse(argc, argv, rows, OPTIONS_FIRST, help);
 	struct error err;
-	int option;
 
-	while ((option = next_option(argc, argv, "+:h", longs)) != -1) {
-		if (option == '?' || option == 'h')
-			return help_or_usage(option, help);
-		if (set_option(&guest, option, optarg, &err) < 0)
-			return bad_value(&err);
-	}
+	if (status >= 0)
+		return status;
 	if (!guest.kernel)
 		return usage_error(argv[0], "--kernel is missing");
 	if (optind == argc)

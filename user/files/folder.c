@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <linux/magic.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
@@ -55,7 +54,7 @@ static int step(int from, const char *name, int links_left)
 
 static int walk(int from, const char *path, int links_left)
 {
-	char *copy = xstrdup(path), *rest = copy, *name;
+	char *rest = strdupa(path), *name;
 	int fd = openat(from, *path == '/' ? "/" : ".", AS_FOLDER);
 
 	while (fd >= 0 && (name = strtok_r(rest, "/", &rest))) {
@@ -64,7 +63,6 @@ static int walk(int from, const char *path, int links_left)
 		close(fd);
 		fd = next;
 	}
-	free(copy);
 	return fd;
 }
 
@@ -115,14 +113,13 @@ static int make_in(int parent, const char *name, const char *path,
 
 int folder_make(const char *path, struct error *err)
 {
-	char *head = xstrdup(path), *tail = xstrdup(path);
+	char *head = strdupa(path), *tail = strdupa(path);
 	int parent = folder_open(dirname(head));
-	int result = parent < 0 ? cannot_write(path, err) :
-				  make_in(parent, basename(tail), path, err);
+	int result;
 
-	if (parent >= 0)
-		close(parent);
-	free(head);
-	free(tail);
+	if (parent < 0)
+		return cannot_write(path, err);
+	result = make_in(parent, basename(tail), path, err);
+	close(parent);
 	return result;
 }

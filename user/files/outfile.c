@@ -113,7 +113,6 @@ static int open_stream(struct outfile *file, struct error *err)
 struct outfile *outfile_open(const char *path, struct error *err)
 {
 	struct outfile *file = xcalloc(1, sizeof(*file));
-	char *copy;
 
 	file->folder = -1;
 	if (!path || !strcmp(path, "-")) {
@@ -123,11 +122,9 @@ struct outfile *outfile_open(const char *path, struct error *err)
 	file->path = xstrdup(path);
 	file->name = strrchr(path, '/') ? strrchr(file->path, '/') + 1 :
 					  file->path;
-	copy = xstrdup(path);
 	errno = *path ? EISDIR : ENOENT;
 	if (*file->name)
-		file->folder = folder_open(dirname(copy));
-	free(copy);
+		file->folder = folder_open(dirname(strdupa(path)));
 	if (file->folder < 0 ? cannot_write(file->path, err) :
 			       open_stream(file, err)) {
 		outfile_discard(file);

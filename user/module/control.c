@@ -39,16 +39,12 @@ void control_close(struct control *control)
 int control_check_engine(const struct control *control, const char *name,
 			 struct error *err)
 {
-	const char **names = xcalloc(control->nr_engines + 1, sizeof(*names));
-	int choice;
+	const char *names[control->nr_engines + 1];
 
 	for (size_t i = 0; i < control->nr_engines; i++)
 		names[i] = control->engines[i].name;
 	names[control->nr_engines] = "all";
-	choice = parse_choice("--engine", name, names, control->nr_engines + 1,
-			      sizeof(*names), err);
-	free(names);
-	return MIN(choice, 0);
+	return parse_choice("--engine", name, CHOICES(names), err) < 0 ? -1 : 0;
 }
 
 int control_run(const struct control *control, const char *engine,

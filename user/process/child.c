@@ -4,13 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "files/infile.h"
 #include "files/invoker.h"
 #include "process/child.h"
 
@@ -109,20 +107,6 @@ int child_run(struct child *child, char *const argv[], struct error *err)
 	return child->status;
 }
 
-int child_read(struct child *child, char *const argv[], const char **output,
-	       struct error *err)
-{
-	int status;
-
-	child->output = memfd_create("output", MFD_CLOEXEC);
-	if (child->output < 0)
-		return cannot_start(argv[0], err);
-	status = child_run(child, argv, err);
-	lseek(child->output, 0, SEEK_SET);
-	*output = read_text_and_close(child->output);
-	return status;
-}
-
 bool child_ended(struct child *child)
 {
 	return reap(child, WNOHANG);
@@ -137,16 +121,24 @@ bool child_left_orphans(void)
 	return !pid;
 }
 
-/* They are our own children, whose ids cannot be reused until we reap them. */
-static void signal_orphans(int signal)
+void signal_children(pid_t parent, int number, bool and_descendants)
 {
-	FILE *list = fopen("/proc/thread-self/children", "re");
-	char pid[16];
+	char path[64], word[16];
+	FILE *children;
 
-	while (list && fscanf(list, "%15s", pid) == 1)
-		kill((pid_t)strtol(pid, NULL, 10), signal);
-	if (list)
-		fclose(list);
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/children", parent,
+		 parent);
+	children = fopen(path, "re");
+	if (!children)
+		return;
+	while (fscanf(children, "%15s", word) == 1) {
+		pid_t child = (pid_t)strtol(word, NULL, 10);
+
+		kill(child, number);
+		if (and_descendants)
+			signal_children(child, number, true);
+	}
+	fclose(children);
 }
 
 void child_end(struct child *child, int signal)
@@ -164,9 +156,9 @@ void child_end(struct child *child, int signal)
 		kill(child->pid, SIGKILL);
 		reap(child, 0);
 	}
-	/* Each generation becomes ours as the one above it ends. */
+	/* Each generation becomes ours in turn, so its ids cannot be reused meanwhile. */
 	for (int round = 0; round < 10 && child_left_orphans(); round++) {
-		signal_orphans(SIGTERM);
+		signal_children(getpid(), SIGTERM, false);
 		usleep(50000);
 	}
 }

@@ -29,10 +29,6 @@ int child_release(struct child *child, struct error *err);
 /* Both of the above, and waits. Returns its status, or -1 if it cannot be run. */
 int child_run(struct child *child, char *const argv[], struct error *err);
 
-/* The same, and sets *@output to a phrase of what it printed. */
-int child_read(struct child *child, char *const argv[], const char **output,
-	       struct error *err);
-
 /* Fails for the errno of a fork(), or of making a descriptor for one. */
 int cannot_start(const char *program, struct error *err);
 
@@ -41,6 +37,9 @@ bool child_ended(struct child *child);
 
 /* Once it is reaped: whether any of its descendants is still running. */
 bool child_left_orphans(void);
+
+/* Parents first, so that none takes its child's end for a failure. */
+void signal_children(pid_t parent, int number, bool and_descendants);
 
 /*
  * If it is running: sends @signal unless that is 0, allows a short while, kills

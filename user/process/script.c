@@ -2,10 +2,12 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/phrase.h"
 #include "base/strlist.h"
+#include "files/infile.h"
 #include "files/paths.h"
 #include "process/child.h"
 #include "process/script.h"
@@ -71,8 +73,15 @@ int script_read(const char *name, const struct script_option options[],
 {
 	struct child child = { .ends_with_parent = true };
 	AUTO_FREE struct strlist argv = {};
+	int status;
 
 	if (prepare(name, options, args, &argv, err))
 		return -1;
-	return child_read(&child, argv.items, output, err);
+	child.output = memfd_create("output", MFD_CLOEXEC);
+	if (child.output < 0)
+		return cannot_start(argv.items[0], err);
+	status = child_run(&child, argv.items, err);
+	lseek(child.output, 0, SEEK_SET);
+	*output = read_text_and_close(child.output);
+	return status;
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,26 +24,6 @@ sigset_t stop_signals(void)
 	return set;
 }
 
-/* Parents first, so that none takes its child's end for a failure. */
-static void signal_descendants(pid_t parent, int number)
-{
-	char path[64], word[16];
-	FILE *children;
-
-	snprintf(path, sizeof(path), "/proc/%d/task/%d/children", parent,
-		 parent);
-	children = fopen(path, "re");
-	if (!children)
-		return;
-	while (fscanf(children, "%15s", word) == 1) {
-		pid_t child = (pid_t)strtol(word, NULL, 10);
-
-		kill(child, number);
-		signal_descendants(child, number);
-	}
-	fclose(children);
-}
-
 /*
  * The signal is repeated, for processes that were being forked when it was
  * last sent. One that is cleaning up ignores it.
@@ -57,8 +35,8 @@ static void end_descendants(pid_t child)
 	/* The kernel may have no lists of children. */
 	kill(child, SIGTERM);
 	while (child_left_orphans()) {
-		signal_descendants(getpid(),
-				   now_ns() < deadline ? SIGTERM : SIGKILL);
+		signal_children(getpid(),
+				now_ns() < deadline ? SIGTERM : SIGKILL, true);
 		usleep(50000);
 	}
 }

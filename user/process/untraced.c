@@ -38,8 +38,9 @@ void untraced_add_result(uint64_t ops, uint64_t ns)
 		close(fd);
 }
 
-static void sum_results(FILE *results, uint64_t *ns, uint64_t *ops)
+static void sum_results_and_close(int fd, uint64_t *ns, uint64_t *ops)
 {
+	FILE *results = must(fdopen(fd, "r"));
 	char line[48], *rest;
 
 	*ns = *ops = 0;
@@ -47,6 +48,7 @@ static void sum_results(FILE *results, uint64_t *ns, uint64_t *ops)
 		*ops += strtoull(line, &rest, 10);
 		*ns += strtoull(rest, NULL, 10);
 	}
+	fclose(results);
 }
 
 static void remove_results_and_die(int number)
@@ -65,59 +67,38 @@ static void handle_stop_signals(void (*handler)(int))
 			signal(number, handler);
 }
 
-static FILE *create_results(bool as_invoker)
-{
-	int fd;
-
-	memcpy(strrchr(results_path, '.'), ".XXXXXX", sizeof(".XXXXXX"));
-	fd = mkostemp(results_path, O_CLOEXEC);
-	if (fd < 0)
-		return NULL;
-	if (as_invoker)
-		invoker_give(fd);
-	return must(fdopen(fd, "r"));
-}
-
-static int time_command(struct child *child, char *const command[],
-			FILE *results, uint64_t *ns, uint64_t *ops,
-			struct error *err)
-{
-	uint64_t start = now_ns(), elapsed;
-	int status = child_run(child, command, err);
-
-	elapsed = now_ns() - start;
-	if (status > 0)
-		fail(err, "mend the command first",
-		     "'%s' failed in its untraced run", command[0]);
-	sum_results(results, ns, ops);
-	if (!*ops)
-		*ns = elapsed;
-	return status ? -1 : 0;
-}
-
 int untraced_run(char *const command[], bool as_invoker, int input,
 		 uint64_t *ns, uint64_t *ops, struct error *err)
 {
 	struct child child = { .as_invoker = as_invoker, .input = input };
 	/* Not /dev/null, for which programs such as grep skip their work. */
-	FILE *output = tmpfile(), *results;
-	int result;
+	FILE *output = tmpfile();
+	uint64_t start, elapsed;
+	int fd, status;
 
 	handle_stop_signals(remove_results_and_die);
-	results = output ? create_results(as_invoker) : NULL;
-	if (results) {
-		child.output = fileno(output);
-		child.variable = phrase(RESULTS_VARIABLE "=%s", results_path);
-		result = time_command(&child, command, results, ns, ops, err);
-		unlink(results_path);
-		fclose(results);
-	} else {
-		result = fail(err, "make room in /tmp",
-			      "cannot keep the command's output (%s)",
-			      strerror(errno));
-	}
+	fd = output ? mkostemp(results_path, O_CLOEXEC) : -1;
+	if (fd < 0)
+		return fail(err, "make room in /tmp",
+			    "cannot keep the command's output (%s)",
+			    strerror(errno));
+	if (as_invoker)
+		invoker_give(fd);
+	child.output = fileno(output);
+	child.variable = phrase(RESULTS_VARIABLE "=%s", results_path);
+
+	start = now_ns();
+	status = child_run(&child, command, err);
+	elapsed = now_ns() - start;
+
+	unlink(results_path);
 	handle_stop_signals(SIG_DFL);
-	if (output)
-		fclose(output);
-	return result;
+	fclose(output);
+	sum_results_and_close(fd, ns, ops);
+	if (!*ops)
+		*ns = elapsed;
+	if (status > 0)
+		return fail(err, "mend the command first",
+			    "'%s' failed in its untraced run", command[0]);
+	return status;
 }

@@ -13,7 +13,7 @@
 /*
  * @ns and @ops are the sums of those lines. If there are none, @ns is how long
  * the command ran, and @ops is 0. It reads the descriptor @input, and its output
- * is not shown.
+ * is not shown. A process may call this only once.
  */
 int untraced_run(char *const command[], bool as_invoker, int input,
 		 uint64_t *ns, uint64_t *ops, struct error *err);
