@@ -247,15 +247,15 @@ int ab_folder_keep_run(const struct ab_folder *folder, const char *label,
 	if (!layouts.gl_pathc)
 		result = move(phrase("%s/run.json", draft),
 			      phrase("%s.json", run), err);
-	for (size_t i = 0; i < layouts.gl_pathc && !result; i++)
-		result = move(layouts.gl_pathv[i],
-			      phrase("%s-%s", run,
-				     basename(layouts.gl_pathv[i])),
-			      err);
+	for_each_in(file, layouts.gl_pathv, layouts.gl_pathc)
+		if (!result)
+			result = move(*file,
+				      phrase("%s-%s", run, basename(*file)),
+				      err);
 	globfree(&layouts);
-	return result ?:
-			move(phrase("%s/log", draft), phrase("%s.log", run),
-			     err);
+	if (result)
+		return -1;
+	return move(phrase("%s/log", draft), phrase("%s.log", run), err);
 }
 
 int ab_folder_finish(const struct ab_folder *folder, struct error *err)

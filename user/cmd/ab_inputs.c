@@ -156,15 +156,13 @@ void inputs_drop_written(struct strlist *inputs, char *const command[],
 	AUTO_FREE struct strlist files = named_files(command), written = {};
 	struct strlist kept = {};
 
-	for (size_t i = 0; i < files.count; i++) {
-		const char *file = files.items[i];
-
+	for_each_in(file, files.items, files.count) {
 		/* The program itself is never its own output. */
-		if (!strcmp(file, command[0]) || !was_written(file, start))
+		if (!strcmp(*file, command[0]) || !was_written(*file, start))
 			continue;
 		notice("%s was written during the first run, so it is taken for output, which may change",
-		       file);
-		strlist_add(&written, escaped(file));
+		       *file);
+		strlist_add(&written, escaped(*file));
 	}
 	for (size_t i = 0; i < inputs->count; i++)
 		if (!strlist_has(&written, name_of(inputs->items[i])))

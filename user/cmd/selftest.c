@@ -83,8 +83,7 @@ static int run_plan(const struct plan *plan)
 	int status = EXIT_SUCCESS, number = 0;
 
 	printf("KTAP version 1\n1..%zu\n", all ? plan->control.nr_engines : 1);
-	for (size_t i = 0; i < plan->control.nr_engines; i++) {
-		const struct ms_engine_info *engine = &plan->control.engines[i];
+	for_each_in(engine, plan->control.engines, plan->control.nr_engines) {
 		bool passed = true;
 
 		if (!all && strcmp(plan->engine, engine->name) != 0)

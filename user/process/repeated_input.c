@@ -189,20 +189,15 @@ int repeated_input_begin_run(struct repeated_input *input, bool is_last,
 	return error ? cannot_keep(error, err) : 0;
 }
 
-static void stop_feeder(struct repeated_input *input)
-{
-	if (!input->feeding)
-		return;
-	eventfd_write(input->run_ended, 1);
-	pthread_join(input->feeder, NULL);
-	close(input->run_ended);
-	close(input->read_end);
-	input->feeding = false;
-}
-
 int repeated_input_end_run(struct repeated_input *input, struct error *err)
 {
-	stop_feeder(input);
+	if (input->feeding) {
+		eventfd_write(input->run_ended, 1);
+		pthread_join(input->feeder, NULL);
+		close(input->run_ended);
+		close(input->read_end);
+		input->feeding = false;
+	}
 	return input->keep_error ? cannot_keep(input->keep_error, err) : 0;
 }
 
@@ -210,7 +205,7 @@ void repeated_input_destroy(struct repeated_input *input)
 {
 	if (!input)
 		return;
-	stop_feeder(input);
+	repeated_input_end_run(input, &(struct error){});
 	if (input->kept)
 		fclose(input->kept);
 	free(input);
