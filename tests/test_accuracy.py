@@ -107,8 +107,6 @@ def test_a_fraction_keeps_the_counts_and_the_medians(job):
         key = {"tree": "vma", "path": path}
         assert some.total(**key) == every.total(**key)
         assert 0 < some.total("timed", **key) < some.total(**key) / 4
-        # Loading the counter adds mappings between the two trial stores that
-        # measure an event's cost, which so reads about 13 too high.
         assert some.corrected_median(**key) == pytest.approx(
             every.corrected_median(**key), rel=0.05, abs=20)
 

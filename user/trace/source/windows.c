@@ -8,6 +8,8 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -17,13 +19,15 @@
 
 #define WINDOW_NS 1000000
 #define TRIAL_ROUNDS 300
-/* Loading a probe maps memory, so the trial stores go to a leaf that this leaves alone. */
-#define TRIAL_AREA ((char *)0x10000000)
+/* Far from any mapping, so that a page there is no exact fit. */
+#define TRIAL_ADDRESS ((char *)0x10010000)
 
 struct windows {
 	struct probe probe;
 	struct probe *counter, *timer; /* by tracepoints, and by breakpoints */
 	struct store_trial without_events;
+	pid_t trial_process;
+	int trial_socket;
 	pthread_t thread;
 	/* The thread holds the lock unless it is waiting. */
 	pthread_mutex_t lock;
@@ -59,20 +63,60 @@ static void close_window(struct windows *self)
 	}
 }
 
-/* The quickest mapping or unmapping of a page in a hole, which is no exact fit. */
+/* Maps and unmaps a page many times for each byte that it reads, and then answers. */
+static _Noreturn void make_trial_stores(int socket)
+{
+	const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE;
+	char *page = TRIAL_ADDRESS, byte;
+
+	while (read(socket, &byte, 1) == 1) {
+		for (int i = 0; i < TRIAL_ROUNDS; i++)
+			if (mmap(page, 1, PROT_NONE, flags, -1, 0) == page)
+				munmap(page, 1);
+		send(socket, &byte, 1, MSG_NOSIGNAL);
+	}
+	_exit(0);
+}
+
+/*
+ * The stores before and after must be the same work. Loading a probe changes our
+ * own address space, and so that work, but not a child's.
+ */
+static int start_trial_process(struct windows *self, struct error *err)
+{
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) ||
+	    (self->trial_process = fork()) < 0)
+		return fail(err, "raise the limits on processes and open files",
+			    "cannot start a process (%s)", strerror(errno));
+	close(ends[self->trial_process ? 1 : 0]);
+	if (!self->trial_process)
+		make_trial_stores(ends[1]);
+	self->trial_socket = ends[0];
+	return 0;
+}
+
+static void end_trial_process(struct windows *self)
+{
+	if (self->trial_process <= 0)
+		return;
+	close(self->trial_socket);
+	waitpid(self->trial_process, NULL, 0);
+	self->trial_process = 0;
+}
+
+/* The quickest of the trial stores. */
 static struct store_trial time_trial_stores(struct windows *self)
 {
-	size_t page = getpagesize();
-	char *hole = TRIAL_AREA + page;
 	struct store_trial *trial = &shared_of(self)->trial, result;
+	char byte = 0;
 
-	*trial = (struct store_trial){ (uintptr_t)hole, UINT64_MAX, 0 };
+	*trial =
+		(struct store_trial){ (uintptr_t)TRIAL_ADDRESS, UINT64_MAX, 0 };
 	open_window(self);
-	for (int i = 0; i < TRIAL_ROUNDS; i++)
-		if (mmap(hole, page, PROT_NONE,
-			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
-			 0) == hole)
-			munmap(hole, page);
+	send(self->trial_socket, &byte, 1, MSG_NOSIGNAL);
+	recv(self->trial_socket, &byte, 1, 0);
 	close_window(self);
 	result = *trial;
 	*trial = (struct store_trial){};
@@ -83,6 +127,8 @@ static int windows_calibrate(struct probe *probe, struct error *err)
 {
 	struct windows *self = (struct windows *)probe;
 
+	if (start_trial_process(self, err))
+		return -1;
 	self->timer = probe_create(&breakpoint_source, probe->plan,
 				   probe->session, err);
 	if (!self->timer)
@@ -101,6 +147,7 @@ static int windows_calibrate_attached(struct probe *probe, struct error *err)
 	struct store_trial bare = self->without_events;
 	struct store_trial counted = time_trial_stores(self);
 
+	end_trial_process(self);
 	if (!counted.events || bare.ns == UINT64_MAX)
 		return fail(err, "record without --fraction",
 			    "cannot measure what tracepoints add to a store");
@@ -250,6 +297,7 @@ static void windows_close(struct probe *probe)
 {
 	struct windows *self = (struct windows *)probe;
 
+	end_trial_process(self);
 	end_thread(self);
 	probe_destroy(self->counter);
 	probe_destroy(self->timer);
