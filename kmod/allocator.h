@@ -6,7 +6,7 @@
 
 #include <linux/spinlock.h>
 
-/* Each allocator casts this to its own structure. */
+/* Opaque: each allocator's file has its own structure behind it. */
 struct ms_domain;
 struct ms_job_type;
 

@@ -50,6 +50,8 @@ struct ms_tree_ops {
 struct ms_job_type {
 	const char *name;
 	int (*run)(struct ms_job *job);
+	/* Where rows share a @run, the function that it calls for this one. */
+	void *body;
 	/* It starts at once, even beside a job that should run alone. */
 	bool never_waits;
 };

@@ -10,6 +10,7 @@
 
 struct ms_job {
 	const struct ms_engine *engine;
+	const struct ms_job_type *type;
 	const u64 *args;
 	struct ms_result *result;
 	u64 random;
@@ -20,8 +21,6 @@ struct ms_job {
 
 /* Only the first failure's message is kept. Returns MS_JOB_FAILED. */
 __printf(2, 3) int ms_fail(struct ms_job *job, const char *fmt, ...);
-/* Returns 0. */
-int ms_skip(struct ms_job *job, const char *why);
 
 /* Whether an argument is in range. If not, the message says so. */
 bool ms_arg_within(struct ms_job *job, enum ms_arg arg, const char *name,

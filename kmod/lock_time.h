@@ -15,13 +15,6 @@ DECLARE_STATIC_KEY_FALSE(ms_lock_timing);
 void ms_lock_taken(void);
 void ms_lock_releasing(void);
 
-struct ms_lock_time {
-	u64 holds, ns, longest_ns;
-};
-
-void ms_lock_time_start(void);
-void ms_lock_time_stop(struct ms_lock_time *total);
-
 static __always_inline unsigned long ms_timed_lock(spinlock_t *lock)
 	__acquires(lock)
 {

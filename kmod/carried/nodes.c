@@ -3,9 +3,7 @@
 #include <linux/cpumask.h>
 #include <linux/minmax.h>
 #include <linux/overflow.h>
-#include <linux/percpu.h>
 #include <linux/rcupdate.h>
-#include <linux/slab.h>
 
 #include "kmod/carried/nodes.h"
 #include "kmod/engine/this_engine.h"

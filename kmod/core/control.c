@@ -73,20 +73,19 @@ static long control_ioctl(struct file *file, unsigned int command,
 {
 	void __user *user = (void __user *)argument;
 	size_t size = _IOC_SIZE(command);
-	union request *request;
-	int error = -EFAULT;
+	union request *request __free(kfree) = NULL;
+	int error;
 
 	if (size > sizeof(*request))
 		return -ENOTTY;
 	request = kzalloc(sizeof(*request), GFP_KERNEL);
 	if (!request)
 		return -ENOMEM;
-	if (!copy_from_user(request, user, size)) {
-		error = run_command(file, command, request);
-		if (error != -ENOTTY && copy_to_user(user, request, size))
-			error = -EFAULT;
-	}
-	kfree(request);
+	if (copy_from_user(request, user, size))
+		return -EFAULT;
+	error = run_command(file, command, request);
+	if (error != -ENOTTY && copy_to_user(user, request, size))
+		return -EFAULT;
 	return error;
 }
 

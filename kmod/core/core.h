@@ -2,19 +2,21 @@
 #ifndef KMOD_CORE_CORE_H
 #define KMOD_CORE_CORE_H
 
+#include <linux/minmax.h>
+
 #include "kmod/job.h"
 
-/* The engine stays loaded until ms_engine_put(). */
+/* The engine stays loaded until module_put() of its owner. */
 const struct ms_engine *ms_engine_get(const char *name);
-void ms_engine_put(const struct ms_engine *engine);
 int ms_engine_describe(struct ms_engine_info *info);
 
 int ms_run(struct ms_run *run);
 int ms_test_describe(struct ms_test_info *info);
 
 extern const struct ms_job_type ms_tree_workloads[], ms_iova_workloads[];
-extern const struct ms_job_type ms_source_tests[], ms_tree_tests[],
-	ms_iova_tests[];
+extern const struct ms_job_type ms_tree_tests[], ms_iova_tests[];
+
+int ms_source_test_run(struct ms_job *job);
 /* Waits for a source's test whose caller was killed. Returns 0 or -EINTR. */
 int ms_source_test_wait(void);
 void ms_source_test_exit(void);
@@ -32,6 +34,9 @@ struct ms_worker {
 	void *shared;
 	unsigned int index;
 	u64 random;
+	/* For workers.c alone. */
+	struct ms_worker_group *group;
+	struct task_struct *task;
 };
 
 /*
@@ -41,6 +46,29 @@ struct ms_worker {
 int ms_run_workers(struct ms_job *job, unsigned int count,
 		   int (*work)(struct ms_worker *worker), void *shared);
 int ms_worker_yield(struct ms_worker *worker);
+
+/* How long some calls, or holds of a lock, have taken. */
+struct ms_times {
+	u64 count, ns, longest_ns;
+};
+
+static inline void ms_times_add(struct ms_times *total, struct ms_times more)
+{
+	total->count += more.count;
+	total->ns += more.ns;
+	total->longest_ns = max(total->longest_ns, more.longest_ns);
+}
+
+static inline void ms_times_add_one(struct ms_times *total, u64 ns,
+				    u64 clock_cost)
+{
+	ns -= min(ns, clock_cost);
+	ms_times_add(total, (struct ms_times){ 1, ns, ns });
+}
+
+/* Between these, holds of an allocator's lock are timed. The second adds the figures. */
+void ms_lock_time_start(void);
+void ms_lock_time_stop(struct ms_job *job);
 
 /* The stores are timed from the first get to the last put. */
 int ms_timing_get(void);

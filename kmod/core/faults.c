@@ -10,7 +10,6 @@
 #include <linux/export.h>
 #include <linux/gfp.h>
 #include <linux/irqflags.h>
-#include <linux/jump_label.h>
 #include <linux/kprobes.h>
 #include <linux/maple_tree.h>
 #include <linux/percpu.h>
@@ -19,8 +18,8 @@
 #include <linux/slab.h>
 
 #include "kmod/arch/arch.h"
-#include "kmod/core/core.h"
 #include "kmod/faults.h"
+#include "kmod/job.h"
 
 DEFINE_STATIC_KEY_FALSE(ms_faults_armed);
 EXPORT_SYMBOL_GPL(ms_faults_armed);
@@ -100,14 +99,11 @@ static void empty_post_handler(struct kprobe *probe, struct pt_regs *regs,
 {
 }
 
+/* unregister_kprobe() ignores a probe that is not registered. */
 static void remove_hooks(void)
 {
-	for (struct hook *hook = hooks; hook < hooks + ARRAY_SIZE(hooks);
-	     hook++) {
-		if (hook->probe.pre_handler)
-			unregister_kprobe(&hook->probe);
-		hook->probe.pre_handler = NULL;
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
+		unregister_kprobe(&hooks[i].probe);
 }
 
 int ms_faults_arm(const struct ms_engine *engine)
@@ -125,8 +121,6 @@ int ms_faults_arm(const struct ms_engine *engine)
 					 .pre_handler = fail_node_allocation,
 					 .post_handler = empty_post_handler };
 		error = register_kprobe(&hook->probe);
-		if (error)
-			hook->probe.pre_handler = NULL;
 		if (error && (error != -ENOENT || hook->required)) {
 			remove_hooks();
 			return error;

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/cleanup.h>
-#include <linux/minmax.h>
 #include <linux/mutex.h>
-#include <linux/timekeeping.h>
 
 #include "kmod/core/iova_load.h"
-#include "kmod/lock_time.h"
 
 struct iova_meter iova_meter(const struct iova_load *load)
 {
@@ -14,14 +11,6 @@ struct iova_meter iova_meter(const struct iova_load *load)
 		.faults = { .percent = load->job->args[MS_ARG_FAIL_PERCENT],
 			    .random = load->job->random },
 	};
-}
-
-static void add_call(struct call_times *times, u64 ns, u64 clock_cost)
-{
-	ns -= min(ns, clock_cost);
-	times->calls++;
-	times->ns += ns;
-	times->longest_ns = max(times->longest_ns, ns);
 }
 
 unsigned long iova_meter_alloc(struct iova_meter *meter, unsigned long pages,
@@ -38,7 +27,7 @@ unsigned long iova_meter_alloc(struct iova_meter *meter, unsigned long pages,
 			load->allocator->alloc(load->domain, pages, limit,
 					       true);
 
-	add_call(&meter->allocs, ms_now() - start, load->clock_cost);
+	ms_times_add_one(&meter->allocs, ms_now() - start, load->clock_cost);
 	if (meter->faults.percent)
 		ms_faults_end(flags);
 	meter->failures += !pfn;
@@ -61,17 +50,10 @@ void iova_meter_free(struct iova_meter *meter, unsigned long pfn,
 		load->allocator->free_fast(load->domain, pfn, pages);
 	else
 		deferred = load->allocator->free(load->domain, pfn);
-	add_call(&meter->frees, ms_now() - start, load->clock_cost);
+	ms_times_add_one(&meter->frees, ms_now() - start, load->clock_cost);
 	if (meter->faults.percent)
 		ms_faults_end(flags);
 	meter->deferred += deferred;
-}
-
-static void add_times(struct call_times *total, const struct call_times *times)
-{
-	total->calls += times->calls;
-	total->ns += times->ns;
-	total->longest_ns = max(total->longest_ns, times->longest_ns);
 }
 
 void iova_meter_add(struct iova_meter *total, const struct iova_meter *meter)
@@ -79,8 +61,8 @@ void iova_meter_add(struct iova_meter *total, const struct iova_meter *meter)
 	static DEFINE_MUTEX(lock);
 
 	guard(mutex)(&lock);
-	add_times(&total->allocs, &meter->allocs);
-	add_times(&total->frees, &meter->frees);
+	ms_times_add(&total->allocs, meter->allocs);
+	ms_times_add(&total->frees, meter->frees);
 	total->failures += meter->failures;
 	total->deferred += meter->deferred;
 	total->started_at = min_not_zero(total->started_at, meter->started_at);
@@ -94,11 +76,11 @@ int iova_meter_report(const struct iova_meter *meter, u64 ops)
 	job->result->ops = ops;
 	job->result->ns = meter->allocs.ns + meter->frees.ns;
 	ms_figure(job, "alloc_mean_ns",
-		  meter->allocs.ns / max(meter->allocs.calls, 1ULL));
+		  meter->allocs.ns / max(meter->allocs.count, 1ULL));
 	ms_figure(job, "alloc_max_ns", meter->allocs.longest_ns);
-	if (meter->frees.calls)
+	if (meter->frees.count)
 		ms_figure(job, "free_mean_ns",
-			  meter->frees.ns / meter->frees.calls);
+			  meter->frees.ns / meter->frees.count);
 	ms_figure(job, "failed_allocs", meter->failures);
 	if (meter->faults.percent && !meter->load->cache)
 		ms_figure(job, "deferred_frees", meter->deferred);
@@ -112,23 +94,13 @@ void iova_load_begin(struct iova_load *load)
 		ms_lock_time_start();
 }
 
-static void report_lock_time(struct ms_job *job)
+int iova_load_run(struct ms_job *job)
 {
-	struct ms_lock_time time;
-
-	ms_lock_time_stop(&time);
-	/* The running kernel's iova.c has no hooks. */
-	if (!time.holds)
-		return;
-	ms_figure(job, "lock_hold_mean_ns", time.ns / time.holds);
-	ms_figure(job, "lock_hold_max_ns", time.longest_ns);
-}
-
-int iova_load_run(struct ms_job *job, int (*workload)(struct iova_load *load))
-{
+	int (*workload)(struct iova_load * load) = job->type->body;
 	bool faults = job->args[MS_ARG_FAIL_PERCENT];
 	struct iova_load load = {
 		.job = job,
+		.ops = job->args[MS_ARG_OPS],
 		.pages = job->args[MS_ARG_PAGES],
 		.live = job->args[MS_ARG_LIVE],
 		.cache = job->args[MS_ARG_CACHE],
@@ -155,7 +127,7 @@ int iova_load_run(struct ms_job *job, int (*workload)(struct iova_load *load))
 			ms_faults_disarm(job->engine);
 	}
 	if (load.lock_timing)
-		report_lock_time(job);
+		ms_lock_time_stop(job);
 	load.allocator->destroy(load.domain);
 	return error;
 }

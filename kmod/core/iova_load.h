@@ -16,25 +16,21 @@ struct iova_load {
 	struct ms_domain *domain;
 	unsigned long pages, live;
 	bool cache, lock_timing;
-	u64 clock_cost;
-};
-
-struct call_times {
-	u64 calls, ns, longest_ns;
+	u64 ops, clock_cost;
 };
 
 /* One thread's calls. */
 struct iova_meter {
 	const struct iova_load *load;
 	struct ms_faults faults;
-	struct call_times allocs, frees;
+	struct ms_times allocs, frees;
 	u64 failures, deferred;
 	u64 started_at, ended_at; /* in a total, the earliest and the latest */
 	bool has_fallback; /* the caller has a higher limit to try, so do not flush */
 };
 
-/* Checks the arguments, makes the domain, and runs @workload on it. */
-int iova_load_run(struct ms_job *job, int (*workload)(struct iova_load *load));
+/* Checks the arguments, makes the domain, and runs the job's body on it. */
+int iova_load_run(struct ms_job *job);
 
 /* Ends the set-up: what follows is what the figures describe. */
 void iova_load_begin(struct iova_load *load);

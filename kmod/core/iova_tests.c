@@ -344,9 +344,9 @@ static int check_nothing_lost(struct model *model)
 }
 
 static int test_allocator(struct ms_job *job,
-			  const struct ms_iova_allocator *allocator,
-			  int (*test)(struct model *model))
+			  const struct ms_iova_allocator *allocator)
 {
+	int (*test)(struct model * model) = job->type->body;
 	const struct ms_engine *engine = job->engine;
 	struct model *model = kvzalloc(sizeof(*model), GFP_KERNEL);
 	long nodes = engine->carried ? engine->live_nodes() : 0;
@@ -372,8 +372,7 @@ static int test_allocator(struct ms_job *job,
 }
 
 /* Stops at the first that fails. If others passed before it, the message names it. */
-static int test_each_allocator(struct ms_job *job,
-			       int (*test)(struct model *model))
+static int test_each_allocator(struct ms_job *job)
 {
 	const size_t size = sizeof(job->result->message);
 	char *message = job->result->message;
@@ -386,7 +385,7 @@ static int test_each_allocator(struct ms_job *job,
 
 		if (allocator->inexact)
 			continue;
-		error = test_allocator(job, allocator, test);
+		error = test_allocator(job, allocator);
 		if (error == MS_JOB_FAILED && some_passed) {
 			strlcat(message, ", in allocator ", size);
 			strlcat(message, allocator->name, size);
@@ -396,18 +395,8 @@ static int test_each_allocator(struct ms_job *job,
 	return error;
 }
 
-static int model_test(struct ms_job *job)
-{
-	return test_each_allocator(job, run_single_threaded);
-}
-
-static int concurrent_test(struct ms_job *job)
-{
-	return test_each_allocator(job, run_concurrently);
-}
-
 const struct ms_job_type ms_iova_tests[] = {
-	{ "iova_model", model_test },
-	{ "iova_concurrent", concurrent_test },
+	{ "iova_model", test_each_allocator, run_single_threaded },
+	{ "iova_concurrent", test_each_allocator, run_concurrently },
 	{},
 };

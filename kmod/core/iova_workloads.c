@@ -50,7 +50,7 @@ static int map_and_unmap(struct ms_worker *worker, struct iova_meter *meter)
 	unsigned long pages = meter->load->pages;
 	int error = 0;
 
-	for (u64 op = 0; op < worker->job->args[MS_ARG_OPS] && !error; op++) {
+	for (u64 op = 0; op < meter->load->ops && !error; op++) {
 		unsigned long pfn = iova_meter_alloc(meter, pages, LIMIT_48BIT);
 
 		iova_meter_free(meter, pfn, pages);
@@ -87,7 +87,7 @@ static int map(struct iova_load *load)
 				       map_in_thread, &total);
 	if (error)
 		return error;
-	iova_meter_report(&total, total.allocs.calls);
+	iova_meter_report(&total, total.allocs.count);
 	/* The threads' calls overlap, so the sum of their times gives no rate. */
 	job->result->ns = total.ended_at - total.started_at;
 	return 0;
@@ -130,7 +130,7 @@ static int contend(struct iova_load *load)
 	if (num_online_cpus() < 2)
 		return ms_fail(load->job, "it needs two CPUs");
 	error = ms_run_workers(load->job, 2, map_or_hold_lock, &contention);
-	return error ?: iova_meter_report(meter, meter->allocs.calls);
+	return error ?: iova_meter_report(meter, meter->allocs.count);
 }
 
 /* Fills the domain, and has @operation free and allocate within it. */
@@ -141,18 +141,17 @@ static int on_full_domain(struct iova_load *load,
 	unsigned long *pfns __free(kvfree) =
 		kvcalloc(load->live, sizeof(*pfns), GFP_KERNEL);
 	struct iova_meter meter = iova_meter(load);
-	u64 ops = load->job->args[MS_ARG_OPS];
 	int error;
 
 	if (!ms_arg_within(load->job, MS_ARG_LIVE, "live", 2, 1 << 22))
 		return -EINVAL;
 	error = pfns ? fill(load, load->domain, pfns, load->live) : -ENOMEM;
 	iova_load_begin(load);
-	for (u64 op = 0; op < ops && !error; op++) {
+	for (u64 op = 0; op < load->ops && !error; op++) {
 		operation(&meter, pfns);
 		error = ms_yield();
 	}
-	return error ?: iova_meter_report(&meter, ops);
+	return error ?: iova_meter_report(&meter, load->ops);
 }
 
 static void replace_at_random(struct iova_meter *meter, unsigned long *pfns)
@@ -206,7 +205,6 @@ static int make_misaligned_holes(struct iova_load *load, unsigned long limit)
 static int misfit(struct iova_load *load)
 {
 	struct iova_meter meter = iova_meter(load);
-	u64 ops = load->job->args[MS_ARG_OPS];
 	unsigned long limit = 4 * load->live;
 	int error;
 
@@ -214,7 +212,7 @@ static int misfit(struct iova_load *load)
 		return -EINVAL;
 	error = make_misaligned_holes(load, limit);
 	iova_load_begin(load);
-	for (u64 op = 0; op < ops && !error; op++) {
+	for (u64 op = 0; op < load->ops && !error; op++) {
 		/* A free at the top makes an allocator forget that the last request failed. */
 		load->allocator->free(load->domain,
 				      load->allocator->alloc(load->domain, 1,
@@ -222,7 +220,7 @@ static int misfit(struct iova_load *load)
 		iova_meter_alloc(&meter, load->pages, limit);
 		error = ms_yield();
 	}
-	return error ?: iova_meter_report(&meter, ops);
+	return error ?: iova_meter_report(&meter, load->ops);
 }
 
 struct mapping {
@@ -263,11 +261,10 @@ static int age(struct iova_load *load)
 	struct mapping *mappings __free(kvfree) =
 		kvcalloc(LIMIT_32BIT, sizeof(*mappings), GFP_KERNEL);
 	struct ageing ageing = { iova_meter(load), mappings };
-	u64 ops = load->job->args[MS_ARG_OPS];
 	int error = mappings ? 0 : -ENOMEM;
 
 	iova_load_begin(load);
-	for (u64 op = 0; op < ops && !error; error = ms_yield()) {
+	for (u64 op = 0; op < load->ops && !error; error = ms_yield()) {
 		struct mapping *mapping;
 
 		if (ageing.used < LIMIT_32BIT / 2 && add_mapping(&ageing))
@@ -287,14 +284,14 @@ static int age(struct iova_load *load)
 	ms_figure(load->job, "live", ageing.count);
 	return error ?:
 		       iova_meter_report(&ageing.meter,
-					 ageing.meter.allocs.calls);
+					 ageing.meter.allocs.count);
 }
 
 /* As the DMA layer does for a PCI device: try 32 bits first, then the real limit. */
 static int exhaust(struct iova_load *load)
 {
 	struct iova_meter meter = iova_meter(load);
-	u64 ops = load->job->args[MS_ARG_OPS], count = 0;
+	u64 count = 0;
 	int error = 0;
 
 	for (; !error && load->allocator->alloc(load->domain, load->pages,
@@ -302,7 +299,7 @@ static int exhaust(struct iova_load *load)
 	     count++)
 		error = ms_yield();
 	iova_load_begin(load);
-	for (u64 op = 0; op < ops && !error; op++) {
+	for (u64 op = 0; op < load->ops && !error; op++) {
 		unsigned long pfn;
 
 		meter.has_fallback = true;
@@ -315,7 +312,7 @@ static int exhaust(struct iova_load *load)
 		error = ms_yield();
 	}
 	ms_figure(load->job, "fitted_in_32_bits", count);
-	return error ?: iova_meter_report(&meter, ops);
+	return error ?: iova_meter_report(&meter, load->ops);
 }
 
 struct batch {
@@ -363,7 +360,6 @@ static int free_elsewhere(struct ms_job *job, struct batch *batch)
 static int remote(struct iova_load *load)
 {
 	struct batch *batch __free(kfree) = kzalloc(sizeof(*batch), GFP_KERNEL);
-	u64 ops = load->job->args[MS_ARG_OPS];
 	int error = 0;
 
 	if (!batch)
@@ -372,13 +368,13 @@ static int remote(struct iova_load *load)
 	batch->interrupt = IRQ_WORK_INIT_HARD(free_in_interrupt);
 	INIT_WORK(&batch->work, free_in_worker);
 	iova_load_begin(load);
-	for (u64 op = 1; op <= ops && !error; op++) {
+	for (u64 op = 1; op <= load->ops && !error; op++) {
 		batch->pfns[batch->count++] = iova_meter_alloc(
 			&batch->meter, load->pages, LIMIT_48BIT);
-		if (batch->count == REMOTE_BATCH || op == ops)
+		if (batch->count == REMOTE_BATCH || op == load->ops)
 			error = free_elsewhere(load->job, batch);
 	}
-	return error ?: iova_meter_report(&batch->meter, ops);
+	return error ?: iova_meter_report(&batch->meter, load->ops);
 }
 
 static long slab_bytes(void)
@@ -418,27 +414,15 @@ static int memory(struct iova_load *load)
 	return error;
 }
 
-/* Defines run_NAME(), which makes a domain and calls NAME() on it. */
-#define IOVA_WORKLOAD(name)                       \
-	static int run_##name(struct ms_job *job) \
-	{                                         \
-		return iova_load_run(job, name);  \
-	}
-
-IOVA_WORKLOAD(map)
-IOVA_WORKLOAD(contend)
-IOVA_WORKLOAD(depth)
-IOVA_WORKLOAD(worst)
-IOVA_WORKLOAD(misfit)
-IOVA_WORKLOAD(age)
-IOVA_WORKLOAD(exhaust)
-IOVA_WORKLOAD(remote)
-IOVA_WORKLOAD(memory)
-
 const struct ms_job_type ms_iova_workloads[] = {
-	{ "iova-map", run_map },	 { "iova-contend", run_contend },
-	{ "iova-depth", run_depth },	 { "iova-worst", run_worst },
-	{ "iova-misfit", run_misfit },	 { "iova-age", run_age },
-	{ "iova-exhaust", run_exhaust }, { "iova-remote", run_remote },
-	{ "iova-memory", run_memory },	 {},
+	{ "iova-map", iova_load_run, map },
+	{ "iova-contend", iova_load_run, contend },
+	{ "iova-depth", iova_load_run, depth },
+	{ "iova-worst", iova_load_run, worst },
+	{ "iova-misfit", iova_load_run, misfit },
+	{ "iova-age", iova_load_run, age },
+	{ "iova-exhaust", iova_load_run, exhaust },
+	{ "iova-remote", iova_load_run, remote },
+	{ "iova-memory", iova_load_run, memory },
+	{},
 };

@@ -10,12 +10,10 @@
 #include <linux/kstrtox.h>
 #include <linux/minmax.h>
 #include <linux/panic.h>
-#include <linux/sched.h>
 #include <linux/sched/signal.h>
 #include <linux/sprintf.h>
 #include <linux/stdarg.h>
 #include <linux/string.h>
-#include <linux/timekeeping.h>
 
 #include "kmod/core/core.h"
 
@@ -32,13 +30,6 @@ int ms_fail(struct ms_job *job, const char *fmt, ...)
 	return MS_JOB_FAILED;
 }
 EXPORT_SYMBOL_GPL(ms_fail);
-
-int ms_skip(struct ms_job *job, const char *why)
-{
-	job->result->verdict = MS_SKIPPED;
-	strscpy(job->result->message, why, sizeof(job->result->message));
-	return 0;
-}
 
 bool ms_arg_within(struct ms_job *job, enum ms_arg arg, const char *name,
 		   u64 least, u64 most)

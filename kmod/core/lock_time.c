@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/cpumask.h>
 #include <linux/export.h>
-#include <linux/jump_label.h>
-#include <linux/minmax.h>
 #include <linux/percpu.h>
-#include <linux/timekeeping.h>
 
 #include "kmod/core/core.h"
 #include "kmod/lock_time.h"
@@ -14,7 +11,7 @@ EXPORT_SYMBOL_GPL(ms_lock_timing);
 
 /* A spinlock's holder stays on its CPU. */
 static DEFINE_PER_CPU(u64, taken_at);
-static DEFINE_PER_CPU(struct ms_lock_time, times);
+static DEFINE_PER_CPU(struct ms_times, times);
 static u64 clock_cost;
 
 void ms_lock_taken(void)
@@ -26,14 +23,9 @@ EXPORT_SYMBOL_GPL(ms_lock_taken);
 void ms_lock_releasing(void)
 {
 	u64 now = ms_now(), start = this_cpu_xchg(taken_at, 0);
-	struct ms_lock_time *time = this_cpu_ptr(&times);
-	u64 ns = now - start - min(now - start, clock_cost);
 
-	if (!start)
-		return;
-	time->holds++;
-	time->ns += ns;
-	time->longest_ns = max(time->longest_ns, ns);
+	if (start)
+		ms_times_add_one(this_cpu_ptr(&times), now - start, clock_cost);
 }
 EXPORT_SYMBOL_GPL(ms_lock_releasing);
 
@@ -43,21 +35,21 @@ void ms_lock_time_start(void)
 
 	clock_cost = ms_clock_cost();
 	for_each_possible_cpu(cpu)
-		per_cpu(times, cpu) = (struct ms_lock_time){};
+		per_cpu(times, cpu) = (struct ms_times){};
 	static_branch_enable(&ms_lock_timing);
 }
 
-void ms_lock_time_stop(struct ms_lock_time *total)
+void ms_lock_time_stop(struct ms_job *job)
 {
+	struct ms_times holds = {};
 	int cpu;
 
 	static_branch_disable(&ms_lock_timing);
-	*total = (struct ms_lock_time){};
-	for_each_possible_cpu(cpu) {
-		const struct ms_lock_time *time = per_cpu_ptr(&times, cpu);
-
-		total->holds += time->holds;
-		total->ns += time->ns;
-		total->longest_ns = max(total->longest_ns, time->longest_ns);
-	}
+	for_each_possible_cpu(cpu)
+		ms_times_add(&holds, per_cpu(times, cpu));
+	/* The running kernel's iova.c has no hooks. */
+	if (!holds.count)
+		return;
+	ms_figure(job, "lock_hold_mean_ns", holds.ns / holds.count);
+	ms_figure(job, "lock_hold_max_ns", holds.longest_ns);
 }

@@ -2,8 +2,6 @@
 /* The engines that are loaded. */
 
 #include <linux/cleanup.h>
-#include <linux/list.h>
-#include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/string.h>
 
@@ -46,11 +44,6 @@ const struct ms_engine *ms_engine_get(const char *name)
 	guard(mutex)(&engines_lock);
 	engine = find(name);
 	return engine && try_module_get(engine->owner) ? engine : NULL;
-}
-
-void ms_engine_put(const struct ms_engine *engine)
-{
-	module_put(engine->owner);
 }
 
 int ms_engine_describe(struct ms_engine_info *info)

@@ -25,10 +25,8 @@ static const struct ms_job_type *row_at(const struct ms_job_type *table,
 static const struct ms_job_type *test_at(const struct ms_engine *engine,
 					 u32 index)
 {
-	const struct ms_job_type *test = row_at(ms_source_tests, &index);
+	const struct ms_job_type *test = row_at(ms_tree_tests, &index);
 
-	if (!test)
-		test = row_at(ms_tree_tests, &index);
 	if (!test)
 		test = row_at(engine->tests, &index);
 	for (unsigned int i = 0; i < MS_NR_ALLOCATORS && !test; i++)
@@ -47,7 +45,7 @@ int ms_test_describe(struct ms_test_info *info)
 	test = test_at(engine, info->index);
 	if (test)
 		strscpy_pad(info->name, test->name, sizeof(info->name));
-	ms_engine_put(engine);
+	module_put(engine->owner);
 	return test ? 0 : -ENOENT;
 }
 
@@ -59,46 +57,40 @@ static const struct ms_job_type *find(const struct ms_job_type *type,
 	return type->name ? type : NULL;
 }
 
-static int run_alone(struct ms_job *job, const struct ms_job_type *type)
-{
-	int error;
-
-	if (down_write_killable(&jobs_lock))
-		return -EINTR;
-	error = ms_source_test_wait() ?: type->run(job);
-	up_write(&jobs_lock);
-	return error;
-}
-
-static int run_test(struct ms_job *job, const char *name)
+static const struct ms_job_type *find_test(const struct ms_engine *engine,
+					   const char *name)
 {
 	const struct ms_job_type *test;
 
-	for (u32 index = 0; (test = test_at(job->engine, index)); index++)
+	for (u32 index = 0; (test = test_at(engine, index)); index++)
 		if (!strncmp(test->name, name, MS_NAME_SIZE))
-			return run_alone(job, test);
-	return -ENOENT;
+			break;
+	return test;
 }
 
 static int run_job(struct ms_job *job, const char *name)
 {
-	const struct ms_job_type *workload = find(ms_tree_workloads, name);
+	const struct ms_job_type *workload =
+		find(ms_tree_workloads, name) ?: find(ms_iova_workloads, name);
+	bool alone = !workload || job->args[MS_ARG_FAIL_PERCENT] ||
+		     job->args[MS_ARG_LOCK_TIME];
 	int error;
 
 	if (!ms_arg_within(job, MS_ARG_OPS, "ops", 1, MAX_OPS))
 		return -EINVAL;
-	if (!workload)
-		workload = find(ms_iova_workloads, name);
-	if (!workload)
-		return run_test(job, name);
-	if (job->args[MS_ARG_FAIL_PERCENT] || job->args[MS_ARG_LOCK_TIME])
-		return run_alone(job, workload);
-	if (workload->never_waits)
-		return workload->run(job);
-	if (down_read_killable(&jobs_lock))
+	job->type = workload ?: find_test(job->engine, name);
+	if (!job->type)
+		return -ENOENT;
+	if (job->type->never_waits && !alone)
+		return job->type->run(job);
+	if (alone ? down_write_killable(&jobs_lock) :
+		    down_read_killable(&jobs_lock))
 		return -EINTR;
-	error = ms_source_test_wait() ?: workload->run(job);
-	up_read(&jobs_lock);
+	error = ms_source_test_wait() ?: job->type->run(job);
+	if (alone)
+		up_write(&jobs_lock);
+	else
+		up_read(&jobs_lock);
 	return error;
 }
 
@@ -116,6 +108,6 @@ int ms_run(struct ms_run *run)
 	if (!job.engine)
 		return -ENODEV;
 	error = run_job(&job, run->job);
-	ms_engine_put(job.engine);
+	module_put(job.engine->owner);
 	return error == MS_JOB_FAILED ? 0 : error;
 }

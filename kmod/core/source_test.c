@@ -5,7 +5,7 @@
  */
 
 #include <linux/completion.h>
-#include <linux/module.h>
+#include <linux/string.h>
 #include <linux/workqueue.h>
 
 #include "kmod/core/core.h"
@@ -22,7 +22,7 @@ static void run_source_test(struct work_struct *work)
 {
 	source_run.error = source_run.engine->source_test(&source_run.checks,
 							  &source_run.passed);
-	ms_engine_put(source_run.engine);
+	module_put(source_run.engine->owner);
 	complete_all(&source_done);
 }
 
@@ -40,12 +40,14 @@ void ms_source_test_exit(void)
 	flush_work(&source_work);
 }
 
-static int source_test(struct ms_job *job)
+int ms_source_test_run(struct ms_job *job)
 {
-	if (!job->engine->carried)
-		return ms_skip(
-			job,
+	if (!job->engine->carried) {
+		job->result->verdict = MS_SKIPPED;
+		strscpy(job->result->message,
 			"the running kernel's tree has no validation built in; carry its source");
+		return 0;
+	}
 	reinit_completion(&source_done);
 	source_run.engine = job->engine;
 	__module_get(job->engine->owner);
@@ -60,8 +62,3 @@ static int source_test(struct ms_job *job)
 			       source_run.passed, source_run.checks);
 	return 0;
 }
-
-const struct ms_job_type ms_source_tests[] = {
-	{ "test_maple_tree", source_test },
-	{},
-};

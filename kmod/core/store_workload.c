@@ -9,7 +9,6 @@
 #include <linux/sched/task_stack.h>
 #include <linux/slab.h>
 #include <linux/sort.h>
-#include <linux/timekeeping.h>
 
 #include "kmod/core/core.h"
 

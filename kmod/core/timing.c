@@ -12,7 +12,6 @@
 #include <linux/minmax.h>
 #include <linux/mutex.h>
 #include <linux/ptrace.h>
-#include <linux/timekeeping.h>
 
 #include "kmod/arch/arch.h"
 #include "kmod/core/core.h"

@@ -76,6 +76,7 @@ static int model_test(struct ms_job *job)
 }
 
 const struct ms_job_type ms_tree_tests[] = {
+	{ "test_maple_tree", ms_source_test_run },
 	{ "tree_model", model_test },
 	{},
 };

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Patterns of stores. Each reports how many took each path, set-up included. */
 
-#include <linux/timekeeping.h>
-
 #include "kmod/core/core.h"
 
 struct pattern {
@@ -35,9 +33,9 @@ static int store(struct pattern *run, unsigned long first, unsigned long last,
 }
 
 /* Entry n of the tree that each pattern starts from covers 10n to 10n + 5. */
-static int repeat(struct ms_job *job, unsigned int flags,
-		  int (*operation)(struct pattern *run))
+static int repeat_with_flags(struct ms_job *job, unsigned int flags)
 {
+	int (*operation)(struct pattern * run) = job->type->body;
 	struct pattern run = {
 		.job = job,
 		.ops = job->engine->tree,
@@ -62,6 +60,11 @@ static int repeat(struct ms_job *job, unsigned int flags,
 	ms_path_figures(job, run.paths);
 	run.ops->destroy(run.tree);
 	return error;
+}
+
+static int repeat(struct ms_job *job)
+{
+	return repeat_with_flags(job, 0);
 }
 
 static int duplicate_once(struct pattern *run)
@@ -107,17 +110,7 @@ static int duplicate(struct ms_job *job)
 {
 	if (!ms_arg_within(job, MS_ARG_ENTRIES, "entries", 1, MS_MAX_COPIED))
 		return -EINVAL;
-	return repeat(job, 0, duplicate_once);
-}
-
-static int brk(struct ms_job *job)
-{
-	return repeat(job, 0, brk_once);
-}
-
-static int random(struct ms_job *job)
-{
-	return repeat(job, 0, random_once);
+	return repeat(job);
 }
 
 /*
@@ -126,14 +119,14 @@ static int random(struct ms_job *job)
  */
 static int probe_cost(struct ms_job *job)
 {
-	return repeat(job, MS_TREE_EXTERNAL, exact_fit_once);
+	return repeat_with_flags(job, MS_TREE_EXTERNAL);
 }
 
 const struct ms_job_type ms_tree_workloads[] = {
 	{ "tree-store", ms_store_workload },
-	{ "tree-dup", duplicate },
-	{ "tree-brk", brk },
-	{ "tree-random", random },
-	{ "probe-cost", probe_cost, .never_waits = true },
+	{ "tree-dup", duplicate, duplicate_once },
+	{ "tree-brk", repeat, brk_once },
+	{ "tree-random", repeat, random_once },
+	{ "probe-cost", probe_cost, exact_fit_once, .never_waits = true },
 	{},
 };

@@ -3,7 +3,6 @@
 
 #include <linux/atomic.h>
 #include <linux/completion.h>
-#include <linux/container_of.h>
 #include <linux/cpumask.h>
 #include <linux/err.h>
 #include <linux/kthread.h>
@@ -13,68 +12,61 @@
 
 #include "kmod/core/core.h"
 
-struct thread_group {
+struct ms_worker_group {
 	int (*work)(struct ms_worker *worker);
 	struct completion start, done;
 	int error; /* the first, which stops every thread */
 };
 
-struct thread {
-	struct ms_worker worker;
-	struct thread_group *group;
-	struct task_struct *task;
-};
-
 int ms_worker_yield(struct ms_worker *worker)
 {
 	cond_resched();
-	return READ_ONCE(
-		container_of(worker, struct thread, worker)->group->error);
+	return READ_ONCE(worker->group->error);
 }
 
 static int thread_main(void *data)
 {
-	struct thread *thread = data;
-	struct thread_group *group = thread->group;
+	struct ms_worker *worker = data;
+	struct ms_worker_group *group = worker->group;
 
 	wait_for_completion(&group->start);
-	cmpxchg(&group->error, 0, group->work(&thread->worker));
+	cmpxchg(&group->error, 0, group->work(worker));
 	complete(&group->done);
 	return 0;
 }
 
-static int thread_start(struct thread *thread)
+static int thread_start(struct ms_worker *worker)
 {
-	thread->task = kthread_create(thread_main, thread, "maplescope/%u",
-				      thread->worker.index);
-	if (IS_ERR(thread->task))
-		return PTR_ERR(thread->task);
-	get_task_struct(thread->task);
-	set_cpus_allowed_ptr(thread->task,
-			     cpumask_of(cpumask_local_spread(
-				     thread->worker.index, NUMA_NO_NODE)));
-	wake_up_process(thread->task);
+	worker->task = kthread_create(thread_main, worker, "maplescope/%u",
+				      worker->index);
+	if (IS_ERR(worker->task))
+		return PTR_ERR(worker->task);
+	get_task_struct(worker->task);
+	set_cpus_allowed_ptr(
+		worker->task,
+		cpumask_of(cpumask_local_spread(worker->index, NUMA_NO_NODE)));
+	wake_up_process(worker->task);
 	return 0;
 }
 
 int ms_run_workers(struct ms_job *job, unsigned int count,
 		   int (*work)(struct ms_worker *worker), void *shared)
 {
-	struct thread *threads = kvcalloc(count, sizeof(*threads), GFP_KERNEL);
-	struct thread_group group = { .work = work };
+	struct ms_worker *workers =
+		kvcalloc(count, sizeof(*workers), GFP_KERNEL);
+	struct ms_worker_group group = { .work = work };
 	unsigned int started = 0;
 
-	if (!threads)
+	if (!workers)
 		return -ENOMEM;
 	init_completion(&group.start);
 	init_completion(&group.done);
 	while (started < count && !group.error) {
-		threads[started] = (struct thread){
-			.worker = { job, shared, started,
-				    ms_random(&job->random, U64_MAX) },
-			.group = &group,
-		};
-		group.error = thread_start(&threads[started]);
+		u64 seed = ms_random(&job->random, U64_MAX);
+
+		workers[started] = (struct ms_worker){ job, shared, started,
+						       seed, &group };
+		group.error = thread_start(&workers[started]);
 		if (!group.error)
 			started++;
 	}
@@ -84,7 +76,7 @@ int ms_run_workers(struct ms_job *job, unsigned int count,
 			cmpxchg(&group.error, 0, -EINTR);
 	/* This waits until each has left the module's code. */
 	for (unsigned int i = 0; i < started; i++)
-		kthread_stop_put(threads[i].task);
-	kvfree(threads);
+		kthread_stop_put(workers[i].task);
+	kvfree(workers);
 	return group.error;
 }

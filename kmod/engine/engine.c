@@ -52,26 +52,18 @@ static void exit_allocators(unsigned int count)
 			allocators[count]->exit();
 }
 
-static int init_allocators(void)
+int ms_this_engine_init(void)
 {
-	for (unsigned int i = 0; i < MS_NR_ALLOCATORS; i++) {
-		int error = allocators[i]->init ? allocators[i]->init() : 0;
+	int error;
 
+	for (unsigned int i = 0; i < MS_NR_ALLOCATORS; i++) {
+		error = allocators[i]->init ? allocators[i]->init() : 0;
 		if (error) {
 			exit_allocators(i);
 			return error;
 		}
 		engine.info.flags |= MS_ENGINE_ALLOCATOR(i);
 	}
-	return 0;
-}
-
-int ms_this_engine_init(void)
-{
-	int error = init_allocators();
-
-	if (error)
-		return error;
 	/* The values of enum store_type differ between versions, so try them all. */
 	for (unsigned int type = 0; type <= U8_MAX; type++)
 		engine.info.layout.store_types[ms_path_of(type)] = type;

@@ -10,7 +10,6 @@
 #include <linux/cleanup.h>
 #include <linux/minmax.h>
 #include <linux/string.h>
-#include <linux/xarray.h>
 
 #include "kmod/engine/this_engine.h"
 

@@ -2,8 +2,6 @@
 /* The engine's maple tree, for workloads that know none of its types. */
 
 #include <linux/cleanup.h>
-#include <linux/slab.h>
-#include <linux/xarray.h>
 
 #include "kmod/engine/this_engine.h"
 

@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * An IOVA allocator on the maple tree. It does the job of the tree layer of
+ * drivers/iommu/iova.c; docs/iova.md has the design and the contract.
+ */
+
 #include <linux/bug.h>
 #include <linux/log2.h>
 #include <linux/minmax.h>
 #include <linux/overflow.h>
-#include <linux/percpu.h>
 #include <linux/sched.h>
-#include <linux/slab.h>
-#include <linux/spinlock.h>
 
+#include "kmod/iova/cache.h"
 #include "kmod/iova/maple.h"
+#include "kmod/iova/rows.h"
 /* Last, so that it times the domain's lock and not the cache's. */
 #include "kmod/lock_time.h"
 
@@ -20,7 +24,45 @@
  */
 #define MAX_MISALIGNED 8
 
+#define maple_alloc_iova MS_OWN(maple_alloc_iova)
+#define maple_alloc_iova_fast MS_OWN(maple_alloc_iova_fast)
+#define maple_free_iova MS_OWN(maple_free_iova)
+
+struct maple_iova {
+	unsigned long pfn_lo;
+	union {
+		unsigned long pfn_hi;
+		/* Once freed, while its range waits to be erased. */
+		struct maple_iova *next_deferred;
+	};
+};
+
 static_assert(sizeof(struct maple_iova) == 2 * sizeof(long));
+
+/* Up to this many ranges need no tree. */
+#define MAPLE_IOVA_ARRAY_SIZE 8
+
+struct ms_domain {
+	spinlock_t lock;
+	unsigned long start_pfn;
+	unsigned long nr_live;
+
+	/* While the tree is empty, this has every live range, the highest first. */
+	struct maple_iova *array[MAPLE_IOVA_ARRAY_SIZE];
+	struct maple_tree tree;
+	struct maple_iova *deferred;
+
+	/* A 32-bit request that found no fit, since the last free below its limit. */
+	struct maple_iova_request {
+		unsigned long size, limit_pfn, align;
+	} last_failed;
+
+	/* The last request that the tree served. No fit for it ends above @ceiling. */
+	struct maple_iova_request last;
+	unsigned long ceiling;
+
+	struct ms_cache cache;
+};
 
 static struct kmem_cache *entry_cache;
 
@@ -34,7 +76,7 @@ static void entry_free(struct maple_iova *entry)
 	kmem_cache_free(entry_cache, entry);
 }
 
-static bool uses_tree(const struct maple_iova_domain *domain)
+static bool uses_tree(const struct ms_domain *domain)
 {
 	return !mtree_empty(&domain->tree);
 }
@@ -64,7 +106,7 @@ static void place(struct maple_iova *entry,
  * Updates what the domain remembers of earlier searches. A request that now fits
  * somewhere new must overlap the freed range, so it ends at most its size above.
  */
-static void note_free(struct maple_iova_domain *domain, unsigned long pfn_lo,
+static void note_free(struct ms_domain *domain, unsigned long pfn_lo,
 		      unsigned long pfn_hi)
 {
 	if (pfn_lo <= domain->last_failed.limit_pfn)
@@ -74,7 +116,7 @@ static void note_free(struct maple_iova_domain *domain, unsigned long pfn_lo,
 		    (unsigned long)size_add(pfn_hi, domain->last.size - 1));
 }
 
-static bool is_known_to_fail(const struct maple_iova_domain *domain,
+static bool is_known_to_fail(const struct ms_domain *domain,
 			     const struct maple_iova_request *request)
 {
 	return request->limit_pfn <= domain->last_failed.limit_pfn &&
@@ -83,7 +125,7 @@ static bool is_known_to_fail(const struct maple_iova_domain *domain,
 }
 
 /* The first range in the array that starts at or below @pfn, or nr_live. */
-static unsigned int array_position(const struct maple_iova_domain *domain,
+static unsigned int array_position(const struct ms_domain *domain,
 				   unsigned long pfn)
 {
 	unsigned int i = 0;
@@ -93,7 +135,7 @@ static unsigned int array_position(const struct maple_iova_domain *domain,
 	return i;
 }
 
-static int array_search(const struct maple_iova_domain *domain,
+static int array_search(const struct ms_domain *domain,
 			const struct maple_iova_request *request,
 			struct maple_iova *entry)
 {
@@ -115,15 +157,14 @@ static int array_search(const struct maple_iova_domain *domain,
 	return 0;
 }
 
-static int tree_insert(struct maple_iova_domain *domain,
-		       struct maple_iova *entry)
+static int tree_insert(struct ms_domain *domain, struct maple_iova *entry)
 {
 	MA_STATE(mas, &domain->tree, entry->pfn_lo, entry->pfn_hi);
 
 	return maple_iova_store(&mas, entry);
 }
 
-static noinline int move_to_tree(struct maple_iova_domain *domain)
+static noinline int move_to_tree(struct ms_domain *domain)
 {
 	for (unsigned int i = 0; i < domain->nr_live; i++) {
 		if (tree_insert(domain, domain->array[i])) {
@@ -134,8 +175,7 @@ static noinline int move_to_tree(struct maple_iova_domain *domain)
 	return 0;
 }
 
-static void forget_deferred(struct maple_iova_domain *domain,
-			    struct maple_iova **link)
+static void forget_deferred(struct ms_domain *domain, struct maple_iova **link)
 {
 	struct maple_iova *entry = *link;
 
@@ -145,7 +185,7 @@ static void forget_deferred(struct maple_iova_domain *domain,
 }
 
 /* This needs no memory, and disposes of the deferred ranges with the tree. */
-static noinline void move_to_array(struct maple_iova_domain *domain)
+static noinline void move_to_array(struct ms_domain *domain)
 {
 	MA_STATE(mas, &domain->tree, 0, 0);
 	unsigned int i = domain->nr_live;
@@ -160,7 +200,7 @@ static noinline void move_to_array(struct maple_iova_domain *domain)
 }
 
 /* @entry's range is free. */
-static __always_inline int insert(struct maple_iova_domain *domain,
+static __always_inline int insert(struct ms_domain *domain,
 				  struct maple_iova *entry)
 {
 	unsigned int i = domain->nr_live;
@@ -175,8 +215,7 @@ static __always_inline int insert(struct maple_iova_domain *domain,
 	return 0;
 }
 
-static bool erase_deferred(struct maple_iova_domain *domain,
-			   struct maple_iova **link)
+static bool erase_deferred(struct ms_domain *domain, struct maple_iova **link)
 {
 	MA_STATE(mas, &domain->tree, (*link)->pfn_lo, (*link)->pfn_lo);
 
@@ -188,7 +227,7 @@ static bool erase_deferred(struct maple_iova_domain *domain,
 }
 
 /* Returns whether none is left. */
-static bool erase_all_deferred(struct maple_iova_domain *domain)
+static bool erase_all_deferred(struct ms_domain *domain)
 {
 	struct maple_iova **link = &domain->deferred;
 
@@ -200,7 +239,7 @@ static bool erase_all_deferred(struct maple_iova_domain *domain)
 }
 
 /* Leaves @mas in the highest gap of @size at or below @top, with its last page. */
-static bool find_gap(struct maple_iova_domain *domain, struct ma_state *mas,
+static bool find_gap(struct ms_domain *domain, struct ma_state *mas,
 		     unsigned long top, unsigned long size)
 {
 	mas_reset(mas);
@@ -211,7 +250,7 @@ static bool find_gap(struct maple_iova_domain *domain, struct ma_state *mas,
  * The tree finds gaps by size alone. Asking for size + align - 1 would pass over
  * every hole that fits exactly, so ask for the size and check each gap in turn.
  */
-static int tree_search(struct maple_iova_domain *domain,
+static int tree_search(struct ms_domain *domain,
 		       const struct maple_iova_request *request,
 		       struct ma_state *mas, struct maple_iova *entry)
 {
@@ -248,7 +287,7 @@ static int tree_search(struct maple_iova_domain *domain,
 	return -ENOSPC;
 }
 
-static int tree_alloc(struct maple_iova_domain *domain,
+static int tree_alloc(struct ms_domain *domain,
 		      const struct maple_iova_request *request,
 		      struct maple_iova *entry)
 {
@@ -263,7 +302,7 @@ static int tree_alloc(struct maple_iova_domain *domain,
 	return maple_iova_store(&mas, entry);
 }
 
-static __always_inline int try_alloc(struct maple_iova_domain *domain,
+static __always_inline int try_alloc(struct ms_domain *domain,
 				     const struct maple_iova_request *request,
 				     struct maple_iova *entry)
 {
@@ -274,7 +313,7 @@ static __always_inline int try_alloc(struct maple_iova_domain *domain,
 
 /* Tries again with the deferred ranges erased, and remembers a 32-bit failure. */
 static noinline int
-alloc_after_failure(struct maple_iova_domain *domain,
+alloc_after_failure(struct ms_domain *domain,
 		    const struct maple_iova_request *request,
 		    struct maple_iova *entry)
 {
@@ -290,10 +329,14 @@ alloc_after_failure(struct maple_iova_domain *domain,
 	return error;
 }
 
-MS_PROBED struct maple_iova *maple_alloc_iova(struct maple_iova_domain *domain,
-					      unsigned long size,
-					      unsigned long limit_pfn,
-					      bool size_aligned)
+/*
+ * A range that ends at or below @limit_pfn, aligned if asked to the power of two
+ * at or above its size. NULL if nothing fits or there is no memory.
+ */
+static MS_PROBED struct maple_iova *maple_alloc_iova(struct ms_domain *domain,
+						     unsigned long size,
+						     unsigned long limit_pfn,
+						     bool size_aligned)
 {
 	struct maple_iova_request request = { size, limit_pfn, 1 };
 	struct maple_iova *entry;
@@ -323,8 +366,18 @@ MS_PROBED struct maple_iova *maple_alloc_iova(struct maple_iova_domain *domain,
 	return NULL;
 }
 
+static unsigned long maple_alloc_pfn(struct ms_domain *domain,
+				     unsigned long size,
+				     unsigned long limit_pfn, bool size_aligned)
+{
+	struct maple_iova *entry =
+		maple_alloc_iova(domain, size, limit_pfn, size_aligned);
+
+	return entry ? entry->pfn_lo : 0;
+}
+
 /* Returns the entry, which the caller frees, unless its erase was deferred. */
-static struct maple_iova *tree_remove(struct maple_iova_domain *domain,
+static struct maple_iova *tree_remove(struct ms_domain *domain,
 				      unsigned long pfn, bool *deferred)
 {
 	MA_STATE(mas, &domain->tree, pfn, pfn);
@@ -352,7 +405,7 @@ static struct maple_iova *tree_remove(struct maple_iova_domain *domain,
 	return entry;
 }
 
-static struct maple_iova *array_remove(struct maple_iova_domain *domain,
+static struct maple_iova *array_remove(struct ms_domain *domain,
 				       unsigned long pfn)
 {
 	unsigned int i = array_position(domain, pfn);
@@ -367,8 +420,8 @@ static struct maple_iova *array_remove(struct maple_iova_domain *domain,
 	return entry;
 }
 
-MS_PROBED bool maple_free_iova(struct maple_iova_domain *domain,
-			       unsigned long pfn)
+static MS_PROBED bool maple_free_iova(struct ms_domain *domain,
+				      unsigned long pfn)
 {
 	struct maple_iova *entry;
 	bool deferred = false;
@@ -388,10 +441,10 @@ static void free_cached(void *domain, unsigned long pfn)
 	maple_free_iova(domain, pfn);
 }
 
-MS_PROBED unsigned long maple_alloc_iova_fast(struct maple_iova_domain *domain,
-					      unsigned long size,
-					      unsigned long limit_pfn,
-					      bool may_flush)
+static MS_PROBED unsigned long maple_alloc_iova_fast(struct ms_domain *domain,
+						     unsigned long size,
+						     unsigned long limit_pfn,
+						     bool may_flush)
 {
 	unsigned long pfn = ms_cache_get(&domain->cache, &size, limit_pfn);
 	struct maple_iova *entry;
@@ -406,15 +459,15 @@ MS_PROBED unsigned long maple_alloc_iova_fast(struct maple_iova_domain *domain,
 	return entry ? entry->pfn_lo : 0;
 }
 
-void maple_free_iova_fast(struct maple_iova_domain *domain, unsigned long pfn,
-			  unsigned long size)
+static void maple_free_iova_fast(struct ms_domain *domain, unsigned long pfn,
+				 unsigned long size)
 {
 	if (!ms_cache_put(&domain->cache, pfn, size))
 		maple_free_iova(domain, pfn);
 }
 
 /* What holds @pfn, or NULL, and where that range or gap ends. */
-static void *lookup(struct maple_iova_domain *domain, unsigned long pfn,
+static void *lookup(struct ms_domain *domain, unsigned long pfn,
 		    unsigned long *last)
 {
 	MA_STATE(mas, &domain->tree, pfn, pfn);
@@ -435,19 +488,22 @@ static void *lookup(struct maple_iova_domain *domain, unsigned long pfn,
 	return NULL;
 }
 
-struct maple_iova *maple_find_iova(struct maple_iova_domain *domain,
-				   unsigned long pfn)
+static bool maple_find_iova(struct ms_domain *domain, unsigned long pfn,
+			    struct ms_range *range)
 {
 	unsigned long flags, last;
-	void *entry;
+	struct maple_iova *entry;
 
 	spin_lock_irqsave(&domain->lock, flags);
 	entry = lookup(domain, pfn, &last);
 	spin_unlock_irqrestore(&domain->lock, flags);
-	return entry == MAPLE_IOVA_DEFERRED ? NULL : entry;
+	if (!entry || entry == MAPLE_IOVA_DEFERRED)
+		return false;
+	*range = (struct ms_range){ entry->pfn_lo, entry->pfn_hi };
+	return true;
 }
 
-static int reserve_gap(struct maple_iova_domain *domain, unsigned long pfn_lo,
+static int reserve_gap(struct ms_domain *domain, unsigned long pfn_lo,
 		       unsigned long pfn_hi)
 {
 	struct maple_iova *entry = entry_alloc();
@@ -463,14 +519,15 @@ static int reserve_gap(struct maple_iova_domain *domain, unsigned long pfn_lo,
 	return 0;
 }
 
-int maple_reserve_iova(struct maple_iova_domain *domain, unsigned long pfn_lo,
-		       unsigned long pfn_hi)
+/* After a failure a part may be taken, and it can be called again. */
+static bool maple_reserve_iova(struct ms_domain *domain, unsigned long pfn_lo,
+			       unsigned long pfn_hi)
 {
 	unsigned long flags, last;
 	int error;
 
 	if (pfn_lo > pfn_hi)
-		return -EINVAL;
+		return false;
 	spin_lock_irqsave(&domain->lock, flags);
 	/* A deferred range would look taken now, and come free later. */
 	error = erase_all_deferred(domain) ? 0 : -ENOMEM;
@@ -481,21 +538,30 @@ int maple_reserve_iova(struct maple_iova_domain *domain, unsigned long pfn_lo,
 			break;
 	}
 	spin_unlock_irqrestore(&domain->lock, flags);
-	return error;
+	return !error;
 }
 
-int maple_iova_domain_init(struct maple_iova_domain *domain,
-			   unsigned long start_pfn)
+static spinlock_t *maple_domain_lock(struct ms_domain *domain)
 {
+	return &domain->lock;
+}
+
+static struct ms_domain *maple_domain_create(void)
+{
+	struct ms_domain *domain = kzalloc(sizeof(*domain), GFP_KERNEL);
+
+	if (!domain || ms_cache_init(&domain->cache)) {
+		kfree(domain);
+		return NULL;
+	}
 	/* Page 0 is never handed out, as it stands for failure. */
-	*domain =
-		(struct maple_iova_domain){ .start_pfn = max(start_pfn, 1UL) };
+	domain->start_pfn = 1;
 	spin_lock_init(&domain->lock);
 	maple_iova_tree_init(&domain->tree, &domain->lock);
-	return ms_cache_init(&domain->cache);
+	return domain;
 }
 
-void maple_iova_domain_destroy(struct maple_iova_domain *domain)
+static void maple_domain_destroy(struct ms_domain *domain)
 {
 	MA_STATE(mas, &domain->tree, 0, 0);
 	void *entry;
@@ -513,9 +579,10 @@ void maple_iova_domain_destroy(struct maple_iova_domain *domain)
 	while (domain->deferred)
 		forget_deferred(domain, &domain->deferred);
 	__mt_destroy(&domain->tree);
+	kfree(domain);
 }
 
-int maple_iova_init(void)
+static int maple_iova_init(void)
 {
 	entry_cache = kmem_cache_create(MS_ENGINE_NAME "_maple_iova",
 					sizeof(struct maple_iova), 0,
@@ -523,7 +590,24 @@ int maple_iova_init(void)
 	return entry_cache ? 0 : -ENOMEM;
 }
 
-void maple_iova_exit(void)
+static void maple_iova_exit(void)
 {
 	kmem_cache_destroy(entry_cache);
 }
+
+const struct ms_iova_allocator ms_maple_allocator = {
+	.name = "maple",
+	.uses_maple_nodes = true,
+	.tests = maple_iova_contract_tests,
+	.init = maple_iova_init,
+	.exit = maple_iova_exit,
+	.create = maple_domain_create,
+	.destroy = maple_domain_destroy,
+	.alloc = maple_alloc_pfn,
+	.free = maple_free_iova,
+	.alloc_fast = maple_alloc_iova_fast,
+	.free_fast = maple_free_iova_fast,
+	.find = maple_find_iova,
+	.reserve = maple_reserve_iova,
+	.lock = maple_domain_lock,
+};

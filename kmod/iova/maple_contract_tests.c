@@ -4,14 +4,10 @@
  * does: outside RCU mode, under an external lock, with interrupts off.
  */
 
-#include <linux/atomic.h>
 #include <linux/cleanup.h>
 #include <linux/log2.h>
 #include <linux/minmax.h>
-#include <linux/slab.h>
-#include <linux/spinlock.h>
 #include <linux/string.h>
-#include <linux/xarray.h>
 
 #include "kmod/faults.h"
 #include "kmod/iova/maple.h"
@@ -99,16 +95,15 @@ static int random_store(struct test *test, unsigned int fail_percent,
 			struct ms_range *range)
 {
 	unsigned long index = ms_random(&test->job->random, SPACE);
-	struct ms_range run = run_at(test, index);
-	u16 value = index + 1;
-	unsigned long length;
+	u16 value = test->model[index] ? 0 : index + 1;
 
-	*range = run;
-	if (test->model[index])
-		return store_in_both(test, run.first, run.last, 0,
-				     fail_percent);
-	length = ms_random(&test->job->random, 12);
-	*range = (struct ms_range){ index, min(run.last, index + length) };
+	*range = run_at(test, index);
+	if (value) {
+		unsigned long length = ms_random(&test->job->random, 12);
+
+		range->first = index;
+		range->last = min(range->last, index + length);
+	}
 	return store_in_both(test, range->first, range->last, value,
 			     fail_percent);
 }
@@ -290,8 +285,9 @@ static int atomic_and_silent(struct test *test)
 	return error;
 }
 
-static int with_tree(struct ms_job *job, int (*check)(struct test *test))
+static int with_tree(struct ms_job *job)
 {
+	int (*check)(struct test * test) = job->type->body;
 	struct test *test = kvzalloc(sizeof(*test), GFP_KERNEL);
 	int error;
 
@@ -312,24 +308,11 @@ static int with_tree(struct ms_job *job, int (*check)(struct test *test))
 	return error;
 }
 
-/* Defines run_NAME(), which makes a tree and calls NAME() on it. */
-#define CONTRACT_TEST(name)                       \
-	static int run_##name(struct ms_job *job) \
-	{                                         \
-		return with_tree(job, name);      \
-	}
-
-CONTRACT_TEST(marker_never_allocates)
-CONTRACT_TEST(failed_store_changes_nothing)
-CONTRACT_TEST(gap_search_is_exact)
-CONTRACT_TEST(state_can_be_stored_through)
-CONTRACT_TEST(atomic_and_silent)
-
 const struct ms_job_type maple_iova_contract_tests[] = {
-	{ "contract_marker", run_marker_never_allocates },
-	{ "contract_failed_store", run_failed_store_changes_nothing },
-	{ "contract_gap_search", run_gap_search_is_exact },
-	{ "contract_live_state", run_state_can_be_stored_through },
-	{ "contract_atomic", run_atomic_and_silent },
+	{ "contract_marker", with_tree, marker_never_allocates },
+	{ "contract_failed_store", with_tree, failed_store_changes_nothing },
+	{ "contract_gap_search", with_tree, gap_search_is_exact },
+	{ "contract_live_state", with_tree, state_can_be_stored_through },
+	{ "contract_atomic", with_tree, atomic_and_silent },
 	{},
 };

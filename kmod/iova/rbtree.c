@@ -1,49 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The engine's drivers/iommu/iova.c, for workloads that know none of its types. */
 
-#include <linux/slab.h>
-#include <linux/spinlock.h>
-
 #include "kmod/engine/this_engine.h"
 #include "kmod/iova/rows.h"
 
-static struct iova_domain *rbtree_domain(struct ms_domain *domain)
-{
-	return (struct iova_domain *)domain;
-}
+struct ms_domain {
+	struct iova_domain iovad;
+};
 
 static struct ms_domain *rbtree_create(void)
 {
-	struct iova_domain *domain = kzalloc(sizeof(*domain), GFP_KERNEL);
+	struct ms_domain *domain = kzalloc(sizeof(*domain), GFP_KERNEL);
 
 	if (!domain)
 		return NULL;
-	init_iova_domain(domain, SZ_4K, 1);
-	if (iova_domain_init_rcaches(domain)) {
+	init_iova_domain(&domain->iovad, SZ_4K, 1);
+	if (iova_domain_init_rcaches(&domain->iovad)) {
 		kfree(domain);
 		return NULL;
 	}
-	return (struct ms_domain *)domain;
+	return domain;
 }
 
 static void rbtree_destroy(struct ms_domain *domain)
 {
-	put_iova_domain(rbtree_domain(domain));
+	put_iova_domain(&domain->iovad);
 	kfree(domain);
 }
 
 static unsigned long rbtree_alloc(struct ms_domain *domain, unsigned long pages,
 				  unsigned long limit, bool aligned)
 {
-	struct iova *entry =
-		alloc_iova(rbtree_domain(domain), pages, limit, aligned);
+	struct iova *entry = alloc_iova(&domain->iovad, pages, limit, aligned);
 
 	return entry ? entry->pfn_lo : 0;
 }
 
 static bool rbtree_free(struct ms_domain *domain, unsigned long pfn)
 {
-	free_iova(rbtree_domain(domain), pfn);
+	free_iova(&domain->iovad, pfn);
 	return false;
 }
 
@@ -51,19 +46,19 @@ static unsigned long rbtree_alloc_fast(struct ms_domain *domain,
 				       unsigned long pages, unsigned long limit,
 				       bool flush)
 {
-	return alloc_iova_fast(rbtree_domain(domain), pages, limit, flush);
+	return alloc_iova_fast(&domain->iovad, pages, limit, flush);
 }
 
 static void rbtree_free_fast(struct ms_domain *domain, unsigned long pfn,
 			     unsigned long pages)
 {
-	free_iova_fast(rbtree_domain(domain), pfn, pages);
+	free_iova_fast(&domain->iovad, pfn, pages);
 }
 
 static bool rbtree_find(struct ms_domain *domain, unsigned long pfn,
 			struct ms_range *range)
 {
-	struct iova *entry = find_iova(rbtree_domain(domain), pfn);
+	struct iova *entry = find_iova(&domain->iovad, pfn);
 
 	if (entry)
 		*range = (struct ms_range){ entry->pfn_lo, entry->pfn_hi };
@@ -73,12 +68,12 @@ static bool rbtree_find(struct ms_domain *domain, unsigned long pfn,
 static bool rbtree_reserve(struct ms_domain *domain, unsigned long first,
 			   unsigned long last)
 {
-	return reserve_iova(rbtree_domain(domain), first, last);
+	return reserve_iova(&domain->iovad, first, last);
 }
 
 static spinlock_t *rbtree_lock(struct ms_domain *domain)
 {
-	return &rbtree_domain(domain)->iova_rbtree_lock;
+	return &domain->iovad.iova_rbtree_lock;
 }
 
 const struct ms_iova_allocator ms_rbtree_allocator = {

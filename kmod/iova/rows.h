@@ -9,7 +9,7 @@
  * its file in this folder defines. Every engine has them all.
  *
  * For probes to find an allocator called NAME, it has three MS_PROBED functions
- * like those in maple.h: MS_OWN(NAME_alloc_iova), MS_OWN(NAME_alloc_iova_fast)
+ * like those in maple.c: MS_OWN(NAME_alloc_iova), MS_OWN(NAME_alloc_iova_fast)
  * and MS_OWN(NAME_free_iova).
  */
 #define MS_ALLOCATORS(X)                  \
