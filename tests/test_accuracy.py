@@ -108,7 +108,7 @@ def test_a_fraction_keeps_the_counts_and_the_medians(job):
         assert some.total(**key) == every.total(**key)
         assert 0 < some.total("timed", **key) < some.total(**key) / 4
         assert some.corrected_median(**key) == pytest.approx(
-            every.corrected_median(**key), rel=0.05, abs=20)
+            every.corrected_median(**key), rel=0.05, abs=10)
 
 
 @pytest.mark.parametrize("args, phrase", [
