@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/doubt.h"
 #include "analysis/pairs.h"
@@ -173,9 +172,9 @@ static void warn_of(struct comparison *cmp, enum condition condition,
 	else if (condition != CONDITION_KERNEL &&
 		 condition_differs(cmp, condition))
 		*APPEND(cmp->warnings, cmp->nr_warnings) =
-			xasprintf("The %s differs (%s, against %s)%s.", what,
-				  base->conditions[condition],
-				  new->conditions[condition], consequence);
+			phrase("The %s differs (%s, against %s)%s.", what,
+			       base->conditions[condition],
+			       new->conditions[condition], consequence);
 }
 
 static void warn_of_unknown_operations(struct comparison *cmp)

@@ -27,14 +27,12 @@ double sample_mean(const struct sample *sample)
 
 static int ascending(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
+	return COMPARE(*(const double *)a, *(const double *)b);
 }
 
 void sample_sort(struct sample *sample)
 {
-	if (sample->count)
-		qsort(sample->values, sample->count, sizeof(double), ascending);
+	SORT(sample->values, sample->count, ascending);
 }
 
 double sample_median(const struct sample *sample)
@@ -190,8 +188,7 @@ void holm(double **p, size_t count)
 {
 	double least = 0;
 
-	if (count)
-		qsort(p, count, sizeof(*p), ascending_targets);
+	SORT(p, count, ascending_targets);
 	for (size_t i = 0; i < count; i++)
 		*p[i] = least =
 			fmax(least, fmin(*p[i] * (double)(count - i), 1));

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
@@ -34,6 +35,14 @@ char *xasprintf(const char *fmt, ...) PRINTF_LIKE(1, 2);
 #define for_each_in(each, array, count)            \
 	for (__typeof__(&*(array)) each = (array); \
 	     (each) && (each) < (array) + (count); (each)++)
+
+/* qsort() for an array that is NULL while it is empty. */
+#define SORT(array, count, compare)                                       \
+	do {                                                              \
+		if (count)                                                \
+			qsort(array, count, sizeof(__typeof__(*(array))), \
+			      compare);                                   \
+	} while (0)
 
 /* splitmix64: the same sequence from the same seed on every machine. */
 uint64_t random_next(uint64_t *state);

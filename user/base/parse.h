@@ -33,8 +33,6 @@ struct choices {
 
 #define CHOICES(table) \
 	((struct choices){ table, ARRAY_SIZE(table), sizeof((table)[0]) })
-#define parse_row(what, text, table, err) \
-	parse_choice(what, text, CHOICES(table), err)
 
 /* The index of the choice that @text names, or -1. */
 int parse_choice(const char *what, const char *text, struct choices choices,

@@ -39,8 +39,7 @@ static int by_text(const void *a, const void *b)
 
 void strlist_sort(struct strlist *list)
 {
-	if (list->count)
-		qsort(list->items, list->count, sizeof(char *), by_text);
+	SORT(list->items, list->count, by_text);
 }
 
 void strlist_free(struct strlist *list)

@@ -87,15 +87,6 @@ static const char *path_of(const struct ab_folder *folder, const char *name)
 	return phrase("%s/%s", folder->path, name);
 }
 
-/* A phrase of the file's text, or NULL. */
-static const char *read_file(const struct ab_folder *folder, const char *name)
-{
-	/* Without O_NONBLOCK, a named pipe in its place would hang us. */
-	int fd = open(path_of(folder, name), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-
-	return fd < 0 ? NULL : read_text_and_close(fd);
-}
-
 static int write_file(const struct ab_folder *folder, const char *name,
 		      const char *text, struct error *err)
 {
@@ -109,7 +100,7 @@ static int write_file(const struct ab_folder *folder, const char *name,
 
 static bool has_this_plan(const struct ab_folder *folder)
 {
-	const char *plan = read_file(folder, "plan");
+	const char *plan = read_text(path_of(folder, "plan"));
 
 	return plan && !strcmp(plan, folder->plan);
 }
@@ -117,7 +108,7 @@ static bool has_this_plan(const struct ab_folder *folder)
 /* Names what is no longer as it was for the runs there; "" if nothing. */
 static const char *changed_since_runs(const struct ab_folder *folder)
 {
-	const char *text = read_file(folder, "inputs");
+	const char *text = read_text(path_of(folder, "inputs"));
 	AUTO_FREE struct strlist before = {};
 
 	if (!ab_folder_has_runs(folder))
@@ -189,7 +180,7 @@ int ab_folder_open(struct ab_folder *folder, const char *path,
 	if (ab_folder_has_runs(folder)) {
 		strlist_free(&folder->inputs);
 		strlist_split(&folder->inputs,
-			      read_file(folder, "inputs") ?: "", "\n");
+			      read_text(path_of(folder, "inputs")) ?: "", "\n");
 	}
 	return write_file(folder, "plan", folder->plan, err);
 }

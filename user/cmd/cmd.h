@@ -9,18 +9,6 @@
 /* The most runs, and the most layouts: file names have four digits for each. */
 #define MAX_REPEATS 10000
 
-/*
- * getopt_long() with this program's messages. It returns '?' after saying what
- * is wrong. @shorts starts with ":", or "+:" to stop at the first operand.
- */
-int next_option(int argc, char **argv, const char *shorts,
-		const struct option *longs);
-
-extern const struct option only_help[];
-
-/* The exit status for the option 'h', whose @help it prints, or for '?'. */
-int help_or_usage(int option, const char *help);
-
 /* argv[0] is the command's name. Each returns the exit status. */
 int cmd_ab(int argc, char **argv);
 int cmd_bench(int argc, char **argv);

@@ -22,19 +22,18 @@ static const char help[] =
 static void print_result(const struct survey_result *result, bool is_default,
 			 enum clock_kind clock)
 {
-	char lead[32], cost[64] = "";
+	const char *lead = phrase("  %-12s", result->source), *cost = "";
 
-	snprintf(lead, sizeof(lead), "  %-12s", result->source);
-	if (!result->works) {
+	if (result->calibrated)
+		cost = phrase("; probe cost %" PRIu64 " %s", result->probe_ns,
+			      clock_unit(clock));
+	if (result->works)
+		text_wrap(stdout, lead, "yes%s: %s%s",
+			  is_default ? " (the default here)" : "",
+			  result->gives, cost);
+	else
 		text_wrap(stdout, lead, "no: %s; %s", result->why_not.cause,
 			  result->why_not.remedy);
-		return;
-	}
-	if (result->calibrated)
-		snprintf(cost, sizeof(cost), "; probe cost %" PRIu64 " %s",
-			 result->probe_ns, clock_unit(clock));
-	text_wrap(stdout, lead, "yes%s: %s%s",
-		  is_default ? " (the default here)" : "", result->gives, cost);
 }
 
 /* Returns whether any works. */
@@ -43,8 +42,7 @@ static bool print_results(const struct survey_result *results, size_t count,
 {
 	const char *title = "", *last_that_works = "";
 
-	for (const struct survey_result *result = results;
-	     result < results + count; result++) {
+	for_each_in(result, results, count) {
 		if (strcmp(result->title, title) != 0)
 			printf("\n%s\n", result->title);
 		title = result->title;
@@ -96,11 +94,12 @@ static int examine(const struct recording *host)
 
 int cmd_doctor(int argc, char **argv)
 {
-	int option = next_option(argc, argv, ":h", only_help), status;
+	int status =
+		options_parse(argc, argv, NO_OPTIONS, OPTIONS_ANYWHERE, help);
 	struct recording *host;
 
-	if (option != -1)
-		return help_or_usage(option, help);
+	if (status >= 0)
+		return status;
 	if (optind < argc)
 		return usage_error(argv[0], "unexpected argument '%s'",
 				   argv[optind]);

@@ -3,7 +3,6 @@
 
 #include "cmd/cmd.h"
 #include "files/outfile.h"
-#include "model/coverage.h"
 #include "model/recording_file.h"
 #include "view/export/exports.h"
 #include "view/words.h"

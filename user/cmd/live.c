@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "cmd/live.h"
-#include "files/outfile.h"
+#include "model/recording_file.h"
 #include "trace/machine.h"
 #include "view/export/exports.h"
 
@@ -18,18 +18,6 @@ struct recording *live_recording(const struct record_options *options)
 					  NULL;
 	rec->started = time(NULL);
 	return rec;
-}
-
-int live_save(const char *path,
-	      void (*write)(FILE *out, const struct recording *rec),
-	      const struct recording *rec, struct error *err)
-{
-	struct outfile *file = outfile_open(path, err);
-
-	if (!file)
-		return -1;
-	write(outfile_stream(file), rec);
-	return outfile_commit(file, err);
 }
 
 /* An event in progress can be counted and taken back. Prometheus would see a restart. */
@@ -58,5 +46,5 @@ int live_publish(struct tracer *tracer, const struct record_options *options,
 		never_fall(now, *last);
 	recording_destroy(*last);
 	*last = now;
-	return live_save(options->textfile, prometheus_export, now, err);
+	return recording_save(options->textfile, prometheus_export, now, err);
 }

@@ -4,17 +4,10 @@
 
 /* What record and top share: recordings of a run that is still going. */
 
-#include <stdio.h>
-
 #include "cmd/record_options.h"
 
 /* An empty recording of this machine, the target and the command, starting now. */
 struct recording *live_recording(const struct record_options *options);
-
-/* Writes a file whole, with @write. */
-int live_save(const char *path,
-	      void (*write)(FILE *out, const struct recording *rec),
-	      const struct recording *rec, struct error *err);
 
 /*
  * Rewrites the file for node_exporter. *@last is the caller's to keep and to

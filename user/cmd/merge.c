@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "cmd/cmd.h"
-#include "files/outfile.h"
 #include "model/merge.h"
 #include "model/recording_file.h"
 #include "model/runs.h"
@@ -31,20 +30,6 @@ static int add(void *context, struct recording *rec, const char *file,
 	return result;
 }
 
-static int save(struct recording *sum, const char *output, struct error *err)
-{
-	struct outfile *file;
-
-	recording_finish_sum(sum);
-	if (recording_check(sum, err))
-		return -1;
-	file = outfile_open(output, err);
-	if (!file)
-		return -1;
-	recording_write(outfile_stream(file), sum);
-	return outfile_commit(file, err);
-}
-
 static int merge(const char *const paths[], size_t count, const char *output,
 		 struct error *err)
 {
@@ -58,8 +43,12 @@ static int merge(const char *const paths[], size_t count, const char *output,
 				    "%s would be both a run and the sum",
 				    output);
 	result = runs_visit_all(paths, count, add, &sum, err);
-	if (!result)
-		result = save(sum, output, err);
+	if (!result) {
+		recording_finish_sum(sum);
+		result = recording_check(sum, err) ?:
+				 recording_save(output, recording_write, sum,
+						err);
+	}
 	recording_destroy(sum);
 	return result;
 }

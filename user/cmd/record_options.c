@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/parse.h"
 #include "cmd/cmd.h"
 #include "cmd/record_options.h"
 #include "files/invoker.h"
@@ -54,132 +51,84 @@ static const char help[] =
 	"Example:\n"
 	"  sudo maplescope record -o mmap.json -- maplescope bench mmap\n";
 
-enum {
-	OPT_CGROUP = 256,
-	OPT_COMM,
-	OPT_TIMING,
-	OPT_ENGINE,
-	OPT_AS_USER,
-	OPT_UNTRACED,
-	OPT_LAYOUT,
-	OPT_STACKS,
-	OPT_SLOW,
-	OPT_DEBUGINFO,
-	OPT_SAMPLING,
-	OPT_TEXTFILE,
-	OPT_FRACTION,
-	OPT_PROBE
+static const char *const timings[] = { "auto", SOURCE_TRACEPOINT,
+				       SOURCE_BREAKPOINT, SOURCE_MODULE,
+				       "off" };
+static const char *const probes[] = { "auto", SOURCE_FENTRY, SOURCE_KPROBE };
+
+/* What -p, --cgroup, --comm or -a sets. */
+struct target_option {
+	struct target *target;
+	enum target_kind kind;
 };
 
-static const struct option longs[] = {
-	{ "pid", required_argument, NULL, 'p' },
-	{ "cgroup", required_argument, NULL, OPT_CGROUP },
-	{ "comm", required_argument, NULL, OPT_COMM },
-	{ "all", no_argument, NULL, 'a' },
-	{ "duration", required_argument, NULL, 'd' },
-	{ "interval", required_argument, NULL, 'i' },
-	{ "output", required_argument, NULL, 'o' },
-	{ "timing", required_argument, NULL, OPT_TIMING },
-	{ "engine", required_argument, NULL, OPT_ENGINE },
-	{ "as-user", no_argument, NULL, OPT_AS_USER },
-	{ "untraced", no_argument, NULL, OPT_UNTRACED },
-	{ "layout", required_argument, NULL, OPT_LAYOUT },
-	{ "stacks", no_argument, NULL, OPT_STACKS },
-	{ "slow", required_argument, NULL, OPT_SLOW },
-	{ "debuginfo", required_argument, NULL, OPT_DEBUGINFO },
-	{ "sampling", required_argument, NULL, OPT_SAMPLING },
-	{ "textfile", required_argument, NULL, OPT_TEXTFILE },
-	{ "fraction", required_argument, NULL, OPT_FRACTION },
-	{ "probe", required_argument, NULL, OPT_PROBE },
-	{ "help", no_argument, NULL, 'h' },
-	{},
-};
+#define SETS_TARGET(kind)   \
+	.then = set_target, \
+	.context = (&(struct target_option){ &trace->target, kind })
 
-static int set_target(struct target *target, enum target_kind kind,
-		      const char *value, struct error *err)
-{
-	uint64_t pid = 0;
-
-	if (target->kind != TARGET_COMMAND)
-		return fail(err, "give only one of -p, --cgroup, --comm and -a",
-			    "there is more than one target");
-	if (kind == TARGET_PID &&
-	    parse_number("the PID", value, 1, INT32_MAX, &pid, err))
-		return -1;
-	if (kind == TARGET_COMM && !*value)
-		return fail(err, "give a name as in /proc/PID/comm",
-			    "--comm cannot be empty");
-	*target = (struct target){ kind, (pid_t)pid, value };
-	return 0;
-}
-
-static const char *unless_auto(const char *source)
-{
-	return strcmp(source, "auto") != 0 ? source : NULL;
-}
-
-static int set_timing(struct trace_options *trace, const char *value,
+static int set_target(const struct option_row *row, const char *value,
 		      struct error *err)
 {
-	static const char *const names[] = { "auto", SOURCE_TRACEPOINT,
-					     SOURCE_BREAKPOINT, SOURCE_MODULE,
-					     "off" };
-	int choice = parse_row("--timing", value, names, err);
+	const struct target_option *option = row->context;
+	uint64_t pid = 0;
 
-	if (choice < 0)
+	if (option->target->kind != TARGET_COMMAND)
+		return fail(err, "give only one of -p, --cgroup, --comm and -a",
+			    "there is more than one target");
+	if (option->kind == TARGET_PID &&
+	    parse_number("the PID", value, 1, INT32_MAX, &pid, err))
 		return -1;
-	trace->counts_only = !strcmp(names[choice], "off");
-	trace->timing_source = trace->counts_only ? NULL :
-						    unless_auto(names[choice]);
+	if (option->kind == TARGET_COMM && !*value)
+		return fail(err, "give a name as in /proc/PID/comm",
+			    "--comm cannot be empty");
+	*option->target = (struct target){ option->kind, (pid_t)pid, value };
 	return 0;
 }
 
-static int set_probe(struct trace_options *trace, const char *value,
-		     struct error *err)
+static int check_interval(const struct option_row *row, const char *value,
+			  struct error *err)
 {
-	static const char *const names[] = { "auto", SOURCE_FENTRY,
-					     SOURCE_KPROBE };
-	int choice = parse_row("--probe", value, names, err);
-
-	if (choice < 0)
-		return -1;
-	trace->function_source = unless_auto(names[choice]);
-	return 0;
-}
-
-static int set_interval(uint64_t *ns, const char *value, struct error *err)
-{
-	if (parse_duration("the interval (-i)", value, ns, err))
-		return -1;
-	if (*ns < MIN_INTERVAL_NS)
+	if (*row->duration < MIN_INTERVAL_NS)
 		return fail(err, "give 10ms or more",
 			    "an interval (-i) of %s is too short", value);
 	return 0;
 }
 
-static int set_layout(int64_t *layout, const char *value, struct error *err)
+static int check_invoker(const struct option_row *row, const char *value,
+			 struct error *err)
 {
-	uint64_t number;
-
-	if (parse_number("--layout", value, 0, 1 << 24, &number, err))
-		return -1;
-	*layout = (int64_t)number;
+	if (!invoker())
+		return fail(err, "run it through sudo, or leave that out",
+			    "--as-user has no user to go back to");
 	return 0;
 }
 
-static int set_slow(uint64_t *ns, const char *value, struct error *err)
+/* Whoever types 100 or 100m seldom means seconds or minutes. */
+static int check_slow(const struct option_row *row, const char *value,
+		      struct error *err)
 {
-	if (parse_duration("--slow", value, ns, err))
-		return -1;
-	/* Whoever types 100 or 100m seldom means seconds or minutes. */
-	if (*ns >= NSEC_PER_SEC && !value[strspn(value, "0123456789.,_+ mM")])
+	if (*row->duration >= NSEC_PER_SEC &&
+	    !value[strspn(value, "0123456789.,_+ mM")])
 		notice("warning: --slow %s means %g seconds, so it will probably keep nothing; give a unit, as in 100us or 5ms",
-		       value, (double)*ns / NSEC_PER_SEC);
+		       value, (double)*row->duration / NSEC_PER_SEC);
 	return 0;
 }
 
-static int set_sampling(uint64_t *ns, const char *value, struct error *err)
+/* The sign is required: 0.5 could mean a half, or half a percent. */
+static int check_fraction(const struct option_row *row, const char *value,
+			  struct error *err)
 {
+	if (!strchr(value, '%') || *row->percent < 0.01 || *row->percent > 100)
+		return fail(err, "give 0.01% to 100%, with the sign",
+			    "--fraction cannot be '%s'", value);
+	return 0;
+}
+
+static int set_sampling(const struct option_row *row, const char *value,
+			struct error *err)
+{
+	uint64_t *ns = row->context;
+
 	*ns = 0;
 	if (!strcmp(value, "off"))
 		return 0;
@@ -192,26 +141,25 @@ static int set_sampling(uint64_t *ns, const char *value, struct error *err)
 	return 0;
 }
 
-static int set_fraction(double *fraction, const char *value, struct error *err)
+static int set_textfile_defaults(const struct option_row *row,
+				 const char *value, struct error *err)
 {
-	double percent;
+	struct record_options *options = row->context;
 
-	if (parse_percent("--fraction", value, &percent, err))
-		return -1;
-	/* The sign is required: 0.5 could mean a half, or half a percent. */
-	if (!strchr(value, '%') || percent < 0.01 || percent > 100)
-		return fail(err, "give 0.01% to 100%, with the sign",
-			    "--fraction cannot be '%s'", value);
-	*fraction = percent / 100;
+	options->trace.sample_ns = 0;
+	if (!options->interval_ns)
+		options->interval_ns = 15 * NSEC_PER_SEC;
 	return 0;
 }
 
-static int add_debuginfo(struct trace_options *trace, const char *path,
+static int add_debuginfo(const struct option_row *row, const char *path,
 			 struct error *err)
 {
+	const char **paths = row->context;
+
 	for (int i = 0; i < MAX_DEBUGINFO; i++) {
-		if (!trace->debuginfo[i]) {
-			trace->debuginfo[i] = path;
+		if (!paths[i]) {
+			paths[i] = path;
 			return 0;
 		}
 	}
@@ -219,65 +167,52 @@ static int add_debuginfo(struct trace_options *trace, const char *path,
 		    "--debuginfo can be given %d times", MAX_DEBUGINFO);
 }
 
-static int set_option(struct record_options *options, int option,
-		      const char *value, struct error *err)
+/* Returns -1 to go on, else the exit status. */
+static int parse_each(int argc, char **argv, const char *shown_help,
+		      struct record_options *options)
 {
-	struct target *target = &options->trace.target;
+	struct trace_options *trace = &options->trace;
+	uint64_t layout = UINT64_MAX;
+	int timing = 0, probe = 0;
+	double percent = 0;
+	const struct option_row rows[] = {
+		{ "pid", 'p', SETS_TARGET(TARGET_PID) },
+		{ "cgroup", SETS_TARGET(TARGET_CGROUP) },
+		{ "comm", SETS_TARGET(TARGET_COMM) },
+		{ "all", 'a', .no_value = true, SETS_TARGET(TARGET_ALL) },
+		{ "duration", 'd', .duration = &options->duration_ns,
+		  .what = "the duration (-d)" },
+		{ "interval", 'i', .duration = &options->interval_ns,
+		  .what = "the interval (-i)", .then = check_interval },
+		{ "output", 'o', .text = &options->output },
+		{ "textfile", .text = &options->textfile,
+		  .then = set_textfile_defaults, .context = options },
+		{ "as-user", .flag = &options->as_invoker,
+		  .then = check_invoker },
+		{ "untraced", .flag = &options->untraced },
+		{ "layout", .number = &layout, .max = 1 << 24 },
+		{ "stacks", .flag = &trace->stacks },
+		{ "slow", .duration = &trace->slow_ns, .then = check_slow },
+		{ "debuginfo", .then = add_debuginfo,
+		  .context = trace->debuginfo },
+		{ "sampling", .then = set_sampling,
+		  .context = &trace->sample_ns },
+		{ "timing", .choices = CHOICES(timings), .choice = &timing },
+		{ "fraction", .percent = &percent, .then = check_fraction },
+		{ "engine", .text = &trace->engine },
+		{ "probe", .choices = CHOICES(probes), .choice = &probe },
+		{},
+	};
+	int status = options_parse(argc, argv, rows, OPTIONS_FIRST, shown_help);
 
-	switch (option) {
-	case 'p':
-		return set_target(target, TARGET_PID, value, err);
-	case OPT_CGROUP:
-		return set_target(target, TARGET_CGROUP, value, err);
-	case OPT_COMM:
-		return set_target(target, TARGET_COMM, value, err);
-	case 'a':
-		return set_target(target, TARGET_ALL, NULL, err);
-	case 'd':
-		return parse_duration("the duration (-d)", value,
-				      &options->duration_ns, err);
-	case 'i':
-		return set_interval(&options->interval_ns, value, err);
-	case OPT_TIMING:
-		return set_timing(&options->trace, value, err);
-	case OPT_ENGINE:
-		options->trace.engine = value;
-		return 0;
-	case OPT_AS_USER:
-		options->as_invoker = true;
-		if (invoker())
-			return 0;
-		return fail(err, "run it through sudo, or leave that out",
-			    "--as-user has no user to go back to");
-	case OPT_UNTRACED:
-		options->untraced = true;
-		return 0;
-	case OPT_LAYOUT:
-		return set_layout(&options->layout, value, err);
-	case OPT_STACKS:
-		options->trace.stacks = true;
-		return 0;
-	case OPT_SLOW:
-		return set_slow(&options->trace.slow_ns, value, err);
-	case OPT_DEBUGINFO:
-		return add_debuginfo(&options->trace, value, err);
-	case OPT_SAMPLING:
-		return set_sampling(&options->trace.sample_ns, value, err);
-	case OPT_TEXTFILE:
-		options->textfile = value;
-		options->trace.sample_ns = 0;
-		options->interval_ns = options->interval_ns ?
-					       options->interval_ns :
-					       15 * NSEC_PER_SEC;
-		return 0;
-	case OPT_FRACTION:
-		return set_fraction(&options->trace.fraction, value, err);
-	case OPT_PROBE:
-		return set_probe(&options->trace, value, err);
-	default:
-		options->output = value;
-		return 0;
-	}
+	options->layout = layout == UINT64_MAX ? -1 : (int64_t)layout;
+	trace->fraction = percent / 100;
+	trace->counts_only = !strcmp(timings[timing], "off");
+	if (strcmp(timings[timing], "auto") != 0 && !trace->counts_only)
+		trace->timing_source = timings[timing];
+	if (strcmp(probes[probe], "auto") != 0)
+		trace->function_source = probes[probe];
+	return status;
 }
 
 /* What is wrong with these options together, or NULL. */
@@ -307,22 +242,15 @@ static const char *find_conflict(const struct record_options *options)
 int record_options_parse(int argc, char **argv, const char *own_help,
 			 struct record_options *options)
 {
-	struct error err;
-	int option;
+	int status;
 
 	*options = (struct record_options){
-		.layout = -1,
 		.trace = { .target.kind = TARGET_COMMAND,
 			   .sample_ns = 1000000 + OUT_OF_STEP_NS }
 	};
-	while ((option = next_option(argc, argv, "+:p:ad:i:o:h", longs)) !=
-	       -1) {
-		if (option == '?' || option == 'h')
-			return help_or_usage(option,
-					     own_help ? own_help : help);
-		if (set_option(options, option, optarg, &err))
-			return bad_value(&err);
-	}
+	status = parse_each(argc, argv, own_help ? own_help : help, options);
+	if (status >= 0)
+		return status;
 	if (optind < argc)
 		options->command = argv + optind;
 	else if (options->trace.target.kind == TARGET_COMMAND)

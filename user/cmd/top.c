@@ -66,7 +66,7 @@ static void advance(struct top *top)
 static int save(struct top *top, const char *path, struct error *err)
 {
 	struct recording *rec = snapshot(top);
-	int result = live_save(path, recording_write, rec, err);
+	int result = recording_save(path, recording_write, rec, err);
 
 	recording_destroy(rec);
 	return result;

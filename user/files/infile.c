@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <archive.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -75,4 +76,12 @@ const char *read_text_and_close(int fd)
 	free(buffer);
 	fclose(file);
 	return text;
+}
+
+const char *read_text(const char *path)
+{
+	/* Without O_NONBLOCK, a named pipe in its place would hang us. */
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	return fd < 0 ? NULL : read_text_and_close(fd);
 }

@@ -20,5 +20,7 @@ ssize_t infile_read(struct infile *file, void *buffer, size_t size,
 
 /* A phrase of all that is left to read, as it is. It is "" after an error. */
 const char *read_text_and_close(int fd);
+/* The same for a small file, by name. NULL if it cannot be opened. */
+const char *read_text(const char *path);
 
 #endif

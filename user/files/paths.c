@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/base.h"
+#include "base/phrase.h"
 #include "files/paths.h"
 
 const char *own_path(void)
@@ -17,7 +17,7 @@ const char *own_path(void)
 	return path;
 }
 
-char *cache_path(void)
+const char *cache_path(void)
 {
 	static const struct {
 		const char *variable, *below;
@@ -30,9 +30,9 @@ char *cache_path(void)
 		const char *value = getenv(places[i].variable);
 
 		if (value && *value)
-			return xasprintf("%s%s", value, places[i].below);
+			return phrase("%s%s", value, places[i].below);
 	}
 	user = getpwuid(getuid());
-	return xasprintf("%s/.cache/maplescope",
-			 user ? user->pw_dir : "/nonexistent");
+	return phrase("%s/.cache/maplescope",
+		      user ? user->pw_dir : "/nonexistent");
 }

@@ -5,7 +5,7 @@
 /* This program's own file, as at the first call: it may be replaced later. */
 const char *own_path(void);
 
-/* Where the scripts keep what they fetch and build. The caller frees the path. */
-char *cache_path(void);
+/* Where the scripts keep what they fetch and build. It is a phrase. */
+const char *cache_path(void);
 
 #endif

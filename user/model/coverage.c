@@ -107,10 +107,9 @@ void coverage_mark_losses(struct recording *rec)
 			if (series->coverage != COVERAGE_COMPLETE ||
 			    !can_touch(loss, series))
 				continue;
-			series->coverage = COVERAGE_PARTIAL;
-			series_set_limit(series,
-					 "some of these events may be lost",
-					 "the losses say how many");
+			series_mark(series, COVERAGE_PARTIAL,
+				    "some of these events may be lost",
+				    "the losses say how many");
 		}
 	}
 }

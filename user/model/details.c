@@ -147,20 +147,11 @@ static int by_duration(const void *first, const void *second)
 	return COMPARE(b->ns, a->ns);
 }
 
-static void sort_slow(struct details *details)
-{
-	if (details->nr_slow)
-		qsort(details->slow, details->nr_slow, sizeof(*details->slow),
-		      by_duration);
-}
-
 void details_sort(struct details *details)
 {
 	drop_index(details);
-	if (details->nr_culprits)
-		qsort(details->culprits, details->nr_culprits,
-		      sizeof(*details->culprits), by_cost);
-	sort_slow(details);
+	SORT(details->culprits, details->nr_culprits, by_cost);
+	SORT(details->slow, details->nr_slow, by_duration);
 }
 
 size_t details_merge(struct details *into, struct details *from)
@@ -175,7 +166,7 @@ size_t details_merge(struct details *into, struct details *from)
 		*APPEND(into->domains, into->nr_domains) = from->domains[i];
 	from->nr_culprits = from->nr_slow = from->nr_domains = 0;
 	into->slow_ns = MAX(into->slow_ns, from->slow_ns);
-	sort_slow(into);
+	SORT(into->slow, into->nr_slow, by_duration);
 	truncate_slow(into, MAX_KEPT_SLOW);
 	return all_slow - into->nr_slow;
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/phrase.h"
 #include "base/text.h"
 #include "model/json.h"
 #include "model/json_lines.h"
@@ -42,7 +43,7 @@ static int piece_length(const char *text)
 static void abbreviate(json_t *string, json_t *long_texts)
 {
 	const char *text = json_string_value(string);
-	char *abbreviation;
+	const char *abbreviation;
 	json_t *pieces;
 
 	if (json_dumpb(string, NULL, 0, JSON_ENCODE_ANY) <= MAX_STRING_BYTES)
@@ -51,11 +52,10 @@ static void abbreviate(json_t *string, json_t *long_texts)
 	for (const char *at = text; *at; at += piece_length(at))
 		json_array_append_new(pieces,
 				      json_stringn(at, piece_length(at)));
-	abbreviation = xasprintf("%.*s... [long text %zu]", piece_length(text),
-				 text, json_object_size(long_texts) + 1);
+	abbreviation = phrase("%.*s... [long text %zu]", piece_length(text),
+			      text, json_object_size(long_texts) + 1);
 	json_object_set_new(long_texts, abbreviation, pieces);
 	json_string_set(string, abbreviation);
-	free(abbreviation);
 }
 
 static void restore(json_t *string, json_t *long_texts)

@@ -57,10 +57,9 @@ static bool differ(const char *a, const char *b)
 
 static void mark_unobserved_in_some_runs(struct series *series)
 {
-	series->coverage = COVERAGE_PARTIAL;
-	series_set_limit(
-		series, "some of the merged recordings could not observe these",
-		"merge recordings that were made alike");
+	series_mark(series, COVERAGE_PARTIAL,
+		    "some of the merged recordings could not observe these",
+		    "merge recordings that were made alike");
 }
 
 static bool has_events_but_no_sampling(const struct series *series)
@@ -151,8 +150,8 @@ static int merge_all_series(struct recording *into,
 		if (is_new) {
 			mine->function = xstrdup(theirs->function);
 			mine->machine_wide = theirs->machine_wide;
-			mine->coverage = COVERAGE_NONE;
-			series_set_limit(mine, theirs->limit, theirs->remedy);
+			series_mark(mine, COVERAGE_NONE, theirs->limit,
+				    theirs->remedy);
 		}
 		if (theirs->coverage == COVERAGE_NONE)
 			continue;

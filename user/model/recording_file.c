@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
+#include "files/outfile.h"
 #include "model/coverage.h"
 #include "model/json_lines.h"
 #include "model/recording_file.h"
@@ -209,6 +210,18 @@ void recording_write(FILE *out, const struct recording *rec)
 
 	json_write_lines(out, root);
 	json_decref(root);
+}
+
+int recording_save(const char *path,
+		   void (*write)(FILE *out, const struct recording *rec),
+		   const struct recording *rec, struct error *err)
+{
+	struct outfile *file = outfile_open(path, err);
+
+	if (!file)
+		return -1;
+	write(outfile_stream(file), rec);
+	return outfile_commit(file, err);
 }
 
 int recording_check(const struct recording *rec, struct error *err)

@@ -12,6 +12,11 @@
 /* A failure shows as an error on @out. */
 void recording_write(FILE *out, const struct recording *rec);
 
+/* Writes a file whole or not at all, with that or an export as @write. */
+int recording_save(const char *path,
+		   void (*write)(FILE *out, const struct recording *rec),
+		   const struct recording *rec, struct error *err);
+
 /* Fails if @rec, such as a sum of many, could not be read back once it is written. */
 int recording_check(const struct recording *rec, struct error *err);
 

@@ -102,8 +102,7 @@ static void match_parts(struct run_files *list)
 			*APPEND(all, count) =
 				(struct run_in_file){ file->parts[part], file };
 	}
-	if (count)
-		qsort(all, count, sizeof(*all), by_run_then_fewest_parts);
+	SORT(all, count, by_run_then_fewest_parts);
 	for (size_t i = 0, smallest = 0; i < count; i++) {
 		if (all[i].fingerprint != all[smallest].fingerprint)
 			smallest = i;

@@ -2,7 +2,6 @@
 #include <dirent.h>
 #include <fnmatch.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "files/outfile.h"

@@ -93,3 +93,10 @@ void series_set_limit(struct series *series, const char *limit,
 	text_replace(&series->limit, limit);
 	text_replace(&series->remedy, remedy);
 }
+
+void series_mark(struct series *series, enum coverage coverage,
+		 const char *limit, const char *remedy)
+{
+	series->coverage = coverage;
+	series_set_limit(series, limit, remedy);
+}

@@ -96,5 +96,8 @@ uint64_t series_corrected(const struct series *series, uint64_t raw_ns);
 /* Replaces the series' limit and remedy with copies of these. */
 void series_set_limit(struct series *series, const char *limit,
 		      const char *remedy);
+/* The same for a limit on its count, which @coverage states. */
+void series_mark(struct series *series, enum coverage coverage,
+		 const char *limit, const char *remedy);
 
 #endif

@@ -26,11 +26,12 @@ const struct op_sources iova_sources = {
 	.if_preemptible = SOURCES(&iova_kprobe_source, &iova_fentry_source),
 };
 
-char *describe_iova_request(struct session *session, const uint64_t args[3])
+const char *describe_iova_request(struct session *session,
+				  const uint64_t args[3])
 {
-	return xasprintf("%" PRIu64 " pages, limit pfn %#" PRIx64 ", domain %u",
-			 args[ARG_PAGES], args[ARG_LIMIT],
-			 session_number_address(session, args[ARG_DOMAIN]));
+	return phrase("%" PRIu64 " pages, limit pfn %#" PRIx64 ", domain %u",
+		      args[ARG_PAGES], args[ARG_LIMIT],
+		      session_number_address(session, args[ARG_DOMAIN]));
 }
 
 static const struct op_path paths[] = {

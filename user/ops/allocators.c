@@ -16,7 +16,7 @@ const struct allocator allocators[] = {
 		.name = "maple",
 		.title = "maple tree",
 		.module_number = MS_MAPLE,
-		.engine_flag = MS_ENGINE_MAPLE_IOVA,
+
 		.function_prefix = "maple_",
 		.free_can_be_deferred = true,
 		.flush_calls_free = true,

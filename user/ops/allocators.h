@@ -13,8 +13,6 @@ struct allocator {
 	/* It walks over the live ranges, so a long call is a long search. */
 	bool searches_linearly;
 
-	/* The MS_ENGINE_* flag of the engines that have it; 0 if all do. */
-	unsigned int engine_flag;
 	/* In the module, its alloc_iova() is ENGINE__PREFIXalloc_iova(), and so on. */
 	const char *function_prefix;
 	/* Its free_iova() returns true if it has put off the free. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* free_iova(): giving a range back to a domain's tree. */
+#include "base/phrase.h"
 #include "ops/rows.h"
 #include "trace/session.h"
 
@@ -10,10 +11,11 @@ static const struct op_path paths[] = {
 	{},
 };
 
-static char *describe_arguments(struct session *session, const uint64_t args[3])
+static const char *describe_arguments(struct session *session,
+				      const uint64_t args[3])
 {
-	return xasprintf("domain %u",
-			 session_number_address(session, args[ARG_DOMAIN]));
+	return phrase("domain %u",
+		      session_number_address(session, args[ARG_DOMAIN]));
 }
 
 const struct operation free_iova_operation = {

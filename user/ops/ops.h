@@ -78,9 +78,9 @@ struct operation {
 
 	/* The ways of observing it, best first; see trace/source/source.h. */
 	const struct op_sources *sources;
-	/* Optional: a slow event's arguments in words. The caller frees them. */
-	char *(*describe_arguments)(struct session *session,
-				    const uint64_t args[3]);
+	/* Optional: a slow event's arguments in words. */
+	const char *(*describe_arguments)(struct session *session,
+					  const uint64_t args[3]);
 
 	/* Optional: a sentence about it for a report, or NULL. */
 	const char *(*remark)(const struct recording *rec);

@@ -19,6 +19,7 @@ OPERATIONS(DECLARE_OPERATION)
 /* What the IOVA operations share; see alloc_iova.c. */
 extern const struct op_total iova_total;
 extern const struct op_sources iova_sources;
-char *describe_iova_request(struct session *session, const uint64_t args[3]);
+const char *describe_iova_request(struct session *session,
+				  const uint64_t args[3]);
 
 #endif

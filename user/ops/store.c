@@ -2,6 +2,7 @@
 /* A store to a maple tree: mas_wr_store_entry(), and the path that it takes. */
 #include <inttypes.h>
 
+#include "base/phrase.h"
 #include "bpf/shared.h"
 #include "ops/rows.h"
 #include "trace/arch/arch.h"
@@ -57,7 +58,8 @@ static const struct op_sources sources = {
 	.with_fraction = SOURCES(&windows_source),
 };
 
-static char *describe_arguments(struct session *session, const uint64_t args[3])
+static const char *describe_arguments(struct session *session,
+				      const uint64_t args[3])
 {
 	uint64_t first = args[ARG_FIRST], last = args[ARG_LAST];
 	unsigned int height = MT_HEIGHT(args[ARG_FLAGS]);
@@ -65,10 +67,9 @@ static char *describe_arguments(struct session *session, const uint64_t args[3])
 	/* Some trees are indexed by kernel address, which no recording may hold. */
 	if (first >= arch.first_kernel_address ||
 	    (last >= arch.first_kernel_address && last != UINT64_MAX))
-		return xasprintf("a range of kernel addresses, height %u",
-				 height);
-	return xasprintf("range %#" PRIx64 "-%#" PRIx64 ", height %u", first,
-			 last, height);
+		return phrase("a range of kernel addresses, height %u", height);
+	return phrase("range %#" PRIx64 "-%#" PRIx64 ", height %u", first, last,
+		      height);
 }
 
 const struct operation store_operation = {

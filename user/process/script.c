@@ -79,7 +79,7 @@ int script_read(const char *name, const struct script_option options[],
 		return -1;
 	child.output = memfd_create("output", MFD_CLOEXEC);
 	if (child.output < 0)
-		return cannot_start(argv.items[0], err);
+		return cannot_start(name, err);
 	status = child_run(&child, argv.items, err);
 	lseek(child.output, 0, SEEK_SET);
 	*output = read_text_and_close(child.output);

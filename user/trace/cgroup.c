@@ -10,6 +10,7 @@
 #include <sys/statfs.h>
 #include <unistd.h>
 
+#include "base/phrase.h"
 #include "trace/cgroup.h"
 
 static int open_if_cgroup(const char *path)
@@ -32,15 +33,10 @@ static int open_below_mount(const char *path)
 
 	if (!mounts)
 		return -1;
-	while (fd < 0 && (mount = getmntent(mounts))) {
-		char *full;
-
-		if (strcmp(mount->mnt_type, "cgroup2") != 0)
-			continue;
-		full = xasprintf("%s/%s", mount->mnt_dir, path);
-		fd = open_if_cgroup(full);
-		free(full);
-	}
+	while (fd < 0 && (mount = getmntent(mounts)))
+		if (!strcmp(mount->mnt_type, "cgroup2"))
+			fd = open_if_cgroup(
+				phrase("%s/%s", mount->mnt_dir, path));
 	endmntent(mounts);
 	return fd;
 }
@@ -64,8 +60,7 @@ int cgroup_open(const char *path, struct error *err)
 /* A cgroup's id is its folder's inode number. */
 void cgroup_trace_path(int fd, struct cgroup_path *path)
 {
-	char *link = xasprintf("/proc/self/fd/%d", fd);
-	char *folder = realpath(link, NULL);
+	char *folder = realpath(phrase("/proc/self/fd/%d", fd), NULL);
 	struct stat target, step;
 
 	fstat(fd, &target);
@@ -84,7 +79,6 @@ void cgroup_trace_path(int fd, struct cgroup_path *path)
 		*slash = '\0';
 	}
 	free(folder);
-	free(link);
 }
 
 bool cgroup_is_gone(const char *path)

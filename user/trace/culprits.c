@@ -6,6 +6,7 @@
 
 #include <bpf/bpf.h>
 
+#include "base/phrase.h"
 #include "base/text.h"
 #include "trace/arch/arch.h"
 #include "trace/culprits.h"
@@ -20,10 +21,7 @@ struct kept_event {
 
 static char *comm_text(const char comm[COMM_SIZE])
 {
-	char name[COMM_SIZE + 1] = "";
-
-	memcpy(name, comm, COMM_SIZE);
-	return text_escape(name);
+	return text_escape(phrase("%.*s", COMM_SIZE, comm));
 }
 
 static int slowest_first(const void *a, const void *b)
@@ -50,16 +48,13 @@ static uint64_t take_slowest(const struct probe *probe,
 		       strerror(errno));
 	for (int cpu = 0; cpu < probe->session->nr_cpus; cpu++) {
 		seen += cpus[cpu].seen;
-		for (const struct slow_slot *slot = cpus[cpu].slots;
-		     slot < cpus[cpu].slots + MAX_SLOW; slot++)
+		for_each_in(slot, cpus[cpu].slots, MAX_SLOW)
 			if (slot->counted.ns)
 				*APPEND(*kept, *count) = (struct kept_event){
 					probe->series[slot->counted.tally], cpu,
 					*slot
 				};
-		if (*count > first)
-			qsort(*kept + first, *count - first, sizeof(**kept),
-			      slowest_first);
+		SORT(*kept + first, *count - first, slowest_first);
 		*count = MIN(*count, first + MAX_SLOW);
 	}
 	free(cpus);
@@ -81,17 +76,15 @@ static const char *context_of(const struct call_stack *stack)
 	return CONTEXT_TASK;
 }
 
-static char *arguments_of(const struct culprit_input *from,
-			  const struct kept_event *kept)
+static const char *arguments_of(struct session *session,
+				const struct kept_event *kept)
 {
 	const struct operation *op = operation_named(kept->series->key.op);
-	const __u64 *args = kept->slot.counted.args;
+	const __u64 *from = kept->slot.counted.args;
+	const uint64_t args[] = { from[0], from[1], from[2] };
 
-	if (!op->describe_arguments)
-		return xstrdup("");
-	return op->describe_arguments(from->probes[0]->session,
-				      (const uint64_t[]){ args[0], args[1],
-							  args[2] });
+	return op->describe_arguments ? op->describe_arguments(session, args) :
+					"";
 }
 
 static void add_slow(const struct culprit_input *from, struct symbols *symbols,
@@ -109,7 +102,8 @@ static void add_slow(const struct culprit_input *from, struct symbols *symbols,
 		.cpu = kept->cpu,
 		.pid = slot->pid,
 		.comm = comm_text(slot->comm),
-		.arguments = arguments_of(from, kept),
+		.arguments =
+			xstrdup(arguments_of(from->probes[0]->session, kept)),
 		.stack = symbols_stack(symbols, from->debuginfo,
 				       slot->addresses, kept->series->function),
 	};

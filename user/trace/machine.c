@@ -7,7 +7,9 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/phrase.h"
 #include "base/text.h"
+#include "files/infile.h"
 #include "trace/arch/arch.h"
 #include "trace/clock.h"
 #include "trace/machine.h"
@@ -35,29 +37,20 @@ static gzFile open_config(void)
 {
 	gzFile file = gzopen("/proc/config.gz", "re");
 	struct utsname names = {};
-	char *path;
 
-	if (file)
-		return file;
 	uname(&names);
-	path = xasprintf("/boot/config-%s", names.release);
-	file = gzopen(path, "re");
-	free(path);
-	return file;
+	return file ?: gzopen(phrase("/boot/config-%s", names.release), "re");
 }
 
 bool machine_has_option(const char *name)
 {
+	const char *wanted = phrase("%s=y\n", name);
 	gzFile file = open_config();
-	char line[256], *wanted;
 	bool found = false;
+	char line[256];
 
-	if (!file)
-		return false;
-	wanted = xasprintf("%s=y\n", name);
-	while (!found && gzgets(file, line, sizeof(line)))
+	while (file && !found && gzgets(file, line, sizeof(line)))
 		found = !strcmp(line, wanted);
-	free(wanted);
 	gzclose(file);
 	return found;
 }
@@ -81,25 +74,20 @@ static void read_options(struct recording *rec)
 	gzclose(file);
 }
 
-static size_t note_padded(size_t size)
-{
-	return (size + 3) & ~3UL;
-}
-
 char *machine_build_id(const char *module)
 {
-	char *path =
-		module ? xasprintf("/sys/module/%s/notes/.note.gnu.build-id",
-				   module) :
-			 xstrdup("/sys/kernel/notes");
+	const char *path =
+		module ? phrase("/sys/module/%s/notes/.note.gnu.build-id",
+				module) :
+			 "/sys/kernel/notes";
 	FILE *file = fopen(path, "re");
 	unsigned char body[4096];
 	char *id = NULL;
 	Elf64_Nhdr note;
 
 	while (file && !id && fread(&note, sizeof(note), 1, file) == 1) {
-		size_t name = note_padded(note.n_namesz);
-		size_t size = name + note_padded(note.n_descsz);
+		size_t name = roundup((size_t)note.n_namesz, 4);
+		size_t size = name + roundup((size_t)note.n_descsz, 4);
 
 		if (size > sizeof(body) || fread(body, 1, size, file) != size)
 			break;
@@ -112,7 +100,6 @@ char *machine_build_id(const char *module)
 	}
 	if (file)
 		fclose(file);
-	free(path);
 	return id;
 }
 
@@ -147,22 +134,18 @@ void machine_describe(struct recording *rec)
 
 bool *machine_online_cpus(int possible)
 {
-	FILE *file = fopen("/sys/devices/system/cpu/online", "re");
-	bool *online = xcalloc(possible, sizeof(*online));
-	char list[4096] = "", *at = list;
-
-	if (file && !fgets(list, sizeof(list), file))
-		list[0] = '\0';
 	/* Such as "0-3,8" */
+	const char *at = read_text("/sys/devices/system/cpu/online") ?: "";
+	bool *online = xcalloc(possible, sizeof(*online));
+
 	while (*at >= '0' && *at <= '9') {
-		long first = strtol(at, &at, 10);
-		long last = *at == '-' ? strtol(at + 1, &at, 10) : first;
+		char *end;
+		long first = strtol(at, &end, 10);
+		long last = *end == '-' ? strtol(end + 1, &end, 10) : first;
 
 		for (long cpu = first; cpu <= last && cpu < possible; cpu++)
 			online[cpu] = true;
-		at += *at == ',';
+		at = end + (*end == ',');
 	}
-	if (file)
-		fclose(file);
 	return online;
 }

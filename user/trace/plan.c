@@ -48,7 +48,8 @@ struct probe_plan *plan_probes(const struct session *session, size_t *count)
 		for_each_operation(op) {
 			struct probe_plan plan = {
 				op, engine,
-				sources_to_try(op->sources, session, engine)
+				sources_to_try(op->sources, session, engine),
+				op->function
 			};
 
 			if (plan.sources && op == first_with(op->sources))

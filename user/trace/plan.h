@@ -14,6 +14,7 @@ struct probe_plan {
 	const struct operation *op;
 	const struct ms_engine_info *engine;
 	const struct source *const *sources; /* best first, ending with NULL */
+	const char *function; /* for a source that can probe any */
 };
 
 /* For every engine, in the order of the table. The caller frees the array. */

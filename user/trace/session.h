@@ -37,8 +37,7 @@ struct session {
 		const char *source;
 		struct calibration cost;
 	} calibrations[MAX_SOURCE_NAMES];
-	struct domains
-		*domains; /* with --stacks or --slow; see probe/domains.h */
+	struct domains *domains; /* see probe/domains.h */
 	/* Kernel address number n is at n - 1. */
 	uint64_t *addresses;
 	size_t nr_addresses;

@@ -12,11 +12,11 @@ static void try_source(struct session *session, const struct probe_plan *plan,
 		probe_create(source, plan, session, &result->why_not);
 	const struct calibration *cost =
 		session_calibration(session, source->name);
-	bool carried = is_carried(plan->engine);
 
-	snprintf(result->title, sizeof(result->title), "%s%s%s",
-		 plan->op->sources->title, carried ? " of engine " : "",
-		 carried ? plan->engine->name : "");
+	result->title = plan->op->sources->title;
+	if (is_carried(plan->engine))
+		result->title = phrase("%s of engine %s", result->title,
+				       plan->engine->name);
 	result->source = source->name;
 	result->gives = source->gives;
 	result->works = probe;

@@ -8,7 +8,7 @@
 
 /* What came of trying one source on one engine. */
 struct survey_result {
-	char title[96]; /* what it was to observe */
+	const char *title; /* a phrase: what it was to observe */
 	const char *source, *gives; /* see struct source */
 	bool works, calibrated;
 	uint64_t probe_ns;

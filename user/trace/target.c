@@ -8,25 +8,21 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/phrase.h"
 #include "base/text.h"
 #include "trace/target.h"
 
 char *target_describe(const struct target *target)
 {
-	char *raw, *text;
-
 	if (target->kind == TARGET_ALL)
 		return xstrdup("all");
 	if (target->kind == TARGET_COMMAND)
 		return xstrdup("command");
 	if (target->kind == TARGET_PID)
 		return xasprintf("pid %d", target->pid);
-	raw = xasprintf("%s %s",
-			target->kind == TARGET_COMM ? "comm" : "cgroup",
-			target->name);
-	text = text_escape(raw);
-	free(raw);
-	return text;
+	return text_escape(
+		phrase("%s %s", target->kind == TARGET_COMM ? "comm" : "cgroup",
+		       target->name));
 }
 
 int target_open_pid(pid_t pid, struct error *err)

@@ -29,10 +29,9 @@ struct tracer {
 	uint64_t started, stopped;
 };
 
-#define for_each_attempt(tracer, each)                                      \
-	for (struct attempt *each = (tracer)->attempts;                     \
-	     (each) && (each) < (tracer)->attempts + (tracer)->nr_attempts; \
-	     (each)++)
+#define for_each_attempt(tracer, each) \
+	for_each_in(each, (tracer)->attempts, (tracer)->nr_attempts)
+
 #define for_each_probe(tracer, each)       \
 	for_each_attempt(tracer, attempt_) \
 		for (struct probe *each = attempt_->probe; each; (each) = NULL)
@@ -203,9 +202,8 @@ static void list_unobservable(struct tracer *tracer,
 	attempt->plan.sources[0]->list_series(&attempt->plan, &tracer->session,
 					      rec);
 	for (size_t i = first; i < rec->nr_series; i++) {
-		rec->series[i]->coverage = COVERAGE_NONE;
-		series_set_limit(rec->series[i], attempt->why.cause,
-				 attempt->why.remedy);
+		series_mark(rec->series[i], COVERAGE_NONE, attempt->why.cause,
+			    attempt->why.remedy);
 	}
 }
 

@@ -174,7 +174,7 @@ const char *list_series(const struct recording *rec, series_namer *name_of,
 				(struct listed){ listing_position(&series->key),
 						 name };
 	}
-	qsort(all, count, sizeof(*all), by_position);
+	SORT(all, count, by_position);
 	for (size_t i = 0; i < count; i++)
 		phrase_append_once(&list, ", ", all[i].name);
 	free(all);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,9 +12,8 @@
 #define CALIBRATION_BATCHES 15
 #define CALIBRATION_BATCH 64
 
-#define for_each_site(self, each)                    \
-	for (struct call_site *each = (self)->sites; \
-	     (each) < (self)->sites + (self)->nr_sites; (each)++)
+#define for_each_site(self, each) \
+	for_each_in(each, (self)->sites, (self)->nr_sites)
 
 /*
  * Calibration probes a system call that is a handful of instructions, that we can
@@ -38,15 +36,16 @@ static enum kprobe_kind kind_of(const struct probe *probe)
 	return probe->session->kprobe_kind;
 }
 
-/* Takes over @function. */
 static struct call_site site_of(const struct probe *probe,
-				struct call_programs programs, char *function)
+				struct call_programs programs,
+				const char *function)
 {
 	if (calls_by_kprobe(probe))
-		return (struct call_site){ function,
+		return (struct call_site){ xstrdup(function),
 					   .at_entry = programs.kprobe,
 					   .at_return = programs.kretprobe };
-	return (struct call_site){ function, .at_entry = programs.fentry,
+	return (struct call_site){ xstrdup(function),
+				   .at_entry = programs.fentry,
 				   .at_return = programs.fexit };
 }
 
@@ -54,21 +53,16 @@ void calls_set_calibration(struct probe *probe, struct call_programs programs)
 {
 	((struct call_probe *)probe)->calibration_site =
 		site_of(probe, programs,
-			xasprintf("%s" EMPTY_SYSCALL, arch.syscall_prefix));
+			phrase("%s" EMPTY_SYSCALL, arch.syscall_prefix));
 }
 
 void calls_add_site(struct probe *probe, struct call_programs programs,
-		    const char *function_fmt, ...)
+		    const char *function)
 {
 	struct call_probe *self = (struct call_probe *)probe;
-	char function[128];
-	va_list args;
 
-	va_start(args, function_fmt);
-	vsnprintf(function, sizeof(function), function_fmt, args);
-	va_end(args);
 	*APPEND(self->sites, self->nr_sites) =
-		site_of(probe, programs, xstrdup(function));
+		site_of(probe, programs, function);
 }
 
 void calls_close(struct probe *probe)
@@ -127,7 +121,7 @@ static uint64_t time_empty_syscall(void)
 		for (int i = 0; i < CALIBRATION_BATCH; i++)
 			make_empty_syscall();
 		ns = now_ns() - ns;
-		best = ns < best ? ns : best;
+		best = MIN(best, ns);
 	}
 	return best / CALIBRATION_BATCH;
 }
@@ -147,11 +141,10 @@ static int refused(const struct probe *probe, const char *function,
 /* The inode of the engine's folder in sysfs, which no later load will have; or 0. */
 static uint64_t current_load(const struct probe *probe)
 {
+	const char *path =
+		phrase("/sys/module/maplescope_%s", probe->engine->name);
 	struct stat status;
-	char path[96];
 
-	snprintf(path, sizeof(path), "/sys/module/maplescope_%s",
-		 probe->engine->name);
 	return stat(path, &status) ? 0 : status.st_ino;
 }
 
@@ -191,8 +184,7 @@ int calls_load(struct probe *probe, struct error *err)
 static int attach_sites(struct call_probe *self, size_t count,
 			struct error *err)
 {
-	for (struct call_site *site = self->sites; site < self->sites + count;
-	     site++)
+	for_each_in(site, self->sites, count)
 		if (!site->return_link && attach_site(&self->probe, site))
 			return refused(&self->probe, site->function, err);
 	return 0;

@@ -56,7 +56,7 @@ void calls_set_calibration(struct probe *probe, struct call_programs programs);
 
 /* For the open step. The sites are attached in the order of adding. */
 void calls_add_site(struct probe *probe, struct call_programs programs,
-		    const char *function_fmt, ...) PRINTF_LIKE(3, 4);
+		    const char *function);
 
 /* The members of a struct source that are the same for all. @how is its name. */
 #define CALL_STEPS(how)                                        \

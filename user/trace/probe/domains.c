@@ -3,6 +3,7 @@
 
 #include <bpf/bpf.h>
 
+#include "base/phrase.h"
 #include "base/text.h"
 #include "trace/probe/calls.h"
 #include "trace/probe/domains.h"
@@ -36,6 +37,7 @@ static const char *const mappers[] = { "iommu_dma_map_sg", "iommu_dma_map_page",
 				       "dma_iova_try_alloc" };
 
 struct domains {
+	struct probe_plan plans[ARRAY_SIZE(slow_paths)];
 	struct probe *waits[ARRAY_SIZE(slow_paths)]; /* NULL where not attached */
 	bool waits_measured;
 	struct error why_no_waits;
@@ -43,45 +45,24 @@ struct domains {
 };
 
 /* It counts nothing itself, but adds each wait to the IOVA call around it. */
-struct wait_probe {
-	struct call_probe calls;
-	const char *function;
-};
-
 static int wait_open(struct probe *probe, struct error *err)
 {
 	struct contention_bpf *skel = CALLS_OPEN(probe, contention, 1, err);
 
 	if (!skel)
 		return -1;
-	calls_add_site(probe, PROGRAMS_OF(skel, wait), "%s",
-		       ((struct wait_probe *)probe)->function);
+	calls_add_site(probe, PROGRAMS_OF(skel, wait), probe->plan->function);
 	return 0;
 }
 
 #define WAIT_STEPS                                                  \
-	.probe_size = sizeof(struct wait_probe), .open = wait_open, \
+	.probe_size = sizeof(struct call_probe), .open = wait_open, \
 	.close = calls_close
 
 static const struct source wait_fentry_source = { CALL_STEPS(SOURCE_FENTRY),
 						  WAIT_STEPS };
 static const struct source wait_kprobe_source = { CALL_STEPS(SOURCE_KPROBE),
 						  WAIT_STEPS };
-
-static struct probe *attach_wait(const struct probe *iova, const char *function,
-				 struct error *err)
-{
-	struct probe *probe = probe_alloc(calls_by_kprobe(iova) ?
-						  &wait_kprobe_source :
-						  &wait_fentry_source,
-					  iova->plan, iova->session);
-
-	((struct wait_probe *)probe)->function = function;
-	if (!probe_attach(probe, err))
-		return probe;
-	probe_destroy(probe);
-	return NULL;
-}
 
 static void attach_namer(struct probe *namer)
 {
@@ -105,6 +86,9 @@ struct domains *domains_attach(const struct probe *iova)
 {
 	struct domains *domains = xcalloc(1, sizeof(*domains));
 	bool sleeping = iova->session->kernel.sleeping_spinlocks;
+	const struct source *source = calls_by_kprobe(iova) ?
+					      &wait_kprobe_source :
+					      &wait_fentry_source;
 
 	for (size_t i = 0; i < ARRAY_SIZE(slow_paths); i++) {
 		const struct slow_path *path = &slow_paths[i];
@@ -116,8 +100,10 @@ struct domains *domains_attach(const struct probe *iova)
 			continue;
 		if (essential && domains->waits_measured)
 			continue;
-		domains->waits[i] = attach_wait(
-			iova, path->function,
+		domains->plans[i] = *iova->plan;
+		domains->plans[i].function = path->function;
+		domains->waits[i] = probe_create(
+			source, &domains->plans[i], iova->session,
 			essential ? &domains->why_no_waits : &ignored);
 		if (essential && domains->waits[i])
 			domains->waits_measured = true;
@@ -141,15 +127,12 @@ static char *device_of(const struct domains *domains, uint64_t address)
 {
 	const struct contention_bpf *skel = domains->namer.object.skeleton;
 	struct device_name name;
-	char *text;
 
 	if (!skel || bpf_map_lookup_elem(bpf_map__fd(skel->maps.devices),
 					 &address, &name))
 		return NULL;
-	text = xasprintf("%s%s%s", name.device, *name.driver ? " " : "",
-			 name.driver);
-	text_replace(&text, text);
-	return text;
+	return text_escape(phrase("%s%s%s", name.device,
+				  *name.driver ? " " : "", name.driver));
 }
 
 static void add_notes(const struct domains *domains, struct recording *rec)

@@ -1,30 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/perf_event.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/base.h"
+#include "base/phrase.h"
+#include "files/infile.h"
 #include "trace/probe/maple_events.h"
 
 /* Its number in tracefs, or -1. */
 static long event_id(const char *event)
 {
-	char *path =
-		xasprintf("/sys/kernel/tracing/events/maple_tree/%s/id", event);
-	FILE *file = fopen(path, "re");
-	char line[32];
-	long id = -1;
+	const char *id = read_text(
+		phrase("/sys/kernel/tracing/events/maple_tree/%s/id", event));
 
-	if (file && fgets(line, sizeof(line), file))
-		id = strtol(line, NULL, 10);
-	if (file)
-		fclose(file);
-	free(path);
-	return id;
+	return id && *id ? strtol(id, NULL, 10) : -1;
 }
 
 static int open_disabled(unsigned int type, uint64_t config)

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -113,9 +112,7 @@ int object_keep(struct object *object, struct bpf_link *link)
 {
 	if (!link)
 		return -1;
-	object->links = xreallocarray(object->links, object->nr_links + 1,
-				      sizeof(struct bpf_link *));
-	object->links[object->nr_links++] = link;
+	*APPEND(object->links, object->nr_links) = link;
 	return 0;
 }
 
@@ -145,8 +142,7 @@ void object_read(const struct object *object, unsigned int tally,
 
 	*count = 0;
 	memset(hist, 0, sizeof(*hist));
-	for (const struct tally *cpu = cpus;
-	     cpu < cpus + object->session->nr_cpus; cpu++) {
+	for_each_in(cpu, cpus, object->session->nr_cpus) {
 		*count += cpu->count;
 		hist->sum += cpu->sum;
 		if (cpu->max > hist->max)

@@ -23,8 +23,8 @@ struct per_cpu_array {
 
 struct object {
 	struct session *session;
-	struct config
-		config; /* the session's; a source may add to it until the load */
+	/* The session's. A source may add to it until the load. */
+	struct config config;
 	void *skeleton; /* a struct NAME_bpf */
 	struct bpf_object_skeleton *parts;
 	struct bpf_object *bpf;

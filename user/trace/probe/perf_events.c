@@ -48,8 +48,7 @@ static int add_event(struct perf_events *events, int fd, int program)
 		errno = error;
 		return -1;
 	}
-	events->fds = xreallocarray(events->fds, events->count + 1, sizeof(fd));
-	events->fds[events->count++] = fd;
+	*APPEND(events->fds, events->count) = fd;
 	return 0;
 }
 

@@ -6,23 +6,10 @@
 
 #define MIN_CALIBRATION_SAMPLES 50
 
-struct probe *probe_alloc(const struct source *source,
-			  const struct probe_plan *plan,
-			  struct session *session)
+struct probe *probe_create(const struct source *source,
+			   const struct probe_plan *plan,
+			   struct session *session, struct error *err)
 {
-	struct probe *probe = xcalloc(1, source->probe_size);
-
-	probe->source = source;
-	probe->session = session;
-	probe->plan = plan;
-	probe->op = plan->op;
-	probe->engine = plan->engine;
-	return probe;
-}
-
-int probe_attach(struct probe *probe, struct error *err)
-{
-	const struct source *source = probe->source;
 	int (*const steps[])(struct probe *, struct error *) = {
 		source->open,
 		source->load,
@@ -30,23 +17,20 @@ int probe_attach(struct probe *probe, struct error *err)
 		source->attach,
 		source->calibrate_attached,
 	};
+	struct probe *probe = xcalloc(1, source->probe_size);
 
-	for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
-		if (steps[i] && steps[i](probe, err))
-			return -1;
-	return 0;
-}
-
-struct probe *probe_create(const struct source *source,
-			   const struct probe_plan *plan,
-			   struct session *session, struct error *err)
-{
-	struct probe *probe = probe_alloc(source, plan, session);
-
-	if (!probe_attach(probe, err))
-		return probe;
-	probe_destroy(probe);
-	return NULL;
+	*probe = (struct probe){ .source = source,
+				 .session = session,
+				 .plan = plan,
+				 .op = plan->op,
+				 .engine = plan->engine };
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+		if (steps[i] && steps[i](probe, err)) {
+			probe_destroy(probe);
+			return NULL;
+		}
+	}
+	return probe;
 }
 
 void probe_destroy(struct probe *probe)
@@ -143,8 +127,7 @@ void probe_mark_partial(const struct probe *probe, struct recording *rec,
 	recording_for_each_series(rec, series) {
 		if (probe_owns(probe, series) &&
 		    series->coverage != COVERAGE_NONE) {
-			series->coverage = COVERAGE_PARTIAL;
-			series_set_limit(series, limit, remedy);
+			series_mark(series, COVERAGE_PARTIAL, limit, remedy);
 		}
 	}
 }

@@ -4,6 +4,7 @@
 
 /* A probe is a source that has been attached for one engine. */
 
+#include "base/phrase.h"
 #include "trace/plan.h"
 #include "trace/probe/object.h"
 
@@ -32,11 +33,6 @@ struct probe {
 struct probe *probe_create(const struct source *source,
 			   const struct probe_plan *plan,
 			   struct session *session, struct error *err);
-/* The same in two parts, for a caller with something to tell the open step. */
-struct probe *probe_alloc(const struct source *source,
-			  const struct probe_plan *plan,
-			  struct session *session);
-int probe_attach(struct probe *probe, struct error *err);
 void probe_destroy(struct probe *probe);
 
 /* OBJECT_OPEN() for programs that include tally.h and collect.h. */

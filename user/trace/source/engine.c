@@ -67,8 +67,9 @@ static void add_site(struct probe *probe, struct call_programs programs,
 	struct engine_probe *self = (struct engine_probe *)probe;
 
 	self->withheld_as[self->calls.nr_sites] = withheld_as;
-	calls_add_site(probe, programs, "%s__%s", probe->engine->name,
-		       function_of(probe->plan, path));
+	calls_add_site(probe, programs,
+		       phrase("%s__%s", probe->engine->name,
+			      function_of(probe->plan, path)));
 }
 
 static int engine_open(struct probe *probe, struct error *err)

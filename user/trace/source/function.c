@@ -54,9 +54,8 @@ static void function_finish(struct probe *probe, struct recording *rec)
 	recording_for_each_series(rec, series) {
 		if (unknown->count && series != unknown &&
 		    probe_owns(probe, series)) {
-			series->coverage = COVERAGE_PARTIAL;
-			series_set_limit(series, OUTCOME_MISSED,
-					 calls_remedy(probe));
+			series_mark(series, COVERAGE_PARTIAL, OUTCOME_MISSED,
+				    calls_remedy(probe));
 		}
 	}
 	calls_finish(probe, rec);

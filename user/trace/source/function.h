@@ -23,8 +23,8 @@
 		if (!skel)                                                 \
 			return -1;                                         \
 		probe->object.cgroup_map = skel->maps.cgroup;              \
-		calls_add_site(probe, PROGRAMS_OF(skel, function), "%s",   \
-			       probe->op->function);                       \
+		calls_add_site(probe, PROGRAMS_OF(skel, function),         \
+			       probe->plan->function);                     \
 		return 0;                                                  \
 	}                                                                  \
                                                                            \

@@ -29,7 +29,6 @@ static const char *const op_of_call[NR_IOVA_CALLS] = {
 static const struct {
 	const char *path;
 	enum iova_call call;
-	bool only_if_deferring;
 } tallies[NR_IOVA_TALLIES] = {
 	[TALLY_ALLOC_OK] = { "ok", ALLOC },
 	[TALLY_ALLOC_FAILED] = { "failed", ALLOC },
@@ -39,7 +38,7 @@ static const struct {
 	[TALLY_FAST_FAILED] = { "failed", ALLOC_FAST },
 	[TALLY_FAST_UNKNOWN] = { UNKNOWN_PATH, ALLOC_FAST },
 	[TALLY_FREE_OK] = { "ok", FREE },
-	[TALLY_FREE_DEFERRED] = { "deferred", FREE, .only_if_deferring = true },
+	[TALLY_FREE_DEFERRED] = { "deferred", FREE },
 };
 
 /* The engine's allocators take the slots in the order of their table. NULL past the last. */
@@ -48,13 +47,11 @@ static const struct allocator *allocator_in(const struct ms_engine_info *engine,
 {
 	unsigned int next_slot = 0;
 
-	for_each_allocator(allocator) {
-		bool present = !allocator->engine_flag ||
-			       engine->flags & allocator->engine_flag;
-
-		if (present && next_slot++ == slot)
+	for_each_allocator(allocator)
+		if (MS_ENGINE_HAS_ALLOCATOR(engine->flags,
+					    allocator->module_number) &&
+		    next_slot++ == slot)
 			return allocator;
-	}
 	return NULL;
 }
 
@@ -77,7 +74,7 @@ static struct series *series_of_tally(struct recording *rec,
 				      const struct ms_engine_info *engine,
 				      unsigned int slot, enum iova_tally tally)
 {
-	if (tallies[tally].only_if_deferring &&
+	if (tally == TALLY_FREE_DEFERRED &&
 	    !allocator_in(engine, slot)->free_can_be_deferred)
 		return NULL;
 	return series_of(rec, engine, slot, tallies[tally].call,
@@ -144,15 +141,12 @@ static void add_sites(struct probe *probe, const struct slot_programs *slot,
 	for (enum iova_call call = 0; call < NR_IOVA_CALLS; call++) {
 		const char *function =
 			operation_named(op_of_call[call])->function;
-		struct call_programs programs =
-			programs_for(slot, allocator, call);
 
-		if (allocator == kernel_allocator && !is_carried(probe->engine))
-			calls_add_site(probe, programs, "%s", function);
-		else
-			calls_add_site(probe, programs, "%s__%s%s",
-				       probe->engine->name,
-				       allocator->function_prefix, function);
+		if (allocator != kernel_allocator || is_carried(probe->engine))
+			function = phrase("%s__%s%s", probe->engine->name,
+					  allocator->function_prefix, function);
+		calls_add_site(probe, programs_for(slot, allocator, call),
+			       function);
 	}
 }
 
@@ -275,8 +269,8 @@ static void iova_finish(struct probe *probe, struct recording *rec)
 				NULL;
 
 		if (doubt) {
-			series->coverage = COVERAGE_PARTIAL;
-			series_set_limit(series, doubt, calls_remedy(probe));
+			series_mark(series, COVERAGE_PARTIAL, doubt,
+				    calls_remedy(probe));
 		}
 	}
 	calls_finish(probe, rec);
@@ -299,17 +293,15 @@ static void iova_conclude(struct probe *probe, struct recording *rec)
 	recording_for_each_series(rec, series) {
 		const struct allocator *allocator =
 			allocator_named(series->key.tree);
-		char limit[128];
 
-		if (!probe_owns(probe, series) ||
-		    !allocator->stores_to_maple_tree || !series->hist.timed ||
-		    series->limit)
-			continue;
-		snprintf(
-			limit, sizeof(limit),
-			"the %s allocator's durations include the probes on its stores",
-			allocator->name);
-		series_set_limit(series, limit, "use --timing module");
+		if (probe_owns(probe, series) &&
+		    allocator->stores_to_maple_tree && series->hist.timed &&
+		    !series->limit)
+			series_set_limit(
+				series,
+				phrase("the %s allocator's durations include the probes on its stores",
+				       allocator->name),
+				"use --timing module");
 	}
 }
 

@@ -197,9 +197,8 @@ static void limit_without_store_type(struct series *series,
 			"these are exact fits, appends, root stores, and rewrites of one node by mas_wr_bnode; they have no durations",
 			"6.12 and later tell them apart");
 	} else {
-		series->coverage = COVERAGE_NONE;
-		series_set_limit(
-			series,
+		series_mark(
+			series, COVERAGE_NONE,
 			"this kernel has no event for these paths, so their stores are counted as unknown",
 			"6.12 and later tell them apart");
 	}
@@ -219,9 +218,8 @@ static void set_limit(const struct tracepoint_probe *self,
 	} else if (has_no_event) {
 		if (path == PATH_UNKNOWN && !series->count)
 			return;
-		series->coverage = COVERAGE_PARTIAL;
-		series_set_limit(
-			series,
+		series_mark(
+			series, COVERAGE_PARTIAL,
 			self->timing ?
 				"tracepoints cannot time these paths, or see them at all when taken by mas_store_gfp, mas_insert or mas_erase" :
 				"tracepoints cannot see these paths when taken by mas_store_gfp, mas_insert or mas_erase",

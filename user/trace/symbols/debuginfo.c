@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "base/phrase.h"
 #include "base/text.h"
 #include "files/paths.h"
 #include "trace/machine.h"
@@ -96,34 +97,30 @@ static bool is_running(const struct image *image, const char *module)
 }
 
 /* Takes over @path. */
-static void try_path(struct image *image, char *path)
+static void try_path(struct image *image, const char *path)
 {
 	if (!image->dwfl && image_open(image, path) &&
 	    !is_running(image, image->name))
 		image_close(image);
-	free(path);
 }
 
 static void search(struct image *image)
 {
-	char *id = machine_build_id(*image->name ? image->name : NULL),
-	     *cache = cache_path();
+	char *id = machine_build_id(*image->name ? image->name : NULL);
 	struct utsname system = {};
 
 	uname(&system);
 	if (id && strlen(id) > 2) {
-		try_path(image,
-			 xasprintf("/usr/lib/debug/.build-id/%.2s/%s.debug", id,
-				   id + 2));
-		try_path(image, xasprintf("%s/build-id/%s", cache, id));
+		try_path(image, phrase("/usr/lib/debug/.build-id/%.2s/%s.debug",
+				       id, id + 2));
+		try_path(image, phrase("%s/build-id/%s", cache_path(), id));
 	}
 	if (!*image->name) {
-		try_path(image, xasprintf("/usr/lib/debug/boot/vmlinux-%s",
-					  system.release));
-		try_path(image, xasprintf("/lib/modules/%s/build/vmlinux",
-					  system.release));
+		try_path(image, phrase("/usr/lib/debug/boot/vmlinux-%s",
+				       system.release));
+		try_path(image, phrase("/lib/modules/%s/build/vmlinux",
+				       system.release));
 	}
-	free(cache);
 	free(id);
 }
 

@@ -149,7 +149,7 @@ void plot_flames(struct canvas *canvas, const struct recording *rec)
 			canvas, WIDTH, 36 + ROW_HEIGHT * (int)levels,
 			title_of(rec, by_time, by_time ? timed : events));
 
-		qsort(flames, count, sizeof(*flames), by_names);
+		SORT(flames, count, by_names);
 		for (size_t level = 0; level < levels; level++)
 			draw_level(&chart, flames, count, level, total);
 		chart_end(&chart);

@@ -56,7 +56,7 @@ static void add_slices(json_t *events, const struct details *details)
 
 	for (size_t i = 0; i < details->nr_slow; i++)
 		sorted[i] = details->slow[i];
-	qsort(sorted, details->nr_slow, sizeof(*sorted), by_process_and_time);
+	SORT(sorted, details->nr_slow, by_process_and_time);
 	for_each_in(slow, sorted, details->nr_slow) {
 		size_t lane = 0;
 

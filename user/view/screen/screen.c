@@ -103,7 +103,7 @@ static struct row *make_rows(const struct screen *screen, size_t *count)
 		row++;
 	}
 	*count = row - rows;
-	qsort(rows, *count, sizeof(*rows), by_rank);
+	SORT(rows, *count, by_rank);
 	return rows;
 }
 
