@@ -13,7 +13,7 @@ struct session;
 
 /*
  * The steps are in the order in which they run. All but list_series, read and
- * finish are optional. See docs/tracing.md.
+ * finish are optional. See docs/architecture.md.
  */
 struct source {
 	const char *name; /* in recordings and options: SOURCE_* */
