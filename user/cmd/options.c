@@ -52,9 +52,11 @@ static int parse_value(const struct option_row *row, const char *what,
 	if (!row->choices.table)
 		return 0;
 	choice = parse_choice(what, value, row->choices, err);
+	if (choice < 0)
+		return -1;
 	if (row->choice)
 		*row->choice = choice;
-	return choice < 0 ? -1 : 0;
+	return 0;
 }
 
 static int apply(const struct option_row *row, struct error *err)
