@@ -187,6 +187,8 @@ LOSSY = {
     "marked": ([calls("ok", SURVIVORS, **PARTIAL)],
                lost("missed_returns", 8600)),
     "of no known size": ([calls("ok", SURVIVORS, **PARTIAL)], []),
+    "of a newer kind": ([calls("ok", SURVIVORS, **PARTIAL)],
+                        lost("missed_returns", 1) + lost("newer", 8599)),
     "of outcomes": ([calls("ok", SURVIVORS, **PARTIAL),
                      calls("unknown", [], count=8600)], []),
 }

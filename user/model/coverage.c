@@ -46,9 +46,33 @@ static const struct count_loss {
 	{ "frame_table_full", by_tracepoints },
 };
 
+/* These cost only durations or details. */
+static const char *const other_losses[] = {
+	"unmatched",	     "unwatched_callers", "withheld_calls",
+	"slow_buffer_full",  "stack_table_full",  "process_table_full",
+	"domain_table_full",
+};
+
 static bool is_named(const char *name, const struct loss *loss)
 {
 	return name && !strcmp(name, loss->name);
+}
+
+/* A newer maplescope may have losses of other kinds. */
+static bool is_known(const struct loss *loss)
+{
+	bool known = false;
+
+	for_each_in(row, count_losses, ARRAY_SIZE(count_losses))
+		known |= is_named(row->name, loss);
+	for_each_in(name, other_losses, ARRAY_SIZE(other_losses))
+		known |= is_named(*name, loss);
+	for_each_operation(op) {
+		known |= is_named(op->count_loss, loss);
+		for (const struct op_path *path = op->paths; path->name; path++)
+			known |= is_named(path->count_loss, loss);
+	}
+	return known;
 }
 
 /* Whether @loss can have cost @series some of its count. */
@@ -159,9 +183,12 @@ double coverage_lost_events(const struct recording *rec,
 
 	if (!coverage_has_loss(rec, series))
 		return 0;
-	for (size_t i = 0; i < rec->nr_losses; i++)
-		if (can_touch(&rec->losses[i], series))
-			lost += (double)rec->losses[i].count;
+	for_each_in(loss, rec->losses, rec->nr_losses) {
+		if (loss->count && !is_known(loss))
+			return INFINITY;
+		if (can_touch(loss, series))
+			lost += (double)loss->count;
+	}
 	lost = fmax(lost, (double)calls_without_outcome(rec, &series->key));
 	return lost > 0 ? lost : INFINITY;
 }

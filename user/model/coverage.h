@@ -21,7 +21,7 @@ void coverage_mark_losses(struct recording *rec);
  */
 bool coverage_has_loss(const struct recording *rec,
 		       const struct series *series);
-/* The most events that the series can have lost; INFINITY if no loss says. */
+/* The most events that the series can have lost; INFINITY if that is not known. */
 double coverage_lost_events(const struct recording *rec,
 			    const struct series *series);
 /* That, for each event of its operation that was seen. */
