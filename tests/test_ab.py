@@ -135,6 +135,14 @@ def test_a_line_like_benchs_gives_no_rate(tmp_path):
     assert ops == 0 and ns >= 2e8
 
 
+@pytest.mark.parametrize("wrapper, warned", [("env", False), ("env -i", True)])
+def test_a_rate_that_a_wrapper_keeps_back_is_warned_of(wrapper, warned):
+    result = run("record", "--untraced", "--", *wrapper.split(), MAPLESCOPE,
+                 "bench", "brk", "--ops", "10", check=True)
+    assert ("MAPLESCOPE_RESULTS" in result.stderr) == warned
+    assert ("for the command" in result.stdout) == warned
+
+
 def test_the_untraced_rate_arrives_from_sudos_user(tmp_path):
     with open(MAPLESCOPE) as program:  # whose folder may be closed to others
         fd = program.fileno()

@@ -51,6 +51,21 @@ static void sum_results_and_close(int fd, uint64_t *ns, uint64_t *ops)
 	fclose(results);
 }
 
+/* The user would take the command's run time for a rate that has gone astray. */
+static void warn_if_bench_ran(FILE *output)
+{
+	char line[256];
+
+	rewind(output);
+	while (fgets(line, sizeof(line), output)) {
+		if (strstr(line, " ops/s (") && strstr(line, " clock)\n")) {
+			notice("warning: the rate of 'maplescope bench' did not arrive, so the whole command is timed; let it run as this user, with " RESULTS_VARIABLE
+			       " in its environment");
+			return;
+		}
+	}
+}
+
 static void remove_results_and_die(int number)
 {
 	unlink(results_path);
@@ -93,10 +108,12 @@ int untraced_run(char *const command[], bool as_invoker, int input,
 
 	unlink(results_path);
 	handle_stop_signals(SIG_DFL);
-	fclose(output);
 	sum_results_and_close(fd, ns, ops);
-	if (!*ops)
+	if (!*ops) {
 		*ns = elapsed;
+		warn_if_bench_ran(output);
+	}
+	fclose(output);
 	if (status > 0)
 		return fail(err, "mend the command first",
 			    "'%s' failed in its untraced run", command[0]);
