@@ -45,7 +45,7 @@ state_of(struct bpf_perf_event_data *ctx)
 }
 
 static __always_inline enum store_tree
-tree_behind(struct bpf_perf_event_data *ctx, struct ma_state *mas)
+tree_stored_to(struct bpf_perf_event_data *ctx, struct ma_state *mas)
 {
 	__u64 tree = READ_MEMBER((__u64)mas, struct ma_state, tree);
 
@@ -145,7 +145,7 @@ int on_entry(struct bpf_perf_event_data *ctx)
 	if (!shared.running || !current_is_wanted())
 		return 0;
 	mas = state_of(ctx);
-	index = STORE_TALLY(tree_behind(ctx, mas),
+	index = STORE_TALLY(tree_stored_to(ctx, mas),
 			    path_of(BPF_CORE_READ(mas, store_type)));
 	tally = tally_at(index);
 	if (tally)
@@ -179,7 +179,7 @@ int find_callers(struct bpf_perf_event_data *ctx)
 	weight = bpf_map_lookup_elem(&callers, &address);
 	/* Any caller that stores to an address space outweighs all others. */
 	if (weight)
-		*weight += tree_behind(ctx, state_of(ctx)) == VMA_TREE ?
+		*weight += tree_stored_to(ctx, state_of(ctx)) == VMA_TREE ?
 				   1ULL << 32 :
 				   1;
 	return 0;

@@ -22,8 +22,8 @@ static __always_inline bool has_no_event(int path)
 }
 
 /* @entry is 0 where the event does not give it. */
-static __always_inline enum store_tree tree_behind(struct ma_state *mas,
-						   __u64 entry)
+static __always_inline enum store_tree tree_stored_to(struct ma_state *mas,
+						      __u64 entry)
 {
 	struct maple_tree *tree = mas->tree;
 
@@ -116,7 +116,7 @@ static __always_inline void on_prealloc(void *ctx, struct ma_state *mas,
 	if (leftover)
 		frame_close(leftover, address_of(mas), LEVEL_TRACEPOINT);
 	if (has_no_event(path)) {
-		__u32 index = STORE_TALLY(tree_behind(mas, entry), path);
+		__u32 index = STORE_TALLY(tree_stored_to(mas, entry), path);
 
 		add_count(index, 1);
 		collect_store_details(ctx, mas, index, 0);
@@ -130,7 +130,7 @@ static __always_inline void on_path(void *ctx, struct ma_state *mas,
 	__u64 now = timing && has_closing_event(path) ? bpf_ktime_get_ns() : 0;
 	__u64 start = end_store(mas);
 	__u64 ns = now && start ? now - start : 0;
-	__u32 index = STORE_TALLY(tree_behind(mas, entry), path);
+	__u32 index = STORE_TALLY(tree_stored_to(mas, entry), path);
 
 	count_store(index, ns);
 	collect_store_details(ctx, mas, index, ns);
@@ -150,15 +150,15 @@ on_event(void *ctx, __u32 event, struct ma_state *mas, __u64 entry, bool timing)
 	} else if (event == EVENT_ENTRY_PREALLOC || event == EVENT_ENTRY) {
 		if (mas->index <= mas->last)
 			begin_store(mas,
-				    STORE_TALLY(tree_behind(mas, entry),
+				    STORE_TALLY(tree_stored_to(mas, entry),
 						path_if_no_event(mas, entry)));
 	} else if (event == EVENT_BIG_NODE && !has_store_type()) {
 		/* It rewrites one node, unless a split or a rebalance follows. */
 		end_store(mas);
-		begin_store(mas, BIG_NODE_TALLY(tree_behind(mas, entry)));
+		begin_store(mas, BIG_NODE_TALLY(tree_stored_to(mas, entry)));
 	} else if (event == EVENT_BIG_NODE && timing) {
 		/* Filling the big node comes before the path's own event. */
-		sampler_set_path(STORE_TALLY(tree_behind(mas, entry),
+		sampler_set_path(STORE_TALLY(tree_stored_to(mas, entry),
 					     path_of(mas->store_type)));
 	} else if (event == EVENT_NODE_STORE_START && timing) {
 		/* Start afresh, or this probe would be part of the duration. */

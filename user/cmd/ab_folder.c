@@ -168,7 +168,7 @@ int ab_folder_open(struct ab_folder *folder, const char *path,
 	if (find(folder->path, is_inside) && !has_this_plan(folder))
 		return fail(
 			err, "choose another with -o",
-			"%s holds something other than runs of this command on these kernels",
+			"%s holds something other than runs of this command on these kernels, by this maplescope",
 			folder->path);
 	changed = changed_since_runs(folder);
 	if (*changed)

@@ -14,7 +14,7 @@ struct kernel_option {
 /* Events that were not counted or not timed, by cause. */
 struct loss {
 	char *name; /* stable, such as "recursion_misses" */
-	char *meaning; /* a phrase that follows the number */
+	char *meaning; /* words that follow the number */
 	uint64_t count;
 };
 

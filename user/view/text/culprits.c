@@ -172,12 +172,13 @@ static void print_slow_event(FILE *out, enum markup markup,
 					    (double)event->wait_ns));
 	print_note(
 		out, markup,
-		"%s in %s%s, at %s on CPU %llu, in %s context of %s (pid %llu): %s",
+		"%s in %s%s, at %s on CPU %llu, in %s context of %s (pid %llu)%s%s",
 		duration_text(rec->clock, (double)event->ns),
 		series_name(&event->key), wait,
 		duration_text(rec->clock, (double)event->at_ns),
 		(unsigned long long)event->cpu, event->context, event->comm,
-		(unsigned long long)event->pid, event->arguments);
+		(unsigned long long)event->pid, *event->arguments ? ": " : "",
+		event->arguments);
 	print_stack(out, markup, &event->stack,
 		    recording_find(rec, &event->key)->function);
 }
