@@ -136,6 +136,16 @@ def kernels_in(folder):
             if path.is_dir()]
 
 
+def test_apt_takes_no_lock_that_others_would_meet(mirror, tmp_path):
+    env = with_programs(tmp_path, **{
+        "apt-cache": f"exec strace -A -o {tmp_path}/opened -e trace=openat "
+                     f'{shutil.which("apt-cache")} "$@"'})
+    run("vm", "--kernel", "5.5", "--", "true", cwd=tmp_path,
+        env={**env, **using(mirror, tmp_path)})
+    opened = (tmp_path / "opened").read_text()
+    assert "pkgcache.bin" in opened and "/lock" not in opened
+
+
 def test_a_bad_download_is_not_kept_and_the_next_one_works(mirror, tmp_path):
     for mirror.spoil in (lambda data: data[:len(data) // 2],
                          lambda data: data[:-1] + b"x"):

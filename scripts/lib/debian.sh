@@ -31,7 +31,8 @@ debian_sources() {
 		echo "deb [arch=$DEBIAN_ARCH signed-by=$KEYRING] $security bookworm-security main"
 }
 
-# Proxies and credentials still come from the machine's apt configuration.
+# Proxies and credentials still come from the machine's apt configuration. apt would
+# put dpkg's lock beside the status file, in /dev; "cached" does the locking here.
 apt_settings() {
 	cat <<-END
 		Dir::Etc::sourcelist "$1/sources.list";
@@ -39,6 +40,7 @@ apt_settings() {
 		Dir::Etc::preferencesparts "$1/none";
 		Dir::State::lists "$1/lists";
 		Dir::State::status "/dev/null";
+		Debug::NoLocking "true";
 		Dir::Cache "$1";
 		Dir::Cache::pkgcache "pkgcache.bin";
 		APT::Architecture "$DEBIAN_ARCH";
