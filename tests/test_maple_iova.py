@@ -119,8 +119,8 @@ echo full >$preempt
 for tasks in 1 4; do
     maplescope bench iova-map --engine kernel --allocator rbtree --cache off \\
         --threads $tasks --ops $((120000 / tasks)) >iova-map-$tasks
-    maplescope bench brk --padding 5 --tasks $tasks --ops $((8000 / tasks)) \\
-        >brk-$tasks
+    maplescope bench brk --padding 5 --tasks $tasks \\
+        --ops $((40000 / tasks)) >brk-$tasks
 done
 echo "$before" >$preempt
 """, boot="module-icount", **MODULE_ON_OLDEST)
