@@ -95,13 +95,13 @@ static __always_inline void stop_timing(void *ctx, __u64 now, __u64 sp)
 		(struct counted_event){ frame->tag, true, now - frame->start };
 	if (config.windows) {
 		/* The window was closed during this store, which lengthened it. */
-		if (!shared.in_window && !shared.calibrating)
+		if (!shared.windows.open && !shared.calibrating)
 			return;
 		counted.ns = sub_or_zero(counted.ns, frame->inner_ns);
 		if (counted.tally == TALLY_TRIAL &&
-		    counted.ns < shared.trial.ns) {
-			shared.trial.ns = counted.ns;
-			shared.trial.events = frame->inner_calls;
+		    counted.ns < shared.windows.trial.ns) {
+			shared.windows.trial.ns = counted.ns;
+			shared.windows.trial.events = frame->inner_calls;
 		}
 	}
 	if (DETAIL)
@@ -118,7 +118,7 @@ static __always_inline void time_trial_store(struct bpf_perf_event_data *ctx)
 {
 	struct ma_state *mas = state_of(ctx);
 
-	if (BPF_CORE_READ(mas, index) == shared.trial.address)
+	if (BPF_CORE_READ(mas, index) == shared.windows.trial.address)
 		start_timing(PT_REGS_SP(&ctx->regs), TALLY_TRIAL, NULL);
 }
 
@@ -136,9 +136,9 @@ int on_entry(struct bpf_perf_event_data *ctx)
 		return 0;
 	}
 	if (config.windows) {
-		if (shared.trial.address)
+		if (shared.windows.trial.address)
 			time_trial_store(ctx);
-		if (!shared.in_window)
+		if (!shared.windows.open)
 			return 0;
 	}
 	count_one(BREAKPOINT_HITS);

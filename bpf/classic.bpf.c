@@ -214,11 +214,10 @@ static __always_inline __u64 stack_pointer(void *ctx)
 	return read_word((__u64)&PT_REGS_SP(regs));
 }
 
-/* In a window, a path's event falls inside a store that breakpoints are timing. */
 static __always_inline void on_tracepoint(void *ctx, enum tracepoint which,
 					  bool timing, bool windows)
 {
-	__u64 start = windows && shared.in_window ? bpf_ktime_get_ns() : 0;
+	__u64 start = windows ? window_event_begins() : 0;
 	struct trace_event_raw_ma_write *write = ctx;
 	struct trace_event_raw_ma_op *op = ctx;
 
@@ -237,8 +236,7 @@ static __always_inline void on_tracepoint(void *ctx, enum tracepoint which,
 				 timing);
 	}
 	if (start)
-		frame_charge(stack_pointer(ctx), LEVEL_BREAKPOINT,
-			     shared.event_cost_ns + bpf_ktime_get_ns() - start);
+		window_event_ends(stack_pointer(ctx), start);
 }
 
 #define CLASSIC_PROGRAMS(name, timing, windows)                \

@@ -54,10 +54,10 @@ __noinline int seek_first_process(void)
 			(void *)(numbers +
 				 level * bpf_core_type_size(struct upid));
 
-		if (BPF_CORE_READ(upid, nr) == config.pid &&
+		if (BPF_CORE_READ(upid, nr) == shared.sought_pid &&
 		    BPF_CORE_READ(upid, ns, ns.inum) == config.pid_ns) {
 			set_followed(bpf_get_current_pid_tgid() >> 32, true);
-			shared.seeking_first_process = false;
+			shared.sought_pid = 0;
 			break;
 		}
 	}
@@ -67,7 +67,7 @@ __noinline int seek_first_process(void)
 static __always_inline bool task_is_followed(struct task_struct *current,
 					     enum target_kind target)
 {
-	if (target == TARGET_PID && shared.seeking_first_process)
+	if (target == TARGET_PID && shared.sought_pid)
 		seek_first_process();
 	return is_followed(current->tgid);
 }

@@ -26,7 +26,7 @@ int BPF_PROG(on_new_task, struct task_struct *child)
 SEC("raw_tp/sched_process_exec")
 int on_exec(void *ctx)
 {
-	if (shared.seeking_first_process)
+	if (shared.sought_pid)
 		seek_first_process();
 	return 0;
 }

@@ -8,6 +8,7 @@
 
 #include "model/buckets.h"
 #include "bpf/detail.h"
+#include "bpf/window_state.h"
 #include "kmod/keys.h"
 #include "kmod/uapi.h"
 
@@ -30,8 +31,7 @@ enum store_tree {
 struct config {
 	__u64 comm[COMM_SIZE / 8];
 	__u32 target;
-	/* The first process, as numbered in the PID namespace with this inode. */
-	__u32 pid, pid_ns;
+	__u32 pid_ns; /* the inode of the loader's PID namespace */
 	__u32 timing;
 	__u32 nr_cpus; /* possible ones */
 	__u32 stacks; /* --stacks */
@@ -133,9 +133,9 @@ struct cgroup_path {
 struct shared {
 	/* All ones while counting, else 0: as a mask, it then makes any tally TALLY_CALIBRATION. */
 	__u32 running;
-	__u32 calibrating, in_window;
-	/* The first process has yet to be found in its PID namespace. */
-	__u32 seeking_first_process;
+	__u32 calibrating;
+	/* The first process, as the loader numbers it, until it has been found; then 0. */
+	__u32 sought_pid;
 	__u32 raw_programs_are_atomic; /* they cannot be preempted */
 	/* From a return kprobe's stack pointer to its entry's; see calls.h. */
 	__u64 return_sp_offset, calibration_entry_sp;
@@ -143,12 +143,7 @@ struct shared {
 	__u64 call_cost_ns[2];
 	/* The same for a store to a carried engine, and for one to the kernel's tree. */
 	__u64 store_cost_ns[2], module_cost_ns;
-	/* The same for a tracepoint event, less what its program times itself. */
-	__u64 event_cost_ns;
-	/* The quickest of the loader's own stores to one address, and the events inside it. */
-	struct store_trial {
-		__u64 address, ns, events;
-	} trial;
+	struct window_state windows;
 	__u64 return_sites[MAX_RETURN_SITES]; /* those that have a breakpoint */
 	/* The code of the paths that have no closing event. */
 	struct code_range {

@@ -11,6 +11,7 @@
 #include "bpf/sampler.h"
 #include "bpf/store.h"
 #include "bpf/tally.h"
+#include "bpf/window.h"
 
 /* A frame's tag is the tally under which its store was counted as a guess, or this. */
 #define NO_GUESS TALLY_CALIBRATION

@@ -191,11 +191,10 @@ static __always_inline bool count_without_frame(struct task_struct *current,
 	return event != EVENT_UNRECOGNISED;
 }
 
-/* In a window, a path's event falls inside a store that breakpoints are timing. */
 static __always_inline void on_tracepoint(__u64 *ctx, enum tracepoint which,
 					  bool timing, bool windows)
 {
-	__u64 start = windows && shared.in_window ? bpf_ktime_get_ns() : 0;
+	__u64 start = windows ? window_event_begins() : 0;
 	struct task_struct *current = bpf_get_current_task_btf();
 
 	if (task_is_wanted(current) && shared.running) {
@@ -210,8 +209,7 @@ static __always_inline void on_tracepoint(__u64 *ctx, enum tracepoint which,
 				 timing);
 	}
 	if (start)
-		frame_charge(address_of(ctx), LEVEL_BREAKPOINT,
-			     shared.event_cost_ns + bpf_ktime_get_ns() - start);
+		window_event_ends(address_of(ctx), start);
 }
 
 #define TRACEPOINT_PROGRAMS(name, timing, windows)             \

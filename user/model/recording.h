@@ -47,6 +47,13 @@ struct recording {
 	struct {
 		uint64_t ns, ops;
 	} untraced;
+	/* The CPU time of the command and the children that it waited for; else 0. */
+	uint64_t command_cpu_ns;
+	/* What the probes added to the events that were counted, from their calibration. */
+	struct {
+		bool known;
+		uint64_t ns;
+	} added;
 	/* Of a sum: each run's recording_fingerprint(). Older sums list none. */
 	uint64_t *parts;
 	size_t nr_parts;

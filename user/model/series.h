@@ -62,6 +62,8 @@ struct series {
 	bool calibrated;
 	/* What the probe measures around no work. Every raw duration includes it. */
 	uint64_t probe_ns;
+	/* How much that reading varies: its interquartile range. */
+	uint64_t jitter_ns;
 
 	/* Why the count or the durations fall short, and the remedy; or NULL. */
 	char *limit, *remedy;

@@ -64,7 +64,7 @@ bool follower_lost_track(const struct object *follower)
 {
 	/* Once the first process is found, a missed exec is somebody else's. */
 	if (follower->config.target == TARGET_COMMAND &&
-	    !follower->session->shared->seeking_first_process) {
+	    !follower->session->shared->sought_pid) {
 		const struct follow_bpf *skel = follower->skeleton;
 
 		return program_misses(skel->progs.on_new_task);

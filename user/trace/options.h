@@ -10,6 +10,8 @@
 struct trace_options {
 	struct target target;
 	const char *engine; /* NULL for all */
+	/* The operations that --op names, a bit for each row of the table; 0 for the default. */
+	uint32_t ops;
 	bool counts_only, stacks;
 	uint64_t slow_ns, sample_ns; /* or 0 */
 	double fraction; /* of the time in which stores are timed; 0 for all */

@@ -46,12 +46,11 @@ static int set_first_process(struct session *session, pid_t pid,
 	if (stat("/proc/self/ns/pid", &ns) && access("/proc/self", F_OK))
 		return fail(err, "mount /proc",
 			    "cannot tell which PID namespace this is");
-	session->config.pid = pid;
 	session->config.pid_ns = ns.st_ino;
 	if (session->config.target == TARGET_PID && ns.st_ino == ROOT_PID_NS)
 		session->shared->followed[pid / 64] = 1ULL << (pid % 64);
 	else
-		session->shared->seeking_first_process = true;
+		session->shared->sought_pid = pid;
 	return 0;
 }
 

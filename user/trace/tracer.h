@@ -21,6 +21,12 @@ void tracer_destroy(struct tracer *tracer);
 void tracer_start(struct tracer *tracer);
 void tracer_stop(struct tracer *tracer);
 
+/*
+ * After a stop: forgets all that was counted, so that the next start begins a new
+ * recording. If the target is a command, @command is its next process, not yet released.
+ */
+void tracer_reset(struct tracer *tracer, pid_t command);
+
 /* Sets @rec's series and duration to the totals so far. */
 void tracer_read(struct tracer *tracer, struct recording *rec);
 /* The same with the losses and the limits, which @rec must not have yet. */

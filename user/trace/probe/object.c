@@ -67,8 +67,8 @@ static int map_array(struct per_cpu_array *array)
 
 	if (!array->map)
 		return 0;
-	memory = mmap(NULL, size_of(array->map), PROT_READ, MAP_SHARED,
-		      bpf_map__fd(array->map), 0);
+	memory = mmap(NULL, size_of(array->map), PROT_READ | PROT_WRITE,
+		      MAP_SHARED, bpf_map__fd(array->map), 0);
 	if (memory == MAP_FAILED)
 		return -1;
 	array->elements = memory;
@@ -130,38 +130,6 @@ void object_detach_since(struct object *object, size_t nr_links)
 {
 	while (object->nr_links > nr_links)
 		bpf_link__destroy(object->links[--object->nr_links]);
-}
-
-void object_read(const struct object *object, unsigned int tally,
-		 uint64_t *count, struct hist *hist)
-{
-	const struct tally *cpus =
-		(const struct tally *)object->tallies.elements +
-		(size_t)tally * object->session->nr_cpus;
-	uint64_t inverted_min = 0;
-
-	*count = 0;
-	memset(hist, 0, sizeof(*hist));
-	for_each_in(cpu, cpus, object->session->nr_cpus) {
-		*count += cpu->count;
-		hist->sum += cpu->sum;
-		if (cpu->max > hist->max)
-			hist->max = cpu->max;
-		if (cpu->inverted_min > inverted_min)
-			inverted_min = cpu->inverted_min;
-		for (int i = 0; i < NR_BUCKETS; i++) {
-			uint64_t events = __atomic_load_n(&cpu->buckets[i],
-							  __ATOMIC_RELAXED);
-
-			hist->buckets[i] += events;
-			hist->timed += events;
-		}
-	}
-	hist->min = ~inverted_min;
-	hist_settle(hist);
-	/* Read mid-run, a count may lag, or show a guess taken back too early. */
-	if ((int64_t)*count < (int64_t)hist->timed)
-		*count = hist->timed;
 }
 
 uint64_t program_misses(const struct bpf_program *program)

@@ -86,10 +86,6 @@ void object_detach(struct object *object);
 /* Detaches all but the first @nr_links. */
 void object_detach_since(struct object *object, size_t nr_links);
 
-/* Sums one tally over the CPUs. It may be read while it is being written. */
-void object_read(const struct object *object, unsigned int tally,
-		 uint64_t *count, struct hist *hist);
-
 /* The runs that the kernel has skipped to avoid recursion. */
 uint64_t program_misses(const struct bpf_program *program);
 /* Those of all the object's programs, since object_start(). */

@@ -48,8 +48,7 @@ void probe_size_maps(struct probe *probe, struct bpf_map *tallies,
 {
 	bool stacks = probe->session->config.stacks;
 
-	probe->object.tallies =
-		per_cpu_array(&probe->object, tallies, nr_tallies);
+	tallies_size(&probe->object, tallies, nr_tallies);
 	probe->details = details;
 	map_shrink_unless(details.culprit_sets, stacks);
 	map_shrink_unless(details.stacks, stacks);
@@ -68,7 +67,7 @@ struct calibration probe_measured_cost(const struct probe *probe,
 	struct hist hist;
 	uint64_t count, ns;
 
-	object_read(&probe->object, tally, &count, &hist);
+	tallies_read(&probe->object, tally, &count, &hist);
 	if (hist.timed < MIN_CALIBRATION_SAMPLES)
 		return (struct calibration){};
 	ns = hist_percentile(&hist, 25);
@@ -134,7 +133,7 @@ void probe_mark_partial(const struct probe *probe, struct recording *rec,
 
 void probe_fill(struct probe *probe, unsigned int tally, struct series *series)
 {
-	object_read(&probe->object, tally, &series->count, &series->hist);
+	tallies_read(&probe->object, tally, &series->count, &series->hist);
 	probe->series[tally] = series;
 	probe_describe(probe, series);
 }

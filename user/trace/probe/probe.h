@@ -6,7 +6,7 @@
 
 #include "base/phrase.h"
 #include "trace/plan.h"
-#include "trace/probe/object.h"
+#include "trace/probe/tallies.h"
 
 #define MAX_TALLIES 64
 

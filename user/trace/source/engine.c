@@ -141,7 +141,7 @@ static void engine_read(struct probe *probe, struct recording *rec)
 		uint64_t count;
 
 		probe->series[tally] = series;
-		object_read(&probe->object, tally, &count, &hist);
+		tallies_read(&probe->object, tally, &count, &hist);
 		if (!count)
 			continue;
 		part = series_case(series, cases[tally].name);

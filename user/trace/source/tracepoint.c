@@ -131,7 +131,7 @@ static void read_big_nodes(struct probe *probe, struct recording *rec,
 	struct hist none;
 	uint64_t count;
 
-	object_read(&probe->object, BIG_NODE_TALLY(tree), &count, &none);
+	tallies_read(&probe->object, BIG_NODE_TALLY(tree), &count, &none);
 	if (count)
 		series_case(unknown, "mas_wr_bnode")->count = count;
 	unknown->count += count;

@@ -44,7 +44,8 @@ static struct shared *shared_of(const struct windows *self)
 static void open_window(struct windows *self)
 {
 	breakpoints_enable(self->timer, true);
-	__atomic_store_n(&shared_of(self)->in_window, true, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&shared_of(self)->windows.open, true,
+			 __ATOMIC_SEQ_CST);
 }
 
 /* A store in progress is left untimed, and its frame must not meet a later return. */
@@ -52,7 +53,7 @@ static void close_window(struct windows *self)
 {
 	struct shared *shared = shared_of(self);
 
-	__atomic_store_n(&shared->in_window, false, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&shared->windows.open, false, __ATOMIC_SEQ_CST);
 	breakpoints_enable(self->timer, false);
 	for (size_t i = 0; i < NR_FRAMES; i++) {
 		__u64 *at = &shared->frames[i].owner;
@@ -109,7 +110,7 @@ static void end_trial_process(struct windows *self)
 /* The quickest of the trial stores. */
 static struct store_trial time_trial_stores(struct windows *self)
 {
-	struct store_trial *trial = &shared_of(self)->trial, result;
+	struct store_trial *trial = &shared_of(self)->windows.trial, result;
 	char byte = 0;
 
 	*trial =
@@ -152,7 +153,7 @@ static int windows_calibrate_attached(struct probe *probe, struct error *err)
 		return fail(err, "record without --fraction",
 			    "cannot measure what tracepoints add to a store");
 	if (counted.ns > bare.ns)
-		shared_of(self)->event_cost_ns =
+		shared_of(self)->windows.event_cost_ns =
 			(counted.ns - bare.ns) / counted.events;
 	return 0;
 }
