@@ -40,3 +40,13 @@ void tallies_read(const struct object *object, unsigned int tally,
 	if ((int64_t)*count < (int64_t)hist->timed)
 		*count = hist->timed;
 }
+
+void tallies_clear(struct object *object)
+{
+	const struct per_cpu_array *array = &object->tallies;
+
+	if (array->elements)
+		memset((void *)array->elements, 0,
+		       (size_t)bpf_map__value_size(array->map) *
+			       bpf_map__max_entries(array->map));
+}

@@ -14,4 +14,7 @@ void tallies_size(struct object *object, struct bpf_map *map,
 void tallies_read(const struct object *object, unsigned int tally,
 		  uint64_t *count, struct hist *hist);
 
+/* Zeroes every tally. Nothing may be counting. */
+void tallies_clear(struct object *object);
+
 #endif
