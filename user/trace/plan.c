@@ -34,7 +34,17 @@ static const struct operation *first_with(const struct op_sources *sources)
 	return NULL;
 }
 
-struct probe_plan *plan_probes(const struct session *session, size_t *count)
+/* Whether any operation that these sources observe is among @ops. */
+static bool is_asked_for(const struct op_sources *sources, uint32_t ops)
+{
+	for (size_t row = 0; operations[row]; row++)
+		if (operations[row]->sources == sources && ops >> row & 1)
+			return true;
+	return !ops;
+}
+
+struct probe_plan *plan_probes(const struct session *session, uint32_t ops,
+			       size_t *count)
 {
 	static const struct ms_engine_info kernel = { .name = KERNEL_ENGINE };
 	const struct control *control = &session->control;
@@ -52,7 +62,8 @@ struct probe_plan *plan_probes(const struct session *session, size_t *count)
 				op->function
 			};
 
-			if (plan.sources && op == first_with(op->sources))
+			if (plan.sources && op == first_with(op->sources) &&
+			    is_asked_for(op->sources, ops))
 				*APPEND(plans, *count) = plan;
 		}
 	}

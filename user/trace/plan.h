@@ -17,8 +17,12 @@ struct probe_plan {
 	const char *function; /* for a source that can probe any */
 };
 
-/* For every engine, in the order of the table. The caller frees the array. */
-struct probe_plan *plan_probes(const struct session *session, size_t *count);
+/*
+ * For every engine, in the order of the table. @ops is as in trace_options. The
+ * caller frees the array.
+ */
+struct probe_plan *plan_probes(const struct session *session, uint32_t ops,
+			       size_t *count);
 
 /* Whether the engine is other than the running kernel's own code. */
 bool is_carried(const struct ms_engine_info *engine);

@@ -57,6 +57,7 @@ static int set_first_process(struct session *session, pid_t pid,
 static int set_target(struct session *session, const struct target *target,
 		      struct error *err)
 {
+	session->target = *target;
 	session->config.target = target->kind;
 	switch (target->kind) {
 	case TARGET_COMM:
@@ -132,6 +133,33 @@ void session_close(struct session *session)
 		close(session->shared_fd);
 	if (session->cgroup_fd >= 0)
 		close(session->cgroup_fd);
+}
+
+void session_follow_command(struct session *session, pid_t pid)
+{
+	struct shared *shared = session->shared;
+
+	memset(shared->followed, 0, sizeof(shared->followed));
+	session->target.pid = pid;
+	shared->sought_pid = pid;
+}
+
+void session_forget(struct session *session, uint64_t before_ns)
+{
+	struct shared *shared = session->shared;
+
+	/* The programs are attached, and may be opening and closing frames. */
+	for_each_in(frame, shared->frames, NR_FRAMES) {
+		__u64 owner = frame->owner;
+
+		if (owner && frame->start && frame->start < before_ns)
+			__sync_val_compare_and_swap(&frame->owner, owner, 0);
+	}
+	memset(&shared->missed_returns, 0,
+	       offsetof(struct shared, frames) -
+		       offsetof(struct shared, missed_returns));
+	session->returns_withheld = 0;
+	session->nr_addresses = 0;
 }
 
 struct calibration *session_calibration(struct session *session,

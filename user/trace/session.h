@@ -11,15 +11,19 @@
 #define MAX_SOURCE_NAMES 16
 
 struct domains;
+struct object;
 
-/* What a probe reads for no work. */
 struct calibration {
 	bool done;
-	uint64_t ns;
+	/* What a probe reads for no work, and the interquartile range of that. */
+	uint64_t ns, jitter_ns;
+	/* All that it adds to an event, within the timed part and outside; 0 if unknown. */
+	uint64_t added_ns;
 };
 
-/* What the probes of one recording have in common. */
+/* What the probes have in common. It may make several recordings, one after another. */
 struct session {
+	struct target target; /* with the process of the current run */
 	struct kernel_features kernel;
 	bool preemptible; /* see preemption.h */
 	enum kprobe_kind kprobe_kind;
@@ -37,6 +41,7 @@ struct session {
 		const char *source;
 		struct calibration cost;
 	} calibrations[MAX_SOURCE_NAMES];
+	struct object *loaded; /* a list; see for_each_loaded_object() */
 	struct domains *domains; /* see probe/domains.h */
 	/* Kernel address number n is at n - 1. */
 	uint64_t *addresses;
@@ -47,6 +52,12 @@ struct session {
 int session_open(struct session *session, const struct trace_options *options,
 		 struct error *err);
 void session_close(struct session *session);
+
+/* For another run of a command: follows @pid, and none of the last run's processes. */
+void session_follow_command(struct session *session, pid_t pid);
+
+/* While nothing is counted: forgets the losses, and the calls begun before @before_ns. */
+void session_forget(struct session *session, uint64_t before_ns);
 
 /* Sources of one name cost the same, so they share one calibration. */
 struct calibration *session_calibration(struct session *session,

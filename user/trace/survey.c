@@ -35,7 +35,7 @@ struct survey_result *survey(size_t *count, struct error *err)
 
 	*count = 0;
 	if (!session_open(&session, &all, err))
-		plans = plan_probes(&session, &nr_plans);
+		plans = plan_probes(&session, UINT32_MAX, &nr_plans);
 	for (size_t i = 0; i < nr_plans; i++)
 		for (size_t nth = 0; plans[i].sources[nth]; nth++)
 			try_source(&session, &plans[i], plans[i].sources[nth],

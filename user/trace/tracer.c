@@ -20,7 +20,6 @@ struct attempt {
 
 struct tracer {
 	struct session session;
-	struct target target;
 	struct object follower;
 	struct children earlier_children; /* of a TARGET_PID */
 	struct attempt *attempts;
@@ -88,12 +87,13 @@ static int try_sources(struct session *session, struct attempt *attempt,
 }
 
 /* Takes the plans of the engine that --engine names, or of all. */
-static int choose_plans(struct tracer *tracer, const char *engine,
-			struct error *err)
+static int choose_plans(struct tracer *tracer,
+			const struct trace_options *options, struct error *err)
 {
 	struct session *session = &tracer->session;
+	const char *engine = options->engine;
 	size_t count;
-	struct probe_plan *plans = plan_probes(session, &count);
+	struct probe_plan *plans = plan_probes(session, options->ops, &count);
 
 	for (size_t i = 0; i < count; i++)
 		if (!engine || !strcmp(engine, "all") ||
@@ -116,12 +116,11 @@ static int attach_all(struct tracer *tracer,
 	bool any_attached = false;
 
 	if (session_open(session, options, err) ||
-	    choose_plans(tracer, options->engine, err) ||
+	    choose_plans(tracer, options, err) ||
 	    follower_attach(&tracer->follower, session, err))
 		return -1;
-	tracer->target = options->target;
-	if (tracer->target.kind == TARGET_PID)
-		tracer->earlier_children = target_children(tracer->target.pid);
+	if (options->target.kind == TARGET_PID)
+		tracer->earlier_children = target_children(options->target.pid);
 	tracer->debuginfo = debuginfo_open(options->debuginfo, err);
 	if (!tracer->debuginfo)
 		return -1;
@@ -172,11 +171,11 @@ static void set_running(struct tracer *tracer, bool running)
 
 void tracer_start(struct tracer *tracer)
 {
-	for_each_probe(tracer, probe) {
-		object_start(&probe->object);
+	for_each_loaded_object(&tracer->session, object) object_start(object);
+	for_each_probe(tracer, probe)
 		if (probe->source->start)
 			probe->source->start(probe);
-	}
+	tracer->stopped = 0;
 	tracer->started = now_ns();
 	set_running(tracer, true);
 }
@@ -188,9 +187,21 @@ void tracer_stop(struct tracer *tracer)
 	for_each_probe(tracer, probe)
 		if (probe->source->stop)
 			probe->source->stop(probe);
-	for_each_probe(tracer, probe)
-		object_detach(&probe->object);
-	object_detach(&tracer->follower);
+	for_each_loaded_object(&tracer->session, object) object_stop(object);
+}
+
+void tracer_reset(struct tracer *tracer, pid_t command)
+{
+	struct session *session = &tracer->session;
+
+	/* First, so that no store of the last run is timed into the emptied tallies. */
+	session_forget(session, tracer->stopped);
+	for_each_loaded_object(session, object) object_clear(object);
+	if (session->config.detail)
+		for_each_probe(tracer, probe)
+			probe_clear_details(probe);
+	if (session->target.kind == TARGET_COMMAND)
+		session_follow_command(session, command);
 }
 
 static void list_unobservable(struct tracer *tracer,
@@ -257,17 +268,17 @@ static void add_target_notes(const struct tracer *tracer, struct recording *rec)
 		recording_add_note(
 			rec,
 			"Process %d already had %u %s, %s%s (pid %d), whose stores are not counted: -p follows only new children. Use --cgroup or --comm for all of a service.",
-			tracer->target.pid, children->count,
+			tracer->session.target.pid, children->count,
 			children->count == 1 ? "child" : "children",
 			children->count == 1 ? "" : "such as ",
 			children->first_name, children->first);
-	if (tracer->target.kind != TARGET_CGROUP)
+	if (tracer->session.target.kind != TARGET_CGROUP)
 		return;
 	if (tracer->session.shared->cgroup.remade_id)
 		recording_add_note(
 			rec,
 			"The cgroup was removed and made again; the new one's stores are counted too.");
-	if (cgroup_is_gone(tracer->target.name))
+	if (cgroup_is_gone(tracer->session.target.name))
 		recording_add_note(
 			rec,
 			"The cgroup was removed before the recording ended.");
@@ -317,6 +328,22 @@ static void add_follower_misses(struct tracer *tracer, struct recording *rec)
 				"record again");
 }
 
+static void estimate_added_time(struct tracer *tracer, struct recording *rec)
+{
+	rec->added.known = true;
+	rec->added.ns = 0;
+	for_each_probe(tracer, probe) {
+		uint64_t events = probe_events(probe, rec);
+		uint64_t ns =
+			probe->source->added_ns ?
+				probe->source->added_ns(probe, rec) :
+				events * probe_calibration(probe)->added_ns;
+
+		rec->added.known &= ns || !events;
+		rec->added.ns += ns;
+	}
+}
+
 void tracer_snapshot(struct tracer *tracer, struct recording *rec)
 {
 	tracer_read(tracer, rec);
@@ -330,6 +357,7 @@ void tracer_snapshot(struct tracer *tracer, struct recording *rec)
 		"oversize requests whose alloc_iova call was not seen (inlined, or its probe missed), so some cache hits may be misses",
 		tracer->session.shared->unseen_allocs);
 	add_target_notes(tracer, rec);
+	estimate_added_time(tracer, rec);
 	for_each_probe(tracer, probe)
 		if (probe->source->conclude)
 			probe->source->conclude(probe, rec);

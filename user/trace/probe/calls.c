@@ -210,9 +210,11 @@ int calls_calibrate(struct probe *probe, struct error *err)
 	object_detach_since(&probe->object, links);
 	if (!probe_calibration(probe)->done)
 		probe_keep_calibration(probe);
-	if (probed > bare)
+	if (probed > bare) {
+		probe_calibration(probe)->added_ns = probed - bare;
 		probe->session->shared->call_cost_ns[calls_by_kprobe(probe)] =
 			probed - bare;
+	}
 	return 0;
 }
 
@@ -235,8 +237,13 @@ static uint64_t withheld_so_far(struct probe *probe,
 
 void calls_start(struct probe *probe)
 {
-	for_each_site((struct call_probe *)probe, site)
+	struct call_probe *self = (struct call_probe *)probe;
+
+	for_each_site(self, site) {
 		site->withheld_at_start = withheld_so_far(probe, site);
+		site->withheld = 0;
+	}
+	self->stopped = false;
 }
 
 uint64_t calls_withheld(struct probe *probe, size_t nth)
@@ -258,7 +265,7 @@ bool calls_count_withheld(const struct probe *probe)
 	       probe->session->config.target == TARGET_ALL;
 }
 
-/* The links, which know what they missed, are about to go. */
+/* The links stay, and what they miss from now on is no part of the recording. */
 void calls_stop(struct probe *probe)
 {
 	struct call_probe *self = (struct call_probe *)probe;

@@ -6,7 +6,7 @@
 #include <bpf/bpf.h>
 
 #include "trace/kernel.h"
-#include "trace/probe/object.h"
+#include "trace/probe/tallies.h"
 
 int object_open_parts(struct object *object,
 		      const void *(*detail_bytes)(size_t *size),
@@ -81,8 +81,21 @@ static void unmap_array(const struct per_cpu_array *array)
 		munmap((void *)array->elements, size_of(array->map));
 }
 
+static void take_off_list(struct object *object)
+{
+	struct object **at = &object->session->loaded;
+
+	while (*at && *at != object)
+		at = &(*at)->next_loaded;
+	if (*at)
+		*at = object->next_loaded;
+}
+
 void object_close(struct object *object)
 {
+	if (!object->session)
+		return;
+	take_off_list(object);
 	object_detach(object);
 	free(object->links);
 	unmap_array(&object->tallies);
@@ -105,6 +118,8 @@ int object_load(struct object *object)
 	    bpf_map_update_elem(bpf_map__fd(object->cgroup_map), &first, cgroup,
 				BPF_ANY))
 		return -1;
+	object->next_loaded = object->session->loaded;
+	object->session->loaded = object;
 	return 0;
 }
 
@@ -132,6 +147,36 @@ void object_detach_since(struct object *object, size_t nr_links)
 		bpf_link__destroy(object->links[--object->nr_links]);
 }
 
+void object_clear(struct object *object)
+{
+	const struct per_cpu_array *other = &object->other_array;
+
+	if (object->tallies.elements)
+		tallies_clear(object);
+	if (other->elements)
+		memset((void *)other->elements, 0, size_of(other->map));
+}
+
+void map_clear(const struct bpf_map *map)
+{
+	int fd = bpf_map__fd(map);
+	void *zeros, *key;
+
+	if (!bpf_map__autocreate(map))
+		return;
+	key = xcalloc(1, bpf_map__key_size(map));
+	zeros = xcalloc(libbpf_num_possible_cpus(), bpf_map__value_size(map));
+	if (bpf_map__type(map) == BPF_MAP_TYPE_HASH)
+		while (!bpf_map_get_next_key(fd, NULL, key) &&
+		       !bpf_map_delete_elem(fd, key))
+			;
+	else
+		for (__u32 i = 0; i < bpf_map__max_entries(map); i++)
+			bpf_map_update_elem(fd, &i, zeros, BPF_ANY);
+	free(zeros);
+	free(key);
+}
+
 uint64_t program_misses(const struct bpf_program *program)
 {
 	struct bpf_prog_info info = {};
@@ -143,7 +188,7 @@ uint64_t program_misses(const struct bpf_program *program)
 	return info.recursion_misses;
 }
 
-uint64_t object_misses(const struct object *object)
+static uint64_t misses_since_load(const struct object *object)
 {
 	struct bpf_program *program;
 	uint64_t misses = 0;
@@ -151,12 +196,26 @@ uint64_t object_misses(const struct object *object)
 	if (object->bpf)
 		bpf_object__for_each_program(program, object->bpf)
 			misses += program_misses(program);
-	return misses - object->misses_at_start;
+	return misses;
+}
+
+uint64_t object_misses(const struct object *object)
+{
+	return (object->stopped ? object->misses_at_stop :
+				  misses_since_load(object)) -
+	       object->misses_at_start;
 }
 
 void object_start(struct object *object)
 {
-	object->misses_at_start += object_misses(object);
+	object->misses_at_start = misses_since_load(object);
+	object->stopped = false;
+}
+
+void object_stop(struct object *object)
+{
+	object->misses_at_stop = misses_since_load(object);
+	object->stopped = true;
 }
 
 uint64_t add_recursion_misses(struct recording *rec, uint64_t misses)

@@ -34,8 +34,15 @@ struct object {
 	struct per_cpu_array tallies, other_array;
 	struct bpf_link **links;
 	size_t nr_links;
-	uint64_t misses_at_start;
+	/* Both are totals since the load. The second holds only if it is @stopped. */
+	uint64_t misses_at_start, misses_at_stop;
+	bool stopped;
+	struct object *next_loaded;
 };
+
+#define for_each_loaded_object(session, each)               \
+	for (struct object *each = (session)->loaded; each; \
+	     (each) = (each)->next_loaded)
 
 /*
  * Opens bpf/@name.bpf.c, whose "@name.skel.h" the caller includes. Returns its
@@ -86,11 +93,17 @@ void object_detach(struct object *object);
 /* Detaches all but the first @nr_links. */
 void object_detach_since(struct object *object, size_t nr_links);
 
+/* While nothing is counted: empties the tallies and the other array. */
+void object_clear(struct object *object);
+/* The same for a map that is read by system call, if it has been created. */
+void map_clear(const struct bpf_map *map);
+
 /* The runs that the kernel has skipped to avoid recursion. */
 uint64_t program_misses(const struct bpf_program *program);
-/* Those of all the object's programs, since object_start(). */
+/* Those of all the object's programs, from object_start() to object_stop(). */
 uint64_t object_misses(const struct object *object);
 void object_start(struct object *object);
+void object_stop(struct object *object);
 /* Adds @misses of that kind as a loss of counts, and returns them. */
 uint64_t add_recursion_misses(struct recording *rec, uint64_t misses);
 

@@ -55,6 +55,17 @@ void probe_size_maps(struct probe *probe, struct bpf_map *tallies,
 	map_shrink_unless(details.processes, stacks);
 }
 
+void probe_clear_details(struct probe *probe)
+{
+	if (probe->session->config.slow_ns)
+		map_clear(probe->details.slow);
+	/* A slot whose count is 0 is not read, so its key can stay. */
+	if (probe->session->config.stacks)
+		map_clear(probe->details.culprit_sets);
+	if (probe->source->clear_details)
+		probe->source->clear_details(probe);
+}
+
 struct calibration *probe_calibration(const struct probe *probe)
 {
 	return session_calibration(probe->session, probe->source->name);
@@ -74,7 +85,10 @@ struct calibration probe_measured_cost(const struct probe *probe,
 	/* A percentile is only as exact as its bucket, and the minimum is exact. */
 	if (bucket_of(ns) == bucket_of(hist.min))
 		ns = hist.min;
-	return (struct calibration){ .done = true, .ns = ns };
+	return (struct calibration){ .done = true,
+				     .ns = ns,
+				     .jitter_ns = hist_percentile(&hist, 75) -
+						  hist_percentile(&hist, 25) };
 }
 
 void probe_keep_calibration(struct probe *probe)
@@ -82,6 +96,7 @@ void probe_keep_calibration(struct probe *probe)
 	struct calibration found =
 		probe_measured_cost(probe, TALLY_CALIBRATION);
 
+	found.added_ns = probe_calibration(probe)->added_ns;
 	if (found.done)
 		*probe_calibration(probe) = found;
 }
@@ -108,6 +123,16 @@ bool probe_owns(const struct probe *probe, const struct series *series)
 {
 	return operation_named(series->key.op)->sources == probe->op->sources &&
 	       !strcmp(series->key.engine, probe->engine->name);
+}
+
+uint64_t probe_events(const struct probe *probe, const struct recording *rec)
+{
+	uint64_t events = 0;
+
+	recording_for_each_series(rec, series)
+		if (probe_owns(probe, series))
+			events += series->count;
+	return events;
 }
 
 uint64_t probe_untimed(const struct probe *probe, const struct recording *rec)
@@ -143,6 +168,7 @@ void probe_describe(const struct probe *probe, struct series *series)
 	series_set_source(series, probe->source->name);
 	series->calibrated = probe_calibration(probe)->done;
 	series->probe_ns = probe_calibration(probe)->ns;
+	series->jitter_ns = probe_calibration(probe)->jitter_ns;
 }
 
 void probe_add_unmatched(struct recording *rec, uint64_t count)

@@ -55,6 +55,9 @@ void probe_destroy(struct probe *probe);
 void probe_size_maps(struct probe *probe, struct bpf_map *tallies,
 		     unsigned int nr_tallies, struct detail_maps details);
 
+/* Before another start: empties what --stacks and --slow have collected. */
+void probe_clear_details(struct probe *probe);
+
 struct calibration *probe_calibration(const struct probe *probe);
 /* The typical least duration in a tally; not done if it has too few. */
 struct calibration probe_measured_cost(const struct probe *probe,
@@ -71,6 +74,8 @@ void probe_describe(const struct probe *probe, struct series *series);
 
 /* Whether @series is one that this probe fills. */
 bool probe_owns(const struct probe *probe, const struct series *series);
+/* How many events it has counted. */
+uint64_t probe_events(const struct probe *probe, const struct recording *rec);
 /* How many of its events were counted but have no duration. */
 uint64_t probe_untimed(const struct probe *probe, const struct recording *rec);
 /* Marks the probe's counts as lower bounds. */

@@ -6,6 +6,10 @@
 #include "trace/probe/stores.h"
 
 #define EXERCISE_ROUNDS 200
+#define TIMED_BATCHES 24
+#define ROUNDS_IN_BATCH 4
+/* Two to the address space, and one to munmap's side tree. */
+#define STORES_IN_ROUND 3
 
 const char *store_function(const struct operation *store, enum path_kind path,
 			   bool big_node)
@@ -61,19 +65,38 @@ void stores_conclude(struct probe *probe, struct recording *rec)
 			"No task of the target made a store; check its name.");
 }
 
-/* A failure here only leaves the probe uncalibrated, which the report shows. */
-void stores_exercise(void)
+static void map_and_unmap(int rounds)
 {
-	size_t page = getpagesize();
-	pid_t child;
-
-	for (int i = 0; i < EXERCISE_ROUNDS; i++) {
-		void *area = mmap(NULL, page, PROT_NONE,
+	for (int i = 0; i < rounds; i++) {
+		void *area = mmap(NULL, 1, PROT_NONE,
 				  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 		if (area != MAP_FAILED)
-			munmap(area, page);
+			munmap(area, 1);
 	}
+}
+
+/* The fastest batch, which no interrupt has lengthened. */
+uint64_t stores_time_one(void)
+{
+	uint64_t best = UINT64_MAX;
+
+	for (int batch = 0; batch < TIMED_BATCHES; batch++) {
+		uint64_t start = now_ns(), ns;
+
+		map_and_unmap(ROUNDS_IN_BATCH);
+		ns = now_ns() - start;
+		best = MIN(best, ns);
+	}
+	return best / ROUNDS_IN_BATCH / STORES_IN_ROUND;
+}
+
+/* A failure here only leaves the probe uncalibrated, which the report shows. */
+void stores_exercise(void)
+{
+	pid_t child;
+
+	map_and_unmap(EXERCISE_ROUNDS);
 	child = fork();
 	if (!child)
 		_exit(0);

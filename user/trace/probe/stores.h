@@ -30,4 +30,7 @@ void stores_conclude(struct probe *probe, struct recording *rec);
 /* Makes a few hundred stores, through each caller that address spaces use. */
 void stores_exercise(void);
 
+/* What one of this thread's stores takes now, with its share of the system calls. */
+uint64_t stores_time_one(void);
+
 #endif

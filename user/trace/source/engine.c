@@ -169,10 +169,18 @@ static void engine_finish(struct probe *probe, struct recording *rec)
 			"");
 }
 
+static uint64_t engine_added_ns(struct probe *probe,
+				const struct recording *rec)
+{
+	return probe_events(probe, rec) *
+	       probe->session->shared->store_cost_ns[calls_by_kprobe(probe)];
+}
+
 #define ENGINE_STEPS                                                           \
 	.probe_size = sizeof(struct engine_probe), .list_series = list_series, \
 	.open = engine_open, .calibrate_attached = engine_calibrate_attached,  \
-	.read = engine_read, .finish = engine_finish, .close = calls_close
+	.read = engine_read, .finish = engine_finish,                          \
+	.added_ns = engine_added_ns, .close = calls_close
 
 const struct source engine_fentry_source = { CALL_STEPS(SOURCE_FENTRY),
 					     ENGINE_STEPS };

@@ -312,11 +312,19 @@ static void iova_read_details(struct probe *probe, struct recording *rec)
 	domains_read(probe, skel->maps.domains, rec);
 }
 
+static void iova_clear_details(struct probe *probe)
+{
+	const struct iova_bpf *skel = probe->object.skeleton;
+
+	map_clear(skel->maps.domains);
+}
+
 #define IOVA_STEPS                                                           \
 	.probe_size = sizeof(struct call_probe), .list_series = list_series, \
 	.open = iova_open, .attach_details = iova_attach_details,            \
 	.read = iova_read, .finish = iova_finish, .conclude = iova_conclude, \
-	.read_details = iova_read_details, .close = calls_close
+	.read_details = iova_read_details,                                   \
+	.clear_details = iova_clear_details, .close = calls_close
 
 const struct source iova_fentry_source = { CALL_STEPS(SOURCE_FENTRY),
 					   IOVA_STEPS };
