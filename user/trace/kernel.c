@@ -6,12 +6,11 @@
 #include <unistd.h>
 
 #include <bpf/bpf.h>
-#include <bpf/btf.h>
 #include <bpf/libbpf.h>
 
 #include "trace/kernel.h"
+#include "trace/types/kernel_types.h"
 
-#define KERNEL_BTF "/sys/kernel/btf/vmlinux"
 #define USE_A_GUEST "or trace a stock kernel with 'maplescope vm'"
 
 static bool has_capability(cap_value_t capability)
@@ -68,41 +67,44 @@ static int check_access(struct error *err)
 	return 0;
 }
 
-static bool has_type(const struct btf *btf, const char *name, __u32 kind)
+static bool has_type(const struct type_index *btf, const char *name, __u32 kind)
 {
-	return btf__find_by_name_kind(btf, name, kind) > 0;
+	return type_index_find(btf, name, kind, 0);
 }
 
-static bool has_member(const struct btf *btf, const char *structure,
+static bool has_member(const struct type_index *btf, const char *structure,
 		       const char *name)
 {
-	int id = btf__find_by_name_kind(btf, structure, BTF_KIND_STRUCT);
-	const struct btf_type *type = id > 0 ? btf__type_by_id(btf, id) : NULL;
+	const struct btf_type *type = type_index_type(
+		btf, type_index_find(btf, structure, BTF_KIND_STRUCT, 0));
 
 	for (int i = 0; type && i < btf_vlen(type); i++)
-		if (!strcmp(btf__name_by_offset(btf,
-						btf_members(type)[i].name_off),
+		if (!strcmp(type_index_name(btf, btf_members(type)[i].name_off),
 			    name))
 			return true;
 	return false;
 }
 
-int kernel_inspect(struct kernel_features *features, struct error *err)
+struct kernel_types *kernel_inspect(struct kernel_features *features,
+				    struct error *err)
 {
-	struct btf *btf;
+	struct kernel_types *types;
+	const struct type_index *btf;
 
 	/* Every failure is reported in our own words. */
 	if (!getenv("MAPLESCOPE_DEBUG"))
 		libbpf_set_print(NULL);
 	if (check_access(err))
-		return -1;
-	btf = btf__parse_raw(KERNEL_BTF);
-	if (!btf)
-		return fail(
-			err,
-			"use a kernel built with CONFIG_DEBUG_INFO_BTF=y and mount /sys, " USE_A_GUEST,
-			"the kernel has no usable BTF (%s: %s)", KERNEL_BTF,
-			strerror(errno));
+		return NULL;
+	types = kernel_types_open();
+	if (!types) {
+		fail(err,
+		     "use a kernel built with CONFIG_DEBUG_INFO_BTF=y and mount /sys, " USE_A_GUEST,
+		     "the kernel has no usable BTF (%s: %s)", KERNEL_BTF,
+		     strerror(errno));
+		return NULL;
+	}
+	btf = kernel_types_index(types);
 	*features = (struct kernel_features){
 		.maple_tree = has_type(btf, "ma_state", BTF_KIND_STRUCT),
 		.store_type = has_type(btf, "store_type", BTF_KIND_ENUM),
@@ -114,11 +116,5 @@ int kernel_inspect(struct kernel_features *features, struct error *err)
 		.return_pool = has_member(btf, "fprobe", "rethook"),
 		.sleeping_spinlocks = has_member(btf, "spinlock", "lock"),
 	};
-	btf__free(btf);
-	return 0;
-}
-
-const char *kernel_types_path(void)
-{
-	return has_capability(CAP_SYS_ADMIN) ? NULL : KERNEL_BTF;
+	return types;
 }

@@ -17,13 +17,11 @@ struct kernel_features {
 	bool sleeping_spinlocks; /* PREEMPT_RT */
 };
 
-/* Fails without privilege, under lockdown, or without BTF. */
-int kernel_inspect(struct kernel_features *features, struct error *err);
-
 /*
- * Where CO-RE is to look for types, or NULL for everywhere. libbpf seeks a type
- * that the kernel lacks in its modules, and fails if it may not list them.
+ * Fails without privilege, under lockdown, or without BTF. Returns the kernel's
+ * types, which the caller closes.
  */
-const char *kernel_types_path(void);
+struct kernel_types *kernel_inspect(struct kernel_features *features,
+				    struct error *err);
 
 #endif

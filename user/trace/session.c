@@ -107,8 +107,15 @@ int session_open(struct session *session, const struct trace_options *options,
 		.cgroup_fd = -1,
 	};
 	control_open(&session->control, &session->why_no_module);
-	if (kernel_inspect(&session->kernel, err))
+	session->types = kernel_inspect(&session->kernel, err);
+	if (!session->types)
 		return -1;
+	session->excerpt = excerpt_create(kernel_types_index(session->types));
+	if (!session->excerpt)
+		return fail(
+			err,
+			"free some memory, or raise the limit on open files (ulimit -n)",
+			"cannot make a file in memory (%s)", strerror(errno));
 	session->preemptible = kernel_is_preemptible();
 	session->kprobe_kind =
 		kprobe_choose(&session->kernel, session->preemptible);
@@ -123,8 +130,17 @@ int session_open(struct session *session, const struct trace_options *options,
 	return set_target(session, &options->target, err);
 }
 
+void session_end_loading(struct session *session)
+{
+	excerpt_destroy(session->excerpt);
+	kernel_types_close(session->types);
+	session->excerpt = NULL;
+	session->types = NULL;
+}
+
 void session_close(struct session *session)
 {
+	session_end_loading(session);
 	control_close(&session->control);
 	free(session->addresses);
 	if (session->shared)

@@ -7,6 +7,8 @@
 #include "module/control.h"
 #include "trace/options.h"
 #include "trace/probe/kprobes.h"
+#include "trace/types/excerpt.h"
+#include "trace/types/kernel_types.h"
 
 #define MAX_SOURCE_NAMES 16
 
@@ -25,6 +27,9 @@ struct calibration {
 struct session {
 	struct target target; /* with the process of the current run */
 	struct kernel_features kernel;
+	/* Until session_end_loading() */
+	struct kernel_types *types;
+	struct excerpt *excerpt;
 	bool preemptible; /* see preemption.h */
 	enum kprobe_kind kprobe_kind;
 	struct config config;
@@ -52,6 +57,8 @@ struct session {
 int session_open(struct session *session, const struct trace_options *options,
 		 struct error *err);
 void session_close(struct session *session);
+/* Frees what only the loading of programs needs. */
+void session_end_loading(struct session *session);
 
 /* For another run of a command: follows @pid, and none of the last run's processes. */
 void session_follow_command(struct session *session, pid_t pid);

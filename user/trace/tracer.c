@@ -132,6 +132,7 @@ static int attach_all(struct tracer *tracer,
 		if (session->config.detail && probe->source->attach_details)
 			probe->source->attach_details(probe);
 	}
+	session_end_loading(session);
 	if (any_attached)
 		return 0;
 	*err = tracer->attempts->why;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "trace/arch/arch.h"
+#include "trace/probe/attach_point.h"
 #include "trace/probe/calls.h"
 
 #define CALIBRATION_BATCHES 15
@@ -81,10 +82,10 @@ static int enable_site(struct probe *probe, const struct call_site *site)
 	if (calls_by_kprobe(probe)) {
 		kprobe_prepare(kind_of(probe), site->at_entry, false);
 		kprobe_prepare(kind_of(probe), site->at_return, true);
-	} else if (bpf_program__set_attach_target(site->at_entry, 0,
-						  site->function) ||
-		   bpf_program__set_attach_target(site->at_return, 0,
-						  site->function)) {
+	} else if (attach_point_set(&probe->object, site->at_entry,
+				    site->function) ||
+		   attach_point_set(&probe->object, site->at_return,
+				    site->function)) {
 		return -1;
 	}
 	program_enable(site->at_entry);

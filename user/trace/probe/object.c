@@ -5,7 +5,7 @@
 
 #include <bpf/bpf.h>
 
-#include "trace/kernel.h"
+#include "trace/probe/attach_point.h"
 #include "trace/probe/tallies.h"
 
 int object_open_parts(struct object *object,
@@ -14,11 +14,12 @@ int object_open_parts(struct object *object,
 		      struct error *err)
 {
 	LIBBPF_OPTS(bpf_object_open_opts, options,
-		    .btf_custom_path = kernel_types_path());
+		    .btf_custom_path = excerpt_path(object->session->excerpt));
 	struct bpf_object_skeleton *parts = object->parts;
 	struct bpf_program *program;
 	int error;
 
+	attach_points_take_over();
 	object->config = object->session->config;
 	if (object->config.detail)
 		parts->data = (void *)detail_bytes(&parts->data_sz);
@@ -98,6 +99,7 @@ void object_close(struct object *object)
 	take_off_list(object);
 	object_detach(object);
 	free(object->links);
+	free(object->attach_points);
 	unmap_array(&object->tallies);
 	unmap_array(&object->other_array);
 	bpf_object__destroy_skeleton(object->parts);
@@ -111,7 +113,9 @@ int object_load(struct object *object)
 
 	if (bpf_map__set_initial_value(object->config_map, &object->config,
 				       sizeof(object->config)) ||
-	    bpf_object__load(object->bpf) || map_array(&object->tallies) ||
+	    excerpt_extend(object->session->excerpt,
+			   bpf_object__btf(object->bpf)) ||
+	    attach_points_load(object) || map_array(&object->tallies) ||
 	    map_array(&object->other_array))
 		return -1;
 	if (*cgroup >= 0 && object->cgroup_map &&

@@ -32,6 +32,8 @@ struct object {
 	struct bpf_map *cgroup_map; /* set it if the programs include filter.h */
 	/* The second is the source's own. Either may have no map. */
 	struct per_cpu_array tallies, other_array;
+	struct attach_point *attach_points; /* see attach_point.h */
+	size_t nr_attach_points;
 	struct bpf_link **links;
 	size_t nr_links;
 	/* Both are totals since the load. The second holds only if it is @stopped. */
