@@ -6,7 +6,6 @@
 #include "trace/machine.h"
 #include "trace/probe/sampler.h"
 #include "trace/probe/stores.h"
-#include "trace/symbols/kallsyms.h"
 
 /* The paths' functions come from one source file, so they lie this close together. */
 #define SAME_FILE_REACH (1 << 20)
@@ -50,7 +49,7 @@ int sampler_find_code(struct session *session, struct error *err)
 {
 	struct finder finder = {};
 
-	if (kallsyms_scan(find_code, &finder, err))
+	if (maple_symbols_scan(find_code, &finder, err))
 		return -1;
 	if (!finder.first)
 		return fail(

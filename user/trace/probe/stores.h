@@ -5,9 +5,7 @@
 /* What the sources of stores have in common. */
 
 #include "trace/probe/probe.h"
-
-/* Every store goes through this. */
-#define STORE_FUNCTION "mas_wr_store_entry"
+#include "trace/symbols/maple_symbols.h"
 
 #define for_each_store_series(tree, path)                                 \
 	for (enum store_tree tree = 0; (tree) < NR_STORE_TREES; (tree)++) \

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "trace/symbols/kallsyms.h"
+#include "trace/symbols/maple_symbols.h"
 
 #define KALLSYMS "/proc/kallsyms"
 #define TRACEPOINTS_REMAIN "--timing tracepoint does not need it"
@@ -57,7 +57,7 @@ int kallsyms_function(const char *name, uint64_t *address, struct error *err)
 {
 	struct search search = { .name = name };
 
-	if (kallsyms_scan(look, &search, err))
+	if (maple_symbols_scan(look, &search, err))
 		return -1;
 	if (*search.clone)
 		return fail(err, TRACEPOINTS_REMAIN,

@@ -7,6 +7,7 @@
 
 #include "base/phrase.h"
 #include "trace/types/excerpt.h"
+#include "trace/types/kernel_types.h"
 
 struct excerpt {
 	const struct type_index *kernel;
@@ -50,7 +51,8 @@ void excerpt_destroy(struct excerpt *excerpt)
 
 const char *excerpt_path(const struct excerpt *excerpt)
 {
-	return excerpt->path;
+	/* Another PID namespace's /proc has no "self". */
+	return access(excerpt->path, R_OK) ? KERNEL_BTF : excerpt->path;
 }
 
 static const char *name_at(const struct excerpt *excerpt, __u32 offset)
