@@ -49,15 +49,16 @@ static int follow_processes(struct object *follower, struct session *session,
 int follower_attach(struct object *follower, struct session *session,
 		    struct error *err)
 {
-	switch (session->config.target) {
-	case TARGET_CGROUP:
-		return follow_cgroup(follower, session, err);
-	case TARGET_COMMAND:
-	case TARGET_PID:
-		return follow_processes(follower, session, err);
-	default:
-		return 0;
-	}
+	enum target_kind target = session->config.target;
+	int result = 0;
+
+	if (target == TARGET_CGROUP)
+		result = follow_cgroup(follower, session, err);
+	else if (target == TARGET_COMMAND || target == TARGET_PID)
+		result = follow_processes(follower, session, err);
+	if (result)
+		blame_memory_if_short(session, "task-following", err);
+	return result;
 }
 
 bool follower_lost_track(const struct object *follower)

@@ -14,6 +14,8 @@
 #include "trace/preemption.h"
 #include "trace/session.h"
 
+#define MORE_MEMORY "free some memory, or raise this cgroup's limit"
+
 /* PROC_PID_INIT_INO */
 #define ROOT_PID_NS 0xeffffffcU
 
@@ -30,9 +32,8 @@ static int make_shared_map(struct session *session, struct error *err)
 			      PROT_READ | PROT_WRITE, MAP_SHARED,
 			      session->shared_fd, 0);
 	if (memory == MAP_FAILED)
-		return fail(err,
-			    "free some memory, or raise this cgroup's limit",
-			    "cannot make a BPF map (%s)", strerror(errno));
+		return fail(err, MORE_MEMORY, "cannot make a BPF map (%s)",
+			    strerror(errno));
 	session->shared = memory;
 	return 0;
 }
@@ -149,6 +150,17 @@ void session_close(struct session *session)
 		close(session->shared_fd);
 	if (session->cgroup_fd >= 0)
 		close(session->cgroup_fd);
+}
+
+void blame_memory_if_short(struct session *session, const char *programs,
+			   struct error *err)
+{
+	if (errno != ENOMEM)
+		return;
+	session->short_of_memory = true;
+	fail(err, MORE_MEMORY,
+	     "there is not enough memory for the %s programs and their maps, on %d possible CPUs (%s)",
+	     programs, session->nr_cpus, strerror(errno));
 }
 
 void session_follow_command(struct session *session, pid_t pid)

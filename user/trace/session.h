@@ -40,6 +40,7 @@ struct session {
 	double fraction; /* of the time that is in windows */
 	/* Calls whose return the kernel says it withheld, and which are counted so. */
 	uint64_t returns_withheld;
+	bool short_of_memory;
 	struct control control;
 	struct error why_no_module;
 	struct {
@@ -59,6 +60,13 @@ int session_open(struct session *session, const struct trace_options *options,
 void session_close(struct session *session);
 /* Frees what only the loading of programs needs. */
 void session_end_loading(struct session *session);
+
+/*
+ * Just after a failure to set up @programs: if errno is ENOMEM, makes @err say so,
+ * in place of what the kernel's refusal would otherwise mean.
+ */
+void blame_memory_if_short(struct session *session, const char *programs,
+			   struct error *err);
 
 /* For another run of a command: follows @pid, and none of the last run's processes. */
 void session_follow_command(struct session *session, pid_t pid);

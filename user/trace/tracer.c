@@ -79,7 +79,8 @@ static int try_sources(struct session *session, struct attempt *attempt,
 			probe_create(source, &attempt->plan, session, err);
 		if (attempt->probe)
 			return 0;
-		if (demanded)
+		/* A shortage of memory says nothing of what this kernel allows. */
+		if (demanded || session->short_of_memory)
 			return -1;
 		note_refusal(attempt, source, err);
 	}

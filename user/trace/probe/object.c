@@ -46,12 +46,6 @@ struct per_cpu_array per_cpu_array(const struct object *object,
 	return (struct per_cpu_array){ .map = map };
 }
 
-void map_shrink_unless(struct bpf_map *map, bool used)
-{
-	if (!used)
-		bpf_map__set_max_entries(map, 1);
-}
-
 void program_enable(struct bpf_program *program)
 {
 	bpf_program__set_autoload(program, true);

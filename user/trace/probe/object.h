@@ -80,8 +80,6 @@ void object_close(struct object *object);
 /* Before the load: gives @map @count elements for each CPU. */
 struct per_cpu_array per_cpu_array(const struct object *object,
 				   struct bpf_map *map, unsigned int count);
-/* Before the load: spares the memory of a map that no program will use. */
-void map_shrink_unless(struct bpf_map *map, bool used);
 /* Before the load. */
 void program_enable(struct bpf_program *program);
 

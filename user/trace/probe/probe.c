@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,7 +26,9 @@ struct probe *probe_create(const struct source *source,
 				 .op = plan->op,
 				 .engine = plan->engine };
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+		errno = 0;
 		if (steps[i] && steps[i](probe, err)) {
+			blame_memory_if_short(session, source->name, err);
 			probe_destroy(probe);
 			return NULL;
 		}
@@ -46,13 +49,19 @@ void probe_destroy(struct probe *probe)
 void probe_size_maps(struct probe *probe, struct bpf_map *tallies,
 		     unsigned int nr_tallies, struct detail_maps details)
 {
-	bool stacks = probe->session->config.stacks;
+	const struct config *config = &probe->session->config;
+	struct bpf_map *for_stacks[] = { details.culprit_sets, details.stacks,
+					 details.processes };
 
 	tallies_size(&probe->object, tallies, nr_tallies);
 	probe->details = details;
-	map_shrink_unless(details.culprit_sets, stacks);
-	map_shrink_unless(details.stacks, stacks);
-	map_shrink_unless(details.processes, stacks);
+	bpf_map__set_autocreate(details.slow, config->detail);
+	for_each_in(map, for_stacks, ARRAY_SIZE(for_stacks)) {
+		bpf_map__set_autocreate(*map, config->detail);
+		/* Under --slow alone the programs name them, but never get there. */
+		if (!config->stacks)
+			bpf_map__set_max_entries(*map, 1);
+	}
 }
 
 void probe_clear_details(struct probe *probe)

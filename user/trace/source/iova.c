@@ -184,7 +184,7 @@ static int iova_open(struct probe *probe, struct error *err)
 	if (!skel)
 		return -1;
 	probe->machine_wide = true;
-	map_shrink_unless(skel->maps.domains, session->config.detail);
+	bpf_map__set_autocreate(skel->maps.domains, session->config.detail);
 	return fill_slots(probe, skel, count, err);
 }
 
