@@ -12,7 +12,7 @@
 
 #include "trace/cgroup.h"
 #include "trace/preemption.h"
-#include "trace/session.h"
+#include "trace/probe/object.h"
 
 #define MORE_MEMORY "free some memory, or raise this cgroup's limit"
 
@@ -91,6 +91,14 @@ static void allow_many_files(void)
 	}
 }
 
+void session_set_fraction(struct session *session, double fraction)
+{
+	session->fraction = fraction;
+	session->config.windows = true;
+	/* The windows time the paths that sampling would estimate. */
+	session->config.sample_ns = 0;
+}
+
 int session_open(struct session *session, const struct trace_options *options,
 		 struct error *err)
 {
@@ -99,14 +107,13 @@ int session_open(struct session *session, const struct trace_options *options,
 		.config.stacks = options->stacks,
 		.config.slow_ns = options->slow_ns,
 		.config.detail = options->stacks || options->slow_ns,
-		.config.windows = options->fraction > 0,
-		.fraction = options->fraction,
-		.config.sample_ns = options->counts_only || options->fraction ?
-					    0 :
-					    options->sample_ns,
+		.config.sample_ns = options->counts_only ? 0 :
+							   options->sample_ns,
 		.shared_fd = -1,
 		.cgroup_fd = -1,
 	};
+	if (options->fraction)
+		session_set_fraction(session, options->fraction);
 	control_open(&session->control, &session->why_no_module);
 	session->types = kernel_inspect(&session->kernel, err);
 	if (!session->types)
@@ -188,6 +195,17 @@ void session_forget(struct session *session, uint64_t before_ns)
 		       offsetof(struct shared, missed_returns));
 	session->returns_withheld = 0;
 	session->nr_addresses = 0;
+}
+
+void session_rehearse(struct session *session, bool on)
+{
+	session->shared->followed[getpid() / 64] ^= 1ULL << (getpid() % 64);
+	__atomic_store_n(&session->shared->running, on ? ~0U : 0,
+			 __ATOMIC_SEQ_CST);
+	if (on)
+		return;
+	session_forget(session, now_ns());
+	for_each_loaded_object(session, object) object_clear(object);
 }
 
 struct calibration *session_calibration(struct session *session,

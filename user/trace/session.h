@@ -58,6 +58,8 @@ struct session {
 int session_open(struct session *session, const struct trace_options *options,
 		 struct error *err);
 void session_close(struct session *session);
+/* For the probes made from now on: stores are timed for only this much of the time. */
+void session_set_fraction(struct session *session, double fraction);
 /* Frees what only the loading of programs needs. */
 void session_end_loading(struct session *session);
 
@@ -73,6 +75,12 @@ void session_follow_command(struct session *session, pid_t pid);
 
 /* While nothing is counted: forgets the losses, and the calls begun before @before_ns. */
 void session_forget(struct session *session, uint64_t before_ns);
+
+/*
+ * Before the start: has the programs count our own events as they will the target's,
+ * or stop that and forget what they counted.
+ */
+void session_rehearse(struct session *session, bool on);
 
 /* Sources of one name cost the same, so they share one calibration. */
 struct calibration *session_calibration(struct session *session,

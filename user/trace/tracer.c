@@ -2,21 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "trace/attempt.h"
 #include "trace/cgroup.h"
 #include "trace/culprits.h"
 #include "trace/follower.h"
 #include "trace/probe/calls.h"
 #include "trace/probe/domains.h"
 #include "trace/tracer.h"
-
-/* A plan, and what came of it. */
-struct attempt {
-	struct probe_plan plan;
-	struct probe *probe; /* NULL if no source works */
-	/* The best source that was tried and refused, or NULL; and why. */
-	const struct source *refused;
-	struct error why;
-};
 
 struct tracer {
 	struct session session;
@@ -34,58 +26,6 @@ struct tracer {
 #define for_each_probe(tracer, each)       \
 	for_each_attempt(tracer, attempt_) \
 		for (struct probe *each = attempt_->probe; each; (each) = NULL)
-
-static void note_refusal(struct attempt *attempt, const struct source *source,
-			 const struct error *err)
-{
-	size_t used = strlen(attempt->why.cause);
-
-	if (!attempt->refused) {
-		attempt->refused = source;
-		attempt->why = *err;
-	} else if (strcmp(attempt->why.cause, err->cause) != 0) {
-		snprintf(attempt->why.cause + used,
-			 sizeof(attempt->why.cause) - used, ", and %.200s",
-			 err->cause);
-	}
-}
-
-/* The name that the options demand of a source of this kind, or NULL for any. */
-static const char *demanded_name(const struct source *source,
-				 const struct trace_options *options)
-{
-	if (source->probes_functions)
-		return options->function_source;
-	if (options->fraction)
-		return SOURCE_BREAKPOINT;
-	return options->counts_only ? SOURCE_TRACEPOINT :
-				      options->timing_source;
-}
-
-/* Attaches the best source that works. Fails only if a demanded one does not. */
-static int try_sources(struct session *session, struct attempt *attempt,
-		       const struct trace_options *options, struct error *err)
-{
-	for (size_t i = 0; attempt->plan.sources[i]; i++) {
-		const struct source *source = attempt->plan.sources[i];
-		const char *demanded = demanded_name(source, options);
-
-		if (demanded && strcmp(source->name, demanded) != 0)
-			continue;
-		if (!demanded && source->needs_module &&
-		    session->control.fd < 0)
-			continue;
-		attempt->probe =
-			probe_create(source, &attempt->plan, session, err);
-		if (attempt->probe)
-			return 0;
-		/* A shortage of memory says nothing of what this kernel allows. */
-		if (demanded || session->short_of_memory)
-			return -1;
-		note_refusal(attempt, source, err);
-	}
-	return 0;
-}
 
 /* Takes the plans of the engine that --engine names, or of all. */
 static int choose_plans(struct tracer *tracer,
@@ -126,7 +66,7 @@ static int attach_all(struct tracer *tracer,
 	if (!tracer->debuginfo)
 		return -1;
 	for_each_attempt(tracer, attempt)
-		if (try_sources(session, attempt, options, err))
+		if (attempt_sources(attempt, session, options, err))
 			return -1;
 	for_each_probe(tracer, probe) {
 		any_attached = true;
@@ -249,18 +189,6 @@ static uint64_t count_missed_returns(const struct tracer *tracer)
 	return missed;
 }
 
-static void finish_attempt(const struct attempt *attempt, struct recording *rec)
-{
-	struct probe *probe = attempt->probe;
-
-	probe->source->finish(probe, rec);
-	if (attempt->refused)
-		recording_add_note(
-			rec, "The %s source was used in place of %s: %s; %s.",
-			probe->source->name, attempt->refused->name,
-			attempt->why.cause, attempt->why.remedy);
-}
-
 /* Where the target is less than the user may think. */
 static void add_target_notes(const struct tracer *tracer, struct recording *rec)
 {
@@ -349,9 +277,12 @@ static void estimate_added_time(struct tracer *tracer, struct recording *rec)
 void tracer_snapshot(struct tracer *tracer, struct recording *rec)
 {
 	tracer_read(tracer, rec);
-	for_each_attempt(tracer, attempt)
-		if (attempt->probe)
-			finish_attempt(attempt, rec);
+	for_each_attempt(tracer, attempt) {
+		if (!attempt->probe)
+			continue;
+		attempt->probe->source->finish(attempt->probe, rec);
+		attempt_add_note(attempt, rec);
+	}
 	add_follower_misses(tracer, rec);
 	add_missed_returns(tracer, rec);
 	recording_add_loss(

@@ -17,6 +17,7 @@ struct tracepoint_probe {
 	struct tracepoint_programs programs;
 	struct raw_check raw;
 	bool timing;
+	uint64_t bare_store_ns;
 	struct perf_events ticks;
 	struct error why_not_sampled;
 };
@@ -64,6 +65,12 @@ static int tracepoint_load(struct probe *probe, struct error *err)
 	return object_load(&probe->object) ? refused(err) : 0;
 }
 
+static int tracepoint_calibrate(struct probe *probe, struct error *err)
+{
+	((struct tracepoint_probe *)probe)->bare_store_ns = stores_time_one();
+	return 0;
+}
+
 static int tracepoint_attach(struct probe *probe, struct error *err)
 {
 	struct tracepoint_probe *self = (struct tracepoint_probe *)probe;
@@ -106,6 +113,20 @@ static void calibrate_classic(struct probe *probe, const struct raw_check *raw)
 	cost->ns -= MIN(cost->ns, work_ns);
 }
 
+static void measure_added_time(struct tracepoint_probe *self)
+{
+	struct session *session = self->probe.session;
+	uint64_t added;
+
+	session_rehearse(session, true);
+	added = stores_time_one();
+	session_rehearse(session, false);
+	added -= MIN(added, self->bare_store_ns);
+	/* From 6.12 on, only two of each three of those stores have events. */
+	probe_calibration(&self->probe)->added_ns =
+		session->kernel.store_type ? added * 3 / 2 : added;
+}
+
 /*
  * Calibrating first would leave the tracepoint with no program, and the kernel
  * would then wait for an RCU grace period before it attached another.
@@ -114,6 +135,7 @@ static int tracepoint_calibrate_attached(struct probe *probe, struct error *err)
 {
 	struct tracepoint_probe *self = (struct tracepoint_probe *)probe;
 
+	measure_added_time(self);
 	if (!self->timing)
 		return 0;
 	if (self->programs.classic)
@@ -313,6 +335,7 @@ const struct source tracepoint_source = {
 	.list_series = stores_list_series,
 	.open = tracepoint_open,
 	.load = tracepoint_load,
+	.calibrate = tracepoint_calibrate,
 	.attach = tracepoint_attach,
 	.calibrate_attached = tracepoint_calibrate_attached,
 	.start = tracepoint_start,
