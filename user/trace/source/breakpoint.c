@@ -25,6 +25,7 @@ struct breakpoint_probe {
 	unsigned int nr_callers, nr_with_breakpoint;
 	bool *online;
 	bool cpu_went_offline;
+	uint64_t hits_at_start;
 	struct perf_events entries, returns;
 };
 
@@ -225,6 +226,9 @@ void breakpoints_enable(struct probe *probe, bool enable)
 
 static void breakpoint_start(struct probe *probe)
 {
+	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
+
+	self->hits_at_start = perf_events_hits(&self->entries);
 	breakpoints_enable(probe, true);
 }
 
@@ -282,7 +286,7 @@ static void breakpoint_finish(struct probe *probe, struct recording *rec)
 {
 	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
 	/* In this order, hits during the reading are not taken for dropped ones. */
-	uint64_t hits = perf_events_hits(&self->entries);
+	uint64_t hits = perf_events_hits(&self->entries) - self->hits_at_start;
 	uint64_t ran = read_counter(probe, BREAKPOINT_HITS);
 	uint64_t untimed = probe_untimed(probe, rec);
 	uint64_t no_register = breakpoints_add_caveats(probe, rec);

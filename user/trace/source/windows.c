@@ -247,7 +247,11 @@ static void windows_start(struct probe *probe)
 {
 	struct windows *self = (struct windows *)probe;
 
-	object_start(&self->counter->object);
+	self->ending = false;
+	self->open_ns = 0;
+	self->has_thread =
+		self->has_thread ||
+		!pthread_create(&self->thread, NULL, run_windows, self);
 	tell_thread(self, &self->running);
 }
 
@@ -256,7 +260,6 @@ static void windows_stop(struct probe *probe)
 	struct windows *self = (struct windows *)probe;
 
 	end_thread(self);
-	object_detach(&self->counter->object);
 }
 
 static void windows_read(struct probe *probe, struct recording *rec)
