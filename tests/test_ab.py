@@ -98,7 +98,7 @@ def test_a_sweep_pads_the_workload(tmp_path):
                  f"echo $MAPLESCOPE_PADDING >>{tmp_path}/seen")
     assert [line.split()[0] for line in result.stdout.splitlines()[-4:]] == [
         "0", "1", "2", "mean"]
-    assert (tmp_path / "seen").read_text().split() == list("001122")
+    assert (tmp_path / "seen").read_text().split() == list("012012")
     assert "base mix" in run("compare", tmp_path, tmp_path).stdout
 
 

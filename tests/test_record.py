@@ -128,7 +128,9 @@ def test_every_test_has_a_time_limit():
 @pytest.mark.parametrize("how, runs", [
     (["record", "--untraced"], 2),
     (["sweep", "--layouts", "2", "-o", "layouts"], 4),
-], ids=["record", "sweep"])
+    (["record", "--repeat", "3", "-o", "runs"], 3),
+    (["record", "--repeat", "2", "--untraced", "-o", "runs"], 4),
+], ids=["record", "sweep", "repeat", "repeat-untraced"])
 def test_every_run_gets_the_same_input(tmp_path, kind, how, runs):
     data = os.urandom(300000)
     (tmp_path / "in").write_bytes(data)

@@ -11,6 +11,7 @@
 #include "cmd/ab_folder.h"
 #include "cmd/ab_inputs.h"
 #include "cmd/cmd.h"
+#include "cmd/record_options.h"
 #include "files/folder.h"
 #include "files/paths.h"
 #include "process/child.h"
@@ -32,7 +33,7 @@ static const char help[] =
 	"  --layouts N           each run is a sweep of 0 to N-1 padding VMAs\n"
 	"  -o, --output FOLDER   keeps each kernel's recordings; default ab-1\n"
 	"  --icount, --iommu MODE, --module, --timeout TIME      as for vm\n"
-	"  --timing SOURCE                                       as for record\n"
+	"  --timing SOURCE, --op NAME                            as for record\n"
 	"  --format FORMAT, --fail-above PERCENT                 as for compare\n"
 	"\n"
 	"Example:\n"
@@ -66,6 +67,7 @@ static int parse(int argc, char **argv, struct ab *ab)
 {
 	static const char *const formats[] = { "text", "csv", "markdown",
 					       "html" };
+	uint32_t ops = 0;
 	double percent;
 	const struct option_row rows[] = {
 		{ "kernel", .list = &ab->kernels },
@@ -78,6 +80,8 @@ static int parse(int argc, char **argv, struct ab *ab)
 		{ "module", .pass_on = &ab->vm_options, .flag = &ab->module },
 		{ "timeout", .pass_on = &ab->vm_options },
 		{ "timing", .pass_on = &ab->record_options },
+		{ "op", .pass_on = &ab->record_options, .then = add_operations,
+		  .context = &ops },
 		/* Checked now, as "compare" would refuse them only after all the boots. */
 		{ "format", .pass_on = &ab->compare_options,
 		  .choices = CHOICES(formats) },

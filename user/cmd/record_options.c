@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
+#include "base/phrase.h"
 #include "cmd/cmd.h"
 #include "cmd/record_options.h"
 #include "files/invoker.h"
 #include "files/outfile.h"
+#include "ops/ops.h"
+#include "trace/source/source.h"
 
 #define MIN_INTERVAL_NS 10000000
 /* Added to the sampling period, because a round one would keep step with the tick. */
 #define OUT_OF_STEP_NS 1009
+#define USUAL_SAMPLE_NS (1000000 + OUT_OF_STEP_NS)
 
 static const char help[] =
 	"Usage: maplescope record [OPTIONS] [-- COMMAND...]\n"
@@ -24,10 +28,16 @@ static const char help[] =
 	"      --comm NAME       every thread of that name\n"
 	"  -a, --all             the whole machine (the default without a command)\n"
 	"\n"
+	"What:\n"
+	"      --op NAME[,NAME]  only these: store, alloc_iova, alloc_iova_fast or\n"
+	"                        free_iova; or all. Any IOVA call brings the other two\n"
+	"\n"
 	"When and where:\n"
 	"  -d, --duration TIME   stop after this long, such as 10s, and end the command\n"
 	"  -i, --interval TIME   also print and keep what happened in each interval\n"
 	"  -o, --output FILE     also save the recording\n"
+	"      --repeat N        make N runs with one attach, into the folder that -o\n"
+	"                        names; it stops at a run that fails\n"
 	"      --textfile FILE   rewrite a file for node_exporter, every -i or 15s\n"
 	"      --as-user         under sudo, run the command as yourself, not as root\n"
 	"      --untraced        first run the command with no probe, and keep its speed\n"
@@ -167,6 +177,37 @@ static int add_debuginfo(const struct option_row *row, const char *path,
 		    "--debuginfo can be given %d times", MAX_DEBUGINFO);
 }
 
+/* Returns the bits of the rows that @name stands for. */
+static uint32_t operations_named(const char *name)
+{
+	uint32_t ops = 0;
+
+	for (size_t row = 0; operations[row]; row++)
+		if (!strcmp(name, "all") ||
+		    !strcmp(name, operations[row]->name))
+			ops |= 1U << row;
+	return ops;
+}
+
+int add_operations(const struct option_row *row, const char *value,
+		   struct error *err)
+{
+	char *rest = (char *)phrase("%s", value);
+	uint32_t *ops = row->context;
+	const char *names = "";
+
+	for_each_operation(op)
+		phrase_append(&names, ", ", op->name);
+	for (const char *name; (name = strsep(&rest, ","));) {
+		if (!operations_named(name))
+			return fail(err,
+				    phrase("choose among %s, or all", names),
+				    "--op cannot be '%s'", name);
+		*ops |= operations_named(name);
+	}
+	return 0;
+}
+
 /* Returns -1 to go on, else the exit status. */
 static int parse_each(int argc, char **argv, const char *shown_help,
 		      struct record_options *options)
@@ -185,6 +226,9 @@ static int parse_each(int argc, char **argv, const char *shown_help,
 		{ "interval", 'i', .duration = &options->interval_ns,
 		  .what = "the interval (-i)", .then = check_interval },
 		{ "output", 'o', .text = &options->output },
+		{ "repeat", .number = &options->repeat, .min = 1,
+		  .max = MAX_REPEATS },
+		{ "op", .then = add_operations, .context = &trace->ops },
 		{ "textfile", .text = &options->textfile,
 		  .then = set_textfile_defaults, .context = options },
 		{ "as-user", .flag = &options->as_invoker,
@@ -215,6 +259,47 @@ static int parse_each(int argc, char **argv, const char *shown_help,
 	return status;
 }
 
+/* The operation that --timing and --fraction choose a source for, if --op leaves it out. */
+static const char *left_out_by_op(uint32_t ops)
+{
+	for (size_t row = 0; ops && operations[row]; row++)
+		if (operations[row]->sources->with_fraction &&
+		    !(ops >> row & 1))
+			return operations[row]->name;
+	return NULL;
+}
+
+static const char *find_op_conflict(const struct trace_options *trace)
+{
+	const char *left_out = left_out_by_op(trace->ops), *option;
+
+	if (!left_out)
+		return NULL;
+	if (trace->fraction)
+		option = "--fraction";
+	else if (trace->timing_source)
+		option = phrase("--timing %s", trace->timing_source);
+	else if (trace->sample_ns && trace->sample_ns != USUAL_SAMPLE_NS)
+		option = "--sampling";
+	else
+		return NULL;
+	return phrase("%s applies only to %ss, so leave it out or add --op %s",
+		      option, left_out, left_out);
+}
+
+static const char *find_repeat_conflict(const struct record_options *options)
+{
+	if (!options->repeat)
+		return NULL;
+	if (!options->output || is_standard_output(options->output))
+		return "--repeat needs a folder for its runs, so give one with -o";
+	if (!options->command && !options->duration_ns)
+		return "--repeat needs an end for each run, so give a command or -d";
+	if (options->textfile)
+		return "the counters of --textfile must not start again, so leave --repeat out";
+	return NULL;
+}
+
 /* What is wrong with these options together, or NULL. */
 static const char *find_conflict(const struct record_options *options)
 {
@@ -239,14 +324,25 @@ static const char *find_conflict(const struct record_options *options)
 	return NULL;
 }
 
+static void warn_if_target_is_moot(const struct trace_options *trace)
+{
+	const char *left_out = left_out_by_op(trace->ops);
+	enum target_kind kind = trace->target.kind;
+
+	if (left_out && kind != TARGET_ALL && kind != TARGET_COMMAND)
+		notice("warning: -p, --cgroup and --comm pick only whose %ss are counted; the operations that --op names are recorded machine-wide",
+		       left_out);
+}
+
 int record_options_parse(int argc, char **argv, const char *own_help,
 			 struct record_options *options)
 {
+	const char *conflict;
 	int status;
 
 	*options = (struct record_options){
 		.trace = { .target.kind = TARGET_COMMAND,
-			   .sample_ns = 1000000 + OUT_OF_STEP_NS }
+			   .sample_ns = USUAL_SAMPLE_NS }
 	};
 	status = parse_each(argc, argv, own_help ? own_help : help, options);
 	if (status >= 0)
@@ -255,8 +351,12 @@ int record_options_parse(int argc, char **argv, const char *own_help,
 		options->command = argv + optind;
 	else if (options->trace.target.kind == TARGET_COMMAND)
 		options->trace.target.kind = TARGET_ALL;
-	if (find_conflict(options))
-		return usage_error(argv[0], "%s", find_conflict(options));
+	conflict = find_repeat_conflict(options)	     ?:
+			   find_op_conflict(&options->trace) ?:
+			   find_conflict(options);
+	if (conflict)
+		return usage_error(argv[0], "%s", conflict);
+	warn_if_target_is_moot(&options->trace);
 	if (options->trace.fraction == 1) {
 		options->trace.fraction = 0;
 		options->trace.timing_source = SOURCE_BREAKPOINT;

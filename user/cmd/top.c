@@ -21,7 +21,7 @@ static const char help[] =
 	"Shows each path's rate, share, p50 and p99 as they change, with the selected\n"
 	"row's histogram. If the output is not a terminal, it prints plain lines.\n"
 	"\n"
-	"  -p, --cgroup, --comm, -a, -d, --timing, --probe, --engine     as for record\n"
+	"  -p, --cgroup, --comm, -a, -d, --op, --timing, --probe, --engine   as for record\n"
 	"  -i, --interval TIME   default 1s\n"
 	"  -o, --output FILE     save the recording there, with the w key and at the end\n"
 	"\n"
@@ -172,10 +172,10 @@ int cmd_top(int argc, char **argv)
 	if (status >= 0)
 		return status;
 	if (options->command || options->textfile || options->trace.stacks ||
-	    options->trace.slow_ns)
+	    options->trace.slow_ns || options->repeat)
 		return usage_error(
 			argv[0],
-			"a command, --textfile, --stacks and --slow are for 'maplescope record'");
+			"a command, --repeat, --textfile, --stacks and --slow are for 'maplescope record'");
 	status = run(&top, &err) ? error_print(&err) : EXIT_SUCCESS;
 	tracer_destroy(top.tracer);
 	recording_destroy(top.now);

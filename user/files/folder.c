@@ -104,6 +104,9 @@ static int make_in(int parent, const char *name, const char *path,
 	    S_ISLNK(status.st_mode))
 		return refuse_link(path, err);
 	fd = openat(parent, name, AS_FOLDER | O_NOFOLLOW);
+	if (fd < 0 && errno == ENOTDIR)
+		return fail(err, "choose another name, or remove it",
+			    "%s is a file, not a folder", path);
 	if (fd < 0)
 		return cannot_write(path, err);
 	if (made)

@@ -5,20 +5,35 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "files/invoker.h"
 #include "process/child.h"
+#include "process/orphans.h"
 
-#define GRACE_NS (3 * NSEC_PER_SEC)
+static uint64_t own_cpu_ns(void)
+{
+	struct timespec used = {};
+
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+	return used.tv_sec * NSEC_PER_SEC + used.tv_nsec;
+}
+
+static uint64_t timeval_ns(struct timeval time)
+{
+	return time.tv_sec * NSEC_PER_SEC + time.tv_usec * 1000;
+}
 
 /* If the parent dies first, the socket closes and the command never runs. */
 static _Noreturn void await_and_exec(const struct child *child, int socket,
 				     char *const argv[])
 {
 	int error = child->as_invoker && invoker_become() ? errno : 0;
+	uint64_t cpu_ns;
 	char go;
 
 	if (child->input)
@@ -31,6 +46,10 @@ static _Noreturn void await_and_exec(const struct child *child, int socket,
 		putenv((char *)child->variable);
 	if (child->ends_with_parent)
 		prctl(PR_SET_PDEATHSIG, SIGTERM);
+	if (child->start_state)
+		start_state_restore(child->start_state);
+	cpu_ns = own_cpu_ns();
+	send(socket, &cpu_ns, sizeof(cpu_ns), MSG_NOSIGNAL);
 	if (read(socket, &go, 1) != 1)
 		_exit(1);
 	if (!error) {
@@ -54,8 +73,7 @@ int child_fork(struct child *child, char *const argv[], struct error *err)
 
 	/* Inherited as ignored, it would throw the exit status away. */
 	signal(SIGCHLD, SIG_DFL);
-	/* Orphans come to us, so that we know of them and can end them. */
-	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	orphans_adopt();
 	if (!socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		pid = fork();
 	if (pid < 0)
@@ -68,19 +86,27 @@ int child_fork(struct child *child, char *const argv[], struct error *err)
 	child->pid = pid;
 	child->socket = ends[0];
 	child->program = argv[0];
+	/* Waits until it is ready, so that no recording holds its preparations. */
+	(void)!read(child->socket, &child->cpu_before_ns,
+		    sizeof(child->cpu_before_ns));
 	return 0;
 }
 
 static bool reap(struct child *child, int flags)
 {
+	struct rusage usage;
+	uint64_t cpu_ns;
 	int status;
 	pid_t pid;
 
-	while (child->pid && (pid = waitpid(-1, &status, flags)) > 0) {
+	while (child->pid && (pid = wait4(-1, &status, flags, &usage)) > 0) {
 		if (pid != child->pid)
 			continue;
 		child->status = WIFEXITED(status) ? WEXITSTATUS(status) :
 						    128 + WTERMSIG(status);
+		cpu_ns =
+			timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
+		child->cpu_ns = cpu_ns - MIN(cpu_ns, child->cpu_before_ns);
 		child->pid = 0;
 		close(child->socket);
 	}
@@ -112,38 +138,9 @@ bool child_ended(struct child *child)
 	return reap(child, WNOHANG);
 }
 
-bool child_left_orphans(void)
-{
-	pid_t pid;
-
-	while ((pid = waitpid(-1, NULL, WNOHANG)) > 0)
-		;
-	return !pid;
-}
-
-void signal_children(pid_t parent, int number, bool and_descendants)
-{
-	char path[64], word[16];
-	FILE *children;
-
-	snprintf(path, sizeof(path), "/proc/%d/task/%d/children", parent,
-		 parent);
-	children = fopen(path, "re");
-	if (!children)
-		return;
-	while (fscanf(children, "%15s", word) == 1) {
-		pid_t child = (pid_t)strtol(word, NULL, 10);
-
-		kill(child, number);
-		if (and_descendants)
-			signal_children(child, number, true);
-	}
-	fclose(children);
-}
-
 void child_end(struct child *child, int signal)
 {
-	uint64_t deadline = now_ns() + GRACE_NS;
+	uint64_t deadline = now_ns() + CHILD_GRACE_NS;
 
 	if (child_ended(child))
 		return;
@@ -156,9 +153,20 @@ void child_end(struct child *child, int signal)
 		kill(child->pid, SIGKILL);
 		reap(child, 0);
 	}
-	/* Each generation becomes ours in turn, so its ids cannot be reused meanwhile. */
-	for (int round = 0; round < 10 && child_left_orphans(); round++) {
-		signal_children(getpid(), SIGTERM, false);
+	for (int round = 0; round < 10 && orphans_exist(); round++) {
+		orphans_signal(SIGTERM);
 		usleep(50000);
 	}
+}
+
+void die_of(int signal_number)
+{
+	sigset_t only;
+
+	sigemptyset(&only);
+	sigaddset(&only, signal_number);
+	signal(signal_number, SIG_DFL);
+	raise(signal_number);
+	sigprocmask(SIG_UNBLOCK, &only, NULL);
+	_exit(128 + signal_number);
 }

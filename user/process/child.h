@@ -7,6 +7,10 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "process/start_state.h"
+
+/* From asking a process to end, until it is killed */
+#define CHILD_GRACE_NS (3 * NSEC_PER_SEC)
 
 struct child {
 	/* Set these first, if at all. */
@@ -14,11 +18,14 @@ struct child {
 	bool ends_with_parent; /* it gets SIGTERM if we are killed */
 	int input, output, errors; /* descriptors for its streams; 0 for ours */
 	const char *variable; /* NAME=VALUE, to add to its environment */
+	const struct start_state *start_state; /* to inherit in place of ours */
 
 	pid_t pid; /* 0 once reaped */
-	int socket; /* carries our word to go, and its errno if exec fails */
+	int socket; /* carries cpu_before_ns, our word to go, and exec's errno */
 	const char *program;
 	int status; /* as a shell reports it, once reaped */
+	/* CPU time before its release; and after, with the children that it waited for */
+	uint64_t cpu_before_ns, cpu_ns;
 };
 
 int child_fork(struct child *child, char *const argv[], struct error *err);
@@ -35,16 +42,13 @@ int cannot_start(const char *program, struct error *err);
 /* Whether it has ended, in which case it is reaped. */
 bool child_ended(struct child *child);
 
-/* Once it is reaped: whether any of its descendants is still running. */
-bool child_left_orphans(void);
-
-/* Parents first, so that none takes its child's end for a failure. */
-void signal_children(pid_t parent, int number, bool and_descendants);
-
 /*
  * If it is running: sends @signal unless that is 0, allows a short while, kills
  * and reaps it, and sends SIGTERM to its descendants.
  */
 void child_end(struct child *child, int signal);
+
+/* Ends this process by a signal, so that a shell sees it as interrupted. */
+_Noreturn void die_of(int signal_number);
 
 #endif

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "process/child.h"
+#include "process/orphans.h"
 #include "process/supervisor.h"
 
 /* For cleaning up, before SIGKILL takes the place of SIGTERM */
@@ -34,22 +35,11 @@ static void end_descendants(pid_t child)
 
 	/* The kernel may have no lists of children. */
 	kill(child, SIGTERM);
-	while (child_left_orphans()) {
-		signal_children(getpid(),
-				now_ns() < deadline ? SIGTERM : SIGKILL, true);
+	while (children_are_running()) {
+		signal_descendants(getpid(),
+				   now_ns() < deadline ? SIGTERM : SIGKILL);
 		usleep(50000);
 	}
-}
-
-static _Noreturn void die_of(int number)
-{
-	sigset_t none;
-
-	sigemptyset(&none);
-	signal(number, SIG_DFL);
-	raise(number);
-	sigprocmask(SIG_SETMASK, &none, NULL);
-	_exit(128 + number);
 }
 
 /* Returns a status as waitpid() does: the child's, or that of a stop signal. */

@@ -9,14 +9,14 @@
 
 #include "base/phrase.h"
 #include "files/invoker.h"
-#include "process/child.h"
 #include "process/supervisor.h"
 #include "process/untraced.h"
 
 #define RESULTS_VARIABLE "MAPLESCOPE_RESULTS"
+#define RESULTS_TEMPLATE "/tmp/maplescope-results.XXXXXX"
 
 /* It has a name, as a descriptor would be closed by many a program in between. */
-static char results_path[] = "/tmp/maplescope-results.XXXXXX";
+static char results_path[sizeof(RESULTS_TEMPLATE)];
 
 /* It allocates nothing, so that the workload's heap stays as in the traced run. */
 void untraced_add_result(uint64_t ops, uint64_t ns)
@@ -38,15 +38,15 @@ void untraced_add_result(uint64_t ops, uint64_t ns)
 		close(fd);
 }
 
-static void sum_results_and_close(int fd, uint64_t *ns, uint64_t *ops)
+static void sum_results_and_close(int fd, struct untraced_speed *speed)
 {
 	FILE *results = must(fdopen(fd, "r"));
 	char line[48], *rest;
 
-	*ns = *ops = 0;
+	*speed = (struct untraced_speed){};
 	while (fgets(line, sizeof(line), results)) {
-		*ops += strtoull(line, &rest, 10);
-		*ns += strtoull(rest, NULL, 10);
+		speed->ops += strtoull(line, &rest, 10);
+		speed->ns += strtoull(rest, NULL, 10);
 	}
 	fclose(results);
 }
@@ -82,35 +82,35 @@ static void handle_stop_signals(void (*handler)(int))
 			signal(number, handler);
 }
 
-int untraced_run(char *const command[], bool as_invoker, int input,
-		 uint64_t *ns, uint64_t *ops, struct error *err)
+int untraced_run(struct child *child, char *const command[],
+		 struct untraced_speed *speed, struct error *err)
 {
-	struct child child = { .as_invoker = as_invoker, .input = input };
 	/* Not /dev/null, for which programs such as grep skip their work. */
 	FILE *output = tmpfile();
 	uint64_t start, elapsed;
 	int fd, status;
 
+	memcpy(results_path, RESULTS_TEMPLATE, sizeof(results_path));
 	handle_stop_signals(remove_results_and_die);
 	fd = output ? mkostemp(results_path, O_CLOEXEC) : -1;
 	if (fd < 0)
 		return fail(err, "make room in /tmp",
 			    "cannot keep the command's output (%s)",
 			    strerror(errno));
-	if (as_invoker)
+	if (child->as_invoker)
 		invoker_give(fd);
-	child.output = fileno(output);
-	child.variable = phrase(RESULTS_VARIABLE "=%s", results_path);
+	child->output = fileno(output);
+	child->variable = phrase(RESULTS_VARIABLE "=%s", results_path);
 
 	start = now_ns();
-	status = child_run(&child, command, err);
+	status = child_run(child, command, err);
 	elapsed = now_ns() - start;
 
 	unlink(results_path);
 	handle_stop_signals(SIG_DFL);
-	sum_results_and_close(fd, ns, ops);
-	if (!*ops) {
-		*ns = elapsed;
+	sum_results_and_close(fd, speed);
+	if (!speed->ops) {
+		speed->ns = elapsed;
 		warn_if_bench_ran(output);
 	}
 	fclose(output);

@@ -8,15 +8,16 @@
  * bench" adds a line: its operations and their nanoseconds.
  */
 
-#include "base/error.h"
+#include "process/child.h"
 
-/*
- * @ns and @ops are the sums of those lines. If there are none, @ns is how long
- * the command ran, and @ops is 0. It reads the descriptor @input, and its output
- * is not shown. A process may call this only once.
- */
-int untraced_run(char *const command[], bool as_invoker, int input,
-		 uint64_t *ns, uint64_t *ops, struct error *err);
+/* The sums of those lines. If there are none: how long the command ran, and 0. */
+struct untraced_speed {
+	uint64_t ns, ops;
+};
+
+/* Runs @command as @child, but does not show its output. */
+int untraced_run(struct child *child, char *const command[],
+		 struct untraced_speed *speed, struct error *err);
 
 /* For a workload: adds its line, if this is such a run. */
 void untraced_add_result(uint64_t ops, uint64_t ns);

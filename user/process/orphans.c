@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "process/orphans.h"
+
+struct pids {
+	pid_t *items;
+	size_t count;
+};
+
+static struct pids earlier_children;
+
+/* There are none if the kernel lacks CONFIG_PROC_CHILDREN. The caller frees them. */
+static struct pids children_of(pid_t parent)
+{
+	struct pids children = {};
+	char path[64], word[16];
+	FILE *list;
+
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/children", parent,
+		 parent);
+	list = fopen(path, "re");
+	if (!list)
+		return children;
+	while (fscanf(list, "%15s", word) == 1)
+		*APPEND(children.items, children.count) =
+			(pid_t)strtol(word, NULL, 10);
+	fclose(list);
+	return children;
+}
+
+void orphans_adopt(void)
+{
+	static bool has_run;
+
+	if (!has_run)
+		earlier_children = children_of(getpid());
+	has_run = true;
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+static bool is_orphan(pid_t child)
+{
+	for_each_in(earlier, earlier_children.items, earlier_children.count)
+		if (*earlier == child)
+			return false;
+	return true;
+}
+
+bool children_are_running(void)
+{
+	pid_t pid;
+
+	while ((pid = waitpid(-1, NULL, WNOHANG)) > 0)
+		;
+	return !pid;
+}
+
+bool orphans_exist(void)
+{
+	bool found = children_are_running();
+	struct pids children;
+
+	if (!found || !earlier_children.count)
+		return found;
+	children = children_of(getpid());
+	found = false;
+	for_each_in(child, children.items, children.count)
+		found |= is_orphan(*child);
+	free(children.items);
+	return found;
+}
+
+/* Each generation becomes ours in turn, so its ids cannot be reused meanwhile. */
+void orphans_signal(int number)
+{
+	struct pids children = children_of(getpid());
+
+	for_each_in(child, children.items, children.count)
+		if (is_orphan(*child))
+			kill(*child, number);
+	free(children.items);
+}
+
+bool orphans_end(uint64_t grace_ns)
+{
+	uint64_t start = now_ns();
+
+	while (orphans_exist()) {
+		uint64_t waited = now_ns() - start;
+
+		if (waited > 2 * grace_ns)
+			return false;
+		orphans_signal(waited < grace_ns ? SIGTERM : SIGKILL);
+		usleep(50000);
+	}
+	return true;
+}
+
+void signal_descendants(pid_t parent, int number)
+{
+	struct pids children = children_of(parent);
+
+	for_each_in(child, children.items, children.count) {
+		kill(*child, number);
+		signal_descendants(*child, number);
+	}
+	free(children.items);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PROCESS_ORPHANS_H
+#define PROCESS_ORPHANS_H
+
+/*
+ * The processes that a command leaves running. A child that we had before any
+ * command is none of them, such as the tee in "maplescope ... > >(tee log)".
+ */
+
+#include <sys/types.h>
+
+#include "base/base.h"
+
+/* Call it before a command is forked. Its orphans then become our children. */
+void orphans_adopt(void);
+
+/* The next three are for when the command has been reaped. */
+bool orphans_exist(void);
+void orphans_signal(int number);
+/* Sends SIGTERM, and SIGKILL after @grace_ns. Returns whether they are all gone. */
+bool orphans_end(uint64_t grace_ns);
+
+/* Reaps the children that have ended, and says whether any at all is left. */
+bool children_are_running(void);
+
+/* Parents first, so that none takes its child's end for a failure. */
+void signal_descendants(pid_t parent, int number);
+
+#endif
