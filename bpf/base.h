@@ -15,6 +15,12 @@
 #include "bpf/kernel.h"
 #include "bpf/shared.h"
 
+/* Newer releases of libbpf have these. */
+#ifndef likely
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif
+
 char LICENSE[] SEC("license") = "GPL";
 
 /*

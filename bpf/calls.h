@@ -79,9 +79,8 @@ static __always_inline void call_tally(struct call *call, __u32 index)
 
 	if (!tally)
 		return;
-	tally->count++;
-	if (call->matched && config.timing)
-		tally_time(tally, call->counted.ns);
+	if (!call->matched || !tally_time(tally, call->counted.ns))
+		tally->untimed++;
 	if (DETAIL) {
 		struct counted_event counted = call->counted;
 

@@ -11,10 +11,8 @@ static __always_inline void count(__u32 index, __u64 ns)
 {
 	struct tally *tally = tally_at(index);
 
-	if (tally) {
-		tally->count++;
-		tally_time(tally, ns);
-	}
+	if (tally && !tally_time(tally, ns))
+		tally->untimed++;
 }
 
 SEC("raw_tp/maplescope_store")

@@ -34,6 +34,8 @@ struct config {
 	__u32 pid_ns; /* the inode of the loader's PID namespace */
 	__u32 timing;
 	__u32 nr_cpus; /* possible ones */
+	__u32 tally_parts; /* the elements of the map that each tally has */
+	__u32 short_ns; /* SHORT_NS, or 0 if the tallies have no histograms */
 	__u32 stacks; /* --stacks */
 	__u32 detail; /* --stacks or --slow: the DETAIL build is loaded */
 	__u64 slow_ns; /* --slow, or 0 */
@@ -43,12 +45,34 @@ struct config {
 	struct ms_layout offsets; /* in a carried engine's structures */
 };
 
-/* A count and a histogram on one CPU. It only grows: nothing is read and then cleared. */
+/*
+ * A whole histogram for each CPU would take 8 KB. So a CPU has buckets of its own
+ * only for short durations. Longer ones cannot come as often, and a group of CPUs
+ * shares their buckets. A group's size bounds the contention for them.
+ */
+#define SHORT_NS 4096
+#define NR_SHORT_BUCKETS 256 /* bucket_of(SHORT_NS) */
+#define CPUS_PER_GROUP 16
+#define PARTS_PER_GROUP 3
+#define BUCKETS_PER_PART 259 /* fills the last cache line */
+
+/*
+ * One part of a tally. The parts of the CPUs come first. Those of the groups follow,
+ * and use only their buckets. A tally only grows: nothing is read and then cleared.
+ */
 struct tally {
-	__u64 count, sum, max;
+	/*
+	 * Programs either add every event to @count, or add those with no duration to
+	 * @untimed, and let the buckets count the rest.
+	 */
+	__u64 count, untimed;
+	__u64 sum, max;
 	__u64 inverted_min; /* ~minimum, so that zero means none */
-	__u64 buckets[NR_BUCKETS];
+	__u64 buckets[BUCKETS_PER_PART];
 };
+
+/* The size of a part in an object that only counts: a cache line. */
+#define COUNTS_ONLY_SIZE 64
 
 /* Each object numbers its own tallies, after this one. */
 #define TALLY_CALIBRATION 0
@@ -150,6 +174,8 @@ struct shared {
 		__u64 start, size;
 	} open_ended[MAX_CODE_RANGES];
 	struct cgroup_path cgroup;
+	/* bucket_of(), which takes BPF a dozen instructions to compute. */
+	__u8 short_bucket[SHORT_NS];
 
 	/* Rare events, so sharing their cache line costs nothing. */
 	__u64 missed_returns __attribute__((aligned(64)));

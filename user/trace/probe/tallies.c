@@ -3,42 +3,115 @@
 
 #include "trace/probe/tallies.h"
 
+_Static_assert(NR_SHORT_BUCKETS + PARTS_PER_GROUP * BUCKETS_PER_PART >=
+		       NR_BUCKETS,
+	       "a group's parts must hold all the long buckets");
+
+/* Under --fraction, the programs on the tracepoints leave the timing to others. */
+static bool only_counts(const struct object *object)
+{
+	return !object->config.timing ||
+	       (object->config.windows &&
+		bpf_object__find_program_by_name(object->bpf, "window_write"));
+}
+
+static unsigned int nr_groups(const struct config *config)
+{
+	return config->short_ns ? howmany(config->nr_cpus, CPUS_PER_GROUP) : 0;
+}
+
+static void list_short_buckets(struct shared *shared)
+{
+	if (shared->short_bucket[SHORT_NS - 1])
+		return;
+	for (unsigned int ns = 0; ns < SHORT_NS; ns++)
+		shared->short_bucket[ns] = bucket_of(ns);
+}
+
 void tallies_size(struct object *object, struct bpf_map *map,
 		  unsigned int count)
 {
-	object->tallies = per_cpu_array(object, map, count);
+	struct config *config = &object->config;
+
+	if (only_counts(object)) {
+		bpf_map__set_value_size(map, COUNTS_ONLY_SIZE);
+	} else {
+		config->short_ns = SHORT_NS;
+		list_short_buckets(object->session->shared);
+	}
+	config->tally_parts =
+		config->nr_cpus + nr_groups(config) * PARTS_PER_GROUP;
+	bpf_map__set_max_entries(map, count * config->tally_parts);
+	object->tallies = (struct per_cpu_array){ .map = map };
+}
+
+static const struct tally *part_of(const struct object *object,
+				   unsigned int tally, unsigned int part)
+{
+	size_t number = (size_t)tally * object->config.tally_parts + part;
+
+	return object->tallies.elements +
+	       number * bpf_map__value_size(object->tallies.map);
+}
+
+/* Adds those of @part's buckets that stand for @first up to @end. */
+static void add_buckets(struct hist *hist, const struct tally *part,
+			unsigned int first, unsigned int end)
+{
+	for (unsigned int i = first; i < end; i++) {
+		uint64_t events = __atomic_load_n(&part->buckets[i - first],
+						  __ATOMIC_RELAXED);
+
+		hist->buckets[i] += events;
+		hist->timed += events;
+	}
+}
+
+static void read_histogram(const struct object *object, unsigned int tally,
+			   struct hist *hist)
+{
+	const struct config *config = &object->config;
+	uint64_t inverted_min = 0;
+
+	for (unsigned int cpu = 0; cpu < config->nr_cpus; cpu++) {
+		const struct tally *part = part_of(object, tally, cpu);
+
+		hist->sum += part->sum;
+		hist->max = MAX(hist->max, part->max);
+		inverted_min = MAX(inverted_min, part->inverted_min);
+		add_buckets(hist, part, 0, NR_SHORT_BUCKETS);
+	}
+	for (unsigned int i = 0; i < nr_groups(config) * PARTS_PER_GROUP; i++) {
+		unsigned int first = NR_SHORT_BUCKETS +
+				     i % PARTS_PER_GROUP * BUCKETS_PER_PART;
+
+		add_buckets(hist, part_of(object, tally, config->nr_cpus + i),
+			    first, MIN(first + BUCKETS_PER_PART, NR_BUCKETS));
+	}
+	hist->min = ~inverted_min;
+	hist_settle(hist);
 }
 
 void tallies_read(const struct object *object, unsigned int tally,
 		  uint64_t *count, struct hist *hist)
 {
-	const struct tally *cpus =
-		(const struct tally *)object->tallies.elements +
-		(size_t)tally * object->session->nr_cpus;
-	uint64_t inverted_min = 0;
+	uint64_t untimed = 0;
 
 	*count = 0;
-	memset(hist, 0, sizeof(*hist));
-	for_each_in(cpu, cpus, object->session->nr_cpus) {
-		*count += cpu->count;
-		hist->sum += cpu->sum;
-		if (cpu->max > hist->max)
-			hist->max = cpu->max;
-		if (cpu->inverted_min > inverted_min)
-			inverted_min = cpu->inverted_min;
-		for (int i = 0; i < NR_BUCKETS; i++) {
-			uint64_t events = __atomic_load_n(&cpu->buckets[i],
-							  __ATOMIC_RELAXED);
-
-			hist->buckets[i] += events;
-			hist->timed += events;
-		}
+	for (unsigned int cpu = 0; cpu < object->config.nr_cpus; cpu++) {
+		*count += part_of(object, tally, cpu)->count;
+		untimed += part_of(object, tally, cpu)->untimed;
 	}
-	hist->min = ~inverted_min;
-	hist_settle(hist);
-	/* Read mid-run, a count may lag, or show a guess taken back too early. */
+	memset(hist, 0, sizeof(*hist));
+	if (object->config.short_ns)
+		read_histogram(object, tally, hist);
+	/*
+	 * The programs may leave the counting to the buckets. And read mid-run, a count
+	 * may lag, or show a guess taken back too early.
+	 */
 	if ((int64_t)*count < (int64_t)hist->timed)
 		*count = hist->timed;
+	*count += untimed;
 }
 
 void tallies_clear(struct object *object)
