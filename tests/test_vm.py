@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import CACHE, MAPLESCOPE, ROOT, assert_refused, run
-from stand_ins import processes_with
+from stand_ins import processes_with, with_programs, write_image
 
 
 @pytest.fixture
@@ -53,6 +53,25 @@ def test_a_hang_ends_at_the_time_limit(vm):
     result = vm("--timeout", "3s", "--", "sleep", "1000")
     assert result.returncode == 124
     assert "--timeout" in result.stderr
+
+
+@pytest.mark.parametrize("options, programs, unpacked", [
+    ("--kernel 7.1 --icount", {}, True),
+    ("--kernel 6.1 --icount", {}, True),
+    ("--kernel 7.1", {}, False),
+    ("--kernel 7.1 --icount", {"zstd": "head -c 1M; exit 1"}, False),
+    ("--kernel 7.1 --icount", {"zstd": "cat >/dev/null; cat /bin/sh"}, False),
+    ("--kernel bzImage --icount", {}, False),
+], ids=["zstd", "xz", "no-icount", "cut-short", "no-pvh", "no-payload"])
+def test_which_kernels_are_unpacked_for_qemu(tmp_path, options, programs,
+                                             unpacked):
+    write_image(tmp_path / "bzImage", "6.12.0")
+    env = with_programs(tmp_path, **programs, **{"qemu-system-x86_64": f"""
+        until [ "$1" = -kernel ]; do shift; done
+        head -c 1K "$2" >{tmp_path}/start; exit 1"""})
+    run("vm", *options.split(), "--", "true", cwd=tmp_path, env=env)
+    start = (tmp_path / "start").read_bytes()
+    assert start.startswith(b"\x7fELF") if unpacked else b"HdrS" in start
 
 
 def test_an_image_of_ones_own_without_root(vm):

@@ -35,3 +35,22 @@ image_release() {
 	dd if="$1" bs=1 skip=$((offset + 512)) count=64 status=none |
 		tr '\0' ' ' | cut -d' ' -f1 | tr -cd '[:alnum:]._+~\n-'
 }
+
+# image_unpack IMAGE FILE: writes the vmlinux that it holds. It fails unless that
+# has the entry point of CONFIG_PVH, by which QEMU can start it.
+image_unpack() {
+	local sectors offset length unpack
+
+	read -r sectors < <(od -An -tu1 -j497 -N1 "$1") || return
+	read -r offset length < <(od -An -tu4 -j584 -N8 "$1") || return
+	offset=$((offset + 512 * (sectors + 1)))
+	case $(od -An -tx1 -j"$offset" -N2 "$1") in
+	' 28 b5') unpack=zstd ;;
+	' fd 37') unpack=xz ;;
+	*) return 1 ;;
+	esac
+	# The last four bytes are the unpacked size.
+	dd if="$1" bs=1M iflag=skip_bytes,count_bytes skip="$offset" count=$((length - 4)) status=none |
+		"$unpack" -dc >"$2" || return
+	[[ $(readelf -n "$2") =~ Xen[^$'\n']*(0x00000012|PHYS32_ENTRY) ]]
+}
