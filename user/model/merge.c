@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/phrase.h"
 #include "base/text.h"
 #include "model/merge.h"
 
@@ -106,6 +107,7 @@ static void merge_series(struct series *into, const struct series *from)
 		series_set_source(into, from->source);
 		into->calibrated = from->calibrated;
 		into->probe_ns = from->probe_ns;
+		into->jitter_ns = from->jitter_ns;
 	} else {
 		/* Weighted, so that the probe's total cost is that of both runs together. */
 		into->calibrated &= from->calibrated;
@@ -113,6 +115,9 @@ static void merge_series(struct series *into, const struct series *from)
 			((double)into->probe_ns * (double)into->hist.timed +
 			 (double)from->probe_ns * (double)from->hist.timed) /
 			(double)timed);
+		/* That of a run which timed nothing is in no duration. */
+		into->jitter_ns = MAX(into->hist.timed ? into->jitter_ns : 0,
+				      from->hist.timed ? from->jitter_ns : 0);
 	}
 	merge_coverage(into, from);
 	merge_samples(into, from);
@@ -193,6 +198,25 @@ static uint64_t sum_if_both_measured(uint64_t a, uint64_t b)
 	return a && b ? a + b : 0;
 }
 
+/* The counts still add up exactly, so this is no reason to refuse. */
+static void merge_clocksources(struct recording *into,
+			       const struct recording *from, const char *file)
+{
+	const char *before =
+		phrase("%s", into->clocksource ?: UNKNOWN_CLOCKSOURCE);
+
+	into->clock_step_ns = MAX(into->clock_step_ns, from->clock_step_ns);
+	if (!differ(into->clocksource, from->clocksource))
+		return;
+	recording_add_clocksources(into, before);
+	recording_add_clocksources(into,
+				   from->clocksource ?: UNKNOWN_CLOCKSOURCE);
+	if (recording_mixes_clocksources(into) &&
+	    differ(before, into->clocksource) && from->clocksource)
+		notice("warning: %s was timed by the clocksource %s, not %s, so the sum's percentiles mix unlike durations; merge each kind apart",
+		       file, from->clocksource, before);
+}
+
 static void merge_description(struct recording *into,
 			      const struct recording *from)
 {
@@ -210,6 +234,10 @@ static void merge_description(struct recording *into,
 		sum_if_both_measured(into->untraced.ops, from->untraced.ops);
 	into->untraced.ns =
 		sum_if_both_measured(into->untraced.ns, from->untraced.ns);
+	into->command_cpu_ns = sum_if_both_measured(into->command_cpu_ns,
+						    from->command_cpu_ns);
+	into->added.known &= from->added.known;
+	into->added.ns += from->added.ns;
 	unknown_merge(&into->unknown, from->unknown);
 	unknown_merge(&into->kernel.unknown, from->kernel.unknown);
 	unknown_merge(&into->machine.unknown, from->machine.unknown);
@@ -224,6 +252,7 @@ int recording_merge(struct recording *into, struct recording *from,
 		return -1;
 	merge_parts(into, from);
 	merge_description(into, from);
+	merge_clocksources(into, from, file);
 	into->timeline.nr_intervals = 0;
 	for (size_t i = 0; i < from->nr_losses; i++)
 		recording_add_loss(into, from->losses[i].name,

@@ -3,8 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/phrase.h"
 #include "base/text.h"
 #include "model/recording.h"
+
+#define MAX_CLOCKSOURCES_LENGTH 200
 
 struct recording *recording_create(void)
 {
@@ -40,6 +43,7 @@ void recording_destroy(struct recording *rec)
 	free(rec->kernel.options);
 	free(rec->machine.arch);
 	free(rec->machine.cpu);
+	free(rec->clocksource);
 	free(rec->target);
 	free(rec->command);
 	free(rec->parts);
@@ -77,10 +81,14 @@ void recording_keep(struct recording *rec, const char *pattern)
 	size_t kept = 0;
 
 	recording_for_each_series(rec, series) {
-		if (series_key_matches(&series->key, pattern))
+		if (series_key_matches(&series->key, pattern)) {
 			rec->series[kept++] = series;
-		else
-			series_destroy(series);
+			continue;
+		}
+		/* Nothing would show that some of @added is not the command's. */
+		if (series->machine_wide && series->count)
+			rec->command_cpu_ns = 0;
+		series_destroy(series);
 	}
 	rec->nr_series = kept;
 	details_keep(&rec->details, pattern);
@@ -108,6 +116,12 @@ uint64_t recording_group_count(const struct recording *rec,
 	return count;
 }
 
+bool recording_has_jitter(const struct recording *rec,
+			  const struct series *series)
+{
+	return series->calibrated && (series->jitter_ns || rec->clock_step_ns);
+}
+
 uint64_t recording_loss(const struct recording *rec, const char *name)
 {
 	for (size_t i = 0; i < rec->nr_losses; i++)
@@ -130,6 +144,27 @@ const char *recording_unknown_members(const struct recording *rec)
 	for (size_t i = 0; i < rec->details.nr_domains; i++)
 		unknown_list_names(&names, rec->details.domains[i].unknown);
 	return names;
+}
+
+void recording_add_clocksources(struct recording *rec, const char *names)
+{
+	const char *list = phrase("%s", rec->clocksource ?: "");
+
+	while (*names && strlen(list) < MAX_CLOCKSOURCES_LENGTH) {
+		int length = (int)strcspn(names, ",");
+
+		phrase_append_once(&list, ", ", phrase("%.*s", length, names));
+		names += length + strspn(names + length, ", ");
+	}
+	text_replace(&rec->clocksource, *list ? list : NULL);
+}
+
+bool recording_mixes_clocksources(const struct recording *rec)
+{
+	const char *list = rec->clocksource ?: "", *comma = strchr(list, ',');
+
+	return comma &&
+	       (strchr(comma + 1, ',') || !strstr(list, UNKNOWN_CLOCKSOURCE));
 }
 
 void recording_add_option(struct recording *rec, const char *name,

@@ -6,6 +6,9 @@
 #include "model/details.h"
 #include "model/timeline.h"
 
+/* In a sum's list of clocksources, for runs that name none. */
+#define UNKNOWN_CLOCKSOURCE "unknown"
+
 /* A kernel build option: CONFIG_PREEMPT and "y". */
 struct kernel_option {
 	char *name, *value;
@@ -36,6 +39,9 @@ struct recording {
 		json_t *unknown;
 	} machine;
 	enum clock_kind clock;
+	char *clocksource; /* optional: "tsc", or in a sum perhaps "tsc, hpet" */
+	/* The least by which the clock advances; 0 if that was not measured. */
+	uint64_t clock_step_ns;
 
 	char *target; /* "command", "pid 12", "cgroup /a", "comm b" or "all" */
 	char *command; /* optional */
@@ -100,11 +106,20 @@ bool recording_leads_group(const struct recording *rec,
 uint64_t recording_group_count(const struct recording *rec,
 			       const struct series_key *key);
 
+/* Whether @series' jitter was measured. Older recordings have a probe cost without. */
+bool recording_has_jitter(const struct recording *rec,
+			  const struct series *series);
+
 /* The count of the loss of that name, or 0. */
 uint64_t recording_loss(const struct recording *rec, const char *name);
 
 /* A phrase that names the members which this version does not know; "" if none. */
 const char *recording_unknown_members(const struct recording *rec);
+
+/* Adds those of the list @names that the recording's list of clocksources lacks. */
+void recording_add_clocksources(struct recording *rec, const char *names);
+/* Whether that list has several, not counting the unknown one. */
+bool recording_mixes_clocksources(const struct recording *rec);
 
 /* These copy and escape their strings. Losses of one name add up. */
 void recording_add_option(struct recording *rec, const char *name,

@@ -15,7 +15,8 @@
 #define ROOT_MEMBERS                                                              \
 	"format version kernel machine clock target command exit_status started " \
 	"duration_ns layout untraced_ns untraced_ops sum_of losses notes "        \
-	"interval_ends_ns series stacks processes slow_ns slow domains"
+	"interval_ends_ns series stacks processes slow_ns slow domains "          \
+	"clocksource clock_step_ns command_cpu_ns added_ns"
 
 static json_t *kernel_to_json(const struct recording *rec)
 {
@@ -40,6 +41,9 @@ static void run_to_json(json_t *root, const struct recording *rec)
 				      (json_int_t)rec->machine.cpus));
 	unknown_write(json_object_get(root, "machine"), rec->machine.unknown);
 	set_text(root, "clock", clock_names[rec->clock]);
+	set_text(root, "clocksource", rec->clocksource);
+	if (rec->clock_step_ns)
+		set_number(root, "clock_step_ns", rec->clock_step_ns);
 	set_text(root, "target", rec->target);
 	set_text(root, "command", rec->command);
 	if (rec->exit_status >= 0)
@@ -52,6 +56,10 @@ static void run_to_json(json_t *root, const struct recording *rec)
 		set_number(root, "untraced_ns", rec->untraced.ns);
 	if (rec->untraced.ops)
 		set_number(root, "untraced_ops", rec->untraced.ops);
+	if (rec->command_cpu_ns)
+		set_number(root, "command_cpu_ns", rec->command_cpu_ns);
+	if (rec->added.known)
+		set_number(root, "added_ns", rec->added.ns);
 }
 
 static void run_from_json(struct reader *reader, const json_t *root,
@@ -108,6 +116,65 @@ static void parts_from_json(struct reader *reader, const json_t *root,
 	json_array_foreach(parts, i, part)
 		*APPEND(rec->parts, rec->nr_parts) =
 			as_number(reader, part, "sum_of");
+}
+
+/* Whether so many @values of the member @name stand for all of the recording's runs. */
+static bool covers_all_runs(const json_t *root, const char *name,
+			    const json_t *values, const struct recording *rec)
+{
+	return json_array_size(values) &&
+	       (!unknown_is_listed(root, name) ||
+		json_array_size(values) == rec->nr_parts);
+}
+
+/* Returns whether every run had the member. If not, *@sum is 0. */
+static bool get_sum(struct reader *reader, const json_t *root, const char *name,
+		    struct recording *rec, uint64_t *sum)
+{
+	json_t *values = unknown_take_values(&rec->unknown, root, name), *value;
+	bool known = covers_all_runs(root, name, values, rec);
+	int64_t total = 0;
+	size_t i;
+
+	json_array_foreach(values, i, value)
+		known &= !__builtin_add_overflow(
+			total, as_number(reader, value, name), &total);
+	json_decref(values);
+	*sum = known ? total : 0;
+	return known;
+}
+
+static void clocksources_from_json(struct reader *reader, const json_t *root,
+				   struct recording *rec)
+{
+	json_t *values =
+		       unknown_take_values(&rec->unknown, root, "clocksource"),
+	       *value;
+	size_t i;
+
+	json_array_foreach(values, i, value) {
+		if (json_is_string(value))
+			recording_add_clocksources(rec,
+						   json_string_value(value));
+		else
+			reader_fault(reader, "'clocksource' is not a string");
+	}
+	if (rec->clocksource &&
+	    !covers_all_runs(root, "clocksource", values, rec))
+		recording_add_clocksources(rec, UNKNOWN_CLOCKSOURCE);
+	json_decref(values);
+}
+
+/* The members that an older maplescope may have merged without knowing them. */
+static void later_members_from_json(struct reader *reader, const json_t *root,
+				    struct recording *rec)
+{
+	clocksources_from_json(reader, root, rec);
+	rec->clock_step_ns = unknown_take_greatest(reader, &rec->unknown, root,
+						   "clock_step_ns");
+	get_sum(reader, root, "command_cpu_ns", rec, &rec->command_cpu_ns);
+	rec->added.known =
+		get_sum(reader, root, "added_ns", rec, &rec->added.ns);
 }
 
 static void caveats_to_json(json_t *root, const struct recording *rec)
@@ -192,6 +259,7 @@ static void recording_from_json(struct reader *reader, const json_t *root,
 
 	run_from_json(reader, root, rec);
 	parts_from_json(reader, root, rec);
+	later_members_from_json(reader, root, rec);
 	caveats_from_json(reader, root, rec);
 	timeline_from_json(reader, root, &rec->timeline);
 	if (!json_array_size(all))

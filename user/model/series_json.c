@@ -8,7 +8,7 @@
 #define SERIES_MEMBERS                                                             \
 	KEY_MEMBERS                                                                \
 	" function source coverage machine_wide limit remedy probe_ns count timed" \
-	" sum_ns min_ns max_ns buckets samples sample_ns cases intervals"
+	" sum_ns min_ns max_ns buckets samples sample_ns cases intervals jitter_ns"
 
 void key_to_json(json_t *object, const struct series_key *key)
 {
@@ -207,6 +207,8 @@ static void counts_to_json(json_t *object, const struct recording *rec,
 {
 	if (series->calibrated)
 		set_number(object, "probe_ns", series->probe_ns);
+	if (recording_has_jitter(rec, series))
+		set_number(object, "jitter_ns", series->jitter_ns);
 	set_number(object, "count", series->count);
 	hist_to_json(object, &series->hist);
 	if (series->sample_ns) {
@@ -249,6 +251,8 @@ void series_from_json(struct reader *reader, const json_t *object,
 		return;
 	series = recording_series(rec, &key);
 	series->unknown = unknown_read(object, SERIES_MEMBERS);
+	series->jitter_ns = unknown_take_greatest(reader, &series->unknown,
+						  object, "jitter_ns");
 	series->function = get_text(reader, object, "function");
 	series_set_source(series, get_name(reader, object, "source"));
 	series->coverage = get_choice(reader, object, "coverage",

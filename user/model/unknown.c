@@ -102,6 +102,50 @@ void unknown_merge(json_t **into, const json_t *from)
 	*into = sum;
 }
 
+json_t *unknown_take_values(json_t **unknown, const json_t *object,
+			    const char *name)
+{
+	json_t *lists = json_object_get(*unknown, NOT_SUMMED);
+	json_t *values = json_incref(json_object_get(lists, name));
+
+	if (values) {
+		json_object_del(lists, name);
+		if (!json_object_size(lists))
+			json_object_del(*unknown, NOT_SUMMED);
+		if (!json_object_size(*unknown)) {
+			json_decref(*unknown);
+			*unknown = NULL;
+		}
+	}
+	if (json_is_array(values))
+		return values;
+	json_decref(values);
+	return json_has(object, name) ?
+		       json_pack("[O]", json_object_get(object, name)) :
+		       json_array();
+}
+
+bool unknown_is_listed(const json_t *object, const char *name)
+{
+	return json_has(json_object_get(object, NOT_SUMMED), name);
+}
+
+uint64_t unknown_take_greatest(struct reader *reader, json_t **unknown,
+			       const json_t *object, const char *name)
+{
+	json_t *values = unknown_take_values(unknown, object, name), *value;
+	uint64_t greatest = 0;
+	size_t i;
+
+	json_array_foreach(values, i, value) {
+		uint64_t number = as_number(reader, value, name);
+
+		greatest = MAX(greatest, number);
+	}
+	json_decref(values);
+	return greatest;
+}
+
 void unknown_list_names(const char **list, const json_t *unknown)
 {
 	json_t *lists = json_object(), *values;

@@ -42,36 +42,59 @@ static gzFile open_config(void)
 	return file ?: gzopen(phrase("/boot/config-%s", names.release), "re");
 }
 
+/*
+ * The options that are built in or have a value, each line between two newlines.
+ * They are a third of the configuration, which is read only once.
+ */
+static const char *set_options(void)
+{
+	static char *text;
+	char line[256];
+	gzFile file;
+	FILE *out;
+
+	if (text)
+		return text;
+	out = text_stream(&text);
+	fputc('\n', out);
+	file = open_config();
+	while (file && gzgets(file, line, sizeof(line))) {
+		const char *value = *line == '#' ? NULL : strchr(line, '=');
+
+		if (value && value[1] != 'm')
+			fputs(line, out);
+	}
+	gzclose(file);
+	fclose(out);
+	return text;
+}
+
+/* A phrase, or "" if the option is not set. */
+static const char *option_value(const char *name)
+{
+	const char *all = set_options(), *start = phrase("\n%s=", name);
+	/* Unlike strstr(), this skips ahead by the length of what it seeks. */
+	const char *at = memmem(all, strlen(all), start, strlen(start));
+
+	if (!at)
+		return "";
+	at += strlen(start);
+	return phrase("%.*s", (int)strcspn(at, "\n"), at);
+}
+
 bool machine_has_option(const char *name)
 {
-	const char *wanted = phrase("%s=y\n", name);
-	gzFile file = open_config();
-	bool found = false;
-	char line[256];
-
-	while (file && !found && gzgets(file, line, sizeof(line)))
-		found = !strcmp(line, wanted);
-	gzclose(file);
-	return found;
+	return !strcmp(option_value(name), "y");
 }
 
 static void read_options(struct recording *rec)
 {
-	gzFile file = open_config();
-	char line[256];
+	for_each_in(name, relevant_options, ARRAY_SIZE(relevant_options)) {
+		const char *value = option_value(*name);
 
-	if (!file)
-		return;
-	while (gzgets(file, line, sizeof(line))) {
-		char *value = line, *name = strsep(&value, "=");
-
-		for (size_t i = 0; value && i < ARRAY_SIZE(relevant_options);
-		     i++)
-			if (!strcmp(name, relevant_options[i]))
-				recording_add_option(rec, name,
-						     strsep(&value, "\n"));
+		if (*value)
+			recording_add_option(rec, *name, value);
 	}
-	gzclose(file);
 }
 
 char *machine_build_id(const char *module)
@@ -130,6 +153,8 @@ void machine_describe(struct recording *rec)
 	rec->machine.cpu = read_cpu_model();
 	rec->machine.cpus = (unsigned int)sysconf(_SC_NPROCESSORS_ONLN);
 	rec->clock = clock_detect();
+	rec->clocksource = clock_source();
+	rec->clock_step_ns = clock_step_ns();
 }
 
 bool *machine_online_cpus(int possible)
