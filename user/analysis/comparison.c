@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "analysis/comparison.h"
+#include "analysis/resolution.h"
 #include "base/phrase.h"
 
 const char *const verdict_names[NR_VERDICTS] = {
@@ -53,6 +54,7 @@ static void destroy_item(struct item *item)
 			free(item->results[metric].runs[side].values);
 		free(item->sides[side].probe_ns.values);
 		free(item->sides[side].mean_margin_ns.values);
+		free(item->sides[side].resolution_ns.values);
 	}
 	free(item);
 }
@@ -163,6 +165,7 @@ static void add_series(struct item *item, enum side_name side,
 	add_value(item, side, METRIC_MEAN, typical_ns(series, &margin));
 	sample_add(&mine->mean_margin_ns, margin);
 	sample_add(&mine->probe_ns, (double)series->probe_ns);
+	sample_add(&mine->resolution_ns, (double)resolution_ns(rec, series));
 	mine->fewest_timed = MIN(mine->fewest_timed, hist->timed);
 	hist_merge(&mine->pooled, hist);
 }
@@ -205,6 +208,9 @@ static void add_conditions(struct side *side, const struct recording *rec,
 	side->runs++;
 	side->clock = rec->clock;
 	add_condition(side, CONDITION_CLOCK, clock_names[rec->clock]);
+	if (rec->clocksource)
+		add_condition(side, CONDITION_CLOCKSOURCE, rec->clocksource);
+	side->mixed[CONDITION_CLOCKSOURCE] |= recording_mixes_clocksources(rec);
 	add_condition(side, CONDITION_KERNEL, rec->kernel.release);
 	add_condition(side, CONDITION_MACHINE,
 		      phrase("%u x %s", rec->machine.cpus, rec->machine.cpu));
@@ -240,6 +246,9 @@ static void add_total(struct comparison *cmp, struct item *item,
 		return;
 	mine->partial += partial;
 	mine->lost_ratio = fmax(mine->lost_ratio, time_total_lost_ratio(&run));
+	if (run.count > run.left_out)
+		sample_add(&mine->resolution_ns,
+			   run.resolution_ns / (run.count - run.left_out));
 	add_value(item, side, METRIC_COUNT, run.count);
 	add_total_time(item, side, &run);
 }
@@ -314,6 +323,7 @@ bool condition_differs(const struct comparison *cmp, enum condition condition)
 	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
 
 	return base->mixed[condition] || new->mixed[condition] ||
-	       strcmp(base->conditions[condition],
-		      new->conditions[condition]) != 0;
+	       (base->conditions[condition] && new->conditions[condition] &&
+		strcmp(base->conditions[condition],
+		       new->conditions[condition]) != 0);
 }

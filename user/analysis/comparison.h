@@ -58,6 +58,7 @@ struct item {
 		double lost_ratio;
 		struct time_total total; /* of all runs together */
 		struct sample probe_ns, mean_margin_ns;
+		struct sample resolution_ns; /* of one event */
 		uint64_t fewest_timed;
 		struct hist pooled;
 	} sides[NR_SIDES];
@@ -66,6 +67,7 @@ struct item {
 /* What a run was made under. Runs that differ in these may not be comparable. */
 enum condition {
 	CONDITION_CLOCK,
+	CONDITION_CLOCKSOURCE,
 	CONDITION_KERNEL,
 	CONDITION_MACHINE,
 	CONDITION_WORKLOAD,
@@ -80,7 +82,7 @@ struct side {
 	const struct allocator *allocator;
 
 	size_t runs;
-	char *conditions[NR_CONDITIONS]; /* of the first run */
+	char *conditions[NR_CONDITIONS]; /* of the first run that says, or NULL */
 	bool mixed[NR_CONDITIONS]; /* a later run differs from that */
 	enum clock_kind clock;
 	uint64_t lost;

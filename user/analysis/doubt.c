@@ -8,6 +8,64 @@
 /* A split, the costliest of the paths that go untimed, against the usual store. */
 #define UNTIMED_COST_FACTOR 10
 
+double side_resolution_ns(const struct item *item, enum side_name side)
+{
+	const struct sample *runs = &item->sides[side].resolution_ns;
+
+	return runs->count ? sample_median(runs) : NAN;
+}
+
+/* The side's figure as the net duration of one event; NAN if it is no such thing. */
+static double net_ns_of_event(const struct item *item, enum metric metric,
+			      enum side_name side)
+{
+	const struct item_side *mine = &item->sides[side];
+	double median = item->results[metric].medians[side];
+
+	if (!metrics[metric].has_resolution || isnan(median))
+		return NAN;
+	if (metrics[metric].is_percentile)
+		return fmax(median - sample_mean(&mine->probe_ns), 0);
+	if (metric == METRIC_TOTAL)
+		return mine->total.ns /
+		       (mine->total.count - mine->total.left_out);
+	return median;
+}
+
+bool side_is_unresolved(const struct item *item, enum metric metric,
+			enum side_name side)
+{
+	return net_ns_of_event(item, metric, side) <
+	       side_resolution_ns(item, side);
+}
+
+bool both_are_unresolved(const struct item *item, enum metric metric)
+{
+	double coarser = fmax(side_resolution_ns(item, BASE),
+			      side_resolution_ns(item, NEW));
+
+	return net_ns_of_event(item, metric, BASE) < coarser &&
+	       net_ns_of_event(item, metric, NEW) < coarser;
+}
+
+bool unresolved_paths_may_explain(const struct comparison *cmp,
+				  const struct item *total)
+{
+	const double *times = total->results[METRIC_TOTAL].medians;
+	double change = times[NEW] - times[BASE], unresolved = 0;
+
+	for_each_item_of(cmp, ITEM_SERIES, item) {
+		const double *counts = item->results[METRIC_COUNT].medians;
+		const double *means = item->results[METRIC_MEAN].medians;
+
+		if (item->joins == total &&
+		    both_are_unresolved(item, METRIC_TOTAL))
+			unresolved += (counts[BASE] + counts[NEW]) / 2 *
+				      (means[NEW] - means[BASE]);
+	}
+	return change != 0 && unresolved / change > 0.5;
+}
+
 /* Whether @total lacks, on one side only, a path that was taken. */
 static bool is_lopsided(const struct comparison *cmp, const struct item *total)
 {
@@ -28,6 +86,8 @@ bool is_comparable(const struct comparison *cmp, const struct item *item,
 	bool is_total = item->kind == ITEM_TOTAL;
 
 	if (metrics[metric].depends_on_clock && !cmp->same_clock)
+		return false;
+	if (both_are_unresolved(item, metric))
 		return false;
 	if (item->kind == ITEM_WORKLOAD || metrics[metric].of_timed_events)
 		return true;
@@ -151,6 +211,8 @@ enum verdict doubted_verdict(const struct comparison *cmp,
 		return VERDICT_UNSURE;
 	if (result->verdict == VERDICT_SAME)
 		return VERDICT_SAME;
+	if (metric == METRIC_TOTAL && unresolved_paths_may_explain(cmp, item))
+		return VERDICT_UNSURE;
 	if (buckets_may_explain(cmp, item, metric))
 		return fabs(result->change) <= 100 * LEAST_CHANGE ?
 			       VERDICT_SAME :

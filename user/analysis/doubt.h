@@ -6,6 +6,17 @@
 
 #include "analysis/comparison.h"
 
+/* The resolution of one of the item's events in the side's median run; or NAN. */
+double side_resolution_ns(const struct item *item, enum side_name side);
+/* Whether the side's figure, net and for one event, is below that. */
+bool side_is_unresolved(const struct item *item, enum metric metric,
+			enum side_name side);
+/* Whether both sides' are below the coarser resolution. They are then not compared. */
+bool both_are_unresolved(const struct item *item, enum metric metric);
+/* Whether most of the change in a total's time lies in the means of such paths. */
+bool unresolved_paths_may_explain(const struct comparison *cmp,
+				  const struct item *total);
+
 /* Whether the two sides' figures are whole enough to be compared at all. */
 bool is_comparable(const struct comparison *cmp, const struct item *item,
 		   enum metric metric);

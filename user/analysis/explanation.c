@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
+#include "analysis/doubt.h"
 #include "analysis/explanation.h"
 
 /* A part that would be printed as 0.0%. */
@@ -126,13 +127,33 @@ static void explain_part(const struct comparison *cmp,
 	}
 }
 
+static bool any_total_is_unresolved(const struct comparison *cmp)
+{
+	for_each_item_of(cmp, ITEM_TOTAL, total)
+		if (both_are_unresolved(total, METRIC_TOTAL))
+			return true;
+	return false;
+}
+
+static bool rests_on_unresolved(const struct comparison *cmp,
+				const struct explanation *why)
+{
+	if (part_is_negligible(why, why->largest))
+		return false;
+	return unresolved_paths_may_explain(cmp, why->total) ||
+	       (why->largest == PART_SPEED &&
+		both_are_unresolved(why->blamed[PART_SPEED], METRIC_MEAN));
+}
+
 bool explain(const struct comparison *cmp, struct explanation *why)
 {
 	struct mean_runs runs;
 
 	*why = (struct explanation){ .total = choose_total(cmp) };
-	if (!why->total)
+	if (!why->total) {
+		why->unresolved = any_total_is_unresolved(cmp);
 		return false;
+	}
 	runs = add_up(cmp, why);
 	if (runs.ns[BASE] == 0 || runs.events[NEW] == 0)
 		return false;
@@ -142,7 +163,8 @@ bool explain(const struct comparison *cmp, struct explanation *why)
 		if (fabs(why->parts[part]) > fabs(why->parts[why->largest]))
 			why->largest = part;
 	}
-	return true;
+	why->unresolved = rests_on_unresolved(cmp, why);
+	return !why->unresolved;
 }
 
 bool part_is_negligible(const struct explanation *why, enum part part)

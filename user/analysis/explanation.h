@@ -20,9 +20,11 @@ struct explanation {
 	/* The series that did most for each part. */
 	const struct item *blamed[NR_PARTS];
 	enum part largest;
+	/* Why there is none: it would rest on durations below the resolution. */
+	bool unresolved;
 };
 
-/* False if the durations that it needs are missing. */
+/* False if the durations that it needs are missing, or too short to resolve. */
 bool explain(const struct comparison *cmp, struct explanation *why);
 bool part_is_negligible(const struct explanation *why, enum part part);
 

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/figures.h"
+#include "analysis/resolution.h"
 #include "ops/ops.h"
 
 double typical_ns(const struct series *series, double *margin)
@@ -39,6 +40,7 @@ void time_total_add(struct time_total *total, const struct recording *rec,
 	}
 	total->ns += count * typical_ns(series, &margin);
 	total->margin_ns += count * margin;
+	total->resolution_ns += count * (double)resolution_ns(rec, series);
 	total->assumed += count - (double)series->hist.timed;
 }
 
@@ -48,6 +50,11 @@ double time_total_ns(const struct time_total *total)
 			       total->left_out <= MOST_MISSING * total->count ?
 		       total->ns :
 		       NAN;
+}
+
+bool time_total_is_unresolved(const struct time_total *total)
+{
+	return total->ns < total->resolution_ns;
 }
 
 double time_total_lost_ratio(const struct time_total *total)

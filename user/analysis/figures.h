@@ -40,6 +40,7 @@ bool includes_nested_calls(const struct series_key *key);
 /* The net time of several series. */
 struct time_total {
 	double ns, margin_ns;
+	double resolution_ns; /* that of each event in @ns, summed */
 	/* Events: all that were counted, and those of them that */
 	double count;
 	double timed; /* have a duration */
@@ -54,6 +55,8 @@ void time_total_add(struct time_total *total, const struct recording *rec,
 		    const struct series *series);
 /* NAN if there were no events, or if over MOST_MISSING of them are left out. */
 double time_total_ns(const struct time_total *total);
+/* Whether its mean event is below the resolution. */
+bool time_total_is_unresolved(const struct time_total *total);
 /* The events lost for each one counted. */
 double time_total_lost_ratio(const struct time_total *total);
 /* The share of the events that the timed ones are known to be typical of. */

@@ -85,6 +85,8 @@ static enum gate check_coverage(const struct comparison *cmp, double percent,
 		double hidden = left_out_change(cmp, total);
 
 		*untimed = NULL;
+		if (both_are_unresolved(total, METRIC_TOTAL))
+			return GATE_UNSURE;
 		if (isnan(time->p))
 			*untimed = unchecked_path(cmp, total, percent);
 		else if (hidden > 100 * LEAST_CHANGE &&

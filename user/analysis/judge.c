@@ -26,6 +26,17 @@ static double highest(const struct sample *runs)
 	return runs->values[runs->count - 1];
 }
 
+static void find_medians(struct item *item, enum side_name side)
+{
+	sample_sort(&item->sides[side].resolution_ns);
+	for_each_in(result, item->results, NR_METRICS) {
+		struct sample *runs = &result->runs[side];
+
+		sample_sort(runs);
+		result->medians[side] = runs->count ? sample_median(runs) : NAN;
+	}
+}
+
 static void describe(struct result *result, bool comparable)
 {
 	const struct sample *base = &result->runs[BASE],
@@ -34,13 +45,6 @@ static void describe(struct result *result, bool comparable)
 
 	result->change = result->low = result->high = result->p =
 		result->p_holm = NAN;
-	for (int side = 0; side < NR_SIDES; side++) {
-		sample_sort(&result->runs[side]);
-		result->medians[side] =
-			result->runs[side].count ?
-				sample_median(&result->runs[side]) :
-				NAN;
-	}
 	if (!comparable || !base->count || !new->count)
 		return;
 	result->p = mann_whitney(base, new);
@@ -195,6 +199,8 @@ static void warn(struct comparison *cmp)
 	warn_of(cmp, CONDITION_CLOCK, "clock",
 		", so durations are not compared");
 	cmp->same_clock = !cmp->nr_warnings;
+	warn_of(cmp, CONDITION_CLOCKSOURCE, "clocksource",
+		"; clocksources differ in their step and in what a reading costs");
 	warn_of(cmp, CONDITION_SOURCE, "timing source",
 		"; sources see and time different things");
 	warn_of(cmp, CONDITION_WORKLOAD, "workload", "");
@@ -217,6 +223,9 @@ static void warn(struct comparison *cmp)
 
 static void describe_all(struct comparison *cmp)
 {
+	for_each_item(cmp, item)
+		for (int side = 0; side < NR_SIDES; side++)
+			find_medians(item, side);
 	for_each_result(cmp, item, metric)
 		describe(&item->results[metric],
 			 is_comparable(cmp, item, metric));

@@ -3,11 +3,21 @@
 
 #include "analysis/figures.h"
 #include "analysis/ranking.h"
+#include "analysis/resolution.h"
 #include "ops/ops.h"
 
 static bool is_ranked(const struct series *series)
 {
 	return series->count && operation_named(series->key.op)->total;
+}
+
+static bool mean_is_unresolved(const struct recording *rec,
+			       const struct series *series)
+{
+	double margin;
+
+	return mean_stands_for_all(rec, series) &&
+	       is_unresolved(rec, series, typical_ns(series, &margin));
 }
 
 /* The time in a path: measured if it can be, else estimated, else NAN. */
@@ -22,6 +32,8 @@ static struct estimate time_in(const struct recording *rec,
 			typical_ns(series, &margin);
 	else if (series->samples >= LEAST_SAMPLES)
 		series_estimate(series, &each);
+	if (mean_is_unresolved(rec, series))
+		each.high_ns = (double)resolution_ns(rec, series);
 	return (struct estimate){ count * each.mean_ns, count * each.low_ns,
 				  count * each.high_ns };
 }
@@ -50,6 +62,8 @@ static enum ranking_outcome outcome_of(const struct recording *rec,
 		    MOST_MISSING * (double)ranking->events &&
 	    ranking->untimed_events < ranking->events)
 		return UNRANKED_UNTIMED_PATHS;
+	if (mean_is_unresolved(rec, ranking->costliest ?: ranking->commonest))
+		return UNRANKED_UNRESOLVED;
 	if (!ranking->costliest)
 		return ranking->commonest->hist.timed ?
 			       UNRANKED_TOO_LITTLE_TIMED :
@@ -100,6 +114,9 @@ struct ranking rank_series(const struct recording *rec)
 	if (ranking.costliest) {
 		ranking.costliest_percent = 100 * most_ns / all_ns;
 		ranking.runner_up = find_runner_up(rec, ranking.costliest);
+		ranking.runner_up_is_unresolved =
+			ranking.runner_up &&
+			mean_is_unresolved(rec, ranking.runner_up);
 	}
 	return ranking;
 }

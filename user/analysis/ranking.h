@@ -15,6 +15,7 @@ enum ranking_outcome {
 	UNRANKED_NOTHING_TIMED,
 	UNRANKED_TOO_LITTLE_TIMED,
 	UNRANKED_SLOWED_BY_QEMU,
+	UNRANKED_UNRESOLVED,
 };
 
 /* Only operations that join a total are ranked, so that no time counts twice. */
@@ -22,8 +23,9 @@ struct ranking {
 	enum ranking_outcome outcome;
 	const struct series *commonest, *costliest;
 	double costliest_percent; /* of the time that was measured or estimated */
-	/* One that may take more, for all that the clock samples show; or NULL. */
+	/* One that may take more, for all that was measured; or NULL. */
 	const struct series *runner_up;
+	bool runner_up_is_unresolved; /* and not in doubt for want of samples */
 	uint64_t events, untimed_events;
 };
 

@@ -10,6 +10,7 @@ static void add_to_mean(struct layout_figures *mean,
 {
 	mean->runs++;
 	mean->lower_bound |= run->lower_bound;
+	mean->unresolved |= run->unresolved;
 	mean->has_loss |= run->has_loss;
 	mean->total_ns += (run->total_ns - mean->total_ns) / mean->runs;
 	mean->cost_ns += (run->cost_ns - mean->cost_ns) / mean->runs;
@@ -48,6 +49,8 @@ static struct layout_figures figures_of(const struct recording *rec)
 	}
 	if (time_total_lost_ratio(&total) <= MOST_MISSING)
 		run.total_ns = time_total_ns(&total);
+	run.unresolved = !isnan(run.total_ns) &&
+			 time_total_is_unresolved(&total);
 	run.has_loss = total.lost > 0;
 	run.lower_bound = run.has_loss || total.left_out > 0;
 	return run;

@@ -16,6 +16,7 @@ struct layout_figures {
 	/* The rest is about swept_operation. */
 	double total_ns; /* NAN if many events were lost or not timed */
 	bool lower_bound; /* @total_ns lacks a few */
+	bool unresolved; /* its mean event is below the resolution */
 	double paths[MAX_PATHS]; /* events in address spaces, in the row's order */
 	bool has_loss; /* so @paths may be out of proportion */
 };

@@ -44,6 +44,19 @@ const char *duration_text(enum clock_kind clock, double ns)
 	return fabs(ns) < 99999.5 ? phrase("%.0f", ns) : scaled(ns, multiples);
 }
 
+const char *clocksource_text(const struct recording *rec)
+{
+	const char *text = phrase("%s", rec->clocksource ?: "");
+
+	if (rec->clock_step_ns)
+		phrase_append(
+			&text, ", ",
+			phrase("step %s",
+			       duration_text(rec->clock,
+					     (double)rec->clock_step_ns)));
+	return *text ? phrase(" (%s)", text) : "";
+}
+
 const char *short_count_text(uint64_t count, int width)
 {
 	const char *exact = count_text(count);
@@ -77,6 +90,11 @@ const char *rough_share_text(uint64_t part, uint64_t whole, bool rough)
 const char *at_least(const char *figure, bool lower_bound)
 {
 	return lower_bound ? phrase(">=%s", figure) : figure;
+}
+
+const char *if_unresolved(const char *figure, bool unresolved)
+{
+	return unresolved ? phrase("%s?", figure) : figure;
 }
 
 const char *events_text(const struct series *series, uint64_t count)

@@ -17,6 +17,8 @@ const char *share_text(uint64_t part, uint64_t whole);
 const char *rough_share_text(uint64_t part, uint64_t whole, bool rough);
 /* @figure, with ">=" if it is a lower bound. */
 const char *at_least(const char *figure, bool lower_bound);
+/* @figure, with "?" if it is below the resolution. */
+const char *if_unresolved(const char *figure, bool unresolved);
 /* So many events of @series, in ten columns, with ">=" if it lacks some. */
 const char *events_text(const struct series *series, uint64_t count);
 /* "+3.1%", or "x12" from ten times on. */
@@ -42,6 +44,8 @@ const char *list_series(const struct recording *rec, series_namer *name_of,
 
 /* "ns" or "instructions" */
 const char *clock_unit(enum clock_kind clock);
+/* " (tsc, step 1ns)", or as much of that as is known. */
+const char *clocksource_text(const struct recording *rec);
 extern const char *const clock_meanings[NR_CLOCK_KINDS];
 
 #endif

@@ -2,6 +2,7 @@
 /* A comparison as CSV. */
 #include <math.h>
 
+#include "analysis/doubt.h"
 #include "view/export/exports.h"
 #include "view/text/comparison.h"
 
@@ -28,6 +29,15 @@ static double timed_percent(const struct item *item, enum side_name side)
 	return total->count > 0 ? 100 * total->timed / total->count : NAN;
 }
 
+static const char *unresolved_sides(const struct item *item, enum metric metric)
+{
+	if (both_are_unresolved(item, metric))
+		return "both";
+	if (side_is_unresolved(item, metric, BASE))
+		return "base";
+	return side_is_unresolved(item, metric, NEW) ? "new" : "";
+}
+
 static void print_row(FILE *out, const struct item *item, enum metric metric)
 {
 	const struct result *result = &item->results[metric];
@@ -52,12 +62,13 @@ static void print_row(FILE *out, const struct item *item, enum metric metric)
 		coverage_of(item, NEW));
 	number(out, timed_percent(item, BASE));
 	number(out, timed_percent(item, NEW));
+	csv_text(out, unresolved_sides(item, metric));
 	fputs("\r\n", out);
 }
 
 void comparison_csv(FILE *out, const struct comparison *cmp)
 {
-	fputs("engine,op,tree,path,metric,base,new,change_pct,p_value,verdict,p_holm,low_pct,high_pct,base_runs,new_runs,base_coverage,new_coverage,base_timed_pct,new_timed_pct\r\n",
+	fputs("engine,op,tree,path,metric,base,new,change_pct,p_value,verdict,p_holm,low_pct,high_pct,base_runs,new_runs,base_coverage,new_coverage,base_timed_pct,new_timed_pct,below_resolution\r\n",
 	      out);
 	for_each_result(cmp, item, metric)
 		if (comparison_has_row(cmp, item, metric))

@@ -61,6 +61,10 @@ static void row(FILE *out, const struct recording *rec,
 	number(out, estimated && series->samples, (uint64_t)estimate.mean_ns);
 	number(out, estimated, (uint64_t)estimate.low_ns);
 	number(out, estimated, (uint64_t)estimate.high_ns);
+	number(out, seen && recording_has_jitter(rec, series),
+	       series->jitter_ns);
+	number(out, rec->clock_step_ns, rec->clock_step_ns);
+	csv_text(out, rec->clocksource);
 	fputs("\r\n", out);
 }
 
@@ -68,7 +72,8 @@ void csv_export(FILE *out, const struct recording *rec)
 {
 	fputs("engine,op,tree,path,count,timed,source,probe_ns,mean_ns,p50_ns,p90_ns,p99_ns,max_ns,"
 	      "min_ns,sum_ns,function,clock,coverage,scope,limit,"
-	      "estimate_ns,estimate_low_ns,estimate_high_ns\r\n",
+	      "estimate_ns,estimate_low_ns,estimate_high_ns,"
+	      "jitter_ns,clock_step_ns,clocksource\r\n",
 	      out);
 	recording_for_each_series(rec, series)
 		row(out, rec, series);

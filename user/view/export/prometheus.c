@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
+#include "base/phrase.h"
 #include "view/export/exports.h"
 
 /* The bounds are 2^n - 1 ns: inclusive, and each the high edge of a bucket. */
@@ -101,6 +102,66 @@ static void print_context(FILE *out, const struct recording *rec)
 	}
 }
 
+/* A family that has one sample, with no label. */
+static void print_single(FILE *out, const struct recording *rec,
+			 const char *name, bool is_counter, const char *help,
+			 uint64_t ns)
+{
+	const char *unit =
+		phrase("%s%s", unit_of(rec), is_counter ? "_total" : "");
+
+	print_family(out, name, unit, is_counter ? "counter" : "gauge", help);
+	fprintf(out, "maplescope_%s%s ", name, unit);
+	print_duration(out, rec, ns);
+	fputc('\n', out);
+}
+
+static void print_jitter(FILE *out, const struct recording *rec)
+{
+	bool first = true;
+
+	recording_for_each_series(rec, series) {
+		if (!recording_has_jitter(rec, series))
+			continue;
+		if (first)
+			print_family(
+				out, "probe_jitter", unit_of(rec), "gauge",
+				"The interquartile range of the probe's cost.");
+		first = false;
+		print_start(out, "probe_jitter", unit_of(rec), "",
+			    &series->key);
+		fputs("} ", out);
+		print_duration(out, rec, series->jitter_ns);
+		fputc('\n', out);
+	}
+}
+
+/* What is not known is absent, and never 0. */
+static void print_measuring(FILE *out, const struct recording *rec)
+{
+	if (rec->clocksource) {
+		print_family(out, "clocksource_info", "", "gauge",
+			     "The kernel's clocksource.");
+		print_label(out, "maplescope_clocksource_info{clocksource",
+			    rec->clocksource);
+		fputs("} 1\n", out);
+	}
+	if (rec->clock_step_ns)
+		print_single(out, rec, "clock_step", false,
+			     "The least by which the clock advances.",
+			     rec->clock_step_ns);
+	print_jitter(out, rec);
+	if (rec->added.known)
+		print_single(
+			out, rec, "probe_overhead", true,
+			"An estimate of what the probes added to the events that were counted.",
+			rec->added.ns);
+	if (rec->command_cpu_ns)
+		print_single(out, rec, "command_cpu", true,
+			     "The command's CPU time, with the probes on.",
+			     rec->command_cpu_ns);
+}
+
 /* Empty series are there from the start, or rate() would miss their first event. */
 void prometheus_export(FILE *out, const struct recording *rec)
 {
@@ -128,4 +189,5 @@ void prometheus_export(FILE *out, const struct recording *rec)
 	recording_for_each_series(rec, series)
 		if (series->coverage != COVERAGE_NONE)
 			print_histogram(out, rec, series);
+	print_measuring(out, rec);
 }

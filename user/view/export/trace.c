@@ -115,7 +115,11 @@ void trace_export(FILE *out, const struct recording *rec)
 				 rec->kernel.release, "clock",
 				 clock_names[rec->clock], "lower_bounds",
 				 lower_bounds(rec));
+	json_t *about = json_object_get(root, "otherData");
 
+	set_text(about, "clocksource", rec->clocksource);
+	if (rec->clock_step_ns)
+		set_number(about, "clock_step_ns", rec->clock_step_ns);
 	add_event(events, "M", "process_name", COUNTERS_PID, 0, 0,
 		  json_pack("{ss}", "name",
 			    phrase("events per interval (%s clock)",

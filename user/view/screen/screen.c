@@ -8,13 +8,15 @@
 #include <unistd.h>
 
 #include "analysis/figures.h"
+#include "analysis/resolution.h"
 #include "ops/ops.h"
 #include "view/screen/screen.h"
 #include "view/text/histogram.h"
+#include "view/text/report.h"
 #include "view/words.h"
 
 #define MAX_BARS 24
-#define FIRST_ROW 3
+#define FIRST_ROW 4
 #define FIGURES_WIDTH 33
 
 struct row {
@@ -131,8 +133,10 @@ static void draw_row(const struct screen *screen, int y, const struct row *rows,
 	const struct row *row = &rows[index];
 	bool starred = is_partly_timed(row->hist.timed, row->count);
 	bool has_loss = coverage_group_has_loss(screen->now, &row->series->key);
-	const char *shown = phrase("%s%s", series_name(&row->series->key),
-				   starred ? "*" : "");
+	const char *shown = if_unresolved(
+		phrase("%s%s", series_name(&row->series->key),
+		       starred ? "*" : ""),
+		median_is_unresolved(screen->now, row->series, &row->hist));
 	double rate = (double)row->count * 1e9 / (double)MAX(ns, 1);
 	uint64_t group = 0;
 
@@ -156,9 +160,11 @@ static void draw_histogram(const struct screen *screen, int y,
 {
 	const struct series *series = row->series;
 	enum clock_kind clock = screen->now->clock;
+	bool unresolved = median_is_unresolved(screen->now, series, &row->hist);
 	struct bar bars[MAX_BARS];
-	size_t count = histogram_bars(&row->hist, bars,
-				      MAX(MIN(LINES - y - 2, MAX_BARS), 2));
+	size_t count = histogram_bars(
+		&row->hist, bars,
+		MAX(MIN(LINES - y - 2 - unresolved, MAX_BARS), 2));
 	uint64_t tallest = 1;
 
 	put_line(y++, A_BOLD, "%s, by %s; probe cost %s%s", series->function,
@@ -169,6 +175,12 @@ static void draw_histogram(const struct screen *screen, int y,
 		 is_partly_timed(row->hist.timed, row->count) ?
 			 "; *only some timed" :
 			 "");
+	if (unresolved)
+		put_line(
+			y++, A_NORMAL,
+			"?the net p50 is below the probe's jitter or the clock's step (%s)",
+			duration_text(clock, (double)resolution_ns(screen->now,
+								   series)));
 	if (!count)
 		put_line(y, A_NORMAL, "%s",
 			 row->count && series->limit ?
@@ -203,6 +215,19 @@ static const char *name_unobservable(const struct recording *rec)
 	return names;
 }
 
+/* Over the same time as the rows. */
+static const char *overhead_shown(const struct screen *screen)
+{
+	const struct recording *before = screen->before;
+	struct recording span = *screen->now;
+
+	if (before && !screen->since_start) {
+		span.added.ns -= MIN(before->added.ns, span.added.ns);
+		span.duration_ns -= before->duration_ns;
+	}
+	return overhead_text(&span);
+}
+
 static void draw_heading(const struct screen *screen)
 {
 	const struct recording *rec = screen->now;
@@ -211,15 +236,17 @@ static void draw_heading(const struct screen *screen)
 
 	for (size_t i = 0; i < rec->nr_losses; i++)
 		lost += rec->losses[i].count;
-	put_line(0, A_BOLD, "%smaplescope  %s  %s clock  %.0fs  target %s",
+	put_line(0, A_BOLD, "%smaplescope  %s  %s clock%s  %.0fs  target %s",
 		 screen->paused ? "PAUSED  " : "", rec->kernel.release,
-		 clock_names[rec->clock], (double)rec->duration_ns / 1e9,
-		 rec->target);
+		 clock_names[rec->clock],
+		 rec->clocksource ? phrase(" (%s)", rec->clocksource) : "",
+		 (double)rec->duration_ns / 1e9, rec->target);
 	put_line(1, A_NORMAL, "%s, by %s; %s lost%s%s",
 		 screen->since_start ? "since the start" : "last interval",
 		 order_names[screen->order], short_count_text(lost, 9),
 		 *hidden ? "; " : "", hidden);
-	put_line(2, A_BOLD | A_UNDERLINE, "%-*s %10s %6s %6s %6s", name_width(),
+	put_line(2, A_NORMAL, "overhead: %s", overhead_shown(screen));
+	put_line(3, A_BOLD | A_UNDERLINE, "%-*s %10s %6s %6s %6s", name_width(),
 		 "raw durations", "per second", "share", "p50", "p99");
 }
 

@@ -140,6 +140,10 @@ void caveats_print(FILE *out, enum markup markup, const struct recording *rec)
 			print_limit(out, markup, rec, series);
 	for (size_t i = 0; i < rec->nr_notes; i++)
 		print_note(out, markup, "%s", rec->notes[i]);
+	if (recording_mixes_clocksources(rec))
+		print_note(
+			out, markup,
+			"The merged runs had different clocksources, so each percentile mixes unlike durations.");
 	print_unknown(out, markup, rec);
 	print_losses(out, markup, rec);
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/doubt.h"
 #include "view/text/comparison.h"
 #include "view/text/layouts.h"
 
@@ -54,7 +55,10 @@ bool comparison_has_row(const struct comparison *cmp, const struct item *item,
 	       (result->runs[BASE].count || result->runs[NEW].count);
 }
 
-/* A median, marked ">=" as a lower bound, "~" for a loss, and "*" if not all were timed. */
+/*
+ * A median, marked ">=" as a lower bound, "~" for a loss, "*" if not all were timed,
+ * and "?" if it is below the resolution.
+ */
 static const char *value_of(const struct comparison *cmp,
 			    const struct item *item, enum metric metric,
 			    enum side_name side)
@@ -62,7 +66,10 @@ static const char *value_of(const struct comparison *cmp,
 	const struct item_side *mine = &item->sides[side];
 	const struct time_total *total = &mine->total;
 	double value = item->results[metric].medians[side];
-	const char *duration = duration_text(cmp->sides[side].clock, value);
+	const char *duration =
+		if_unresolved(duration_text(cmp->sides[side].clock, value),
+			      side_is_unresolved(item, metric, side) ||
+				      both_are_unresolved(item, metric));
 	const char *rough = mine->lost_ratio > 0 ? "~" : "";
 
 	if (isnan(value) && mine->unobservable)
@@ -117,6 +124,10 @@ static void print_legend(FILE *out, enum markup markup,
 	if (uses_mark(cmp, '*'))
 		phrase_append(&legend, " ",
 			      "For one with * only some events were timed.");
+	if (uses_mark(cmp, '?'))
+		phrase_append(
+			&legend, " ",
+			"One with ? rests on net durations below the probe's jitter or the clock's step; two such are not compared.");
 	if (cmp->same_clock)
 		phrase_append(
 			&legend, " ",

@@ -2,6 +2,7 @@
 /* What stands between a comparison's first sentence and its table. */
 #include <math.h>
 
+#include "analysis/doubt.h"
 #include "analysis/explanation.h"
 #include "analysis/highlights.h"
 #include "view/text/comparison.h"
@@ -20,7 +21,11 @@ static void print_parts(FILE *out, enum markup markup,
 
 	table_row(&table, "part of the change", "of total", "mostly");
 	for (enum part part = 0; part < NR_PARTS; part++) {
-		const char *blamed = item_name(cmp, why->blamed[part]);
+		const struct item *item = why->blamed[part];
+		const char *blamed = if_unresolved(
+			item_name(cmp, item),
+			part == PART_SPEED &&
+				both_are_unresolved(item, METRIC_MEAN));
 
 		table_row(&table, names[part], change_text(why->parts[part]),
 			  part_is_negligible(why, part) ? "" : blamed);
@@ -33,19 +38,22 @@ static void print_side(FILE *out, enum markup markup,
 		       const struct comparison *cmp, enum side_name name)
 {
 	const struct side *side = &cmp->sides[name];
-	const char *engine = "", *allocator = "";
+	const char *engine = "", *allocator = "", *clocksource = "";
 
 	if (side->engine)
 		engine = phrase(", engine %s", side->engine);
 	if (side->allocator)
 		allocator = phrase(", %s", side->allocator->name);
-	print_note(out, markup, "%s: %s%s%s, %zu run%s of %s; %s, %s clock",
+	if (side->conditions[CONDITION_CLOCKSOURCE])
+		clocksource = phrase(" (%s)",
+				     side->conditions[CONDITION_CLOCKSOURCE]);
+	print_note(out, markup, "%s: %s%s%s, %zu run%s of %s; %s, %s clock%s",
 		   name == BASE ? "base" : "new",
 		   side->conditions[CONDITION_KERNEL], engine, allocator,
 		   side->runs, side->runs == 1 ? "" : "s",
 		   side->conditions[CONDITION_WORKLOAD],
 		   side->conditions[CONDITION_SOURCE],
-		   side->conditions[CONDITION_CLOCK]);
+		   side->conditions[CONDITION_CLOCK], clocksource);
 }
 
 /* Whether its total time lacks events of which too few were timed. */

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/resolution.h"
 #include "base/text.h"
 #include "model/coverage.h"
 #include "view/text/report.h"
@@ -50,16 +51,43 @@ static void print_stack(FILE *out, enum markup markup,
 	fputs(markup == MARKUP_HTML ? "</pre>\n" : "\n", out);
 }
 
+static double net_mean_ns(const struct series *series,
+			  const struct spent *spent)
+{
+	return (double)series_corrected(series, spent->sum_ns / spent->timed);
+}
+
+static bool mean_is_unresolved(const struct recording *rec,
+			       const struct series *series,
+			       const struct spent *spent)
+{
+	return spent->timed &&
+	       is_unresolved(rec, series, net_mean_ns(series, spent));
+}
+
+bool culprits_show_unresolved(const struct recording *rec,
+			      const struct series *series)
+{
+	size_t stacks = 0, processes = 0;
+
+	for_each_in(culprit, rec->details.culprits, rec->details.nr_culprits)
+		if (series_key_equal(&culprit->key, &series->key) &&
+		    (culprit->comm ? processes++ < PROCESSES_SHOWN :
+				     stacks++ < STACKS_SHOWN) &&
+		    mean_is_unresolved(rec, series, &culprit->spent))
+			return true;
+	return false;
+}
+
 static const char *net_mean(const struct recording *rec,
 			    const struct series *series,
 			    const struct spent *spent)
 {
-	uint64_t ns;
-
 	if (!spent->timed)
 		return "-";
-	ns = series_corrected(series, spent->sum_ns / spent->timed);
-	return duration_text(rec->clock, (double)ns);
+	return if_unresolved(duration_text(rec->clock,
+					   net_mean_ns(series, spent)),
+			     mean_is_unresolved(rec, series, spent));
 }
 
 /* A full table may have dropped this culprit earlier, and so lost some of its count. */

@@ -2,6 +2,7 @@
 /* The first sentence of a comparison: how the two sides differ, and why. */
 #include <math.h>
 
+#include "analysis/doubt.h"
 #include "analysis/explanation.h"
 #include "analysis/highlights.h"
 #include "view/text/comparison.h"
@@ -24,6 +25,17 @@ static const char *name_of_time(const struct item *total)
 		      lacks_some ? ", as far as it was measured," : "");
 }
 
+static const char *cost_text(const struct comparison *cmp,
+			     const struct item *item, enum side_name side)
+{
+	const char *cost =
+		duration_text(cmp->sides[BASE].clock, item_cost(item, side));
+
+	return side_is_unresolved(item, METRIC_MEAN, side) ?
+		       phrase("%s (below the resolution)", cost) :
+		       cost;
+}
+
 static const char *describe_speed(const struct comparison *cmp,
 				  const struct item *item)
 {
@@ -31,7 +43,7 @@ static const char *describe_speed(const struct comparison *cmp,
 	double base = item_cost(item, BASE), new = item_cost(item, NEW);
 
 	return phrase("%s went from %s to %s%s (%s)", item_name(cmp, item),
-		      duration_text(clock, base), duration_text(clock, new),
+		      cost_text(cmp, item, BASE), cost_text(cmp, item, NEW),
 		      clock == CLOCK_KIND_INSTRUCTIONS ? " instructions" : "",
 		      change_text(100 * (new / base - 1)));
 }
@@ -76,7 +88,8 @@ static const char *describe_counts(const struct comparison *cmp,
 	return "no count moved";
 }
 
-static const char *why_no_total(const struct comparison *cmp)
+static const char *why_no_total(const struct comparison *cmp,
+				const struct explanation *why)
 {
 	if (!cmp->same_clock)
 		return "The clocks differ, so only counts are compared";
@@ -84,6 +97,8 @@ static const char *why_no_total(const struct comparison *cmp)
 		return "The base side saw nothing, so total time is not compared";
 	if (!side_saw_events(cmp, NEW))
 		return "The new side saw nothing, so total time is not compared";
+	if (why->unresolved)
+		return "Total time rests on durations that are too short to resolve";
 	return "Too few paths were timed on both sides to compare total time";
 }
 
@@ -97,11 +112,12 @@ static const char *doubt_about_change(const struct comparison *cmp)
 	return "; but no difference stands out from the noise";
 }
 
-static const char *describe_without_time(const struct comparison *cmp)
+static const char *describe_without_time(const struct comparison *cmp,
+					 const struct explanation *why)
 {
 	struct count_changes changes = find_count_changes(cmp);
 
-	return phrase("%s; %s%s.", why_no_total(cmp),
+	return phrase("%s; %s%s.", why_no_total(cmp, why),
 		      describe_counts(cmp, &changes),
 		      changes.moved_most ? doubt_about_change(cmp) : "");
 }
@@ -147,5 +163,5 @@ const char *comparison_finding(const struct comparison *cmp)
 			phrase_append(&finding, " ", describe_loss(cmp, total));
 	if (explain(cmp, &why))
 		phrase_append(&finding, " ", describe_time(cmp, &why));
-	return *finding ? finding : describe_without_time(cmp);
+	return *finding ? finding : describe_without_time(cmp, &why);
 }

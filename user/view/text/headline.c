@@ -43,6 +43,8 @@ static const char *why_unranked(const struct recording *rec,
 		return "Too little was timed to rank the paths.";
 	case UNRANKED_SLOWED_BY_QEMU:
 		return "The paths cannot be ranked by time: QEMU slows the code near a breakpoint.";
+	case UNRANKED_UNRESOLVED:
+		return "The paths cannot be ranked by time: durations are below the probe's jitter or the clock's step.";
 	default:
 		return "Nothing was timed.";
 	}
@@ -54,7 +56,11 @@ static const char *name_costliest(const struct recording *rec,
 	const struct series *top = ranking->costliest;
 	const char *doubt = "", *untimed = "";
 
-	if (ranking->runner_up)
+	if (ranking->runner_up_is_unresolved)
+		doubt = phrase(
+			" The durations of %s are too short to resolve, and it may take more.",
+			series_name(&ranking->runner_up->key));
+	else if (ranking->runner_up)
 		doubt = phrase(" With so few clock samples, %s may take more.",
 			       series_name(&ranking->runner_up->key));
 	if (ranking->untimed_events)

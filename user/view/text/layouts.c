@@ -50,7 +50,9 @@ static void print_single_row(struct table *table, enum clock_kind clock,
 
 	table_row(table, padding_text(layout),
 		  duration_text(clock, layout->cost_ns),
-		  at_least(duration_text(clock, layout->total_ns), lower_bound),
+		  at_least(if_unresolved(duration_text(clock, layout->total_ns),
+					 layout->unresolved),
+			   lower_bound),
 		  mix_of(layout));
 }
 
@@ -67,16 +69,25 @@ static void print_single(FILE *out, enum markup markup, enum clock_kind clock,
 	table_end(&table);
 }
 
+static bool cost_is_unresolved(const struct layout_figures *layout)
+{
+	return layout && isnan(layout->cost_ns) && layout->unresolved;
+}
+
 static void print_paired_row(struct table *table, enum clock_kind clock,
 			     const struct layout_figures *base,
 			     const struct layout_figures *new)
 {
 	double base_ns = layout_cost(base), new_ns = layout_cost(new);
+	bool compared = !cost_is_unresolved(base) || !cost_is_unresolved(new);
 
-	table_row(table, padding_text(base), duration_text(clock, base_ns),
-		  duration_text(clock, new_ns),
-		  change_text(100 * (new_ns / base_ns - 1)), mix_of(base),
-		  mix_of(new));
+	table_row(table, padding_text(base),
+		  if_unresolved(duration_text(clock, base_ns),
+				cost_is_unresolved(base)),
+		  if_unresolved(duration_text(clock, new_ns),
+				cost_is_unresolved(new)),
+		  change_text(compared ? 100 * (new_ns / base_ns - 1) : NAN),
+		  mix_of(base), mix_of(new));
 }
 
 static void print_paired(FILE *out, enum markup markup, enum clock_kind clock,
@@ -118,6 +129,10 @@ void layouts_print(FILE *out, enum markup markup, enum clock_kind clock,
 		print_paragraph(
 			out, markup,
 			"The store time leaves out stores that were lost or not timed, and is not given where they are over 1%%.");
+	if (shows_total && (base_mean.unresolved || new_mean.unresolved))
+		print_paragraph(
+			out, markup,
+			"A store time with ? rests on net durations below the probe's jitter or the clock's step.");
 	if (base_mean.has_loss || new_mean.has_loss)
 		print_paragraph(out, markup,
 				"A mix with ~ lacks stores that were lost.");

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/resolution.h"
 #include "base/text.h"
 #include "model/coverage.h"
 #include "ops/ops.h"
@@ -50,8 +51,9 @@ void report_heading(FILE *out, enum markup markup, const struct recording *rec)
 	if (rec->layout >= 0)
 		print_fact(out, markup, "layout", "%lld padding VMAs",
 			   (long long)rec->layout);
-	print_fact(out, markup, "clock", "%s: %s", clock_names[rec->clock],
-		   clock_meanings[rec->clock]);
+	print_fact(out, markup, "clock", "%s: %s%s", clock_names[rec->clock],
+		   clock_meanings[rec->clock], clocksource_text(rec));
+	print_fact(out, markup, "overhead", "%s", overhead_text(rec));
 }
 
 /* A raw duration, less the probe's cost. */
@@ -60,7 +62,9 @@ static const char *net_text(const struct recording *rec,
 {
 	uint64_t net = series_corrected(series, raw);
 
-	return net ? duration_text(rec->clock, (double)net) : "<probe";
+	return if_unresolved(net ? duration_text(rec->clock, (double)net) :
+				   "<probe",
+			     is_unresolved(rec, series, (double)net));
 }
 
 /* A row of a group's table: for all of @series, or for @part of it. */
@@ -158,6 +162,53 @@ void report_group(FILE *out, enum markup markup, const struct recording *rec,
 	table_end(&table);
 }
 
+/* Whether any of its net figures is marked. No p99 is unless the median is too. */
+static bool shows_unresolved(const struct recording *rec,
+			     const struct series *series)
+{
+	const struct hist *hist = &series->hist;
+
+	for_each_in(part, series->cases, series->nr_cases)
+		if (median_is_unresolved(rec, series, &part->hist))
+			return true;
+	if (hist->timed && series->calibrated &&
+	    is_unresolved(rec, series,
+			  (double)series_corrected(series,
+						   hist->sum / hist->timed)))
+		return true;
+	return median_is_unresolved(rec, series, hist) ||
+	       culprits_show_unresolved(rec, series);
+}
+
+/* "the clock's step (279ns)" */
+static const char *name_resolution(const struct recording *rec,
+				   const struct series *series)
+{
+	const char *size =
+		duration_text(rec->clock, (double)resolution_ns(rec, series));
+
+	if (series->jitter_ns > rec->clock_step_ns)
+		return phrase("the %s probe's jitter (%s)", series->source,
+			      size);
+	return phrase("the clock's step (%s)", size);
+}
+
+static void explain_unresolved(FILE *out, enum markup markup,
+			       const struct recording *rec)
+{
+	const char *limits = "";
+
+	recording_for_each_series(rec, series)
+		if (shows_unresolved(rec, series))
+			phrase_append_once(&limits, " or ",
+					   name_resolution(rec, series));
+	if (*limits)
+		print_note(
+			out, markup,
+			"A net figure with ? is below %s, and cannot be told from zero.",
+			limits);
+}
+
 void report_legend(FILE *out, enum markup markup, const struct recording *rec)
 {
 	bool corrections = false, partly_timed = false, partial = false,
@@ -188,6 +239,7 @@ void report_legend(FILE *out, enum markup markup, const struct recording *rec)
 		print_note(
 			out, markup,
 			"p50, p99 and max are raw. Net figures have the probe's cost taken off.");
+	explain_unresolved(out, markup, rec);
 }
 
 /* An empty group takes one line, and several in a row need no space between them. */

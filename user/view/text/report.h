@@ -17,6 +17,9 @@ void report_group(FILE *out, enum markup markup, const struct recording *rec,
 /* The meaning of each mark that the groups' tables have. */
 void report_legend(FILE *out, enum markup markup, const struct recording *rec);
 
+/* "probes added about 1.20ms, 8% to the command's CPU time" */
+const char *overhead_text(const struct recording *rec);
+
 /* The unknown path has a row only if it has events. */
 bool has_row_in_report(const struct series *series);
 
@@ -36,6 +39,10 @@ void processes_print(FILE *out, enum markup markup,
 		     const struct recording *rec);
 void slow_events_print(FILE *out, enum markup markup,
 		       const struct recording *rec);
+
+/* Whether those show a mean of @series that is below the resolution. */
+bool culprits_show_unresolved(const struct recording *rec,
+			      const struct series *series);
 
 /* What a recording's page leads with. */
 const char *recording_headline(const struct recording *rec);
