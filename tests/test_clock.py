@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Which clock a guest is said to have."""
+"""Which clock a guest is said to have, and its step."""
+import pytest
+
 from guests import in_guest
+from harness import Recording, run
 
 
 @in_guest("""
@@ -18,3 +21,38 @@ for run in 1 2 3 4 5; do maplescope bench brk --ops 1; done >results
 def test_no_other_clock_is_taken_for_it(job):
     assert job.text("results").count(" clock)") == 5
     assert "instructions" not in job.text("results")
+
+
+# QEMU's HPET runs at 100 MHz, and the ACPI timer at 3.579545 MHz everywhere. A
+# reading of either takes longer than a step of the HPET.
+STEPS_NS = {"tsc": 1, "hpet": 10, "acpi_pm": 279}
+
+RECORD_BY_EACH = f"""
+current=/sys/devices/system/clocksource/clocksource0/current_clocksource
+trap "echo $(<$current) >$current" EXIT
+for name in {" ".join(STEPS_NS)}; do
+    echo $name >$current
+    maplescope record --timing off -o $name.json -- true >$name
+done
+"""
+
+
+@in_guest(RECORD_BY_EACH, kernels=["6.12"], boot="icount")
+def test_each_clocksource_has_its_known_step(job):
+    for name, step in STEPS_NS.items():
+        saved = job.recording(f"{name}.json").json
+        assert (saved["clock"], saved["clocksource"], saved["clock_step_ns"]
+                ) == ("instructions", name, step)
+        assert f"({name}, step {step})" in job.text(name)
+
+
+@pytest.mark.thorough
+def test_the_step_of_jiffies_is_a_tick(tmp_path):
+    run("vm", "--kernel", "6.12", "--append", "clocksource=jiffies", "--",
+        "maplescope", "record", "--timing", "tracepoint", "-o", "r.json", "--",
+        "maplescope", "bench", "brk", cwd=tmp_path, check=True)
+    saved = Recording(tmp_path / "r.json").json
+    assert saved["clocksource"] == "jiffies"
+    assert saved["clock_step_ns"] * int(
+        saved["kernel"]["options"]["CONFIG_HZ"]) == 10**9
+    assert "below the clock's step" in run("report", tmp_path / "r.json").stdout

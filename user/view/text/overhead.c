@@ -48,7 +48,7 @@ static const char *estimate_text(const struct recording *rec,
 
 	switch (overhead->kind) {
 	case OVERHEAD_UNKNOWN:
-		return "unknown: there is no estimate of what the probes added";
+		return "not known: there is no estimate of what the probes added";
 	case OVERHEAD_NO_EVENTS:
 		return "the probes counted no event, so none is estimated";
 	case OVERHEAD_EXCEEDS_COMMAND:
