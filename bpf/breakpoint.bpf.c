@@ -9,6 +9,7 @@
 #include "bpf/frames.h"
 #include "bpf/store.h"
 #include "bpf/tally.h"
+#include "bpf/window_stores.h"
 
 /* Out of range, so that the trial store is timed but never counted. */
 #define TALLY_TRIAL NR_STORE_TALLIES
@@ -79,6 +80,8 @@ static __always_inline void start_timing(__u64 sp, __u32 index,
 			frame->args[ARG_FLAGS] =
 				BPF_CORE_READ(mas, tree, ma_flags);
 		}
+		if (config.windows)
+			window_store_begins(frame);
 		frame->start = bpf_ktime_get_ns();
 	}
 }
@@ -94,9 +97,10 @@ static __always_inline void stop_timing(void *ctx, __u64 now, __u64 sp)
 	counted =
 		(struct counted_event){ frame->tag, true, now - frame->start };
 	if (config.windows) {
-		/* The window was closed during this store, which lengthened it. */
-		if (!shared.windows.open && !shared.calibrating)
+		if (!window_store_ends(frame)) {
+			frame_close(frame, sp, LEVEL_BREAKPOINT);
 			return;
+		}
 		counted.ns = sub_or_zero(counted.ns, frame->inner_ns);
 		if (counted.tally == TALLY_TRIAL &&
 		    counted.ns < shared.windows.trial.ns) {
@@ -114,12 +118,14 @@ static __always_inline void stop_timing(void *ctx, __u64 now, __u64 sp)
 	collect_details(ctx, &counted);
 }
 
-static __always_inline void time_trial_store(struct bpf_perf_event_data *ctx)
+static __always_inline bool is_to_be_timed(void)
 {
-	struct ma_state *mas = state_of(ctx);
+	bool wanted;
 
-	if (BPF_CORE_READ(mas, index) == shared.windows.trial.address)
-		start_timing(PT_REGS_SP(&ctx->regs), TALLY_TRIAL, NULL);
+	if (!shared.running)
+		return shared.windows.trial.address;
+	wanted = current_is_wanted();
+	return config.windows ? window_admits(wanted) : wanted;
 }
 
 /* To calibrate, this and on_return() go on a call instruction and on its target. */
@@ -135,18 +141,16 @@ int on_entry(struct bpf_perf_event_data *ctx)
 			     TALLY_CALIBRATION, NULL);
 		return 0;
 	}
-	if (config.windows) {
-		if (shared.windows.trial.address)
-			time_trial_store(ctx);
-		if (!shared.windows.open)
-			return 0;
-	}
 	count_one(BREAKPOINT_HITS);
-	if (!shared.running || !current_is_wanted())
+	if (!is_to_be_timed())
 		return 0;
 	mas = state_of(ctx);
 	index = STORE_TALLY(tree_stored_to(ctx, mas),
-			    path_of(BPF_CORE_READ(mas, store_type)));
+			    path_of(BPF_CORE_READ(mas, store_type))) &
+		shared.running;
+	if (config.windows && !index &&
+	    BPF_CORE_READ(mas, index) == shared.windows.trial.address)
+		index = TALLY_TRIAL;
 	tally = tally_at(index);
 	if (tally)
 		tally->count++;

@@ -27,6 +27,9 @@ BOOTS = {
     "sabotaged": ["--engines", "sabotaged,plain", "--icount"],
     # CPU 1 is offline while probes are attached; see docs/commands.md.
     "parallel": ["--engines", "v6_12", "--parallel", "--append", "maxcpus=1"],
+    "isolated": ["--cpus", "5", "--append",
+                 "isolcpus=3 nohz_full=4 preempt=full"],
+    "large": ["--cpus", "64"],
     "lockdown": ["--append", "lockdown=confidentiality"],
     "integrity": ["--append", "lockdown=integrity"],
 }

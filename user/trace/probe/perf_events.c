@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -10,7 +11,9 @@
 #include "trace/arch/arch.h"
 #include "trace/probe/perf_events.h"
 
-static int open_breakpoint(uint64_t address, int cpu)
+#define NO_LEADER (-1)
+
+static int open_breakpoint(uint64_t address, int cpu, int leader)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_BREAKPOINT,
@@ -20,19 +23,19 @@ static int open_breakpoint(uint64_t address, int cpu)
 		.bp_len = arch.breakpoint_length,
 		.sample_period = 1,
 		.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
-		.disabled = 1,
-		.pinned = 1,
+		.disabled = leader == NO_LEADER,
+		.pinned = leader == NO_LEADER,
 	};
 
-	return (int)syscall(SYS_perf_event_open, &attr,
-			    cpu == THIS_THREAD ? 0 : -1, cpu, -1,
+	return (int)syscall(SYS_perf_event_open, &attr, -1, cpu, leader,
 			    PERF_FLAG_FD_CLOEXEC);
 }
 
 bool breakpoints_allowed(void)
 {
 	/* It is never enabled. */
-	int fd = open_breakpoint(arch.some_kernel_address, THIS_THREAD);
+	int fd = open_breakpoint(arch.some_kernel_address, sched_getcpu(),
+				 NO_LEADER);
 
 	return fd >= 0 && !close(fd);
 }
@@ -52,10 +55,12 @@ static int add_event(struct perf_events *events, int fd, int program)
 	return 0;
 }
 
-int perf_events_add_breakpoint(struct perf_events *events, uint64_t address,
+int perf_events_add_breakpoint(struct perf_events *group, uint64_t address,
 			       int cpu, int program)
 {
-	return add_event(events, open_breakpoint(address, cpu), program);
+	int leader = group->count ? group->fds[0] : NO_LEADER;
+
+	return add_event(group, open_breakpoint(address, cpu, leader), program);
 }
 
 int perf_events_add_clock(struct perf_events *events, uint64_t period_ns,
@@ -82,6 +87,11 @@ void perf_events_enable(const struct perf_events *events, bool enable)
 		ioctl(events->fds[i],
 		      enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
 		      0);
+}
+
+struct perf_events perf_events_leader(const struct perf_events *group)
+{
+	return (struct perf_events){ group->fds, MIN(group->count, 1) };
 }
 
 struct reading {

@@ -6,8 +6,6 @@
 
 #include "base/base.h"
 
-#define THIS_THREAD (-1)
-
 /* Perf events that are enabled, read and closed together. */
 struct perf_events {
 	int *fds;
@@ -17,11 +15,17 @@ struct perf_events {
 /* A quick test; if not, errno says why. */
 bool breakpoints_allowed(void);
 
-/* Adds a disabled breakpoint on @cpu or THIS_THREAD; else -1 and errno. */
-int perf_events_add_breakpoint(struct perf_events *events, uint64_t address,
+/*
+ * Adds a breakpoint to the group of @cpu; else -1 and errno. The first is the leader,
+ * and starts disabled. The others are on whenever it is, so that one call to that
+ * CPU switches all of them at the same instant.
+ */
+int perf_events_add_breakpoint(struct perf_events *group, uint64_t address,
 			       int cpu, int program);
 int perf_events_add_clock(struct perf_events *events, uint64_t period_ns,
 			  int cpu, int program);
+/* The leader alone, or nothing if @group is empty. It is for the next three. */
+struct perf_events perf_events_leader(const struct perf_events *group);
 void perf_events_enable(const struct perf_events *events, bool enable);
 /* How often they were hit, whether or not their program then ran. */
 uint64_t perf_events_hits(const struct perf_events *events);

@@ -8,6 +8,7 @@
 #include <bpf/bpf.h>
 
 #include "trace/arch/arch.h"
+#include "trace/cpus.h"
 #include "trace/machine.h"
 #include "trace/probe/perf_events.h"
 #include "trace/probe/stores.h"
@@ -16,6 +17,8 @@
 
 #include "breakpoint.skel.h"
 
+#define ADDED_TIME_TURNS 2
+
 struct breakpoint_probe {
 	struct probe probe;
 	struct breakpoint_bpf *skel;
@@ -23,10 +26,10 @@ struct breakpoint_probe {
 	/* Where the function returns to, the most needed first. */
 	uint64_t callers[MAX_RETURN_SITES];
 	unsigned int nr_callers, nr_with_breakpoint;
-	bool *online;
+	/* For each CPU: the entry's breakpoint, which leads, and the callers'. */
+	struct perf_events *groups;
 	bool cpu_went_offline;
-	uint64_t hits_at_start;
-	struct perf_events entries, returns;
+	uint64_t hits_at_start, runs_at_start;
 };
 
 /* Sums one counter over the CPUs. */
@@ -54,7 +57,7 @@ static int refused(struct error *err)
 			    "kernel breakpoints need CAP_SYS_ADMIN");
 	if (errno == EMFILE)
 		return fail(err, "raise the limit (ulimit -n)",
-			    "breakpoints need four open files per CPU");
+			    "breakpoints need up to six open files per CPU");
 	return fail(
 		err,
 		"use a kernel built with CONFIG_KPROBES, or try one with 'maplescope vm'",
@@ -73,6 +76,7 @@ static int breakpoint_open(struct probe *probe, struct error *err)
 			"this kernel does not choose a store's path before the store starts");
 	if (!breakpoints_allowed())
 		return refused(err);
+	self->groups = xcalloc(probe->session->nr_cpus, sizeof(*self->groups));
 	if (kallsyms_function(STORE_FUNCTION, &self->function, err))
 		return -1;
 	self->skel = PROBE_OPEN(probe, breakpoint, NR_STORE_TALLIES, err);
@@ -81,6 +85,7 @@ static int breakpoint_open(struct probe *probe, struct error *err)
 	object->cgroup_map = self->skel->maps.cgroup;
 	object->other_array = per_cpu_array(object, self->skel->maps.counters,
 					    NR_BREAKPOINT_COUNTERS);
+	bpf_map__set_autocreate(self->skel->maps.doorbells, false);
 	return 0;
 }
 
@@ -98,12 +103,19 @@ static int breakpoint_load(struct probe *probe, struct error *err)
 	return 0;
 }
 
-/* Makes some stores with these breakpoints, and then removes them. */
-static void exercise(struct perf_events *regs)
+static void enable_group(const struct perf_events *group, bool enable)
 {
-	perf_events_enable(regs, true);
+	struct perf_events leader = perf_events_leader(group);
+
+	perf_events_enable(&leader, enable);
+}
+
+/* Makes some stores with these breakpoints, and then removes them. */
+static void exercise(struct perf_events *group)
+{
+	enable_group(group, true);
 	stores_exercise();
-	perf_events_trim(regs, 0);
+	perf_events_trim(group, 0);
 }
 
 /* Removes the heaviest caller from the map; 0 when none is left. */
@@ -123,135 +135,237 @@ static uint64_t take_caller(int map)
 	return best;
 }
 
-/* There are more call sites than registers: see which ones processes use. */
-static int find_callers(struct breakpoint_probe *self, struct error *err)
+int breakpoints_find_callers(struct probe *probe, int cpu, struct error *err)
 {
+	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
 	int map = bpf_map__fd(self->skel->maps.callers);
 	/* The entry takes one register. */
 	unsigned int most = MIN(arch.nr_debug_registers - 1, MAX_RETURN_SITES);
-	struct perf_events regs = {};
+	struct perf_events group = {};
 
 	if (perf_events_add_breakpoint(
-		    &regs, self->function, THIS_THREAD,
+		    &group, self->function, cpu,
 		    bpf_program__fd(self->skel->progs.find_callers)))
 		return refused(err);
-	exercise(&regs);
+	exercise(&group);
+	memset(self->callers, 0, sizeof(self->callers));
+	self->nr_callers = 0;
 	while (self->nr_callers < most &&
 	       (self->callers[self->nr_callers] = take_caller(map)))
 		self->nr_callers++;
+	map_clear(self->skel->maps.callers);
 	if (!self->nr_callers)
 		return fail(
 			err,
 			"this hypervisor may not provide debug registers; use --timing tracepoint",
 			"a breakpoint on " STORE_FUNCTION
 			" is accepted but never hit");
+	self->nr_with_breakpoint = self->nr_callers;
+	memcpy(probe->session->shared->return_sites, self->callers,
+	       sizeof(self->callers));
 	return 0;
 }
 
-/*
- * Times a lone call instruction. It must come before the attach step, which leaves
- * no debug register free.
- */
-static int breakpoint_calibrate(struct probe *probe, struct error *err)
+/* Times a lone call instruction. */
+static int measure_probe_cost(struct breakpoint_probe *self, int cpu,
+			      struct error *err)
 {
-	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
-	struct perf_events regs = {};
+	struct shared *shared = self->probe.session->shared;
+	struct perf_events group = {};
 
-	if (find_callers(self, err))
-		return -1;
 	if (perf_events_add_breakpoint(
-		    &regs, self->callers[0] - arch.call_size, THIS_THREAD,
+		    &group, self->callers[0] - arch.call_size, cpu,
 		    bpf_program__fd(self->skel->progs.on_entry)) ||
 	    perf_events_add_breakpoint(
-		    &regs, self->function, THIS_THREAD,
+		    &group, self->function, cpu,
 		    bpf_program__fd(self->skel->progs.on_return))) {
-		perf_events_trim(&regs, 0);
+		perf_events_trim(&group, 0);
 		return refused(err);
 	}
-	self->probe.session->shared->calibrating = true;
-	exercise(&regs);
-	self->probe.session->shared->calibrating = false;
+	shared->calibrating = true;
+	exercise(&group);
+	shared->calibrating = false;
 	probe_keep_calibration(&self->probe);
 	return 0;
 }
 
-/* On every online CPU, or on none. */
-static int add_on_all_cpus(struct breakpoint_probe *self,
-			   struct perf_events *regs, uint64_t address,
-			   const struct bpf_program *program)
+int breakpoints_add(struct probe *probe, int cpu, struct error *err)
 {
-	size_t before = regs->count;
+	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
+	struct perf_events *group = &self->groups[cpu];
+	unsigned int placed = 0;
 
-	for (int cpu = 0; cpu < self->probe.session->nr_cpus; cpu++) {
-		if (self->online[cpu] &&
-		    perf_events_add_breakpoint(regs, address, cpu,
-					       bpf_program__fd(program))) {
-			perf_events_trim(regs, before);
-			return -1;
-		}
+	if (perf_events_add_breakpoint(
+		    group, self->function, cpu,
+		    bpf_program__fd(self->skel->progs.on_entry)))
+		return refused(err);
+	while (placed < self->nr_with_breakpoint &&
+	       !perf_events_add_breakpoint(
+		       group, self->callers[placed], cpu,
+		       bpf_program__fd(self->skel->progs.on_return)))
+		placed++;
+	if (placed < self->nr_with_breakpoint && (!placed || errno != ENOSPC)) {
+		breakpoints_remove(probe, cpu);
+		return refused(err);
 	}
+	/* Somebody else holds a register, so all CPUs make do with fewer callers. */
+	while (self->nr_with_breakpoint > placed)
+		probe->session->shared
+			->return_sites[--self->nr_with_breakpoint] = 0;
 	return 0;
 }
 
-/* Makes do with fewer return sites when somebody else holds a register. */
+void breakpoints_remove(struct probe *probe, int cpu)
+{
+	perf_events_trim(&((struct breakpoint_probe *)probe)->groups[cpu], 0);
+}
+
+void breakpoints_enable(struct probe *probe, int cpu, bool enable)
+{
+	enable_group(&((struct breakpoint_probe *)probe)->groups[cpu], enable);
+}
+
+/* What a store takes with breakpoints that run the programs in full. */
+static uint64_t time_probed_store(struct probe *probe, int cpu)
+{
+	struct store_trial *trial = &probe->session->shared->windows.trial;
+	uint64_t ns;
+
+	trial->address = UINT64_MAX;
+	breakpoints_enable(probe, cpu, true);
+	ns = stores_time_one();
+	breakpoints_enable(probe, cpu, false);
+	trial->address = 0;
+	return ns;
+}
+
+/* The two sides take turns, so that neither has a slow spell to itself. */
+static int measure_added_time(struct breakpoint_probe *self, int cpu,
+			      struct error *err)
+{
+	struct probe *probe = &self->probe;
+	uint64_t bare = UINT64_MAX, probed = UINT64_MAX, untimed, entered;
+
+	if (breakpoints_add(probe, cpu, err))
+		return -1;
+	entered = read_counter(probe, BREAKPOINT_HITS);
+	for (int turn = 0; turn < ADDED_TIME_TURNS; turn++) {
+		uint64_t without = stores_time_one();
+		uint64_t with = time_probed_store(probe, cpu);
+
+		bare = MIN(bare, without);
+		probed = MIN(probed, with);
+	}
+	breakpoints_remove(probe, cpu);
+	entered = read_counter(probe, BREAKPOINT_HITS) - entered;
+	untimed = read_counter(probe, BREAKPOINT_UNTIMED_CALLS);
+	/* A store whose caller has no register makes one hit, and not two. */
+	if (probed > bare && entered)
+		probe_calibration(probe)->added_ns =
+			(probed - bare) * 2 * entered / (2 * entered - untimed);
+	return 0;
+}
+
+static int calibrate_on(struct breakpoint_probe *self, int cpu,
+			struct error *err)
+{
+	if (breakpoints_find_callers(&self->probe, cpu, err))
+		return -1;
+	/* "--timing auto" has made one such probe before it turns to windows. */
+	if (probe_calibration(&self->probe)->done)
+		return 0;
+	if (measure_probe_cost(self, cpu, err))
+		return -1;
+	return measure_added_time(self, cpu, err);
+}
+
+/*
+ * It must come before the attach step, which leaves no debug register free. The
+ * breakpoints are one CPU's: a thread's own would have the kernel patch its
+ * scheduler, now and a second after they have gone, and so interrupt every CPU.
+ */
+static int breakpoint_calibrate(struct probe *probe, struct error *err)
+{
+	struct cpu_pin pin = cpu_pin_here(probe->session->nr_cpus);
+	int result =
+		calibrate_on((struct breakpoint_probe *)probe, pin.cpu, err);
+
+	cpu_unpin(&pin);
+	object_clear(&probe->object);
+	return result;
+}
+
 static int breakpoint_attach(struct probe *probe, struct error *err)
 {
-	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
-	struct session *session = self->probe.session;
+	bool *online = machine_online_cpus(probe->session->nr_cpus);
+	int result = 0;
 
-	memset(session->shared->return_sites, 0,
-	       sizeof(session->shared->return_sites));
-	self->online = machine_online_cpus(session->nr_cpus);
-	if (add_on_all_cpus(self, &self->entries, self->function,
-			    self->skel->progs.on_entry))
-		return refused(err);
-	for (unsigned int i = 0; i < self->nr_callers; i++) {
-		if (add_on_all_cpus(self, &self->returns, self->callers[i],
-				    self->skel->progs.on_return))
-			return i && errno == ENOSPC ? 0 : refused(err);
-		session->shared->return_sites[self->nr_with_breakpoint++] =
-			self->callers[i];
-	}
-	return 0;
+	for (int cpu = 0; cpu < probe->session->nr_cpus && !result; cpu++)
+		if (online[cpu])
+			result = breakpoints_add(probe, cpu, err);
+	free(online);
+	return result;
 }
 
-/* The returns go on first and off last, so that no entry is seen without its return. */
-void breakpoints_enable(struct probe *probe, bool enable)
+static void remove_all(struct breakpoint_probe *self)
 {
-	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
+	for (int cpu = 0; self->groups && cpu < self->probe.session->nr_cpus;
+	     cpu++)
+		breakpoints_remove(&self->probe, cpu);
+}
 
-	perf_events_enable(enable ? &self->returns : &self->entries, enable);
-	perf_events_enable(enable ? &self->entries : &self->returns, enable);
+static uint64_t count_entry_hits(const struct breakpoint_probe *self)
+{
+	uint64_t hits = 0;
+
+	for_each_in(group, self->groups, self->probe.session->nr_cpus) {
+		struct perf_events entry = perf_events_leader(group);
+
+		hits += perf_events_hits(&entry);
+	}
+	return hits;
+}
+
+/* Whether the CPUs that have working breakpoints are not those that are online. */
+static bool cpus_changed(const struct breakpoint_probe *self)
+{
+	int nr_cpus = self->probe.session->nr_cpus;
+	bool *online = machine_online_cpus(nr_cpus);
+	bool changed = self->cpu_went_offline;
+
+	for (int cpu = 0; cpu < nr_cpus; cpu++)
+		changed |= online[cpu] != (self->groups[cpu].count > 0);
+	free(online);
+	return changed;
 }
 
 static void breakpoint_start(struct probe *probe)
 {
 	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
+	struct error ignored;
 
-	self->hits_at_start = perf_events_hits(&self->entries);
-	breakpoints_enable(probe, true);
+	/* If this fails, the finish step finds CPUs without breakpoints, and says so. */
+	if (cpus_changed(self)) {
+		remove_all(self);
+		breakpoint_attach(probe, &ignored);
+		self->cpu_went_offline = false;
+	}
+	self->hits_at_start = count_entry_hits(self);
+	self->runs_at_start = read_counter(probe, BREAKPOINT_HITS);
+	for_each_in(group, self->groups, probe->session->nr_cpus)
+		enable_group(group, true);
 }
 
 static void breakpoint_stop(struct probe *probe)
 {
 	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
 
-	self->cpu_went_offline = !perf_events_alive(&self->entries);
-	breakpoints_enable(probe, false);
-}
+	for_each_in(group, self->groups, probe->session->nr_cpus) {
+		struct perf_events entry = perf_events_leader(group);
 
-static void check_cpus(struct breakpoint_probe *self, struct recording *rec)
-{
-	int nr_cpus = self->probe.session->nr_cpus;
-	bool *online = machine_online_cpus(nr_cpus);
-
-	if (self->cpu_went_offline ||
-	    memcmp(online, self->online, nr_cpus * sizeof(*online)) != 0)
-		probe_mark_partial(
-			&self->probe, rec,
-			"CPUs went offline or came online, and breakpoints do not follow them",
-			"record again, or use --timing tracepoint");
-	free(online);
+		self->cpu_went_offline |= !perf_events_alive(&entry);
+		enable_group(group, false);
+	}
 }
 
 uint64_t breakpoints_add_caveats(struct probe *probe, struct recording *rec)
@@ -286,8 +400,9 @@ static void breakpoint_finish(struct probe *probe, struct recording *rec)
 {
 	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
 	/* In this order, hits during the reading are not taken for dropped ones. */
-	uint64_t hits = perf_events_hits(&self->entries) - self->hits_at_start;
-	uint64_t ran = read_counter(probe, BREAKPOINT_HITS);
+	uint64_t hits = count_entry_hits(self) - self->hits_at_start;
+	uint64_t ran =
+		read_counter(probe, BREAKPOINT_HITS) - self->runs_at_start;
 	uint64_t untimed = probe_untimed(probe, rec);
 	uint64_t no_register = breakpoints_add_caveats(probe, rec);
 
@@ -301,17 +416,31 @@ static void breakpoint_finish(struct probe *probe, struct recording *rec)
 		probe_mark_partial(
 			probe, rec, "the kernel dropped some breakpoint hits",
 			"stop other BPF tracers, or use --timing module");
-	check_cpus(self, rec);
+	if (cpus_changed(self))
+		probe_mark_partial(
+			probe, rec,
+			"CPUs went offline or came online, and breakpoints do not follow them",
+			"record again, or use --timing tracepoint");
 	probe_mark_unmatched(probe, rec, "--timing module times every store");
+}
+
+/* A store whose caller has no register makes one hit, and not two. */
+static uint64_t breakpoint_added_ns(struct probe *probe,
+				    const struct recording *rec)
+{
+	uint64_t stores = probe_events(probe, rec);
+	uint64_t no_register = read_counter(probe, BREAKPOINT_UNTIMED_CALLS);
+
+	return (2 * stores - MIN(no_register, stores)) *
+	       probe_calibration(probe)->added_ns / 2;
 }
 
 static void breakpoint_close(struct probe *probe)
 {
 	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
 
-	perf_events_trim(&self->entries, 0);
-	perf_events_trim(&self->returns, 0);
-	free(self->online);
+	remove_all(self);
+	free(self->groups);
 }
 
 const struct source breakpoint_source = {
@@ -329,5 +458,6 @@ const struct source breakpoint_source = {
 	.read = stores_read,
 	.finish = breakpoint_finish,
 	.conclude = stores_conclude,
+	.added_ns = breakpoint_added_ns,
 	.close = breakpoint_close,
 };

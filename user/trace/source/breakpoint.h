@@ -4,8 +4,19 @@
 
 #include "trace/probe/probe.h"
 
-/* Turns the registers of a probe made from breakpoint_source on or off. */
-void breakpoints_enable(struct probe *probe, bool enable);
+/* For a probe of breakpoint_source that has been calibrated, but not attached. */
+
+/*
+ * There are more call sites than registers, so this sees which ones processes use.
+ * The thread must be pinned to @cpu, and no CPU may have breakpoints.
+ */
+int breakpoints_find_callers(struct probe *probe, int cpu, struct error *err);
+
+/* Gives @cpu its breakpoints, turned off. */
+int breakpoints_add(struct probe *probe, int cpu, struct error *err);
+void breakpoints_remove(struct probe *probe, int cpu);
+/* From another CPU, it makes one call to @cpu. */
+void breakpoints_enable(struct probe *probe, int cpu, bool enable);
 
 /* Adds what limits the durations. Returns how many stores had no register. */
 uint64_t breakpoints_add_caveats(struct probe *probe, struct recording *rec);
