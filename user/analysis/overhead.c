@@ -58,11 +58,12 @@ struct overhead overhead_of(const struct recording *rec)
 
 	recording_for_each_series(rec, series) {
 		events += (double)series->count;
-		machine_wide += series->machine_wide ? (double)series->count : 0;
+		machine_wide += series->machine_wide ? (double)series->count :
+						       0;
 		overhead.lower_bound |= coverage_has_loss(rec, series);
 	}
-	overhead.beyond_command =
-		is_target && machine_wide > MOST_MISSING * events;
+	overhead.beyond_command = is_target &&
+				  machine_wide > MOST_MISSING * events;
 	if (!rec->added.known)
 		overhead.kind = OVERHEAD_UNKNOWN;
 	else if (!rec->added.ns)

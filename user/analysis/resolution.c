@@ -17,5 +17,6 @@ bool median_is_unresolved(const struct recording *rec,
 {
 	return hist->timed && series->calibrated &&
 	       is_unresolved(rec, series,
-			     (double)series_corrected(series, hist_percentile(hist, 50)));
+			     (double)series_corrected(
+				     series, hist_percentile(hist, 50)));
 }

@@ -17,14 +17,16 @@ static const char *percent_text(double ratio)
 static const char *amount_text(const struct recording *rec, uint64_t ns)
 {
 	return phrase("%s%s", duration_text(rec->clock, (double)ns),
-		      rec->clock == CLOCK_KIND_INSTRUCTIONS ? " instructions" : "");
+		      rec->clock == CLOCK_KIND_INSTRUCTIONS ? " instructions" :
+							      "");
 }
 
 /* What follows the amount. */
 static const char *proportion_text(const struct recording *rec,
 				   const struct overhead *overhead)
 {
-	const char *cpu = duration_text(rec->clock, (double)rec->command_cpu_ns);
+	const char *cpu =
+		duration_text(rec->clock, (double)rec->command_cpu_ns);
 
 	switch (overhead->kind) {
 	case OVERHEAD_OF_COMMAND:
@@ -34,7 +36,8 @@ static const char *proportion_text(const struct recording *rec,
 		return phrase(", most of the command's %s of CPU time", cpu);
 	case OVERHEAD_OF_CPUS:
 		if (overhead->ratio > 1)
-			return phrase(", the time of %.1f CPUs", overhead->ratio);
+			return phrase(", the time of %.1f CPUs",
+				      overhead->ratio);
 		return phrase(", %s of one CPU", percent_text(overhead->ratio));
 	default:
 		return "";
@@ -52,15 +55,21 @@ static const char *estimate_text(const struct recording *rec,
 	case OVERHEAD_NO_EVENTS:
 		return "the probes counted no event, so none is estimated";
 	case OVERHEAD_EXCEEDS_COMMAND:
-		return phrase("unclear: the estimate, %s, exceeds the command's CPU time, %s",
-			      added, duration_text(rec->clock, (double)rec->command_cpu_ns));
+		return phrase(
+			"unclear: the estimate, %s, exceeds the command's CPU time, %s",
+			added,
+			duration_text(rec->clock, (double)rec->command_cpu_ns));
 	case OVERHEAD_EXCEEDS_MACHINE:
-		return phrase("unclear: the estimate, %s, exceeds the time that all CPUs had", added);
+		return phrase(
+			"unclear: the estimate, %s, exceeds the time that all CPUs had",
+			added);
 	default:
 		return phrase("probes added %s %s%s%s",
-			      overhead->lower_bound ? "at least" : "about", added,
-			      proportion_text(rec, overhead),
-			      overhead->beyond_command ? ", with machine-wide events" : "");
+			      overhead->lower_bound ? "at least" : "about",
+			      added, proportion_text(rec, overhead),
+			      overhead->beyond_command ?
+				      ", with machine-wide events" :
+				      "");
 	}
 }
 
