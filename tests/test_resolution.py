@@ -76,7 +76,9 @@ def test_a_culprit_is_marked_though_its_path_is_not(side):
     (dict(append=(900, 0)), "cannot be ranked by time: dur"),
     # 900 appends may take up to 14,400 ns, and the splits take 9,000.
     (dict(append=(900, 1), split=(9, 1000)), "append are too short to res"),
-    (dict(append=(900, 1), split=(90, 1000)), "in 90 events.<"),
+    (dict(append=(900, 1), split=(90, 1000)),
+     "time: an estimated 99% of all that was measured, in 90 events.<"),
+    (dict(append=(9, 1), split=(90, 1000)), "time: 100% of all"),
 ])
 def test_the_headline_ranks_only_what_is_resolved(side, paths, phrase):
     assert phrase in headline(side("a", runs_of(**paths)) / "0.json") + "<"

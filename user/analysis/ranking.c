@@ -88,7 +88,7 @@ static const struct series *find_runner_up(const struct recording *rec,
 struct ranking rank_series(const struct recording *rec)
 {
 	struct ranking ranking = {};
-	double most_ns = 0, all_ns = 0;
+	double most_ns = 0, all_ns = 0, unresolved_ns = 0;
 
 	recording_for_each_series(rec, series) {
 		double ns;
@@ -105,6 +105,8 @@ struct ranking rank_series(const struct recording *rec)
 			continue;
 		}
 		all_ns += ns;
+		if (mean_is_unresolved(rec, series))
+			unresolved_ns += time_in(rec, series).high_ns;
 		if (ns > most_ns) {
 			most_ns = ns;
 			ranking.costliest = series;
@@ -113,6 +115,10 @@ struct ranking rank_series(const struct recording *rec)
 	ranking.outcome = outcome_of(rec, &ranking);
 	if (ranking.costliest) {
 		ranking.costliest_percent = 100 * most_ns / all_ns;
+		ranking.percent_is_estimate =
+			ranking.costliest->hist.timed !=
+				ranking.costliest->count ||
+			unresolved_ns > MOST_MISSING * all_ns;
 		ranking.runner_up = find_runner_up(rec, ranking.costliest);
 		ranking.runner_up_is_unresolved =
 			ranking.runner_up &&

@@ -23,6 +23,8 @@ struct ranking {
 	enum ranking_outcome outcome;
 	const struct series *commonest, *costliest;
 	double costliest_percent; /* of the time that was measured or estimated */
+	/* It rests on events without a duration, or on durations below the resolution. */
+	bool percent_is_estimate;
 	/* One that may take more, for all that was measured; or NULL. */
 	const struct series *runner_up;
 	bool runner_up_is_unresolved; /* and not in doubt for want of samples */

@@ -69,7 +69,7 @@ static const char *name_costliest(const struct recording *rec,
 		"%s (%s) takes the most time%s: %s%.0f%% of all that was measured, in %s events.%s%s",
 		top->function, series_name(&top->key),
 		*untimed ? " of the timed paths" : "",
-		top->hist.timed == top->count ? "" : "an estimated ",
+		ranking->percent_is_estimate ? "an estimated " : "",
 		ranking->costliest_percent, events_in(top), doubt, untimed);
 }
 
