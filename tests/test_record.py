@@ -7,6 +7,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import time
 
 import pytest
@@ -277,3 +278,30 @@ def test_two_thousand_threads_lose_nothing(out):
 
     assert with_threads(20) - with_threads(10) == 2000 * 10 * 2
     assert not Recording(out).losses
+
+
+# A child and then its parent each use 0.2 s, and the parent prints their sum.
+USE_CPU = """
+import os, time
+if child := os.fork():
+    used = sum(os.wait4(child, 0)[2][:2])
+    time.sleep(0.5)
+while time.process_time() < 0.2:
+    os.stat("/")
+if child:
+    print("used", used + time.process_time(), flush=True)
+os._exit(0)
+"""
+
+
+@pytest.mark.parametrize("options, files", [
+    (["-o", "r.json"], 1), (["--repeat", "2", "-o", "."], 2)])
+def test_the_commands_cpu_time_is_kept(tmp_path, options, files):
+    result = run("record", *options, "--", sys.executable, "-c", USE_CPU,
+                 cwd=tmp_path, check=True)
+    used = [float(seconds) for seconds in
+            re.findall(r"^used (\S+)", result.stdout, re.M)]
+    saved = [Recording(path).json["command_cpu_ns"] / 1e9
+             for path in sorted(tmp_path.iterdir())]
+    assert len(used) == files and min(used) >= 0.4
+    assert saved == pytest.approx(used, abs=0.02)
