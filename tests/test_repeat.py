@@ -174,6 +174,24 @@ def test_a_signal_keeps_only_the_finished_runs(tmp_path, runs, how, stop):
     assert not os.path.exists(f"/proc/{int((tmp_path / 'pid').read_text())}")
 
 
+def test_a_terminals_ctrl_c_reaches_the_command_once(tmp_path, runs):
+    keyboard, terminal = os.openpty()
+    script = NUMBER + """[ $n = 2 ] || exit 0
+        trap 'echo >>interrupts' INT
+        (touch ready; exec sleep 500); sleep 0.3"""
+    with subprocess.Popen(
+            ["setsid", "--ctty", "env", "--default-signal=INT", MAPLESCOPE,
+             "record", "--repeat", "3", "-o", "d", "--", "sh", "-c", script],
+            stdin=terminal, stderr=subprocess.PIPE, text=True) as recorder:
+        eventually((tmp_path / "ready").exists)
+        os.write(keyboard, b"\x03")
+        assert "after 1 of 3 runs" in recorder.communicate(timeout=60)[1]
+    os.close(keyboard)
+    os.close(terminal)
+    assert recorder.returncode == -signal.SIGINT and len(runs()) == 1
+    assert (tmp_path / "interrupts").read_text() == "\n"
+
+
 def test_a_full_disk_leaves_no_part_of_a_file():
     result = repeat(
         3, "--", "sh", "-c",
