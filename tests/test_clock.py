@@ -43,16 +43,18 @@ def test_each_clocksource_has_its_known_step(job):
         saved = job.recording(f"{name}.json").json
         assert (saved["clock"], saved["clocksource"], saved["clock_step_ns"]
                 ) == ("instructions", name, step)
-        assert f"({name}, step {step})" in job.text(name)
+        assert f"({name}, step {step})" in " ".join(job.text(name).split())
 
 
 @pytest.mark.thorough
 def test_the_step_of_jiffies_is_a_tick(tmp_path):
     run("vm", "--kernel", "6.12", "--append", "clocksource=jiffies", "--",
         "maplescope", "record", "--timing", "tracepoint", "-o", "r.json", "--",
-        "maplescope", "bench", "brk", cwd=tmp_path, check=True)
+        "maplescope", "bench", "brk", "--ops", 30000, cwd=tmp_path,
+        check=True)
     saved = Recording(tmp_path / "r.json").json
     assert saved["clocksource"] == "jiffies"
     assert saved["clock_step_ns"] * int(
         saved["kernel"]["options"]["CONFIG_HZ"]) == 10**9
-    assert "below the clock's step" in run("report", tmp_path / "r.json").stdout
+    report = run("report", tmp_path / "r.json").stdout
+    assert "with ? is within the clock's step" in report

@@ -38,7 +38,7 @@ def headline(path):
 
 @pytest.mark.parametrize("jitter, step, cause", [
     (16, 1, "the module probe's jitter (16ns)"),
-    (3, 16, "the clock's step (16ns)"),
+    (3, 14, "the clock's step (14ns)"),
 ])
 def test_a_report_marks_just_the_figures_below_it(side, jitter, step, cause):
     path = side("a", runs_of(jitter, append=(9, 15), slot_store=(9, 16),
@@ -49,9 +49,15 @@ def test_a_report_marks_just_the_figures_below_it(side, jitter, step, cause):
     assert "20ns 20ns 20ns <probe? " in shown
     assert "net mean 15ns?, p50 15ns?, p99 15ns? " in shown
     assert "net mean 16ns, p50 16ns, p99 16ns " in shown
-    assert shown.count(f"with ? is below {cause},") == 1
+    assert shown.count(f"with ? is within {cause},") == 1
     page = export("html", path)
-    assert ">15ns?<" in page and ">16ns<" in page and "with ? is below" in page
+    assert ">15ns?<" in page and ">16ns<" in page and "with ? is within" in page
+
+
+def test_a_reading_of_one_step_is_marked_and_one_of_two_is_not(side):
+    shown = report(side("a", runs_of(0, append=(9, 280), split=(9, 558)),
+                        clock_step_ns=279) / "0.json")
+    assert " 280ns? split" in shown and "558ns?" not in shown
 
 
 def test_with_nothing_below_it_there_is_no_mark_or_explanation(side):
@@ -68,7 +74,7 @@ def test_a_culprit_is_marked_though_its_path_is_not(side):
     ) / "0.json")
     assert "quick 7 1 10.0% 5ns? 25ns" in shown
     assert "net mean 5ns? g+0x1" in shown
-    assert shown.count("with ? is below") == 1
+    assert shown.count("with ? is within") == 1
 
 
 @pytest.mark.parametrize("paths, phrase", [

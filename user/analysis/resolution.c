@@ -3,7 +3,13 @@
 
 uint64_t resolution_ns(const struct recording *rec, const struct series *series)
 {
-	return MAX(series->jitter_ns, rec->clock_step_ns);
+	uint64_t step = rec->clock_step_ns;
+
+	/*
+	 * Any span, however short, may cross a step and so read as one whole step.
+	 * Rounding and the buckets' width then add a little.
+	 */
+	return MAX(series->jitter_ns, step > 1 ? step + step / 32 + 2 : step);
 }
 
 bool is_unresolved(const struct recording *rec, const struct series *series,

@@ -6,7 +6,7 @@
 
 #include "model/recording.h"
 
-/* The greater of the probe's jitter and the clock's step; 0 if neither is known. */
+/* The probe's jitter, or just over the clock's step if that is more; 0 if unknown. */
 uint64_t resolution_ns(const struct recording *rec,
 		       const struct series *series);
 

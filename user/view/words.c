@@ -97,6 +97,17 @@ const char *if_unresolved(const char *figure, bool unresolved)
 	return unresolved ? phrase("%s?", figure) : figure;
 }
 
+const char *resolution_text(const struct recording *rec,
+			    const struct series *series)
+{
+	if (series->jitter_ns > rec->clock_step_ns)
+		return phrase("the %s probe's jitter (%s)", series->source,
+			      duration_text(rec->clock,
+					    (double)series->jitter_ns));
+	return phrase("the clock's step (%s)",
+		      duration_text(rec->clock, (double)rec->clock_step_ns));
+}
+
 const char *events_text(const struct series *series, uint64_t count)
 {
 	bool partial = series->coverage == COVERAGE_PARTIAL;

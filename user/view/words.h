@@ -19,6 +19,9 @@ const char *rough_share_text(uint64_t part, uint64_t whole, bool rough);
 const char *at_least(const char *figure, bool lower_bound);
 /* @figure, with "?" if it is below the resolution. */
 const char *if_unresolved(const char *figure, bool unresolved);
+/* What makes it so: "the clock's step (279ns)" */
+const char *resolution_text(const struct recording *rec,
+			    const struct series *series);
 /* So many events of @series, in ten columns, with ">=" if it lacks some. */
 const char *events_text(const struct series *series, uint64_t count);
 /* "+3.1%", or "x12" from ten times on. */

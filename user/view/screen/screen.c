@@ -176,11 +176,8 @@ static void draw_histogram(const struct screen *screen, int y,
 			 "; *only some timed" :
 			 "");
 	if (unresolved)
-		put_line(
-			y++, A_NORMAL,
-			"?the net p50 is below the probe's jitter or the clock's step (%s)",
-			duration_text(clock, (double)resolution_ns(screen->now,
-								   series)));
+		put_line(y++, A_NORMAL, "? the net p50 is within %s",
+			 resolution_text(screen->now, series));
 	if (!count)
 		put_line(y, A_NORMAL, "%s",
 			 row->count && series->limit ?

@@ -127,7 +127,7 @@ static void print_legend(FILE *out, enum markup markup,
 	if (uses_mark(cmp, '?'))
 		phrase_append(
 			&legend, " ",
-			"One with ? rests on net durations below the probe's jitter or the clock's step; two such are not compared.");
+			"One with ? rests on net durations within the probe's jitter or the clock's step; two such are not compared.");
 	if (cmp->same_clock)
 		phrase_append(
 			&legend, " ",

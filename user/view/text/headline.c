@@ -44,7 +44,7 @@ static const char *why_unranked(const struct recording *rec,
 	case UNRANKED_SLOWED_BY_QEMU:
 		return "The paths cannot be ranked by time: QEMU slows the code near a breakpoint.";
 	case UNRANKED_UNRESOLVED:
-		return "The paths cannot be ranked by time: durations are below the probe's jitter or the clock's step.";
+		return "The paths cannot be ranked by time: durations are within the probe's jitter or the clock's step.";
 	default:
 		return "Nothing was timed.";
 	}

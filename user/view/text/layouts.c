@@ -132,7 +132,7 @@ void layouts_print(FILE *out, enum markup markup, enum clock_kind clock,
 	if (shows_total && (base_mean.unresolved || new_mean.unresolved))
 		print_paragraph(
 			out, markup,
-			"A store time with ? rests on net durations below the probe's jitter or the clock's step.");
+			"A store time with ? rests on net durations within the probe's jitter or the clock's step.");
 	if (base_mean.has_loss || new_mean.has_loss)
 		print_paragraph(out, markup,
 				"A mix with ~ lacks stores that were lost.");

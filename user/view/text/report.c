@@ -180,19 +180,6 @@ static bool shows_unresolved(const struct recording *rec,
 	       culprits_show_unresolved(rec, series);
 }
 
-/* "the clock's step (279ns)" */
-static const char *name_resolution(const struct recording *rec,
-				   const struct series *series)
-{
-	const char *size =
-		duration_text(rec->clock, (double)resolution_ns(rec, series));
-
-	if (series->jitter_ns > rec->clock_step_ns)
-		return phrase("the %s probe's jitter (%s)", series->source,
-			      size);
-	return phrase("the clock's step (%s)", size);
-}
-
 static void explain_unresolved(FILE *out, enum markup markup,
 			       const struct recording *rec)
 {
@@ -201,11 +188,11 @@ static void explain_unresolved(FILE *out, enum markup markup,
 	recording_for_each_series(rec, series)
 		if (shows_unresolved(rec, series))
 			phrase_append_once(&limits, " or ",
-					   name_resolution(rec, series));
+					   resolution_text(rec, series));
 	if (*limits)
 		print_note(
 			out, markup,
-			"A net figure with ? is below %s, and cannot be told from zero.",
+			"A net figure with ? is within %s, and cannot be told from zero.",
 			limits);
 }
 
