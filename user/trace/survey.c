@@ -1,8 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "trace/affordable.h"
+#include "trace/clock.h"
 #include "trace/probe/probe.h"
 #include "trace/survey.h"
+
+static void say_if_dear(struct survey_result *result,
+			const struct calibration *cost)
+{
+	struct error why;
+	enum breakpoint_use use =
+		weigh_breakpoints(cost, clock_detect(), false, &why);
+
+	result->passed_over = use == TIME_OTHERWISE;
+	if (use != TIME_EVERY_STORE)
+		result->gives = phrase("%s; but it is used %s, because %s",
+				       result->gives,
+				       result->passed_over ?
+					       "only on request" :
+					       "for a fraction of the time",
+				       why.cause);
+}
 
 static void try_source(struct session *session, const struct probe_plan *plan,
 		       const struct source *source,
@@ -22,6 +41,8 @@ static void try_source(struct session *session, const struct probe_plan *plan,
 	result->works = probe;
 	result->calibrated = cost->done;
 	result->probe_ns = cost->ns;
+	if (probe && source == &breakpoint_source)
+		say_if_dear(result, cost);
 	probe_destroy(probe);
 }
 

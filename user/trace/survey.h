@@ -11,6 +11,7 @@ struct survey_result {
 	const char *title; /* a phrase: what it was to observe */
 	const char *source, *gives; /* see struct source */
 	bool works, calibrated;
+	bool passed_over; /* it works, but "auto" would take the next */
 	uint64_t probe_ns;
 	struct error why_not;
 };
