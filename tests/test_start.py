@@ -44,3 +44,9 @@ def test_a_map_that_lacks_memory_is_reported_as_that(tmp_path):
         assert result.returncode == 1
         assert_one_message(result.stderr, "Cannot allocate memory",
                            "free some memory")
+
+
+def test_a_limit_on_file_size_does_not_stop_it():
+    result = subprocess.run(["prlimit", "--fsize=500", MAPLESCOPE, "record",
+                             "--", "true"], capture_output=True, text=True)
+    assert result.returncode == 0 and "by tracepoint" in result.stdout

@@ -40,18 +40,22 @@ static void print_result(const struct survey_result *result, bool is_default,
 static bool print_results(const struct survey_result *results, size_t count,
 			  enum clock_kind clock)
 {
-	const char *title = "", *last_that_works = "";
+	const char *title = "";
+	bool any_works = false, has_default = false;
 
 	for_each_in(result, results, count) {
-		if (strcmp(result->title, title) != 0)
+		bool is_usable = result->works && !result->passed_over;
+
+		if (strcmp(result->title, title) != 0) {
 			printf("\n%s\n", result->title);
+			has_default = false;
+		}
 		title = result->title;
-		print_result(result, strcmp(last_that_works, title) != 0,
-			     clock);
-		if (result->works)
-			last_that_works = title;
+		print_result(result, is_usable && !has_default, clock);
+		has_default |= is_usable;
+		any_works |= result->works;
 	}
-	return *last_that_works;
+	return any_works;
 }
 
 static bool has_iommu(void)

@@ -119,11 +119,6 @@ int session_open(struct session *session, const struct trace_options *options,
 	if (!session->types)
 		return -1;
 	session->excerpt = excerpt_create(kernel_types_index(session->types));
-	if (!session->excerpt)
-		return fail(
-			err,
-			"free some memory, or raise the limit on open files (ulimit -n)",
-			"cannot make a file in memory (%s)", strerror(errno));
 	session->preemptible = kernel_is_preemptible();
 	session->kprobe_kind =
 		kprobe_choose(&session->kernel, session->preemptible);

@@ -3,11 +3,14 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/phrase.h"
 #include "trace/types/excerpt.h"
 #include "trace/types/kernel_types.h"
+
+#define AMPLE_SIZE (1 << 20)
 
 struct excerpt {
 	const struct type_index *kernel;
@@ -15,18 +18,25 @@ struct excerpt {
 	__u16 *copy_ids; /* by the kernel's id; 0 if not yet copied */
 	int any_pointer;
 	bool failed;
-	int fd;
+	int fd; /* -1 if there can be no file */
 	char path[32];
 };
 
+/* The limit on a file's size holds for this one too, and another PID namespace's /proc has no "self". */
+static bool can_have_file(void)
+{
+	struct rlimit size = {};
+
+	getrlimit(RLIMIT_FSIZE, &size);
+	return size.rlim_cur >= AMPLE_SIZE && !access("/proc/self/fd", F_OK);
+}
+
 struct excerpt *excerpt_create(const struct type_index *kernel)
 {
-	int fd = memfd_create("maplescope-btf", MFD_CLOEXEC);
-	struct excerpt *excerpt;
+	int fd = can_have_file() ? memfd_create("maplescope-btf", MFD_CLOEXEC) :
+				   -1;
+	struct excerpt *excerpt = xcalloc(1, sizeof(*excerpt));
 
-	if (fd < 0)
-		return NULL;
-	excerpt = xcalloc(1, sizeof(*excerpt));
 	excerpt->kernel = kernel;
 	excerpt->btf = must(btf__new_empty());
 	btf__set_pointer_size(excerpt->btf, sizeof(void *));
@@ -43,7 +53,8 @@ void excerpt_destroy(struct excerpt *excerpt)
 {
 	if (!excerpt)
 		return;
-	close(excerpt->fd);
+	if (excerpt->fd >= 0)
+		close(excerpt->fd);
 	free(excerpt->copy_ids);
 	btf__free(excerpt->btf);
 	free(excerpt);
@@ -51,8 +62,7 @@ void excerpt_destroy(struct excerpt *excerpt)
 
 const char *excerpt_path(const struct excerpt *excerpt)
 {
-	/* Another PID namespace's /proc has no "self". */
-	return access(excerpt->path, R_OK) ? KERNEL_BTF : excerpt->path;
+	return excerpt->fd < 0 ? KERNEL_BTF : excerpt->path;
 }
 
 static const char *name_at(const struct excerpt *excerpt, __u32 offset)
@@ -158,6 +168,8 @@ int excerpt_extend(struct excerpt *excerpt, const struct btf *wanted)
 	const void *data;
 	__u32 size;
 
+	if (excerpt->fd < 0)
+		return 0;
 	for (__u32 id = 1; id < btf__type_cnt(wanted); id++) {
 		const struct btf_type *type = btf__type_by_id(wanted, id);
 

@@ -11,11 +11,10 @@
 
 struct excerpt;
 
-/* Returns NULL and sets errno. */
 struct excerpt *excerpt_create(const struct type_index *kernel);
 void excerpt_destroy(struct excerpt *excerpt);
 
-/* For libbpf's btf_custom_path. */
+/* For libbpf's btf_custom_path. It is the kernel's whole BTF if no file could be made. */
 const char *excerpt_path(const struct excerpt *excerpt);
 
 /* Adds the kernel's types that have namesakes in @wanted. Returns -1 and sets errno. */
