@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from guests import in_guest
+from guests import MODULE_ON_LATEST, in_guest
 from harness import FIXTURE, assert_refused, export, run
 from made_up import series, write_runs
 
@@ -147,3 +147,37 @@ def test_prometheus(tmp_path):
         'tree="vma",path="split"} 0.000000006'} <= {*metrics.splitlines()}
     subprocess.run(["promtool", "check", "metrics"], input=metrics, text=True,
                    check=True)
+
+
+# Any wait makes the instruction clock leap, so the least of the runs counts.
+TRACED_AND_NOT = """
+for run in 1 2 3; do
+    maplescope bench $workload --ops 10000 >>untraced
+done
+maplescope record --timing $source --op store --repeat 3 -o runs -- \\
+    maplescope bench $workload --ops 10000 >traced
+maplescope report $(ls runs/*.json | tail -n 1) >report
+"""
+
+
+def least_instructions(output):
+    return min(int(ops) * float(cost) for ops, cost in re.findall(
+        r"(\d+) ops, ([\d.]+) instructions/op", output))
+
+
+@pytest.mark.parametrize("workload", [
+    "brk", pytest.param("mmap", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("source", ["breakpoint", "tracepoint", "off"])
+@in_guest(TRACED_AND_NOT, boot="module-icount", **MODULE_ON_LATEST)
+def test_the_estimate_is_near_the_true_cost(job, source, workload):
+    untraced = least_instructions(job.text("untraced"))
+    truth = least_instructions(job.text("traced")) - untraced
+    found = re.match(r"probes added about ([\d.]+)M instructions, (\d+)% to",
+                     line_of(job.text("report")))
+    assert found, job.text("report")
+    estimate, percent = float(found[1]) * 1e6, int(found[2])
+    print(f"the estimate is off by {estimate / truth - 1:+.1%}")
+    # The benchmark's own cost varies by up to 2% from run to run.
+    assert estimate == pytest.approx(truth, rel=0.1, abs=0.02 * untraced)
+    # The command's CPU time also holds its start, about a tenth of it.
+    assert percent == pytest.approx(100 * truth / untraced, rel=0.2, abs=2)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Net figures below the probe's jitter or the clock's step, on made-up runs."""
+"""Net figures below the probe's jitter or the clock's step."""
 import csv
 import json
 import re
@@ -51,10 +51,11 @@ def test_a_report_marks_just_the_figures_below_it(side, jitter, step, cause):
     assert "net mean 16ns, p50 16ns, p99 16ns " in shown
     assert shown.count(f"with ? is within {cause},") == 1
     page = export("html", path)
-    assert ">15ns?<" in page and ">16ns<" in page and "with ? is within" in page
+    assert ">15ns?<" in page and ">16ns<" in page
+    assert "with ? is within" in page
 
 
-def test_a_reading_of_one_step_is_marked_and_one_of_two_is_not(side):
+def test_a_reading_of_one_step_is_marked(side):
     shown = report(side("a", runs_of(0, append=(9, 280), split=(9, 558)),
                         clock_step_ns=279) / "0.json")
     assert " 280ns? split" in shown and "558ns?" not in shown
