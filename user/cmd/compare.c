@@ -166,7 +166,7 @@ static int gate(const struct request *request)
 		       item_name(request->cmp, item));
 		return EXIT_FAILURE;
 	case GATE_UNSURE:
-		notice("cannot tell whether a cost rose by more than %g%%; give more runs, on one clock and with one exit status",
+		notice("cannot tell whether a cost rose by more than %g%%; give more runs, on one clock that can resolve the durations, and with one exit status",
 		       request->threshold);
 		return EXIT_CANNOT_TELL;
 	case GATE_NO_EVENTS:

@@ -80,8 +80,9 @@ static int examine(const struct recording *host)
 	bool works;
 
 	printf("kernel        %s\n", host->kernel.release);
-	printf("clock         %s: %s\n", clock_names[host->clock],
-	       clock_meanings[host->clock]);
+	text_wrap(stdout, "clock         ", "%s: %s%s",
+		  clock_names[host->clock], clock_meanings[host->clock],
+		  clocksource_text(host));
 	text_wrap(
 		stdout, "IOMMU         ", "%s",
 		has_iommu() ?

@@ -30,6 +30,7 @@ static void never_fall(struct recording *now, const struct recording *before)
 		series->hist.sum =
 			MAX(series->hist.sum, old ? old->hist.sum : 0);
 	}
+	now->added.ns = MAX(now->added.ns, before->added.ns);
 	for (size_t i = 0; i < now->nr_losses && i < before->nr_losses; i++)
 		if (!strcmp(now->losses[i].name, before->losses[i].name))
 			now->losses[i].count = MAX(now->losses[i].count,

@@ -12,7 +12,7 @@
 
 #include "trace/cgroup.h"
 #include "trace/preemption.h"
-#include "trace/probe/object.h"
+#include "trace/session.h"
 
 #define MORE_MEMORY "free some memory, or raise this cgroup's limit"
 
@@ -197,10 +197,7 @@ void session_rehearse(struct session *session, bool on)
 	session->shared->followed[getpid() / 64] ^= 1ULL << (getpid() % 64);
 	__atomic_store_n(&session->shared->running, on ? ~0U : 0,
 			 __ATOMIC_SEQ_CST);
-	if (on)
-		return;
-	session_forget(session, now_ns());
-	for_each_loaded_object(session, object) object_clear(object);
+	session->rehearsed = true;
 }
 
 struct calibration *session_calibration(struct session *session,

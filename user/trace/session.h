@@ -40,7 +40,7 @@ struct session {
 	double fraction; /* of the time that is in windows */
 	/* Calls whose return the kernel says it withheld, and which are counted so. */
 	uint64_t returns_withheld;
-	bool short_of_memory;
+	bool short_of_memory, rehearsed;
 	struct control control;
 	struct error why_no_module;
 	struct {
@@ -77,8 +77,8 @@ void session_follow_command(struct session *session, pid_t pid);
 void session_forget(struct session *session, uint64_t before_ns);
 
 /*
- * Before the start: has the programs count our own events as they will the target's,
- * or stop that and forget what they counted.
+ * For calibration: while @on, the programs count our own events as they will the
+ * target's. The tracer forgets those before it starts.
  */
 void session_rehearse(struct session *session, bool on);
 

@@ -50,6 +50,18 @@ static int choose_plans(struct tracer *tracer,
 	return -1;
 }
 
+static void forget_counts(struct tracer *tracer, uint64_t before_ns)
+{
+	struct session *session = &tracer->session;
+
+	/* First, so that no earlier store is timed into the emptied tallies. */
+	session_forget(session, before_ns);
+	for_each_loaded_object(session, object) object_clear(object);
+	if (session->config.detail)
+		for_each_probe(tracer, probe)
+			probe_clear_details(probe);
+}
+
 static int attach_all(struct tracer *tracer,
 		      const struct trace_options *options, struct error *err)
 {
@@ -74,6 +86,8 @@ static int attach_all(struct tracer *tracer,
 			probe->source->attach_details(probe);
 	}
 	session_end_loading(session);
+	if (session->rehearsed)
+		forget_counts(tracer, now_ns());
 	if (any_attached)
 		return 0;
 	*err = tracer->attempts->why;
@@ -136,12 +150,7 @@ void tracer_reset(struct tracer *tracer, pid_t command)
 {
 	struct session *session = &tracer->session;
 
-	/* First, so that no store of the last run is timed into the emptied tallies. */
-	session_forget(session, tracer->stopped);
-	for_each_loaded_object(session, object) object_clear(object);
-	if (session->config.detail)
-		for_each_probe(tracer, probe)
-			probe_clear_details(probe);
+	forget_counts(tracer, tracer->stopped);
 	if (session->target.kind == TARGET_COMMAND)
 		session_follow_command(session, command);
 }
