@@ -21,6 +21,15 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
 
+/*
+ * Stops clang from merging this branch with another, which takes more instructions.
+ * And the verifier removes a test of a constant only if that leaves some code unused.
+ */
+#define keep_branch() asm volatile("")
+
+/* Hides how a value was computed. Unlike barrier_var(), it lets clang reuse the result. */
+#define opaque(variable) asm("" : "+r"(variable))
+
 char LICENSE[] SEC("license") = "GPL";
 
 /*
@@ -32,6 +41,18 @@ const volatile struct config config SEC(".rodata.config");
 
 /* Nothing else may be in .bss: the loader replaces that map with the shared one. */
 struct shared shared;
+
+/*
+ * For indexing an array of the shared map, by bytes. clang would add the array's own
+ * offset to the pointer first, but this way makes it part of each load and store.
+ */
+static __always_inline struct shared *shared_moved_by(__u64 bytes)
+{
+	struct shared *moved;
+
+	asm("%0 = shared ll; %0 += %1" : "=&r"(moved) : "r"(bytes));
+	return moved;
+}
 
 /*
  * An array with @count elements for each CPU, which the loader reads through a

@@ -34,42 +34,56 @@ static __always_inline void keep_arguments(const struct entry *entry,
 		frame->args[i] = address_of((void *)entry->args[i]);
 }
 
-/* Fills in @call from its frame, and closes that. False if the entry was not seen. */
-static __always_inline bool call_leave(struct call *call, __u64 now,
-				       enum level level)
+/* Fills in @call from @frame, and closes that. False if the frame is not the call's. */
+static __always_inline bool call_leave(struct call *call, struct frame *frame,
+				       __u64 now, enum level level)
 {
-	struct frame *frame = frame_find(call->sp, level);
+	__u64 start = frame->start, inner_ns = frame->inner_ns;
+	__u32 tag = frame->tag, inner_calls = frame->inner_calls;
 
-	if (!frame)
-		return false;
-	call->counted.ns = now - frame->start;
 	if (DETAIL) {
 		__builtin_memcpy(call->counted.args, frame->args,
 				 sizeof(frame->args));
 		call->counted.wait_ns = frame->wait_ns;
 	}
-	call->inner_ns = frame->inner_ns;
-	call->inner_calls = frame->inner_calls;
-	call->tag = frame->tag;
-	if (call->inner_ns) {
-		barrier_var(call->inner_ns);
-		call->counted.ns =
-			sub_or_zero(call->counted.ns, call->inner_ns);
+	if (unlikely(!frame_close(frame, call->sp, level)))
+		return false;
+	call->matched = true;
+	call->tag = tag;
+	call->inner_calls = inner_calls;
+	call->inner_ns = inner_ns;
+	call->counted.ns = now - start;
+	if (unlikely(inner_ns)) {
+		keep_branch();
+		call->counted.ns = sub_or_zero(call->counted.ns, inner_ns);
 	}
-	return frame_close(frame, call->sp, level);
+	return true;
 }
 
-/* @returned is inlined twice, so that neither copy has to test call->matched. */
-#define CALL_FINISH(seen, now, level, returned, variant) \
-	do {                                             \
-		struct call unseen = seen;               \
-                                                         \
-		if (call_leave(&seen, now, level)) {     \
-			seen.matched = true;             \
-			returned(&seen, variant);        \
-		} else {                                 \
-			returned(&unseen, variant);      \
-		}                                        \
+/* The same for a call that does not have the first frame of its set. */
+static __always_inline void call_find_and_leave(struct call *call, __u64 now,
+						enum level level)
+{
+	struct frame *frame;
+
+	/* Or clang would keep what it has computed from this, at a cost to the usual case. */
+	barrier_var(call->sp);
+	frame = frame_find(call->sp, level);
+	if (frame)
+		call_leave(call, frame, now, level);
+	barrier_var(call->sp);
+}
+
+/* @returned is inlined twice, so that the usual case tests nothing again. */
+#define CALL_FINISH(call, now, level, returned, variant)              \
+	do {                                                          \
+		if (call_leave(&call, frame_set(call.sp, level), now, \
+			       level)) {                              \
+			returned(&call, variant);                     \
+		} else {                                              \
+			call_find_and_leave(&call, now, level);       \
+			returned(&call, variant);                     \
+		}                                                     \
 	} while (0)
 
 /* Before the start and after the stop it does the same work, on TALLY_CALIBRATION. */
@@ -95,22 +109,43 @@ static __always_inline void call_tally(struct call *call, __u32 index)
 
 static __always_inline __u32 run_delay(void)
 {
-	struct task_struct *current = bpf_get_current_task_btf();
-
-	if (!DETAIL || !bpf_core_field_exists(current->sched_info.run_delay))
+	if (!DETAIL || !bpf_core_field_exists(
+			       ((struct task_struct *)0)->sched_info.run_delay))
 		return 0;
-	return current->sched_info.run_delay / RUN_DELAY_UNIT_NS;
+	return bpf_get_current_task_btf()->sched_info.run_delay /
+	       RUN_DELAY_UNIT_NS;
 }
 
-/* What this call's probes added. Taking a stack varies too much to calibrate, so it is timed. */
-static __always_inline __u64 call_cost(const struct call *call,
-				       __u64 calibrated_ns, __u64 detail_start)
+/* Charges this call's probes to the call of @level around it, and returns that. */
+static __always_inline struct frame *
+call_charge(const struct call *call, enum level level, const __u64 costs_ns[2])
 {
-	return calibrated_ns + call->inner_ns + detail_clock() - detail_start;
+	struct frame *outer = frame_around(call->sp, level);
+
+	if (outer)
+		frame_add_inner(outer,
+				costs_ns[call->by_kprobe] + call->inner_ns);
+	return outer;
 }
 
-#define READS_RESULT true
-#define IGNORES_RESULT false
+/* How fexit gets a result: not at all, by asking, or from after @count arguments. */
+#define IGNORES_RESULT (-1)
+#define READS_RESULT 0
+#define RESULT_AFTER(count) (count)
+
+static __always_inline __u64 result_of(__u64 *ctx, int how)
+{
+	__u64 result;
+
+	if (how == IGNORES_RESULT)
+		return 0;
+	/* A later kernel may add an argument. */
+	if (how != READS_RESULT && likely(bpf_get_func_arg_cnt(ctx) == how))
+		return address_of((void *)ctx[how]);
+	result = 0;
+	bpf_get_func_ret(ctx, &result);
+	return result;
+}
 
 /*
  * The four programs for one function, which has at least @nr_args arguments.
@@ -121,62 +156,61 @@ static __always_inline __u64 call_cost(const struct call *call,
  * return kprobe's stack pointer differs from its entry's by a constant, which
  * depends on how the kernel hooks returns, and which calibration learns.
  */
-#define CALL_PROGRAMS(name, level, nr_args, reads_result, entered, returned, \
-		      variant)                                               \
-	SEC("fentry")                                                        \
-	int fentry_##name(__u64 *ctx)                                        \
-	{                                                                    \
-		struct frame *frame = frame_open(address_of(ctx), level);    \
-		struct entry entry = { false,                                \
-				       { (nr_args) > 0 ? ctx[0] : 0,         \
-					 (nr_args) > 1 ? ctx[1] : 0,         \
-					 (nr_args) > 2 ? ctx[2] : 0 } };     \
-                                                                             \
-		if (frame) {                                                 \
-			entered(&entry, frame, variant);                     \
-			frame->start = bpf_ktime_get_ns();                   \
-		}                                                            \
-		return 0;                                                    \
-	}                                                                    \
-	SEC("fexit")                                                         \
-	int fexit_##name(__u64 *ctx)                                         \
-	{                                                                    \
-		__u64 now = bpf_ktime_get_ns(), result = 0;                  \
-		struct call call = { .ctx = ctx, .sp = address_of(ctx) };    \
-                                                                             \
-		if (reads_result)                                            \
-			bpf_get_func_ret(ctx, &result);                      \
-		call.result = result;                                        \
-		CALL_FINISH(call, now, level, returned, variant);            \
-		return 0;                                                    \
-	}                                                                    \
-	SEC("kprobe")                                                        \
-	int kprobe_##name(struct pt_regs *regs)                              \
-	{                                                                    \
-		struct frame *frame = frame_open(PT_REGS_SP(regs), level);   \
-		struct entry entry = { true,                                 \
-				       { PT_REGS_PARM1(regs),                \
-					 PT_REGS_PARM2(regs),                \
-					 PT_REGS_PARM3(regs) } };            \
-                                                                             \
-		if (frame) {                                                 \
-			entered(&entry, frame, variant);                     \
-			frame->start = bpf_ktime_get_ns();                   \
-		}                                                            \
-		return 0;                                                    \
-	}                                                                    \
-	SEC("kretprobe")                                                     \
-	int kretprobe_##name(struct pt_regs *regs)                           \
-	{                                                                    \
-		__u64 now = bpf_ktime_get_ns();                              \
-		struct call call = { .ctx = regs,                            \
-				     .by_kprobe = true,                      \
-				     .sp = PT_REGS_SP(regs) +                \
-					   shared.return_sp_offset,          \
-				     .result = PT_REGS_RC(regs) };           \
-                                                                             \
-		CALL_FINISH(call, now, level, returned, variant);            \
-		return 0;                                                    \
+#define CALL_PROGRAMS(name, level, nr_args, reads_result, entered, returned,   \
+		      variant)                                                 \
+	SEC("fentry")                                                          \
+	int fentry_##name(__u64 *ctx)                                          \
+	{                                                                      \
+		struct frame *frame = frame_open(address_of(ctx), level);      \
+		struct entry entry = { false,                                  \
+				       { (nr_args) > 0 ? ctx[0] : 0,           \
+					 (nr_args) > 1 ? ctx[1] : 0,           \
+					 (nr_args) > 2 ? ctx[2] : 0 } };       \
+                                                                               \
+		if (frame) {                                                   \
+			entered(&entry, frame, variant);                       \
+			frame->start = bpf_ktime_get_ns();                     \
+		}                                                              \
+		return 0;                                                      \
+	}                                                                      \
+	SEC("fexit")                                                           \
+	int fexit_##name(__u64 *ctx)                                           \
+	{                                                                      \
+		__u64 now = bpf_ktime_get_ns();                                \
+		struct call call = { .ctx = ctx,                               \
+				     .result = result_of(ctx, reads_result) }; \
+                                                                               \
+		call.sp = address_of(ctx);                                     \
+		CALL_FINISH(call, now, level, returned, variant);              \
+		return 0;                                                      \
+	}                                                                      \
+	SEC("kprobe")                                                          \
+	int kprobe_##name(struct pt_regs *regs)                                \
+	{                                                                      \
+		struct frame *frame = frame_open(PT_REGS_SP(regs), level);     \
+		struct entry entry = { true,                                   \
+				       { PT_REGS_PARM1(regs),                  \
+					 PT_REGS_PARM2(regs),                  \
+					 PT_REGS_PARM3(regs) } };              \
+                                                                               \
+		if (frame) {                                                   \
+			entered(&entry, frame, variant);                       \
+			frame->start = bpf_ktime_get_ns();                     \
+		}                                                              \
+		return 0;                                                      \
+	}                                                                      \
+	SEC("kretprobe")                                                       \
+	int kretprobe_##name(struct pt_regs *regs)                             \
+	{                                                                      \
+		__u64 now = bpf_ktime_get_ns();                                \
+		struct call call = { .ctx = regs,                              \
+				     .by_kprobe = true,                        \
+				     .sp = PT_REGS_SP(regs) +                  \
+					   shared.return_sp_offset,            \
+				     .result = PT_REGS_RC(regs) };             \
+                                                                               \
+		CALL_FINISH(call, now, level, returned, variant);              \
+		return 0;                                                      \
 	}
 
 /* Calibration does what alloc_iova's programs do, for a function that does nothing. */
@@ -199,15 +233,17 @@ static __always_inline void learn_return_offset(const struct call *call)
 
 static __always_inline void calibration_returned(struct call *call, int variant)
 {
+	struct frame *outer =
+		call_charge(call, LEVEL_IOVA_CACHE, shared.call_cost_ns);
 	__u64 start = detail_clock();
 
 	if (call->by_kprobe && !call->matched)
 		learn_return_offset(call);
 	call_tally(call, TALLY_CALIBRATION);
-	frame_charge(call->sp, LEVEL_IOVA_CACHE, call_cost(call, 0, start));
+	frame_add_details(outer, detail_clock() - start);
 }
 
-CALL_PROGRAMS(calibration, LEVEL_IOVA_TREE, 1, READS_RESULT,
+CALL_PROGRAMS(calibration, LEVEL_IOVA_TREE, 1, RESULT_AFTER(1),
 	      calibration_entered, calibration_returned, 0)
 
 #endif

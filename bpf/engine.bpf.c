@@ -103,12 +103,13 @@ static __always_inline void store_returned(struct call *call,
 {
 	bool root = path == PATH_STORE_ROOT || path == PATH_NEW_ROOT;
 	bool nested = root && call->matched && call->tag == TAG_NESTED;
+	struct frame *outer =
+		call_charge(call, nested ? LEVEL_STORE : LEVEL_IOVA_TREE,
+			    shared.store_cost_ns);
 	__u64 start = detail_clock();
 
 	call_tally(call, call->matched ? call->tag : STORE_TALLY(0, path));
-	frame_charge(call->sp, nested ? LEVEL_STORE : LEVEL_IOVA_TREE,
-		     call_cost(call, shared.store_cost_ns[call->by_kprobe],
-			       start));
+	frame_add_details(outer, detail_clock() - start);
 }
 
 #define STORE_PROGRAMS(name, path)                                         \

@@ -34,6 +34,7 @@ static __always_inline bool is_path_event(__u32 event)
 #define NAME_SIZE 24
 #define NAME_SLOT_BITS 8
 #define NAME_TRIES 4
+#define MAX_EVENT 0xff
 
 /* address << 8 | event. The top byte of a kernel address is all ones. */
 __u64 known_names[2][(1 << NAME_SLOT_BITS) + NAME_TRIES] SEC(".data");
@@ -46,8 +47,8 @@ static __always_inline bool is_named(const __u64 *name, const char *text)
 		 (name[2] ^ words[2]));
 }
 
-/* Global, so that it is verified once. */
-__noinline int event_by_name(enum tracepoint tracepoint, __u64 address)
+static __always_inline int event_by_name(enum tracepoint tracepoint,
+					 __u64 address)
 {
 	__u64 name[NAME_SIZE / 8] = {};
 
@@ -84,17 +85,31 @@ __noinline int event_by_name(enum tracepoint tracepoint, __u64 address)
 	return EVENT_UNRECOGNISED;
 }
 
-static __always_inline __u32 event_of(enum tracepoint tracepoint, __u64 address)
+static __always_inline __u64 *first_slot(enum tracepoint tracepoint,
+					 __u64 address)
 {
-	__u32 hash = (__u32)address * 0x61c88647U >> (32 - NAME_SLOT_BITS);
-	__u64 *slot = &known_names[tracepoint][hash];
+	/* The names lie close together, and each is longer than a word. */
+	return &known_names[tracepoint == MA_OP]
+			   [address / 8 % (1 << NAME_SLOT_BITS)];
+}
+
+/* The event, or more than MAX_EVENT if the slot is another name's. */
+static __always_inline __u64 event_in(const __u64 *slot, __u64 address)
+{
+	return *slot ^ (address << 8);
+}
+
+/* Global, so that it is verified once. */
+__noinline int find_event(enum tracepoint tracepoint, __u64 address)
+{
+	__u64 *slot = first_slot(tracepoint, address);
 	int event;
 
 #pragma unroll
 	for (int try = 1; try < NAME_TRIES; try++) {
-		__u64 found = *slot ^ (address << 8);
+		__u64 found = event_in(slot, address);
 
-		if (found <= 0xff)
+		if (found <= MAX_EVENT)
 			return found;
 		if (!*slot)
 			break;
@@ -103,6 +118,15 @@ static __always_inline __u32 event_of(enum tracepoint tracepoint, __u64 address)
 	event = event_by_name(tracepoint, address);
 	*slot = address << 8 | (__u8)event;
 	return event;
+}
+
+static __always_inline __u32 event_of(enum tracepoint tracepoint, __u64 address)
+{
+	__u64 found = event_in(first_slot(tracepoint, address), address);
+
+	return likely(found <= MAX_EVENT) ?
+		       found :
+		       find_event(tracepoint, address) & MAX_EVENT;
 }
 
 #endif

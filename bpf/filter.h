@@ -16,14 +16,26 @@ struct {
 	__type(value, __u32);
 } cgroup SEC(".maps");
 
-static __always_inline __u64 *followed_word(__u32 tgid)
+static __always_inline __u64 *followed_word(__u64 tgid)
 {
-	return &shared.followed[tgid / 64 % (MAX_PIDS / 64)];
+	__u64 *words;
+
+	/* clang would add the array's offset in a further instruction. */
+	asm("%0 = shared + %1 ll"
+	    : "=r"(words)
+	    : "i"(__builtin_offsetof(struct shared, followed)));
+	opaque(tgid);
+	return &words[tgid / 64 % (MAX_PIDS / 64)];
 }
 
-static __always_inline bool is_followed(__u32 tgid)
+/* 1 or 0. This and its callers return a whole word, which clang need not narrow. */
+static __always_inline __u64 is_followed(__u32 tgid)
 {
-	return *followed_word(tgid) >> (tgid % 64) & 1;
+	__u64 word = *followed_word(tgid);
+
+	/* BPF itself takes the count modulo 64. */
+	asm("%0 >>= %1" : "+r"(word) : "r"((__u64)tgid));
+	return word & 1;
 }
 
 static __always_inline void set_followed(__u32 tgid, bool followed)
@@ -64,11 +76,14 @@ __noinline int seek_first_process(void)
 	return 0;
 }
 
-static __always_inline bool task_is_followed(struct task_struct *current,
-					     enum target_kind target)
+static __always_inline __u64 task_is_followed(struct task_struct *current,
+					      enum target_kind target)
 {
-	if (target == TARGET_PID && shared.sought_pid)
+	if (target == TARGET_PID && unlikely(shared.sought_pid)) {
 		seek_first_process();
+		/* Cheaper for the usual case than a register that outlives the call. */
+		current = bpf_get_current_task_btf();
+	}
 	return is_followed(current->tgid);
 }
 
@@ -89,11 +104,11 @@ static __always_inline bool current_is_in_cgroup(void)
 	return bpf_current_task_under_cgroup(&cgroup, 0) == 1;
 }
 
-static __always_inline bool task_is_wanted(struct task_struct *current)
+static __always_inline __u64 task_is_wanted(struct task_struct *current)
 {
 	enum target_kind target = config.target;
 
-	if (target == TARGET_COMMAND)
+	if (likely(target == TARGET_COMMAND))
 		return task_is_followed(current, TARGET_COMMAND);
 	barrier_var(target);
 	if (target == TARGET_ALL)

@@ -7,42 +7,84 @@
  * progress share one, so nesting, interrupts, idle tasks, preemption and
  * migration need no special case, as they would with a timestamp per thread.
  *
- * The table is set-associative. The set depends on the stack page and the
+ * The table is set-associative. The set depends on the span of the stack and the
  * level alone, so that a call can find the probed call around it. A set that is
  * full borrows from the frames after it, and from then on is slower to search.
+ *
+ * A call nearly always has the first frame of a set to itself. That case is
+ * inlined, and the others are left to global functions, which are verified once.
  */
 
 #include "bpf/base.h"
 
-/* How many of the frames after it a full set may borrow. */
-#define BORROW_REACH 32
 #define NO_FRAME (-1)
 /* Where the last bucket starts. The return of a call this old was missed. */
 #define ABANDONED_NS (1ULL << BUCKET_TOP_BIT)
 
+/*
+ * Task stacks are aligned to four pages. A span starts half way up one, so that
+ * it holds most calls and also the page above them.
+ */
+#define SPAN_SIZE (4 * STACK_PAGE)
+#define SPAN_START (2 * STACK_PAGE)
+
+static __always_inline bool is_last_page_of_span(__u64 sp)
+{
+	return (sp & (SPAN_SIZE - STACK_PAGE)) == SPAN_START - STACK_PAGE;
+}
+
+/* The number of the set for level 0. Each further level's is SETS_PER_LEVEL on. */
+static __always_inline __u64 first_set(__u64 sp, enum level level)
+{
+	/* Nothing looks for these from further down, and they may be a page apart. */
+	__u32 span = level == LEVEL_TRACEPOINT ? sp / STACK_PAGE :
+						 (sp - SPAN_START) / SPAN_SIZE;
+	/* Fibonacci hashing. */
+	__u64 number = span * 0x61c88647U >> (32 - FRAME_HASH_BITS);
+
+	opaque(number);
+	return number;
+}
+
 static __always_inline __u32 set_number(__u64 sp, enum level level)
 {
-	/*
-	 * Fibonacci hashing. The levels of one page lie far apart. Were the level
-	 * added, 7.0's verifier would take it for an offset into the table.
-	 */
-	__u32 hash = (__u32)(sp / STACK_PAGE) * 0x61c88647U ^ level << 29;
-
-	return hash >> (32 - FRAME_SET_BITS);
+	return first_set(sp, level) + level * SETS_PER_LEVEL;
 }
 
-static __always_inline struct frame *frame_set(__u32 number)
+/* A call's own set and that of the call around it are reached from one pointer. */
+static __always_inline struct frame *frame_set(__u64 sp, enum level level)
 {
-	struct frame *set = &shared.frames[number * FRAME_WAYS];
+	__u64 bytes = first_set(sp, level) * FRAME_WAYS * sizeof(struct frame);
 
-	/* Without this, clang would compute the address again for each use. */
-	barrier_var(set);
-	return set;
+	return &shared_moved_by(bytes)
+			->frames[level * SETS_PER_LEVEL * FRAME_WAYS];
 }
+
+/* Whether that set has ever been full. */
+static __always_inline __u64 has_overflowed(__u64 sp, enum level level)
+{
+	return shared_moved_by(first_set(sp, level))
+		->overflowed[level * SETS_PER_LEVEL];
+}
+
+/* No number reaches this. It shows the verifier, with no branch, that the map is not left. */
+#define NUMBER_LIMIT (2 * FRAME_WAYS << FRAME_HASH_BITS)
+
+_Static_assert(NR_FRAMES <= NUMBER_LIMIT &&
+		       __builtin_offsetof(struct shared, frames) +
+				       NUMBER_LIMIT * sizeof(struct frame) <=
+			       sizeof(struct shared),
+	       "NUMBER_LIMIT must lie between the table's end and the map's");
 
 static __always_inline struct frame *frame_numbered(__u32 number)
 {
-	return &shared.frames[number % NR_FRAMES];
+	return shared_moved_by(number % NUMBER_LIMIT * sizeof(struct frame))
+		->frames;
+}
+
+static __always_inline __u8 *overflow_flag(__u32 set)
+{
+	return shared_moved_by(set % NUMBER_LIMIT)->overflowed;
 }
 
 static __always_inline bool frame_hand_over(struct frame *frame, __u64 from,
@@ -76,7 +118,7 @@ struct search {
 
 static __always_inline int nth_frame(const struct search *search, __u32 nth)
 {
-	return (search->set * FRAME_WAYS + nth) % NR_FRAMES;
+	return search->set * FRAME_WAYS + nth;
 }
 
 static long look_for_borrowed(__u32 nth, struct search *search)
@@ -103,27 +145,19 @@ __noinline int find_borrowed(__u32 set, __u64 sp, enum level level, __u64 reach)
 	return search.found;
 }
 
-static __always_inline struct frame *
-borrowed_frame(__u32 set, __u64 sp, enum level level, __u64 reach)
-{
-	int number;
-
-	if (__builtin_expect(!shared.overflowed[set], 1))
-		return NULL;
-	number = find_borrowed(set, sp, level, reach);
-	return number == NO_FRAME ? NULL : frame_numbered(number);
-}
-
 static __always_inline struct frame *frame_find(__u64 sp, enum level level)
 {
-	__u32 number = set_number(sp, level);
-	struct frame *set = frame_set(number);
+	struct frame *set = frame_set(sp, level);
+	int number;
 
 	if (set[0].owner == (sp | level))
 		return &set[0];
 	if (set[1].owner == (sp | level))
 		return &set[1];
-	return borrowed_frame(number, sp, level, 1);
+	if (likely(!has_overflowed(sp, level)))
+		return NULL;
+	number = find_borrowed(set_number(sp, level), sp, level, 1);
+	return number == NO_FRAME ? NULL : frame_numbered(number);
 }
 
 /* Whether a call that starts at @sp proves that the call of @owner is over. */
@@ -166,7 +200,7 @@ static long take_unused(__u32 nth, struct search *search)
 	__u64 start = frame_numbered(number)->start;
 
 	if (nth == FRAME_WAYS)
-		shared.overflowed[search->set % NR_FRAME_SETS] = true;
+		*overflow_flag(search->set) = true;
 	if (!owner || (start && sub_or_zero(search->now, start) > ABANDONED_NS))
 		return try_to_take(search, number, owner);
 	if ((owner & LEVEL_MASK) == LEVEL_TRACEPOINT && start &&
@@ -178,17 +212,18 @@ static long take_unused(__u32 nth, struct search *search)
 }
 
 /* Takes a frame for a call whose set is not empty. Returns its number, or NO_FRAME. */
-__noinline int take_frame(__u32 set, __u64 sp, enum level level)
+__noinline int take_frame(__u64 new_owner)
 {
+	enum level level = new_owner & LEVEL_MASK;
+	__u64 sp = new_owner - level;
 	struct search search = { .sp = sp,
 				 .level = level,
-				 .set = set,
+				 .set = set_number(sp, level),
 				 .found = NO_FRAME,
 				 .oldest_guess = NO_FRAME };
 	__u64 owner;
 
-	bpf_loop(FRAME_WAYS +
-			 BORROW_REACH * shared.overflowed[set % NR_FRAME_SETS],
+	bpf_loop(FRAME_WAYS + BORROW_REACH * *overflow_flag(search.set),
 		 take_leftover, &search, 0);
 	if (search.found != NO_FRAME)
 		return search.found;
@@ -206,20 +241,14 @@ __noinline int take_frame(__u32 set, __u64 sp, enum level level)
 	return search.found;
 }
 
-static __always_inline bool frame_set_is_empty(const struct frame *set)
-{
-	return __builtin_expect(!(set[0].owner | set[1].owner), 1);
-}
-
 /* NULL if there is no room. The caller sets the start. */
 static __always_inline struct frame *frame_open(__u64 sp, enum level level)
 {
-	__u32 set = set_number(sp, level);
-	struct frame *frame = frame_set(set);
+	struct frame *frame = frame_set(sp, level);
 
-	if (!frame_set_is_empty(frame) ||
-	    !frame_hand_over(frame, 0, sp | level)) {
-		int number = take_frame(set, sp, level);
+	if (unlikely(frame[1].owner ||
+		     !frame_hand_over(frame, 0, sp | level))) {
+		int number = take_frame(sp | level);
 
 		if (number == NO_FRAME)
 			return NULL;
@@ -240,6 +269,42 @@ static __always_inline bool frame_close(struct frame *frame, __u64 sp,
 	return frame_hand_over(frame, sp | level, 0);
 }
 
+/* Whether the frame is of @level, and less than a page up from @sp. */
+static __always_inline bool is_just_above(const volatile struct frame *frame,
+					  __u64 sp, enum level level)
+{
+	return !((frame->owner - (sp | level)) &
+		 (~(STACK_PAGE - 1ULL) | LEVEL_MASK));
+}
+
+/* The nearest frame less than a page up from @sp, in the set for @within; or NO_FRAME. */
+static __always_inline int nearest_in_set(__u64 within, __u64 sp,
+					  enum level level)
+{
+	struct frame *set = frame_set(within, level);
+	__u32 number = set_number(within, level);
+	__u64 first = distance_to(&set[0], sp, level);
+	__u64 second = distance_to(&set[1], sp, level);
+
+	if (first < STACK_PAGE || second < STACK_PAGE)
+		return number * FRAME_WAYS + (second < first);
+	return has_overflowed(within, level) ?
+		       find_borrowed(number, sp, level, STACK_PAGE) :
+		       NO_FRAME;
+}
+
+/* frame_around() for any state of the table. Returns the frame's number, or NO_FRAME. */
+__noinline int find_around(__u64 sp, enum level level)
+{
+	int found;
+
+	level &= LEVEL_MASK;
+	found = nearest_in_set(sp, sp, level);
+	if (found != NO_FRAME || !is_last_page_of_span(sp))
+		return found;
+	return nearest_in_set(sp + STACK_PAGE, sp, level);
+}
+
 /*
  * The nearest call of @level that is less than a page further up the stack.
  * Guard pages keep other stacks further off, so an interrupt handler is never
@@ -247,30 +312,31 @@ static __always_inline bool frame_close(struct frame *frame, __u64 sp,
  */
 static __always_inline struct frame *frame_around(__u64 sp, enum level level)
 {
-	struct frame *nearest = NULL;
-	__u64 reach = STACK_PAGE;
+	struct frame *set = frame_set(sp, level);
+	__u64 second = set[1].owner;
+	int found;
 
-#pragma unroll
-	for (int page = 0; page < 2 && !nearest; page++) {
-		__u32 number = set_number(sp + page * STACK_PAGE, level);
-		struct frame *set = frame_set(number);
-
-		if (!frame_set_is_empty(set)) {
-#pragma unroll
-			for (int way = 0; way < FRAME_WAYS; way++) {
-				__u64 distance =
-					distance_to(&set[way], sp, level);
-
-				if (distance < reach) {
-					reach = distance;
-					nearest = &set[way];
-				}
-			}
-		}
-		if (!nearest)
-			nearest = borrowed_frame(number, sp, level, reach);
+	if (likely(!(has_overflowed(sp, level) | set[0].owner | second))) {
+		if (likely(!is_last_page_of_span(sp)))
+			return NULL;
+	} else if (likely(!second && is_just_above(set, sp, level))) {
+		return set;
 	}
-	return nearest;
+	found = find_around(sp, level);
+	return found == NO_FRAME ? NULL : frame_numbered(found);
+}
+
+static __always_inline void frame_add_inner(struct frame *outer, __u64 cost_ns)
+{
+	outer->inner_calls++;
+	outer->inner_ns += cost_ns;
+}
+
+/* Taking a stack varies too much to calibrate, so it is timed. @outer may be NULL. */
+static __always_inline void frame_add_details(struct frame *outer, __u64 ns)
+{
+	if (DETAIL && outer)
+		outer->inner_ns += ns;
 }
 
 /* Tells the probed call around @sp what the probes on an inner call have added to it. */
@@ -279,10 +345,8 @@ static __always_inline void frame_charge(__u64 sp, enum level level,
 {
 	struct frame *outer = frame_around(sp, level);
 
-	if (outer) {
-		outer->inner_calls++;
-		outer->inner_ns += cost_ns;
-	}
+	if (outer)
+		frame_add_inner(outer, cost_ns);
 }
 
 #endif

@@ -23,14 +23,14 @@ static __always_inline void alloc_entered(const struct entry *entry,
 
 static __always_inline void alloc_returned(struct call *call, __u32 slot)
 {
+	struct frame *outer =
+		call_charge(call, LEVEL_IOVA_CACHE, shared.call_cost_ns);
 	__u64 start = detail_clock();
 
 	call_tally(call, IOVA_TALLY(slot, call->result ? TALLY_ALLOC_OK :
 							 TALLY_ALLOC_FAILED));
 	domain_alloc(call, slot);
-	frame_charge(call->sp, LEVEL_IOVA_CACHE,
-		     call_cost(call, shared.call_cost_ns[call->by_kprobe],
-			       start));
+	frame_add_details(outer, detail_clock() - start);
 }
 
 static __always_inline void fast_entered(const struct entry *entry,
@@ -76,12 +76,12 @@ static __always_inline void count_free(struct call *call, __u32 slot,
 static __always_inline void count_inner_free(struct call *call, __u32 slot,
 					     bool can_defer)
 {
+	struct frame *outer =
+		call_charge(call, LEVEL_IOVA_CACHE, shared.call_cost_ns);
 	__u64 start = detail_clock();
 
 	count_free(call, slot, can_defer);
-	frame_charge(call->sp, LEVEL_IOVA_CACHE,
-		     call_cost(call, shared.call_cost_ns[call->by_kprobe],
-			       start));
+	frame_add_details(outer, detail_clock() - start);
 }
 
 /* A program for each kind of free_iova(), so that none has to ask at run time. */
@@ -101,17 +101,17 @@ static __always_inline void deferring_free_returned(struct call *call,
 	count_inner_free(call, slot, true);
 }
 
-#define FREE_PROGRAMS(kind, slot)                                      \
-	CALL_PROGRAMS(kind##_##slot, LEVEL_IOVA_TREE, 1, READS_RESULT, \
+#define FREE_PROGRAMS(kind, slot, reads_result)                        \
+	CALL_PROGRAMS(kind##_##slot, LEVEL_IOVA_TREE, 1, reads_result, \
 		      iova_entered, kind##_returned, slot)
 
-#define SLOT_PROGRAMS(slot)                                           \
-	CALL_PROGRAMS(alloc_##slot, LEVEL_IOVA_TREE, 3, READS_RESULT, \
-		      alloc_entered, alloc_returned, slot)            \
-	CALL_PROGRAMS(fast_##slot, LEVEL_IOVA_CACHE, 3, READS_RESULT, \
-		      fast_entered, fast_returned, slot)              \
-	FREE_PROGRAMS(free, slot)                                     \
-	FREE_PROGRAMS(inner_free, slot)                               \
-	FREE_PROGRAMS(deferring_free, slot)
+#define SLOT_PROGRAMS(slot)                                              \
+	CALL_PROGRAMS(alloc_##slot, LEVEL_IOVA_TREE, 3, RESULT_AFTER(4), \
+		      alloc_entered, alloc_returned, slot)               \
+	CALL_PROGRAMS(fast_##slot, LEVEL_IOVA_CACHE, 3, RESULT_AFTER(4), \
+		      fast_entered, fast_returned, slot)                 \
+	FREE_PROGRAMS(free, slot, IGNORES_RESULT)                        \
+	FREE_PROGRAMS(inner_free, slot, IGNORES_RESULT)                  \
+	FREE_PROGRAMS(deferring_free, slot, READS_RESULT)
 
 FOR_EACH_ALLOCATOR_SLOT(SLOT_PROGRAMS)

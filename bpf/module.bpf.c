@@ -7,41 +7,67 @@
 #include "bpf/store.h"
 #include "bpf/tally.h"
 
-static __always_inline void count(__u32 index, __u64 ns)
+/* The arguments of maplescope_store. Each is read only where it is needed. */
+struct store {
+	__u64 ns, path;
+	__u64 tree; /* 0 for the empty function */
+	__u64 flags, first, last;
+};
+
+/* Charges the probe to the IOVA call that made this store, and returns that, if any. */
+static __always_inline struct frame *charge_allocator(struct store *store)
+{
+	struct frame *outer;
+
+	if ((store->flags & MT_FLAGS_LOCK_EXTERN) != MT_FLAGS_LOCK_EXTERN)
+		return NULL;
+	outer = frame_around(address_of(store), LEVEL_IOVA_TREE);
+	if (outer)
+		frame_add_inner(outer, shared.module_cost_ns);
+	return outer;
+}
+
+static __always_inline void count(__u32 index, struct store *store)
 {
 	struct tally *tally = tally_at(index);
 
-	if (tally && !tally_time(tally, ns))
+	if (tally && !tally_time(tally, store->ns))
 		tally->untimed++;
 }
 
 SEC("raw_tp/maplescope_store")
-int BPF_PROG(on_store, __u64 ns, __u32 path, __u64 tree, __u32 flags,
-	     __u64 first, __u64 last)
+int on_store(struct store *store)
 {
 	__u64 start = detail_clock();
-	enum store_tree kind;
+	struct task_struct *current = bpf_get_current_task_btf();
+	__u32 index = STORE_TALLY(VMA_TREE, 0);
+	struct frame *outer = NULL;
 
-	if (!tree) {
-		count(TALLY_CALIBRATION, ns);
-		return 0;
+	if (mm_around(store->tree) != address_of(current->mm)) {
+		if (!store->tree) {
+			count(TALLY_CALIBRATION, store);
+			return 0;
+		}
+		/* The store is done, so its entry is in the tree. */
+		if (tree_of(store->tree, store->flags, 0) == OTHER_TREE) {
+			index = STORE_TALLY(OTHER_TREE, 0);
+			outer = charge_allocator(store);
+		}
 	}
-	/* The store is done, so its entry is in the tree. */
-	kind = tree_of(tree, flags, 0);
 	/* Until the start it does the same work, on a spare tally. */
-	if (!shared.running) {
-		count(NR_STORE_TALLIES, ns);
-	} else if (current_is_wanted()) {
-		count(STORE_TALLY(kind, path), ns);
+	if (unlikely(!shared.running)) {
+		count(NR_STORE_TALLIES, store);
+	} else if (task_is_wanted(current)) {
+		index += store->path;
+		count(index, store);
 		if (DETAIL)
-			collect_details(
-				ctx, &(struct counted_event){
-					     STORE_TALLY(kind, path), true, ns,
-					     .args = { first, last, flags } });
+			collect_details(store,
+					&(struct counted_event){
+						index, true, store->ns,
+						.args = { store->first,
+							  store->last,
+							  store->flags } });
 	}
-	if (kind == OTHER_TREE &&
-	    (flags & MT_FLAGS_LOCK_EXTERN) == MT_FLAGS_LOCK_EXTERN)
-		frame_charge(address_of(ctx), LEVEL_IOVA_TREE,
-			     shared.module_cost_ns + detail_clock() - start);
+	frame_add_details(outer, detail_clock() - start);
 	return 0;
 }

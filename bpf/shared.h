@@ -35,7 +35,7 @@ struct config {
 	__u32 timing;
 	__u32 nr_cpus; /* possible ones */
 	__u32 tally_parts; /* the elements of the map that each tally has */
-	__u32 short_ns; /* SHORT_NS, or 0 if the tallies have no histograms */
+	__u32 histograms; /* or else the tallies only count */
 	__u32 stacks; /* --stacks */
 	__u32 detail; /* --stacks or --slow: the DETAIL build is loaded */
 	__u64 slow_ns; /* --slow, or 0 */
@@ -66,8 +66,8 @@ struct tally {
 	 * @untimed, and let the buckets count the rest.
 	 */
 	__u64 count, untimed;
-	__u64 sum, max;
-	__u64 inverted_min; /* ~minimum, so that zero means none */
+	__u64 sum, min;
+	__u64 past_max; /* the maximum + 1, so that zero means no duration yet */
 	__u64 buckets[BUCKETS_PER_PART];
 };
 
@@ -119,9 +119,14 @@ struct frame {
 } __attribute__((aligned(64)));
 
 /* Room for some thousands of tasks that were each preempted in a call. */
-#define FRAME_SET_BITS 12
+#define FRAME_HASH_BITS 12
 #define FRAME_WAYS 2
-#define NR_FRAME_SETS (1 << FRAME_SET_BITS)
+/* How many of the frames after it a full set may borrow. */
+#define BORROW_REACH 32
+/* So far apart are the sets of one stack's levels, that none borrows from the next. */
+#define SETS_PER_LEVEL (1 + BORROW_REACH / FRAME_WAYS)
+#define NR_FRAME_SETS \
+	((1 << FRAME_HASH_BITS) + (LEVEL_MASK + 1) * SETS_PER_LEVEL)
 #define NR_FRAMES (NR_FRAME_SETS * FRAME_WAYS)
 
 /* The most callers of a store that get a breakpoint, if there are registers for them. */
@@ -183,9 +188,10 @@ struct shared {
 	__u64 unrecognised_events, stores_without_frame;
 	__u64 culprits_lost[NR_CULPRIT_TABLES], domains_lost;
 
-	struct frame frames[NR_FRAMES];
 	/* The sets that have ever been full, and so borrowed from those after them. */
-	__u8 overflowed[NR_FRAME_SETS];
+	__u8 overflowed[NR_FRAME_SETS] __attribute__((aligned(64)));
+	/* All that starts in the first 32 KB is within reach of an instruction's offset. */
+	struct frame frames[NR_FRAMES];
 	/* A bit per process id, as the kernel numbers them. */
 	__u64 followed[MAX_PIDS / 64];
 };

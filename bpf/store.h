@@ -6,11 +6,15 @@
 
 #include "bpf/base.h"
 
+/* Returns @path if the variable "type" is this kernel's @name. */
+#define PATH_IF(name, path)                                       \
+	if (type == bpf_core_enum_value(enum store_type, name)) { \
+		keep_branch();                                    \
+		return path;                                      \
+	}
+
 static __always_inline enum path_kind path_of(enum store_type type)
 {
-#define PATH_IF(name, path)                                     \
-	if (type == bpf_core_enum_value(enum store_type, name)) \
-		return path;
 	PATH_IF(wr_node_store, PATH_NODE_STORE)
 	PATH_IF(wr_slot_store, PATH_SLOT_STORE)
 	PATH_IF(wr_exact_fit, PATH_EXACT_FIT)
@@ -20,7 +24,6 @@ static __always_inline enum path_kind path_of(enum store_type type)
 	PATH_IF(wr_spanning_store, PATH_SPANNING)
 	PATH_IF(wr_rebalance, PATH_REBALANCE)
 	PATH_IF(wr_new_root, PATH_NEW_ROOT)
-#undef PATH_IF
 	return PATH_UNKNOWN;
 }
 

@@ -37,7 +37,7 @@ __noinline int count_in_group(__u64 own_part, __u64 ns)
 	struct tally *part = tally_part(0);
 	__u64 first_part, bucket;
 
-	if (!part || !config.short_ns)
+	if (!part || !config.histograms)
 		return 0;
 	first_part = (own_part - address_of(part)) / sizeof(*part) - cpu;
 	bucket = bucket_of(ns) - NR_SHORT_BUCKETS;
@@ -54,17 +54,23 @@ __noinline int count_in_group(__u64 own_part, __u64 ns)
 /* Adds a duration. False if the object keeps none. */
 static __always_inline bool tally_time(struct tally *tally, __u64 ns)
 {
-	if (likely(ns < config.short_ns))
-		tally->buckets[shared.short_bucket[ns]]++;
-	else if (config.short_ns)
-		count_in_group(address_of(tally), ns);
-	else
+	if (unlikely(!config.histograms)) {
+		keep_branch();
 		return false;
-	if (unlikely(ns > tally->max))
-		tally->max = ns;
-	if (unlikely(~ns > tally->inverted_min))
-		tally->inverted_min = ~ns;
+	}
+	if (unlikely(ns >= tally->past_max)) {
+		if (!tally->past_max)
+			tally->min = ns;
+		tally->past_max = ns + 1;
+	} else if (unlikely(ns < tally->min)) {
+		tally->min = ns;
+	}
 	tally->sum += ns;
+	if (likely(ns < SHORT_NS))
+		tally->buckets[shared_moved_by(ns)->short_bucket[0]]++;
+	else
+		count_in_group(address_of(tally), ns);
+	keep_branch();
 	return true;
 }
 

@@ -21,6 +21,18 @@ static __always_inline bool has_no_event(int path)
 	       path == PATH_NEW_ROOT;
 }
 
+/* The path of a store of @type if that has no event, and otherwise PATH_UNKNOWN. */
+static __always_inline enum path_kind eventless_path_of(enum store_type type)
+{
+	/* The two most common types come first. */
+	PATH_IF(wr_node_store, PATH_UNKNOWN)
+	PATH_IF(wr_slot_store, PATH_UNKNOWN)
+	PATH_IF(wr_exact_fit, PATH_EXACT_FIT)
+	PATH_IF(wr_store_root, PATH_STORE_ROOT)
+	PATH_IF(wr_new_root, PATH_NEW_ROOT)
+	return PATH_UNKNOWN;
+}
+
 /* @entry is 0 where the event does not give it. */
 static __always_inline enum store_tree tree_stored_to(struct ma_state *mas,
 						      __u64 entry)
@@ -174,21 +186,45 @@ on_event(void *ctx, __u32 event, struct ma_state *mas, __u64 entry, bool timing)
  * 6.12 on only fork uses the entry events that need a guess, and on the child's.
  * Returns false for an event that is not so simple.
  */
-static __always_inline bool count_without_frame(struct task_struct *current,
-						__u32 event,
-						struct ma_state *mas)
+static __always_inline bool count_without_frame(__u64 own_mm, __u64 *ctx,
+						enum tracepoint which)
 {
-	if (DETAIL || !has_store_type() ||
-	    mm_around(address_of(mas->tree)) != address_of(current->mm))
+	struct ma_state *mas = (struct ma_state *)ctx[1];
+	__u64 name = address_of((void *)ctx[0]), event;
+
+	if (DETAIL || unlikely(!has_store_type())) {
+		keep_branch();
 		return false;
-	if (event == EVENT_ENTRY_PREALLOC) {
-		event = path_of(mas->store_type);
-		if (!has_no_event(event))
-			return true;
 	}
-	if (is_path_event(event))
-		add_count(STORE_TALLY(VMA_TREE, event), 1);
-	return event != EVENT_UNRECOGNISED;
+	if (unlikely(mm_around(address_of(mas->tree)) != own_mm))
+		return false;
+	event = event_in(first_slot(which, name), name);
+	if (which == MA_WRITE && event == EVENT_ENTRY_PREALLOC) {
+		event = eventless_path_of(mas->store_type);
+		if (event == PATH_UNKNOWN)
+			return true;
+	} else if (event >= NR_STORE_PATHS) {
+		return event < EVENT_UNRECOGNISED;
+	}
+	add_count(STORE_TALLY(VMA_TREE, event) & shared.running, 1);
+	return true;
+}
+
+static __always_inline void on_any_event(__u64 *ctx, enum tracepoint which,
+					 bool timing)
+{
+	if (shared.running)
+		on_event(ctx, event_of(which, address_of((void *)ctx[0])),
+			 (struct ma_state *)ctx[1],
+			 which == MA_WRITE ? address_of((void *)ctx[3]) : 0,
+			 timing);
+}
+
+/* Not inlined, so that the simple events need not save the registers that it uses. */
+static __noinline int count_with_frame(__u64 *ctx, enum tracepoint which)
+{
+	on_any_event(ctx, which, false);
+	return 0;
 }
 
 static __always_inline void on_tracepoint(__u64 *ctx, enum tracepoint which,
@@ -196,17 +232,13 @@ static __always_inline void on_tracepoint(__u64 *ctx, enum tracepoint which,
 {
 	__u64 start = windows ? window_event_begins() : 0;
 	struct task_struct *current = bpf_get_current_task_btf();
+	__u64 own_mm = timing ? 0 : address_of(current->mm);
 
-	if (task_is_wanted(current) && shared.running) {
-		__u32 event = event_of(which, address_of((void *)ctx[0]));
-		struct ma_state *mas = (struct ma_state *)ctx[1];
-
-		if (timing || !count_without_frame(current, event, mas))
-			on_event(ctx, event, mas,
-				 which == MA_WRITE ?
-					 address_of((void *)ctx[3]) :
-					 0,
-				 timing);
+	if (task_is_wanted(current)) {
+		if (timing)
+			on_any_event(ctx, which, true);
+		else if (unlikely(!count_without_frame(own_mm, ctx, which)))
+			count_with_frame(ctx, which);
 	}
 	if (start)
 		window_event_ends(address_of(ctx), start);
