@@ -9,6 +9,7 @@
 #include <linux/cpumask.h>
 #include <linux/delay.h>
 #include <linux/kprobes.h>
+#include <linux/math64.h>
 #include <linux/minmax.h>
 #include <linux/mutex.h>
 #include <linux/ptrace.h>
@@ -22,16 +23,20 @@
 
 #define IDLE_CALLS 200
 #define OPTIMISER_WAIT_MS 2000
+#define CYCLE_SHIFT 24
 
 struct store {
 	u64 start;
 	unsigned long tree, first, last;
 	unsigned int path, flags;
+	bool in_cycles;
 };
 
 static DEFINE_MUTEX(timing_lock);
 static unsigned int users;
 static struct kretprobe store_probe, idle_probe;
+/* Nanoseconds per cycle, shifted; 0 unless the kernel keeps time by the cycle counter. */
+static u32 cycle_scale __read_mostly;
 
 /*
  * Calibration times a probe on an empty function. The kernel turns a probe's trap
@@ -48,13 +53,18 @@ static notrace MS_PROBED void idle_by_trap(void)
 	ms_arch_unoptimisable_nop();
 }
 
+/* Reading the counter directly saves two passes through the kernel's timekeeping. */
+static __always_inline u64 read_clock(const struct store *store)
+{
+	return likely(store->in_cycles) ? ms_arch_cycles() : ms_now();
+}
+
 static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct store *store = (void *)instance->data;
 
-	*store = (struct store){};
 	/* The idle functions share this handler, for its cost, but take no argument. */
-	if (get_kretprobe(instance) == &store_probe) {
+	if (likely(get_kretprobe(instance) == &store_probe)) {
 		struct ma_wr_state *wr_mas =
 			(void *)regs_get_kernel_argument(regs, 0);
 		struct ma_state *mas = wr_mas->mas;
@@ -64,18 +74,26 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 		store->first = mas->index;
 		store->last = mas->last;
 		store->path = ms_path_of(mas->store_type);
+	} else {
+		*store = (struct store){};
 	}
-	store->start = ms_now();
+	store->in_cycles = cycle_scale && ms_arch_cycles_are_stable();
+	store->start = read_clock(store);
 	return 0;
 }
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	u64 now = ms_now();
 	struct store *store = (void *)instance->data;
+	u64 ns = read_clock(store) - store->start;
 
-	trace_maplescope_store(now - store->start, store->path, store->tree,
-			       store->flags, store->first, store->last);
+	/* The task may have moved to a CPU whose counter lags a little. */
+	if (unlikely((s64)ns < 0))
+		ns = 0;
+	if (likely(store->in_cycles))
+		ns = mul_u64_u32_shr(ns, cycle_scale, CYCLE_SHIFT);
+	trace_maplescope_store(ns, store->path, store->tree, store->flags,
+			       store->first, store->last);
 	return 0;
 }
 
@@ -123,6 +141,11 @@ int ms_timing_get(void)
 
 	guard(mutex)(&timing_lock);
 	if (!users) {
+		u32 khz = ms_arch_timekeeping_khz();
+
+		cycle_scale =
+			khz ? div_u64((u64)NSEC_PER_MSEC << CYCLE_SHIFT, khz) :
+			      0;
 		error = attach(&store_probe, "mas_wr_store_entry", NULL);
 		if (error)
 			return error;
