@@ -17,7 +17,8 @@ static bool only_counts(const struct object *object)
 
 static unsigned int nr_groups(const struct config *config)
 {
-	return config->short_ns ? howmany(config->nr_cpus, CPUS_PER_GROUP) : 0;
+	return config->histograms ? howmany(config->nr_cpus, CPUS_PER_GROUP) :
+				    0;
 }
 
 static void list_short_buckets(struct shared *shared)
@@ -36,7 +37,7 @@ void tallies_size(struct object *object, struct bpf_map *map,
 	if (only_counts(object)) {
 		bpf_map__set_value_size(map, COUNTS_ONLY_SIZE);
 	} else {
-		config->short_ns = SHORT_NS;
+		config->histograms = true;
 		list_short_buckets(object->session->shared);
 	}
 	config->tally_parts =
@@ -71,14 +72,16 @@ static void read_histogram(const struct object *object, unsigned int tally,
 			   struct hist *hist)
 {
 	const struct config *config = &object->config;
-	uint64_t inverted_min = 0;
 
+	hist->min = UINT64_MAX;
 	for (unsigned int cpu = 0; cpu < config->nr_cpus; cpu++) {
 		const struct tally *part = part_of(object, tally, cpu);
 
 		hist->sum += part->sum;
-		hist->max = MAX(hist->max, part->max);
-		inverted_min = MAX(inverted_min, part->inverted_min);
+		if (part->past_max) {
+			hist->min = MIN(hist->min, part->min);
+			hist->max = MAX(hist->max, part->past_max - 1);
+		}
 		add_buckets(hist, part, 0, NR_SHORT_BUCKETS);
 	}
 	for (unsigned int i = 0; i < nr_groups(config) * PARTS_PER_GROUP; i++) {
@@ -88,7 +91,6 @@ static void read_histogram(const struct object *object, unsigned int tally,
 		add_buckets(hist, part_of(object, tally, config->nr_cpus + i),
 			    first, MIN(first + BUCKETS_PER_PART, NR_BUCKETS));
 	}
-	hist->min = ~inverted_min;
 	hist_settle(hist);
 }
 
@@ -103,7 +105,7 @@ void tallies_read(const struct object *object, unsigned int tally,
 		untimed += part_of(object, tally, cpu)->untimed;
 	}
 	memset(hist, 0, sizeof(*hist));
-	if (object->config.short_ns)
+	if (object->config.histograms)
 		read_histogram(object, tally, hist);
 	/*
 	 * The programs may leave the counting to the buckets. And read mid-run, a count
