@@ -71,6 +71,23 @@ def test_a_stores_net_median_is_its_steps_on_6_12(job, source):
     check_stores(job, source)
 
 
+@in_guest(WITH_RULER + """
+clock=/sys/devices/system/clocksource/clocksource0/current_clocksource
+maplescope record --engine kernel --timing module -o tsc.json -- true
+trap "echo tsc >$clock" EXIT
+true_length split 20 9 >truth
+echo hpet >$clock
+under module - "echo split 20 >$RULER/prepare; echo 199 >$RULER/run"
+""", kernels=["6.12"], only=True, boot="module-icount")
+def test_the_module_reads_cycles_only_if_the_kernel_does(job):
+    """The kernel's clock takes dozens of instructions more to read."""
+    key = {"tree": "other", "path": "split"}
+    check_median(job, "truth", "module", **key)
+    by_cycles, by_hpet = (int(job.recording(name).row(**key)["probe_ns"])
+                          for name in ("tsc.json", "r.json"))
+    assert by_hpet > by_cycles + 30
+
+
 # No carried engine takes part: this boot is the one on the instruction clock.
 @pytest.mark.parametrize("source", ["module", "breakpoint"])
 @in_guest(TIME_STORES, boot="sabotaged", **ONLY_LATEST)
