@@ -174,17 +174,22 @@ int on_return(struct bpf_perf_event_data *ctx)
 	return 0;
 }
 
+/*
+ * Among the loader's own stores, the flags are enough to tell an address space.
+ * tree_stored_to() would take the verifier 24 million instructions.
+ */
 SEC("perf_event")
 int find_callers(struct bpf_perf_event_data *ctx)
 {
 	__u64 address = return_address(ctx), none = 0, *weight;
+	struct ma_state *mas = state_of(ctx);
+	bool to_vmas = BPF_CORE_READ(mas, tree, ma_flags) &
+		       MT_FLAGS_ALLOC_RANGE;
 
 	bpf_map_update_elem(&callers, &address, &none, BPF_NOEXIST);
 	weight = bpf_map_lookup_elem(&callers, &address);
 	/* Any caller that stores to an address space outweighs all others. */
 	if (weight)
-		*weight += tree_stored_to(ctx, state_of(ctx)) == VMA_TREE ?
-				   1ULL << 32 :
-				   1;
+		*weight += to_vmas ? 1ULL << 32 : 1;
 	return 0;
 }
