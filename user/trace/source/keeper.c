@@ -76,6 +76,8 @@ static void open_window(struct keeper *keeper)
 		clamp(part_of_share(keeper), 2 * keeper->length, LONGEST_WAIT);
 	window->other_hits_left = 4 * keeper->length;
 	window->in_progress = 0;
+	/* The breakpoints end it before that, unless the CPU has been offline. */
+	window->alarm = window->latest_end + SHORTEST_WINDOW;
 	window->phase = WINDOW_OPEN;
 	breakpoints_enable(keeper->timer, keeper->cpu, true);
 }
@@ -99,11 +101,14 @@ static struct window_totals with_open_window(const struct keeper *keeper)
 	enum window_phase phase = window->phase;
 
 	totals.events = window->events;
-	if (phase != WINDOW_CLOSED) {
+	if (phase == WINDOW_OPEN) {
+		uint64_t end = MIN(totals.events, window->latest_end);
+
+		totals.in_windows += end - keeper->start;
+		totals.slowed += end - keeper->start;
+	} else if (phase == WINDOW_CLOSING) {
+		totals.in_windows += window->end - keeper->start;
 		totals.slowed += totals.events - keeper->start;
-		totals.in_windows +=
-			(phase == WINDOW_OPEN ? totals.events : window->end) -
-			keeper->start;
 	}
 	return totals;
 }
@@ -129,7 +134,8 @@ static void take_next_step(struct keeper *keeper, bool timed_out)
 			open_window(keeper);
 		else
 			window->alarm = keeper->start;
-	} else if (window->phase == WINDOW_CLOSING || timed_out) {
+	} else if (window->phase == WINDOW_CLOSING || timed_out ||
+		   window->events > window->latest_end) {
 		close_window(keeper);
 		plan_window(keeper, window->events - keeper->start);
 	}
