@@ -13,31 +13,42 @@
 
 #define NO_LEADER (-1)
 
-static int open_breakpoint(uint64_t address, int cpu, int leader)
+static struct perf_event_attr breakpoint_on(uint64_t address)
 {
-	struct perf_event_attr attr = {
+	return (struct perf_event_attr){
 		.type = PERF_TYPE_BREAKPOINT,
-		.size = sizeof(attr),
+		.size = sizeof(struct perf_event_attr),
 		.bp_type = HW_BREAKPOINT_X,
 		.bp_addr = address,
 		.bp_len = arch.breakpoint_length,
 		.sample_period = 1,
 		.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
-		.disabled = leader == NO_LEADER,
-		.pinned = leader == NO_LEADER,
 	};
+}
 
+static int open_breakpoint(uint64_t address, int cpu, int leader)
+{
+	struct perf_event_attr attr = breakpoint_on(address);
+
+	attr.disabled = attr.pinned = leader == NO_LEADER;
 	return (int)syscall(SYS_perf_event_open, &attr, -1, cpu, leader,
 			    PERF_FLAG_FD_CLOEXEC);
 }
 
+/*
+ * Asking for a CPU's breakpoint waits for an RCU grace period, and getting a
+ * thread's interrupts every CPU. So this asks for a thread's with an option that no
+ * breakpoint has, which the kernel looks at only once it has accepted the rest.
+ */
 bool breakpoints_allowed(void)
 {
-	/* It is never enabled. */
-	int fd = open_breakpoint(arch.some_kernel_address, sched_getcpu(),
-				 NO_LEADER);
+	struct perf_event_attr attr = breakpoint_on(arch.some_kernel_address);
+	int fd;
 
-	return fd >= 0 && !close(fd);
+	attr.disabled = attr.aux_output = 1;
+	fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, NO_LEADER,
+			  PERF_FLAG_FD_CLOEXEC);
+	return fd < 0 ? errno == EOPNOTSUPP : !close(fd);
 }
 
 static int add_event(struct perf_events *events, int fd, int program)
