@@ -106,6 +106,20 @@ def test_each_repeated_run_has_its_own_share(job):
 
 
 @pytest.mark.thorough
+@in_guest(f"""
+PROCESSES=4 {RECORD} --fraction 20% -o r.json -- known_stores 40000
+""", kernels=["6.12"], only=True, boot="preempt-icount")
+def test_a_window_waits_for_a_preempted_store(job):
+    """Such a store lasts while the other three have a time slice each. There
+    are about 30, among stores of 600 instructions."""
+    recording = job.recording("r.json")
+    check_share(recording, 20)
+    row = recording.row(tree="vma", path="node_store")
+    assert int(row["max_ns"]) > 5e6
+    assert recording.losses.get("unmatched", 0) < 30
+
+
+@pytest.mark.thorough
 @pytest.mark.parametrize("at_once", [1, 64])
 @in_guest(f"""
 {RECORD} --fraction 2% --comm known_stores -o r.json -- sh -ec '
