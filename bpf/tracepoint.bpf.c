@@ -189,15 +189,17 @@ on_event(void *ctx, __u32 event, struct ma_state *mas, __u64 entry, bool timing)
 static __always_inline bool count_without_frame(__u64 own_mm, __u64 *ctx,
 						enum tracepoint which)
 {
-	struct ma_state *mas = (struct ma_state *)ctx[1];
-	__u64 name = address_of((void *)ctx[0]), event;
+	struct ma_state *mas;
+	__u64 name, event;
 
 	if (DETAIL || unlikely(!has_store_type())) {
 		keep_branch();
 		return false;
 	}
+	mas = (struct ma_state *)ctx[1];
 	if (unlikely(mm_around(address_of(mas->tree)) != own_mm))
 		return false;
+	name = address_of((void *)ctx[0]);
 	event = event_in(first_slot(which, name), name);
 	if (which == MA_WRITE && event == EVENT_ENTRY_PREALLOC) {
 		event = eventless_path_of(mas->store_type);
