@@ -38,7 +38,7 @@ SOURCES := $(filter-out user/trace/arch/%,$(wildcard user/*.c user/*/*.c user/*/
 	user/trace/arch/$(ARCH).c
 OBJECTS := $(SOURCES:%.c=$(B)/%.o)
 SKELETONS := $(patsubst %.bpf.c,$(B)/%.skel.h,$(wildcard bpf/*.bpf.c))
-BPF_HEADERS := $(wildcard bpf/*.h bpf/arch/*.h) kmod/keys.h kmod/uapi.h \
+BPF_HEADERS := $(wildcard bpf/*.h bpf/arch/*.h) kmod/keys.h kmod/hook_keys.h kmod/uapi.h \
 	user/model/buckets.h user/model/counters.h
 
 .PHONY: all setup modules engine run bench lint format clean FORCE
@@ -97,7 +97,7 @@ run: setup
 	@$(MAKE) -s $(JOBS) all
 	@scripts/demo
 
-bench: $(patsubst %,results/%.md,probe-cost accuracy native-cost startup scale)
+bench: $(patsubst %,results/%.md,probe-cost accuracy native-cost startup scale fraction turnaround)
 
 # Remade whenever it is asked for.
 results/%.md: FORCE

@@ -2,22 +2,23 @@
 #ifndef BPF_CALLS_H
 #define BPF_CALLS_H
 
-/* Times calls to a named function, by fentry and fexit or by kprobes. */
+/* Times calls to a named function, by fentry and fexit, by kprobes, or by an engine's hooks. */
 
 #include "bpf/collect.h"
 #include "bpf/frames.h"
 #include "bpf/tally.h"
+#include "kmod/hook_keys.h"
 
 /* A call that is starting. Under fentry its pointers may be followed directly. */
 struct entry {
-	bool by_kprobe;
+	enum call_method method;
 	__u64 args[3];
 };
 
 /* A call that has just returned. */
 struct call {
 	void *ctx;
-	bool by_kprobe;
+	enum call_method method;
 	__u64 sp, result;
 	/* The rest holds only if the entry was seen. */
 	bool matched;
@@ -118,13 +119,13 @@ static __always_inline __u32 run_delay(void)
 
 /* Charges this call's probes to the call of @level around it, and returns that. */
 static __always_inline struct frame *
-call_charge(const struct call *call, enum level level, const __u64 costs_ns[2])
+call_charge(const struct call *call, enum level level,
+	    const __u64 costs_ns[NR_CALL_METHODS])
 {
 	struct frame *outer = frame_around(call->sp, level);
 
 	if (outer)
-		frame_add_inner(outer,
-				costs_ns[call->by_kprobe] + call->inner_ns);
+		frame_add_inner(outer, costs_ns[call->method] + call->inner_ns);
 	return outer;
 }
 
@@ -162,7 +163,7 @@ static __always_inline __u64 result_of(__u64 *ctx, int how)
 	int fentry_##name(__u64 *ctx)                                          \
 	{                                                                      \
 		struct frame *frame = frame_open(address_of(ctx), level);      \
-		struct entry entry = { false,                                  \
+		struct entry entry = { BY_FENTRY,                              \
 				       { (nr_args) > 0 ? ctx[0] : 0,           \
 					 (nr_args) > 1 ? ctx[1] : 0,           \
 					 (nr_args) > 2 ? ctx[2] : 0 } };       \
@@ -188,7 +189,7 @@ static __always_inline __u64 result_of(__u64 *ctx, int how)
 	int kprobe_##name(struct pt_regs *regs)                                \
 	{                                                                      \
 		struct frame *frame = frame_open(PT_REGS_SP(regs), level);     \
-		struct entry entry = { true,                                   \
+		struct entry entry = { BY_KPROBE,                              \
 				       { PT_REGS_PARM1(regs),                  \
 					 PT_REGS_PARM2(regs),                  \
 					 PT_REGS_PARM3(regs) } };              \
@@ -204,7 +205,7 @@ static __always_inline __u64 result_of(__u64 *ctx, int how)
 	{                                                                      \
 		__u64 now = bpf_ktime_get_ns();                                \
 		struct call call = { .ctx = regs,                              \
-				     .by_kprobe = true,                        \
+				     .method = BY_KPROBE,                      \
 				     .sp = PT_REGS_SP(regs) +                  \
 					   shared.return_sp_offset,            \
 				     .result = PT_REGS_RC(regs) };             \
@@ -213,12 +214,44 @@ static __always_inline __u64 result_of(__u64 *ctx, int how)
 		return 0;                                                      \
 	}
 
+/*
+ * The two programs for a pair of an engine's hooks, which serve all its calls of
+ * one kind. @level_of(what) gives a call's level, and @entered and @returned are
+ * as above, with the hook's "what" for their variant.
+ */
+#define HOOK_PROGRAMS(level_of, entered, returned)                             \
+	SEC("raw_tp")                                                          \
+	int hook_begin(__u64 *ctx)                                             \
+	{                                                                      \
+		struct frame *frame = frame_open(ctx[0], level_of(ctx[1]));    \
+		struct entry entry = { BY_HOOK, { ctx[2], ctx[3], ctx[4] } };  \
+                                                                               \
+		if (frame) {                                                   \
+			entered(&entry, frame, ctx[1]);                        \
+			frame->start = bpf_ktime_get_ns();                     \
+		}                                                              \
+		return 0;                                                      \
+	}                                                                      \
+	SEC("raw_tp")                                                          \
+	int hook_end(__u64 *ctx)                                               \
+	{                                                                      \
+		__u64 now = bpf_ktime_get_ns();                                \
+		struct call call = { ctx, BY_HOOK, ctx[0], .result = ctx[2] }; \
+                                                                               \
+		call_find_and_leave(&call, now, level_of(ctx[1]));             \
+		if (ctx[1] == MS_WHAT_NOTHING)                                 \
+			calibration_returned(&call, 0);                        \
+		else                                                           \
+			returned(&call, ctx[1]);                               \
+		return 0;                                                      \
+	}
+
 /* Calibration does what alloc_iova's programs do, for a function that does nothing. */
 static __always_inline void
 calibration_entered(const struct entry *entry, struct frame *frame, int variant)
 {
 	frame->tag = 0;
-	if (entry->by_kprobe)
+	if (entry->method == BY_KPROBE)
 		shared.calibration_entry_sp = frame->owner & ~LEVEL_MASK;
 }
 
@@ -237,7 +270,7 @@ static __always_inline void calibration_returned(struct call *call, int variant)
 		call_charge(call, LEVEL_IOVA_CACHE, shared.call_cost_ns);
 	__u64 start = detail_clock();
 
-	if (call->by_kprobe && !call->matched)
+	if (call->method == BY_KPROBE && !call->matched)
 		learn_return_offset(call);
 	call_tally(call, TALLY_CALIBRATION);
 	frame_add_details(outer, detail_clock() - start);

@@ -15,7 +15,7 @@
 		const void *at_ = (const void *)(base) + config.offsets.field; \
 		type value_;                                                   \
                                                                                \
-		if ((entry)->by_kprobe)                                        \
+		if ((entry)->method != BY_FENTRY)                              \
 			bpf_probe_read_kernel(&value_, sizeof(value_), at_);   \
 		else                                                           \
 			value_ = *(const type *)at_;                           \
@@ -126,3 +126,24 @@ STORE_PROGRAMS(spanning, PATH_SPANNING)
 STORE_PROGRAMS(store_root, PATH_STORE_ROOT)
 STORE_PROGRAMS(new_root, PATH_NEW_ROOT)
 STORE_PROGRAMS(big_node, SPLIT_OR_REBALANCE)
+
+/* The hooks are around mas_wr_store_entry(), so no store is part of another. */
+static __always_inline enum level level_of_store(__u32 path)
+{
+	return LEVEL_STORE;
+}
+
+static __always_inline void
+hooked_store_entered(const struct entry *entry, struct frame *frame, __u32 path)
+{
+	if (path == PATH_APPEND || path == PATH_SLOT_STORE ||
+	    path == PATH_SPLIT) {
+		store_entered(entry, frame, path);
+		return;
+	}
+	/* These have only one case each, as a node store has. */
+	store_entered(entry, frame, PATH_NODE_STORE);
+	frame->tag = STORE_TALLY(0, path);
+}
+
+HOOK_PROGRAMS(level_of_store, hooked_store_entered, store_returned)

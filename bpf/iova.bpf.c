@@ -115,3 +115,30 @@ static __always_inline void deferring_free_returned(struct call *call,
 	FREE_PROGRAMS(deferring_free, slot, READS_RESULT)
 
 FOR_EACH_ALLOCATOR_SLOT(SLOT_PROGRAMS)
+
+static __always_inline enum level level_of_call(__u32 what)
+{
+	return MS_WHAT_CALL(what) == MS_CALL_ALLOC_FAST ? LEVEL_IOVA_CACHE :
+							  LEVEL_IOVA_TREE;
+}
+
+static __always_inline void hooked_call_entered(const struct entry *entry,
+						struct frame *frame, __u32 what)
+{
+	if (MS_WHAT_CALL(what) == MS_CALL_ALLOC_FAST)
+		fast_entered(entry, frame, MS_WHAT_ALLOCATOR(what));
+	else
+		alloc_entered(entry, frame, MS_WHAT_ALLOCATOR(what));
+}
+
+static __always_inline void hooked_call_returned(struct call *call, __u32 what)
+{
+	if (MS_WHAT_CALL(what) == MS_CALL_ALLOC)
+		alloc_returned(call, MS_WHAT_ALLOCATOR(what));
+	else if (MS_WHAT_CALL(what) == MS_CALL_ALLOC_FAST)
+		fast_returned(call, MS_WHAT_ALLOCATOR(what));
+	else
+		deferring_free_returned(call, MS_WHAT_ALLOCATOR(what));
+}
+
+HOOK_PROGRAMS(level_of_call, hooked_call_entered, hooked_call_returned)

@@ -107,6 +107,14 @@ enum level {
 
 #define LEVEL_MASK 7ULL
 
+/* The ways of seeing a call begin and end; see calls.h. */
+enum call_method {
+	BY_FENTRY,
+	BY_KPROBE,
+	BY_HOOK,
+	NR_CALL_METHODS,
+};
+
 /* A call in progress; see frames.h. */
 struct frame {
 	__u64 owner; /* stack address | level; 0 when free */
@@ -168,10 +176,10 @@ struct shared {
 	__u32 raw_programs_are_atomic; /* they cannot be preempted */
 	/* From a return kprobe's stack pointer to its entry's; see calls.h. */
 	__u64 return_sp_offset, calibration_entry_sp;
-	/* What probing a call adds to the call around it: by fentry, and by kprobe. */
-	__u64 call_cost_ns[2];
+	/* What probing a call adds to the call around it. */
+	__u64 call_cost_ns[NR_CALL_METHODS];
 	/* The same for a store to a carried engine, and for one to the kernel's tree. */
-	__u64 store_cost_ns[2], module_cost_ns;
+	__u64 store_cost_ns[NR_CALL_METHODS], module_cost_ns;
 	struct window_state windows;
 	__u64 return_sites[MAX_RETURN_SITES]; /* those that have a breakpoint */
 	/* The code of the paths that have no closing event. */

@@ -64,10 +64,11 @@ struct ms_engine {
 	const struct ms_iova_allocator *const *allocators;
 	/* Self-tests that need the engine's own types. */
 	const struct ms_job_type *tests;
-	/* Built from a source tree. Only such an engine has the next two. */
+	/* Built from a source tree. Only such an engine has the next three. */
 	bool carried;
 	int (*source_test)(unsigned int *checks, unsigned int *passed);
 	long (*live_nodes)(void);
+	void (*hook_nothing)(void);
 	struct list_head list;
 };
 

@@ -34,7 +34,7 @@ def cases_of(recording, engine, path):
     return {case["name"]: case["count"] for case in series["cases"]}
 
 
-@pytest.mark.parametrize("probe", ["fentry", "kprobe"])
+@pytest.mark.parametrize("probe", ["auto", "fentry", "kprobe"])
 @in_guest(EVERY_PATH, boot="module", **FOR_MODULE)
 def test_probes_count_what_the_workloads_did(job, probe):
     recording = job.recording("r.json")
@@ -46,7 +46,8 @@ def test_probes_count_what_the_workloads_did(job, probe):
             assert runs[path][engine][path] >= 300
             assert int(row["count"]) == sum(
                 run[engine].get(path, 0) for run in runs.values())
-            assert (row["timed"], row["source"]) == (row["count"], probe)
+            assert row["timed"] == row["count"]
+            assert row["source"] == probe.replace("auto", "hook")
         for path, case in CASES.values():
             assert cases_of(recording, engine, path)[case] >= 300
         assert recording.total("timed", engine=engine, op="alloc_iova",
@@ -157,3 +158,26 @@ def test_fifty_reloads_leave_nothing(job):
     # A cache with a leaked object would warn, and stay.
     assert job.text("caches").split() == ["0"] * 50
     assert int(job.text("loaded")) >= 6
+
+
+@in_guest("""
+for probe in auto fentry; do
+    maplescope record --engine v6_12 --probe $probe -o $probe.json -- sh -ec '
+        maplescope bench iova-map --engine v6_12 --ops 300 --pages 4
+        maplescope bench iova-map --engine v6_12 --ops 300
+        maplescope bench iova-depth --engine v6_12 --ops 300 --live 50
+        maplescope bench tree-random --engine v6_12 --ops 2000' >/dev/null
+done
+""", boot="module-icount", **MODULE_ON_OLDEST)
+def test_hooks_see_what_fentry_sees(job):
+    """A call that went round its hook would be missing. A store's duration
+    also has the dispatch in mas_wr_store_entry()."""
+    hooks, fentry = job.recording("auto.json"), job.recording("fentry.json")
+    assert hooks.total(engine="v6_12", op="alloc_iova_fast") >= 1200
+    for row in fentry.rows:
+        key = {name: row[name] for name in ("engine", "op", "tree", "path")}
+        assert hooks.row(**key)["count"] == row["count"], key
+        if int(row["timed"]) >= 100:
+            assert hooks.corrected_median(**key) == pytest.approx(
+                fentry.corrected_median(**key), rel=0.04,
+                abs=60 if key["op"] == "store" else 30), key

@@ -56,7 +56,7 @@ def test_each_case_catches_its_fault(job, fault, case, complaint):
     assert complaint in job.text("broken")
 
 
-@pytest.mark.parametrize("probe", ["fentry", "kprobe"])
+@pytest.mark.parametrize("probe", ["auto", "fentry", "kprobe"])
 @in_guest("""
 bench="maplescope bench iova-depth --engine v6_12 --live 50 --ops 3000"
 $bench >unprobed

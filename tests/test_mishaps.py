@@ -146,10 +146,10 @@ for module in /run/maplescope/load/*_*.ko; do insmod "$module"; done
 """
 
 
-@pytest.mark.parametrize("probe", ["fentry", pytest.param(
+@pytest.mark.parametrize("probe", ["auto", "fentry", pytest.param(
     "kprobe", marks=pytest.mark.thorough)])
 @in_guest(UNLOADING, boot="module", **MODULE_ON_OLDEST)
-def test_fentry_and_kprobe_multi_hold_their_engine(job, probe):
+def test_hooks_fentry_and_kprobe_multi_hold_their_engine(job, probe):
     row = job.recording("r.json").row(engine="v6_12", path="append")
     assert int(row["count"]) >= 100
     assert "in use" in job.text("refusal") and not row["limit"]

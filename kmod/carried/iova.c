@@ -2,6 +2,7 @@
 /* The source's drivers/iommu/iova.c. */
 
 #include "kmod/carried/embed.h"
+#include "kmod/iova/rbtree_hooks.h"
 #include "kmod/lock_time.h"
 
 MS_PROBED typeof(alloc_iova) alloc_iova;
@@ -38,4 +39,5 @@ static struct kmem_cache *create_cache(const char *name, unsigned int size,
 #define CPUHP_IOMMU_IOVA_DEAD dead_state
 #define kmemleak_transient_leak(object) ((void)0)
 
+/* carry.sh has made its calls to those three go through rbtree_hooks.h. */
 #include "source/iova.c"

@@ -2,6 +2,7 @@
 /* Patterns of stores. Each reports how many took each path, set-up included. */
 
 #include "kmod/core/core.h"
+#include "kmod/hook_keys.h"
 
 struct pattern {
 	struct ms_job *job;
@@ -122,11 +123,27 @@ static int probe_cost(struct ms_job *job)
 	return repeat_with_flags(job, MS_TREE_EXTERNAL);
 }
 
+/* A recorder calibrates the engine's hooks on this. */
+static int hook_cost(struct ms_job *job)
+{
+	u64 start = ms_now();
+
+	if (!job->engine->carried)
+		return -ENOENT;
+	if (!ms_arg_within(job, MS_ARG_OPS, "ops", 1, 1000))
+		return -EINVAL;
+	for (; job->result->ops < job->args[MS_ARG_OPS]; job->result->ops++)
+		job->engine->hook_nothing();
+	job->result->ns = ms_now() - start;
+	return 0;
+}
+
 const struct ms_job_type ms_tree_workloads[] = {
 	{ "tree-store", ms_store_workload },
 	{ "tree-dup", duplicate, duplicate_once },
 	{ "tree-brk", repeat, brk_once },
 	{ "tree-random", repeat, random_once },
 	{ "probe-cost", probe_cost, exact_fit_once, .never_waits = true },
+	{ MS_HOOK_JOB, hook_cost, .never_waits = true },
 	{},
 };

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Assembles the engine and registers it. */
 
-#include "kmod/engine/this_engine.h"
+#include "kmod/engine/hooks.h"
 #include "kmod/iova/rows.h"
 
 #define ALLOCATOR_ROW(number, row) [number] = &(row),
@@ -39,6 +39,7 @@ static struct ms_engine engine = {
 	.carried = true,
 	.source_test = ms_source_test,
 	.live_nodes = ms_live_nodes,
+	.hook_nothing = ms_hook_nothing,
 #else
 	.info.source = "the running kernel",
 #endif

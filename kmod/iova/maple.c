@@ -10,6 +10,7 @@
 #include <linux/overflow.h>
 #include <linux/sched.h>
 
+#include "kmod/engine/hooks.h"
 #include "kmod/iova/cache.h"
 #include "kmod/iova/maple.h"
 #include "kmod/iova/rows.h"
@@ -366,12 +367,15 @@ static MS_PROBED struct maple_iova *maple_alloc_iova(struct ms_domain *domain,
 	return NULL;
 }
 
+MS_HOOKED_ALLOC(struct maple_iova *, maple_alloc_iova, struct ms_domain,
+		MS_IOVA_WHAT(MS_MAPLE, MS_CALL_ALLOC), maple_alloc_iova)
+
 static unsigned long maple_alloc_pfn(struct ms_domain *domain,
 				     unsigned long size,
 				     unsigned long limit_pfn, bool size_aligned)
 {
 	struct maple_iova *entry =
-		maple_alloc_iova(domain, size, limit_pfn, size_aligned);
+		hooked_maple_alloc_iova(domain, size, limit_pfn, size_aligned);
 
 	return entry ? entry->pfn_lo : 0;
 }
@@ -436,9 +440,11 @@ static MS_PROBED bool maple_free_iova(struct ms_domain *domain,
 	return deferred;
 }
 
+MS_HOOKED_FREE(maple_free_iova, struct ms_domain, MS_MAPLE, maple_free_iova)
+
 static void free_cached(void *domain, unsigned long pfn)
 {
-	maple_free_iova(domain, pfn);
+	hooked_maple_free_iova(domain, pfn);
 }
 
 static MS_PROBED unsigned long maple_alloc_iova_fast(struct ms_domain *domain,
@@ -451,19 +457,23 @@ static MS_PROBED unsigned long maple_alloc_iova_fast(struct ms_domain *domain,
 
 	if (pfn)
 		return pfn;
-	entry = maple_alloc_iova(domain, size, limit_pfn, true);
+	entry = hooked_maple_alloc_iova(domain, size, limit_pfn, true);
 	if (unlikely(!entry) && may_flush) {
 		ms_cache_flush(&domain->cache, free_cached, domain);
-		entry = maple_alloc_iova(domain, size, limit_pfn, true);
+		entry = hooked_maple_alloc_iova(domain, size, limit_pfn, true);
 	}
 	return entry ? entry->pfn_lo : 0;
 }
+
+MS_HOOKED_ALLOC(unsigned long, maple_alloc_iova_fast, struct ms_domain,
+		MS_IOVA_WHAT(MS_MAPLE, MS_CALL_ALLOC_FAST),
+		maple_alloc_iova_fast)
 
 static void maple_free_iova_fast(struct ms_domain *domain, unsigned long pfn,
 				 unsigned long size)
 {
 	if (!ms_cache_put(&domain->cache, pfn, size))
-		maple_free_iova(domain, pfn);
+		hooked_maple_free_iova(domain, pfn);
 }
 
 /* What holds @pfn, or NULL, and where that range or gap ends. */
@@ -604,8 +614,8 @@ const struct ms_iova_allocator ms_maple_allocator = {
 	.create = maple_domain_create,
 	.destroy = maple_domain_destroy,
 	.alloc = maple_alloc_pfn,
-	.free = maple_free_iova,
-	.alloc_fast = maple_alloc_iova_fast,
+	.free = hooked_maple_free_iova,
+	.alloc_fast = hooked_maple_alloc_iova_fast,
 	.free_fast = maple_free_iova_fast,
 	.find = maple_find_iova,
 	.reserve = maple_reserve_iova,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The engine's drivers/iommu/iova.c, for workloads that know none of its types. */
 
-#include "kmod/engine/this_engine.h"
+#include "kmod/iova/rbtree_hooks.h"
 #include "kmod/iova/rows.h"
 
 struct ms_domain {
@@ -31,22 +31,22 @@ static void rbtree_destroy(struct ms_domain *domain)
 static unsigned long rbtree_alloc(struct ms_domain *domain, unsigned long pages,
 				  unsigned long limit, bool aligned)
 {
-	struct iova *entry = alloc_iova(&domain->iovad, pages, limit, aligned);
+	struct iova *entry =
+		hooked_alloc_iova(&domain->iovad, pages, limit, aligned);
 
 	return entry ? entry->pfn_lo : 0;
 }
 
 static bool rbtree_free(struct ms_domain *domain, unsigned long pfn)
 {
-	free_iova(&domain->iovad, pfn);
-	return false;
+	return hooked_free_iova(&domain->iovad, pfn);
 }
 
 static unsigned long rbtree_alloc_fast(struct ms_domain *domain,
 				       unsigned long pages, unsigned long limit,
 				       bool flush)
 {
-	return alloc_iova_fast(&domain->iovad, pages, limit, flush);
+	return hooked_alloc_iova_fast(&domain->iovad, pages, limit, flush);
 }
 
 static void rbtree_free_fast(struct ms_domain *domain, unsigned long pfn,

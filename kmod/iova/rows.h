@@ -10,7 +10,7 @@
  *
  * For probes to find an allocator called NAME, it has three MS_PROBED functions
  * like those in maple.c: MS_OWN(NAME_alloc_iova), MS_OWN(NAME_alloc_iova_fast)
- * and MS_OWN(NAME_free_iova).
+ * and MS_OWN(NAME_free_iova). Every call to those goes through kmod/engine/hooks.h.
  */
 #define MS_ALLOCATORS(X)                  \
 	X(MS_RBTREE, ms_rbtree_allocator) \

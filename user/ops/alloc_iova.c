@@ -21,7 +21,8 @@ const struct op_total iova_total = {
 const struct op_sources iova_sources = {
 	.title = "IOVA allocator",
 	.in_kernel = SOURCES(&iova_fentry_source, &iova_kprobe_source),
-	.in_carried_engine = SOURCES(&iova_fentry_source, &iova_kprobe_source),
+	.in_carried_engine = SOURCES(&iova_hook_source, &iova_fentry_source,
+				     &iova_kprobe_source),
 	/* Kprobes cost more than fentry, but no task is preempted inside one. */
 	.if_preemptible = SOURCES(&iova_kprobe_source, &iova_fentry_source),
 };

@@ -53,8 +53,8 @@ static const struct op_sources sources = {
 	.title = "maple tree stores",
 	.in_kernel =
 		SOURCES(&module_source, &breakpoint_source, &tracepoint_source),
-	.in_carried_engine =
-		SOURCES(&engine_fentry_source, &engine_kprobe_source),
+	.in_carried_engine = SOURCES(&engine_hook_source, &engine_fentry_source,
+				     &engine_kprobe_source),
 	.with_fraction = SOURCES(&windows_source),
 };
 

@@ -9,18 +9,20 @@ bool is_carried(const struct ms_engine_info *engine)
 	return strcmp(engine->name, KERNEL_ENGINE) != 0;
 }
 
+bool prefers_kprobes(const struct session *session)
+{
+	return session->preemptible && session->kernel.kprobe_multi;
+}
+
 /* NULL if the engine does not have the operation. */
 static const struct source *const *
 sources_to_try(const struct op_sources *sources, const struct session *session,
 	       const struct ms_engine_info *engine)
 {
-	if (is_carried(engine) && !sources->in_carried_engine)
-		return NULL;
-	if (sources->if_preemptible && session->preemptible &&
-	    session->kernel.kprobe_multi)
-		return sources->if_preemptible;
 	if (is_carried(engine))
 		return sources->in_carried_engine;
+	if (sources->if_preemptible && prefers_kprobes(session))
+		return sources->if_preemptible;
 	if (sources->with_fraction && session->config.windows)
 		return sources->with_fraction;
 	return sources->in_kernel;

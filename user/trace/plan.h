@@ -27,6 +27,9 @@ struct probe_plan *plan_probes(const struct session *session, uint32_t ops,
 /* Whether the engine is other than the running kernel's own code. */
 bool is_carried(const struct ms_engine_info *engine);
 
+/* Whether a task can be preempted inside an fentry program, and kprobe.multi exists. */
+bool prefers_kprobes(const struct session *session);
+
 /* Finds or makes one of the engine's series, and gives it its path's function. */
 struct series *engine_series(struct recording *rec,
 			     const struct ms_engine_info *engine,

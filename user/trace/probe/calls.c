@@ -27,9 +27,17 @@ static void make_empty_syscall(void)
 	syscall(SYS_sched_get_priority_min, 0);
 }
 
+enum call_method calls_method(const struct probe *probe)
+{
+	if (!strcmp(probe->source->name, SOURCE_HOOK))
+		return BY_HOOK;
+	return strcmp(probe->source->name, SOURCE_KPROBE) ? BY_FENTRY :
+							    BY_KPROBE;
+}
+
 bool calls_by_kprobe(const struct probe *probe)
 {
-	return !strcmp(probe->source->name, SOURCE_KPROBE);
+	return calls_method(probe) == BY_KPROBE;
 }
 
 static enum kprobe_kind kind_of(const struct probe *probe)
@@ -213,7 +221,7 @@ int calls_calibrate(struct probe *probe, struct error *err)
 		probe_keep_calibration(probe);
 	if (probed > bare) {
 		probe_calibration(probe)->added_ns = probed - bare;
-		probe->session->shared->call_cost_ns[calls_by_kprobe(probe)] =
+		probe->session->shared->call_cost_ns[calls_method(probe)] =
 			probed - bare;
 	}
 	return 0;
@@ -250,9 +258,13 @@ void calls_start(struct probe *probe)
 uint64_t calls_withheld(struct probe *probe, size_t nth)
 {
 	struct call_probe *self = (struct call_probe *)probe;
-	struct call_site *site = &self->sites[nth];
-	uint64_t before = site->withheld;
+	struct call_site *site;
+	uint64_t before;
 
+	if (calls_method(probe) == BY_HOOK)
+		return 0;
+	site = &self->sites[nth];
+	before = site->withheld;
 	if (!self->stopped)
 		site->withheld =
 			withheld_so_far(probe, site) - site->withheld_at_start;
@@ -278,6 +290,8 @@ void calls_stop(struct probe *probe)
 
 const char *calls_remedy(const struct probe *probe)
 {
+	if (calls_method(probe) == BY_HOOK)
+		return "have fewer tasks in the engine at once";
 	if (!calls_by_kprobe(probe))
 		return "--probe kprobe is not skipped while a task is preempted";
 	if (kind_of(probe) != KPROBE_MULTI && !object_misses(&probe->object))
@@ -312,8 +326,9 @@ void calls_finish(struct probe *probe, struct recording *rec)
 	uint64_t withheld = add_withheld(probe, rec);
 	uint64_t untimed = probe_untimed(probe, rec);
 
-	/* Unlike fentry and kprobe.multi, a perf kprobe does not hold its module. */
-	if (((struct call_probe *)probe)->engine_load != current_load(probe))
+	/* Unlike the other probes, a perf kprobe does not hold its module. */
+	if (calls_by_kprobe(probe) &&
+	    ((struct call_probe *)probe)->engine_load != current_load(probe))
 		probe_mark_partial(
 			probe, rec,
 			"the engine was unloaded during the recording",

@@ -36,6 +36,11 @@ struct call_probe {
 	struct call_site *sites;
 	size_t nr_sites;
 	struct call_site calibration_site;
+	/* In place of sites; see hooks.h. */
+	struct {
+		struct bpf_program *begin, *end;
+		const char *kind;
+	} hooks;
 	bool calibrating, stopped;
 	uint64_t engine_load; /* tells one load of the engine's module from the next */
 };
@@ -84,6 +89,7 @@ bool calls_count_withheld(const struct probe *probe);
 #define OUTCOME_MISSED \
 	"the probe missed the outcome of some calls, which are counted as unknown"
 
+enum call_method calls_method(const struct probe *probe);
 bool calls_by_kprobe(const struct probe *probe);
 /* What to do about missed calls. */
 const char *calls_remedy(const struct probe *probe);

@@ -86,9 +86,11 @@ struct domains *domains_attach(const struct probe *iova)
 {
 	struct domains *domains = xcalloc(1, sizeof(*domains));
 	bool sleeping = iova->session->kernel.sleeping_spinlocks;
-	const struct source *source = calls_by_kprobe(iova) ?
-					      &wait_kprobe_source :
-					      &wait_fentry_source;
+	bool by_kprobe = calls_method(iova) == BY_HOOK ?
+				 prefers_kprobes(iova->session) :
+				 calls_by_kprobe(iova);
+	const struct source *source = by_kprobe ? &wait_kprobe_source :
+						  &wait_fentry_source;
 
 	for (size_t i = 0; i < ARRAY_SIZE(slow_paths); i++) {
 		const struct slow_path *path = &slow_paths[i];

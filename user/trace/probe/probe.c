@@ -110,7 +110,7 @@ void probe_keep_calibration(struct probe *probe)
 		*probe_calibration(probe) = found;
 }
 
-uint64_t probe_time_store(const struct probe *probe)
+uint64_t probe_time_job(const struct probe *probe, const char *job)
 {
 	const uint64_t args[MS_NR_ARGS] = {
 		[MS_ARG_OPS] = 32, [MS_ARG_ENTRIES] = 1
@@ -121,11 +121,16 @@ uint64_t probe_time_store(const struct probe *probe)
 
 	for (int batch = 0; batch < 10; batch++) {
 		if (control_run(&probe->session->control, probe->engine->name,
-				"probe-cost", args, &result, &ignored))
+				job, args, &result, &ignored))
 			return 0;
 		best = MIN(best, result.ns / args[MS_ARG_OPS]);
 	}
 	return best;
+}
+
+uint64_t probe_time_store(const struct probe *probe)
+{
+	return probe_time_job(probe, "probe-cost");
 }
 
 bool probe_owns(const struct probe *probe, const struct series *series)

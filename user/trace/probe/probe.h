@@ -64,7 +64,9 @@ struct calibration probe_measured_cost(const struct probe *probe,
 				       unsigned int tally);
 /* Takes the source's cost from TALLY_CALIBRATION, if that has enough. */
 void probe_keep_calibration(struct probe *probe);
-/* What one of the engine's stores takes now, probes and all; 0 if that is unknown. */
+/* What one operation of the engine's @job takes now, probes and all; 0 if that is unknown. */
+uint64_t probe_time_job(const struct probe *probe, const char *job);
+/* The same for one of its stores. */
 uint64_t probe_time_store(const struct probe *probe);
 
 /* Copies a tally, and what is known of the probe, into a series. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A carried engine's stores, by fentry or kprobe on each path's function. */
+/* A carried engine's stores, by its hooks, or by fentry or kprobe on each path's function. */
 
-#include "trace/probe/calls.h"
+#include "trace/probe/hooks.h"
 #include "trace/probe/stores.h"
 
 #include "engine.skel.h"
@@ -72,15 +72,8 @@ static void add_site(struct probe *probe, struct call_programs programs,
 			      function_of(probe->plan, path)));
 }
 
-static int engine_open(struct probe *probe, struct error *err)
+static void add_sites(struct probe *probe, const struct engine_bpf *skel)
 {
-	struct engine_bpf *skel =
-		CALLS_OPEN(probe, engine, NR_ENGINE_TALLIES, err);
-
-	if (!skel)
-		return -1;
-	probe->machine_wide = true;
-	probe->object.config.offsets = probe->engine->layout;
 	add_site(probe, PROGRAMS_OF(skel, exact_fit), PATH_EXACT_FIT,
 		 PATH_EXACT_FIT);
 	add_site(probe, PROGRAMS_OF(skel, append), PATH_APPEND, PATH_APPEND);
@@ -105,6 +98,21 @@ static int engine_open(struct probe *probe, struct error *err)
 		 PATH_UNKNOWN);
 	add_site(probe, PROGRAMS_OF(skel, new_root), PATH_NEW_ROOT,
 		 PATH_UNKNOWN);
+}
+
+static int engine_open(struct probe *probe, struct error *err)
+{
+	struct engine_bpf *skel =
+		CALLS_OPEN(probe, engine, NR_ENGINE_TALLIES, err);
+
+	if (!skel)
+		return -1;
+	probe->machine_wide = true;
+	probe->object.config.offsets = probe->engine->layout;
+	if (calls_method(probe) == BY_HOOK)
+		HOOKS_USE(probe, skel, "store");
+	else
+		add_sites(probe, skel);
 	/* Calibration may attach some of the sites, so this cannot wait until then. */
 	((struct engine_probe *)probe)->bare_store_ns = probe_time_store(probe);
 	return 0;
@@ -117,7 +125,7 @@ static int engine_calibrate_attached(struct probe *probe, struct error *err)
 	uint64_t probed = probe_time_store(probe);
 
 	if (probed > bare)
-		probe->session->shared->store_cost_ns[calls_by_kprobe(probe)] =
+		probe->session->shared->store_cost_ns[calls_method(probe)] =
 			probed - bare;
 	return 0;
 }
@@ -173,7 +181,7 @@ static uint64_t engine_added_ns(struct probe *probe,
 				const struct recording *rec)
 {
 	return probe_events(probe, rec) *
-	       probe->session->shared->store_cost_ns[calls_by_kprobe(probe)];
+	       probe->session->shared->store_cost_ns[calls_method(probe)];
 }
 
 #define ENGINE_STEPS                                                           \
@@ -182,6 +190,7 @@ static uint64_t engine_added_ns(struct probe *probe,
 	.read = engine_read, .finish = engine_finish,                          \
 	.added_ns = engine_added_ns, .close = calls_close
 
+const struct source engine_hook_source = { HOOK_STEPS, ENGINE_STEPS };
 const struct source engine_fentry_source = { CALL_STEPS(SOURCE_FENTRY),
 					     ENGINE_STEPS };
 const struct source engine_kprobe_source = { CALL_STEPS(SOURCE_KPROBE),

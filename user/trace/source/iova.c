@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The three IOVA operations of all of an engine's allocators, by fentry or kprobe. */
+/* The three IOVA operations of all of an engine's allocators, by hooks, fentry or kprobe. */
 
 #include <string.h>
 
 #include "ops/allocators.h"
-#include "trace/probe/calls.h"
+#include "trace/probe/hooks.h"
 #include "trace/probe/domains.h"
 
 #include "iova.skel.h"
@@ -41,17 +41,19 @@ static const struct {
 	[TALLY_FREE_DEFERRED] = { "deferred", FREE },
 };
 
-/* The engine's allocators take the slots in the order of their table. NULL past the last. */
+/* The engine's allocators take the slots in the order of their numbers, so to the hooks, which only engines
+ * with every allocator have, a number is a slot. NULL past the last. */
 static const struct allocator *allocator_in(const struct ms_engine_info *engine,
 					    unsigned int slot)
 {
 	unsigned int next_slot = 0;
 
-	for_each_allocator(allocator)
-		if (MS_ENGINE_HAS_ALLOCATOR(engine->flags,
-					    allocator->module_number) &&
-		    next_slot++ == slot)
-			return allocator;
+	for (unsigned int number = 0; number < MS_NR_ALLOCATORS; number++)
+		for_each_allocator(allocator)
+			if (allocator->module_number == number &&
+			    MS_ENGINE_HAS_ALLOCATOR(engine->flags, number) &&
+			    next_slot++ == slot)
+				return allocator;
 	return NULL;
 }
 
@@ -185,6 +187,10 @@ static int iova_open(struct probe *probe, struct error *err)
 		return -1;
 	probe->machine_wide = true;
 	bpf_map__set_autocreate(skel->maps.domains, session->config.detail);
+	if (calls_method(probe) == BY_HOOK) {
+		HOOKS_USE(probe, skel, "iova");
+		return 0;
+	}
 	return fill_slots(probe, skel, count, err);
 }
 
@@ -326,6 +332,7 @@ static void iova_clear_details(struct probe *probe)
 	.read_details = iova_read_details,                                   \
 	.clear_details = iova_clear_details, .close = calls_close
 
+const struct source iova_hook_source = { HOOK_STEPS, IOVA_STEPS };
 const struct source iova_fentry_source = { CALL_STEPS(SOURCE_FENTRY),
 					   IOVA_STEPS };
 const struct source iova_kprobe_source = { CALL_STEPS(SOURCE_KPROBE),

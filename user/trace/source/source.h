@@ -80,10 +80,7 @@ struct op_sources {
 	const struct source *const *in_carried_engine;
 	/* Replaces in_kernel under --fraction. */
 	const struct source *const *with_fraction;
-	/*
-	 * Replaces the lists above where a task can be preempted inside an fentry
-	 * program, and the kernel has kprobe.multi.
-	 */
+	/* Replaces in_kernel if prefers_kprobes(). */
 	const struct source *const *if_preemptible;
 	/* For the function sources: see FUNCTION_SOURCES(). */
 	int (*open_function)(struct probe *probe, struct error *err);
@@ -93,9 +90,11 @@ struct op_sources {
 extern const struct source module_source, breakpoint_source, tracepoint_source;
 extern const struct source windows_source;
 /* Stores to a carried engine's */
-extern const struct source engine_fentry_source, engine_kprobe_source;
+extern const struct source engine_hook_source, engine_fentry_source,
+	engine_kprobe_source;
 /* The IOVA allocators */
-extern const struct source iova_fentry_source, iova_kprobe_source;
+extern const struct source iova_hook_source, iova_fentry_source,
+	iova_kprobe_source;
 /* Any one kernel function */
 extern const struct source function_fentry_source, function_kprobe_source;
 

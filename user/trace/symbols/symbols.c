@@ -141,6 +141,7 @@ static bool is_probe_frame(const struct location *location)
 		"*kretprobe*",
 		"*ftrace*",
 		"on_return",
+		"ms_hook_*",
 		"mas_wr_store_entry*",
 		"*__mas_wr_store_entry*",
 	};
