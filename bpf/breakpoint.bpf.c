@@ -53,9 +53,10 @@ tree_stored_to(struct bpf_perf_event_data *ctx, struct ma_state *mas)
 	/* Spares the usual case two guarded reads. */
 	if (is_current_mm(tree))
 		return VMA_TREE;
-	return tree_of(tree, BPF_CORE_READ((struct maple_tree *)tree, ma_flags),
-		       READ_MEMBER(PT_REGS_PARM1(&ctx->regs),
-				   struct ma_wr_state, entry));
+	return foreign_tree_kind(
+		tree, BPF_CORE_READ((struct maple_tree *)tree, ma_flags),
+		READ_MEMBER(PT_REGS_PARM1(&ctx->regs), struct ma_wr_state,
+			    entry));
 }
 
 static __always_inline bool has_return_breakpoint(__u64 address)

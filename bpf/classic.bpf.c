@@ -46,8 +46,9 @@ static __always_inline __u32 flags_of(__u64 tree)
 static __always_inline enum store_tree kind_of(__u64 tree, __u64 entry)
 {
 	/* Spares the usual case a guarded read. */
-	return is_current_mm(tree) ? VMA_TREE :
-				     tree_of(tree, flags_of(tree), entry);
+	return is_current_mm(tree) ?
+		       VMA_TREE :
+		       foreign_tree_kind(tree, flags_of(tree), entry);
 }
 
 /*
@@ -138,14 +139,15 @@ static __always_inline void on_path(void *ctx, const struct store *store,
 				    bool timing)
 {
 	__u64 start = end_store(store, tree);
-	__u64 ns = now && start ? now - start : 0;
+	bool timed = now && start;
+	__u64 ns = timed ? now - start : 0;
 	__u32 index = STORE_TALLY(kind_of(tree, store->entry), path);
 
-	count_store(index, ns);
+	count_store(index, timed, ns);
 	if (DETAIL)
 		collect_details(ctx,
 				&(struct counted_event){
-					index, ns != 0, ns,
+					index, timed, ns,
 					.args = { store->first, store->last,
 						  flags_of(tree) } });
 	if (timing)
@@ -217,12 +219,12 @@ static __always_inline __u64 stack_pointer(void *ctx)
 static __always_inline void on_tracepoint(void *ctx, enum tracepoint which,
 					  bool timing, bool windows)
 {
-	__u64 start = windows ? window_event_begins() : 0;
+	bool wanted = current_is_wanted();
+	__u64 start = windows ? window_event_begins(ctx, wanted) : 0;
 	struct trace_event_raw_ma_write *write = ctx;
 	struct trace_event_raw_ma_op *op = ctx;
 
-	if ((current_is_wanted() && shared.running) ||
-	    (timing && shared.calibrating)) {
+	if ((wanted && shared.running) || (timing && shared.calibrating)) {
 		if (which == MA_WRITE)
 			on_event(ctx, event_of(which, (__u64)write->fn),
 				 &(struct store){ (__u64)write->node,

@@ -49,7 +49,8 @@ int on_store(struct store *store)
 			return 0;
 		}
 		/* The store is done, so its entry is in the tree. */
-		if (tree_of(store->tree, store->flags, 0) == OTHER_TREE) {
+		if (foreign_tree_kind(store->tree, store->flags, 0) ==
+		    OTHER_TREE) {
 			index = STORE_TALLY(OTHER_TREE, 0);
 			outer = charge_allocator(store);
 		}

@@ -32,6 +32,11 @@ static __always_inline __u64 mm_around(__u64 tree)
 	return tree - bpf_core_field_offset(struct mm_struct, mm_mt);
 }
 
+/*
+ * 6.12's verifier takes 8 million instructions each time that it comes to a pointer
+ * being read from the current task, or from a tracepoint's argument. So a program
+ * does that in few places, and before it has branched much.
+ */
 static __always_inline bool is_current_mm(__u64 tree)
 {
 	return mm_around(tree) == address_of(bpf_get_current_task_btf()->mm);
@@ -90,19 +95,19 @@ __noinline int holds_own_vmas(__u64 tree, __u64 entry)
 	owner = READ_MEMBER(entry, struct vm_area_struct, vm_mm);
 	/* fork copies the parent's tree, and then replaces its VMAs one by one. */
 	return owner == mm_around(tree) ||
-	       (owner && owner == address_of(bpf_get_current_task_btf()->mm));
+	       (owner && owner == READ_MEMBER(bpf_get_current_task(),
+					      struct task_struct, mm));
 }
 
-/* fork, exec and userfaultfd store to an address space that is not the current one. */
-static __always_inline enum store_tree tree_of(__u64 tree, unsigned int flags,
-					       __u64 entry)
+/* For a tree that is not the current mm's: fork, exec and userfaultfd store to another's. */
+static __always_inline enum store_tree
+foreign_tree_kind(__u64 tree, unsigned int flags, __u64 entry)
 {
 	const unsigned int vma = MT_FLAGS_ALLOC_RANGE | MT_FLAGS_LOCK_EXTERN;
 
 	if ((flags & vma) != vma)
 		return OTHER_TREE;
-	return is_current_mm(tree) || holds_own_vmas(tree, entry) ? VMA_TREE :
-								    OTHER_TREE;
+	return holds_own_vmas(tree, entry) ? VMA_TREE : OTHER_TREE;
 }
 
 #endif

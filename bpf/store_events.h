@@ -39,15 +39,15 @@ static __always_inline void count_store_without_frame(void)
 		__sync_fetch_and_add(&shared.stores_without_frame, 1);
 }
 
-/* @ns is 0 for a store that was not timed. */
-static __always_inline void count_store(__u32 index, __u64 ns)
+/* On a coarse clock, a store that is @timed may take 0 @ns. */
+static __always_inline void count_store(__u32 index, bool timed, __u64 ns)
 {
 	struct tally *tally = tally_at(index);
 
 	if (!tally)
 		return;
 	__sync_fetch_and_add(&tally->count, 1);
-	if (ns)
+	if (timed)
 		tally_time(tally, ns);
 }
 

@@ -33,21 +33,27 @@ static __always_inline enum path_kind eventless_path_of(enum store_type type)
 	return PATH_UNKNOWN;
 }
 
-/* @entry is 0 where the event does not give it. */
-static __always_inline enum store_tree tree_stored_to(struct ma_state *mas,
-						      __u64 entry)
-{
-	struct maple_tree *tree = mas->tree;
+/* One event. The pointers are read once; see is_current_mm(). */
+struct store {
+	struct ma_state *mas;
+	struct maple_tree *tree;
+	__u64 own_mm;
+	__u64 entry; /* 0 where the event does not give it */
+};
 
+static __always_inline enum store_tree tree_stored_to(const struct store *store)
+{
 	/* Spares the usual case a guarded read. */
-	if (is_current_mm(address_of(tree)))
+	if (mm_around(address_of(store->tree)) == store->own_mm)
 		return VMA_TREE;
-	return tree_of(address_of(tree), tree->ma_flags, entry);
+	return foreign_tree_kind(address_of(store->tree), store->tree->ma_flags,
+				 store->entry);
 }
 
-static __always_inline void begin_store(struct ma_state *mas, __u32 guess)
+static __always_inline void begin_store(const struct store *store, __u32 guess)
 {
-	struct frame *frame = frame_open(address_of(mas), LEVEL_TRACEPOINT);
+	struct frame *frame =
+		frame_open(address_of(store->mas), LEVEL_TRACEPOINT);
 
 	if (!frame) {
 		count_store_without_frame();
@@ -56,8 +62,8 @@ static __always_inline void begin_store(struct ma_state *mas, __u32 guess)
 	if (guess != NO_GUESS)
 		add_count(guess, 1);
 	frame->tag = guess;
-	frame->args[0] = address_of(mas->tree);
-	frame->args[1] = mas->index;
+	frame->args[0] = address_of(store->tree);
+	frame->args[1] = store->mas->index;
 	/* Read even when not timing: it says when the frame is abandoned. */
 	frame->start = bpf_ktime_get_ns();
 }
@@ -67,9 +73,10 @@ static __always_inline void begin_store(struct ma_state *mas, __u32 guess)
  * event. The frame may be left over from an exact fit at the same stack
  * address. A NULL store widens its range on the way, but never narrows it.
  */
-static __always_inline __u64 end_store(struct ma_state *mas)
+static __always_inline __u64 end_store(const struct store *store)
 {
-	struct frame *frame = frame_find(address_of(mas), LEVEL_TRACEPOINT);
+	struct frame *frame =
+		frame_find(address_of(store->mas), LEVEL_TRACEPOINT);
 	__u64 start;
 	__u32 guess;
 	bool same;
@@ -78,9 +85,11 @@ static __always_inline __u64 end_store(struct ma_state *mas)
 		return 0;
 	start = frame->start;
 	guess = frame->tag;
-	same = frame->args[0] == address_of(mas->tree) &&
-	       frame->args[1] >= mas->index && frame->args[1] <= mas->last;
-	if (!frame_close(frame, address_of(mas), LEVEL_TRACEPOINT) || !same)
+	same = frame->args[0] == address_of(store->tree) &&
+	       frame->args[1] >= store->mas->index &&
+	       frame->args[1] <= store->mas->last;
+	if (!frame_close(frame, address_of(store->mas), LEVEL_TRACEPOINT) ||
+	    !same)
 		return 0;
 	if (guess != NO_GUESS)
 		add_count(guess, -1);
@@ -88,10 +97,10 @@ static __always_inline __u64 end_store(struct ma_state *mas)
 }
 
 /* What a store will have been if no event follows; mas_wr_store_type(). */
-static __always_inline enum path_kind path_if_no_event(struct ma_state *mas,
-						       __u64 entry)
+static __always_inline enum path_kind
+path_if_no_event(const struct store *store)
 {
-	__u64 root = address_of(mas->tree->ma_root);
+	__u64 root = address_of(store->tree->ma_root);
 
 	/* On these kernels appends have no event either. */
 	if (!has_store_type())
@@ -99,83 +108,87 @@ static __always_inline enum path_kind path_if_no_event(struct ma_state *mas,
 	if (!is_node(root))
 		return PATH_STORE_ROOT;
 	/* NULL merges with its neighbours, and may come to cover everything. */
-	if (!entry || (!mas->index && mas->last == ~0UL))
+	if (!store->entry || (!store->mas->index && store->mas->last == ~0UL))
 		return PATH_UNKNOWN;
 	return PATH_EXACT_FIT;
 }
 
-static __always_inline void
-collect_store_details(void *ctx, struct ma_state *mas, __u32 index, __u64 ns)
+static __always_inline void collect_store_details(void *ctx,
+						  const struct store *store,
+						  __u32 index, bool timed,
+						  __u64 ns)
 {
 	if (DETAIL)
-		collect_details(ctx, &(struct counted_event){
-					     index, ns != 0, ns,
-					     .args = { mas->index, mas->last,
-						       mas->tree->ma_flags } });
+		collect_details(ctx,
+				&(struct counted_event){
+					index, timed, ns,
+					.args = { store->mas->index,
+						  store->mas->last,
+						  store->tree->ma_flags } });
 }
 
-static __always_inline void on_prealloc(void *ctx, struct ma_state *mas,
-					__u64 entry, bool timing)
+static __always_inline void on_prealloc(void *ctx, const struct store *store,
+					bool timing)
 {
-	enum path_kind path = path_of(mas->store_type);
+	enum path_kind path = path_of(store->mas->store_type);
 	struct frame *leftover;
 
 	if (timing && has_closing_event(path)) {
-		begin_store(mas, NO_GUESS);
+		begin_store(store, NO_GUESS);
 		return;
 	}
-	leftover = frame_find(address_of(mas), LEVEL_TRACEPOINT);
+	leftover = frame_find(address_of(store->mas), LEVEL_TRACEPOINT);
 	if (leftover)
-		frame_close(leftover, address_of(mas), LEVEL_TRACEPOINT);
+		frame_close(leftover, address_of(store->mas), LEVEL_TRACEPOINT);
 	if (has_no_event(path)) {
-		__u32 index = STORE_TALLY(tree_stored_to(mas, entry), path);
+		__u32 index = STORE_TALLY(tree_stored_to(store), path);
 
 		add_count(index, 1);
-		collect_store_details(ctx, mas, index, 0);
+		collect_store_details(ctx, store, index, false, 0);
 	}
 }
 
-static __always_inline void on_path(void *ctx, struct ma_state *mas,
-				    __u64 entry, enum path_kind path,
-				    bool timing)
+static __always_inline void on_path(void *ctx, const struct store *store,
+				    enum path_kind path, bool timing)
 {
 	__u64 now = timing && has_closing_event(path) ? bpf_ktime_get_ns() : 0;
-	__u64 start = end_store(mas);
-	__u64 ns = now && start ? now - start : 0;
-	__u32 index = STORE_TALLY(tree_stored_to(mas, entry), path);
+	__u64 start = end_store(store);
+	bool timed = now && start;
+	__u64 ns = timed ? now - start : 0;
+	__u32 index = STORE_TALLY(tree_stored_to(store), path);
 
-	count_store(index, ns);
-	collect_store_details(ctx, mas, index, ns);
+	count_store(index, timed, ns);
+	collect_store_details(ctx, store, index, timed, ns);
 	if (timing)
 		sampler_set_path(has_closing_event(path) ? 0 : index);
 }
 
-static __always_inline void
-on_event(void *ctx, __u32 event, struct ma_state *mas, __u64 entry, bool timing)
+static __always_inline void on_event(void *ctx, __u32 event,
+				     const struct store *store, bool timing)
 {
 	if (timing && !has_closing_event(event))
 		sampler_set_path(0);
 	if (is_path_event(event)) {
-		on_path(ctx, mas, entry, event, timing);
+		on_path(ctx, store, event, timing);
 	} else if (event == EVENT_ENTRY_PREALLOC && has_store_type()) {
-		on_prealloc(ctx, mas, entry, timing);
+		on_prealloc(ctx, store, timing);
 	} else if (event == EVENT_ENTRY_PREALLOC || event == EVENT_ENTRY) {
-		if (mas->index <= mas->last)
-			begin_store(mas,
-				    STORE_TALLY(tree_stored_to(mas, entry),
-						path_if_no_event(mas, entry)));
+		if (store->mas->index <= store->mas->last)
+			begin_store(store,
+				    STORE_TALLY(tree_stored_to(store),
+						path_if_no_event(store)));
 	} else if (event == EVENT_BIG_NODE && !has_store_type()) {
 		/* It rewrites one node, unless a split or a rebalance follows. */
-		end_store(mas);
-		begin_store(mas, BIG_NODE_TALLY(tree_stored_to(mas, entry)));
+		end_store(store);
+		begin_store(store, BIG_NODE_TALLY(tree_stored_to(store)));
 	} else if (event == EVENT_BIG_NODE && timing) {
 		/* Filling the big node comes before the path's own event. */
-		sampler_set_path(STORE_TALLY(tree_stored_to(mas, entry),
-					     path_of(mas->store_type)));
+		sampler_set_path(STORE_TALLY(tree_stored_to(store),
+					     path_of(store->mas->store_type)));
 	} else if (event == EVENT_NODE_STORE_START && timing) {
 		/* Start afresh, or this probe would be part of the duration. */
-		end_store(mas);
-		begin_store(mas, NO_GUESS);
+		end_store(store);
+		begin_store(store, NO_GUESS);
 	} else if (event == EVENT_UNRECOGNISED) {
 		__sync_fetch_and_add(&shared.unrecognised_events, 1);
 	}
@@ -186,8 +199,10 @@ on_event(void *ctx, __u32 event, struct ma_state *mas, __u64 entry, bool timing)
  * 6.12 on only fork uses the entry events that need a guess, and on the child's.
  * Returns false for an event that is not so simple.
  */
-static __always_inline bool count_without_frame(__u64 own_mm, __u64 *ctx,
-						enum tracepoint which)
+static __always_inline bool count_without_frame(__u64 *ctx,
+						enum tracepoint which,
+						struct maple_tree *tree,
+						__u64 own_mm)
 {
 	struct ma_state *mas;
 	__u64 name, event;
@@ -197,7 +212,7 @@ static __always_inline bool count_without_frame(__u64 own_mm, __u64 *ctx,
 		return false;
 	}
 	mas = (struct ma_state *)ctx[1];
-	if (unlikely(mm_around(address_of(mas->tree)) != own_mm))
+	if (unlikely(mm_around(address_of(tree)) != own_mm))
 		return false;
 	name = address_of((void *)ctx[0]);
 	event = event_in(first_slot(which, name), name);
@@ -213,34 +228,52 @@ static __always_inline bool count_without_frame(__u64 own_mm, __u64 *ctx,
 }
 
 static __always_inline void on_any_event(__u64 *ctx, enum tracepoint which,
+					 struct maple_tree *tree, __u64 own_mm,
 					 bool timing)
 {
 	if (shared.running)
 		on_event(ctx, event_of(which, address_of((void *)ctx[0])),
-			 (struct ma_state *)ctx[1],
-			 which == MA_WRITE ? address_of((void *)ctx[3]) : 0,
+			 &(struct store){ (struct ma_state *)ctx[1], tree,
+					  own_mm,
+					  which == MA_WRITE ?
+						  address_of((void *)ctx[3]) :
+						  0 },
 			 timing);
 }
 
 /* Not inlined, so that the simple events need not save the registers that it uses. */
-static __noinline int count_with_frame(__u64 *ctx, enum tracepoint which)
+static __noinline int count_with_frame(__u64 *ctx, enum tracepoint which,
+				       struct maple_tree *tree, __u64 own_mm)
 {
-	on_any_event(ctx, which, false);
+	on_any_event(ctx, which, tree, own_mm, false);
 	return 0;
+}
+
+/* The barrier keeps clang from reading it later, in each branch that uses it. */
+static __always_inline struct maple_tree *read_tree(struct ma_state *mas)
+{
+	struct maple_tree *tree = mas->tree;
+
+	barrier_var(tree);
+	return tree;
 }
 
 static __always_inline void on_tracepoint(__u64 *ctx, enum tracepoint which,
 					  bool timing, bool windows)
 {
-	__u64 start = windows ? window_event_begins() : 0;
 	struct task_struct *current = bpf_get_current_task_btf();
-	__u64 own_mm = timing ? 0 : address_of(current->mm);
+	__u64 own_mm = address_of(current->mm);
+	__u64 wanted = task_is_wanted(current);
+	__u64 start = windows ? window_event_begins(ctx, wanted) : 0;
 
-	if (task_is_wanted(current)) {
+	if (wanted) {
+		struct maple_tree *tree = read_tree((struct ma_state *)ctx[1]);
+
 		if (timing)
-			on_any_event(ctx, which, true);
-		else if (unlikely(!count_without_frame(own_mm, ctx, which)))
-			count_with_frame(ctx, which);
+			on_any_event(ctx, which, tree, own_mm, true);
+		else if (unlikely(!count_without_frame(ctx, which, tree,
+						       own_mm)))
+			count_with_frame(ctx, which, tree, own_mm);
 	}
 	if (start)
 		window_event_ends(address_of(ctx), start);
@@ -268,7 +301,7 @@ TRACEPOINT_PROGRAMS(window, false, true)
 SEC("tp_btf/ma_write")
 int BPF_PROG(calibration_begin, const char *name, struct ma_state *mas)
 {
-	begin_store(mas, NO_GUESS);
+	begin_store(&(struct store){ mas, read_tree(mas) }, NO_GUESS);
 	return 0;
 }
 
@@ -277,11 +310,12 @@ static __always_inline void end_calibration(enum tracepoint which,
 					    struct ma_state *mas, __u32 index)
 {
 	/* What time_write() does before it reads the clock. */
+	const struct store store = { mas, read_tree(mas) };
 	volatile bool wanted __attribute__((unused)) = current_is_wanted();
 	volatile int event
 		__attribute__((unused)) = event_of(which, address_of(name));
 	__u64 now = bpf_ktime_get_ns();
-	__u64 start = end_store(mas);
+	__u64 start = end_store(&store);
 	struct tally *tally = tally_at(index);
 
 	if (tally && start)

@@ -8,7 +8,6 @@
  * breakpoints are timing, and its cost has to come off.
  */
 
-#include "bpf/filter.h"
 #include "bpf/frames.h"
 
 /* The breakpoint programs have the same map. */
@@ -38,7 +37,7 @@ static __always_inline void wake_keeper(void *ctx, struct window *window)
 }
 
 /* Returns the time, or 0 outside a window. */
-static __always_inline __u64 window_count_event(void *ctx)
+static __always_inline __u64 window_event_begins(void *ctx, bool wanted)
 {
 	struct window *window = this_cpu_window();
 	__u64 start = 0;
@@ -47,15 +46,12 @@ static __always_inline __u64 window_count_event(void *ctx)
 		return 0;
 	if (__builtin_expect(window->phase != WINDOW_CLOSED, 0))
 		start = bpf_ktime_get_ns();
-	if (shared.running && current_is_wanted())
+	if (wanted && shared.running)
 		window->events++;
 	if (__builtin_expect(window->events >= window->alarm, 0))
 		wake_keeper(ctx, window);
 	return start;
 }
-
-/* For a function whose "ctx" is the program's context. */
-#define window_event_begins() window_count_event(ctx)
 
 /* Takes the event's cost off the store that is being timed around @sp. */
 static __always_inline void window_event_ends(__u64 sp, __u64 start)

@@ -52,8 +52,11 @@ def test_the_step_of_jiffies_is_a_tick(tmp_path):
         "maplescope", "record", "--timing", "tracepoint", "-o", "r.json", "--",
         "maplescope", "bench", "brk", "--ops", 30000, cwd=tmp_path,
         check=True)
-    saved = Recording(tmp_path / "r.json").json
+    recording = Recording(tmp_path / "r.json")
+    saved = recording.json
     assert saved["clocksource"] == "jiffies"
+    # Nearly all read 0, and are timed none the less.
+    assert recording.total("timed", tree="vma") >= 30000
     assert saved["clock_step_ns"] * int(
         saved["kernel"]["options"]["CONFIG_HZ"]) == 10**9
     report = run("report", tmp_path / "r.json").stdout
