@@ -268,6 +268,9 @@ static void end_command(struct recorder *recorder)
 	int signal = recorder->stop_signal ?: SIGTERM;
 	struct run *run = recorder->run;
 
+	/* A command that waits for the target is about to end too, with a status of its own. */
+	if (run->ending == ENDED_BY_TARGET)
+		child_ends_within(&recorder->child, NSEC_PER_SEC / 2);
 	child_end(&recorder->child, recorder->command_got_signal ? 0 : signal);
 	run->rec->exit_status = recorder->child.status;
 	run->rec->command_cpu_ns = recorder->child.cpu_ns;

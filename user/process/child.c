@@ -138,16 +138,21 @@ bool child_ended(struct child *child)
 	return reap(child, WNOHANG);
 }
 
+bool child_ends_within(struct child *child, uint64_t ns)
+{
+	uint64_t deadline = now_ns() + ns;
+
+	while (!child_ended(child) && now_ns() < deadline)
+		usleep(10000);
+	return !child->pid;
+}
+
 void child_end(struct child *child, int signal)
 {
-	uint64_t deadline = now_ns() + CHILD_GRACE_NS;
-
 	if (child_ended(child))
 		return;
 	kill(child->pid, signal);
-	while (!child_ended(child) && now_ns() < deadline)
-		usleep(10000);
-	if (child->pid) {
+	if (!child_ends_within(child, CHILD_GRACE_NS)) {
 		notice("'%s' has not ended after 3 s, so it is killed",
 		       child->program);
 		kill(child->pid, SIGKILL);

@@ -41,6 +41,8 @@ int cannot_start(const char *program, struct error *err);
 
 /* Whether it has ended, in which case it is reaped. */
 bool child_ended(struct child *child);
+/* The same, after waiting up to @ns for that. */
+bool child_ends_within(struct child *child, uint64_t ns);
 
 /*
  * If it is running: sends @signal unless that is 0, allows a short while, kills
