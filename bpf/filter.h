@@ -104,7 +104,7 @@ static __always_inline bool current_is_in_cgroup(void)
 	return bpf_current_task_under_cgroup(&cgroup, 0) == 1;
 }
 
-static __always_inline __u64 task_is_wanted(struct task_struct *current)
+static __always_inline __u64 task_is_target(struct task_struct *current)
 {
 	enum target_kind target = config.target;
 
@@ -118,6 +118,14 @@ static __always_inline __u64 task_is_wanted(struct task_struct *current)
 	if (target == TARGET_CGROUP)
 		return current_is_in_cgroup();
 	return task_is_followed(current, target);
+}
+
+static __always_inline __u64 task_is_wanted(struct task_struct *current)
+{
+	if (likely(task_is_target(current)))
+		return true;
+	keep_branch();
+	return shared.rehearsing;
 }
 
 static __always_inline bool current_is_wanted(void)

@@ -171,6 +171,7 @@ struct shared {
 	/* All ones while counting, else 0: as a mask, it then makes any tally TALLY_CALIBRATION. */
 	__u32 running;
 	__u32 calibrating;
+	__u32 rehearsing; /* every task is wanted; see session_rehearse() */
 	/* The first process, as the loader numbers it, until it has been found; then 0. */
 	__u32 sought_pid;
 	__u32 raw_programs_are_atomic; /* they cannot be preempted */

@@ -68,4 +68,4 @@ def test_dear_breakpoints_time_a_fraction_and_say_so(tmp_path):
     assert float(said.partition("us")[0]) == pytest.approx(8.8, rel=0.15)
     assert "--timing breakpoint" in said
     assert machine.stacks.row(**NODE_STORES)["source"] == "tracepoint"
-    assert "for a fraction of the time" in machine.doctor
+    assert "for a fraction of the stores" in machine.doctor

@@ -167,7 +167,8 @@ def least_instructions(output):
 
 @pytest.mark.parametrize("workload", [
     "brk", pytest.param("mmap", marks=pytest.mark.thorough)])
-@pytest.mark.parametrize("source", ["breakpoint", "tracepoint", "off"])
+@pytest.mark.parametrize("source", ["module", "breakpoint", "tracepoint",
+                                    "off"])
 @in_guest(TRACED_AND_NOT, boot="module-icount", **MODULE_ON_LATEST)
 def test_the_estimate_is_near_the_true_cost(job, source, workload):
     untraced = least_instructions(job.text("untraced"))

@@ -54,7 +54,7 @@ static const char help[] =
 	"      --timing SOURCE   for the kernel's stores: auto, module, breakpoint or\n"
 	"                        tracepoint; off only counts\n"
 	"      --fraction PCT    count by tracepoints, and time by breakpoints for only\n"
-	"                        this much of the time, such as 2%\n"
+	"                        this share of the stores, such as 2%\n"
 	"      --engine NAME     only this one of the loaded engines, or 'kernel'\n"
 	"      --probe KIND      for named functions: auto, fentry or kprobe\n"
 	"\n"

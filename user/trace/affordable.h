@@ -7,7 +7,7 @@
 #include "model/clock.h"
 #include "trace/session.h"
 
-/* The share of the time in which dear breakpoints are on. */
+/* The share of the stores that dear breakpoints time. */
 #define AFFORDABLE_FRACTION 0.02
 
 enum breakpoint_use {

@@ -6,7 +6,6 @@
 #include "base/phrase.h"
 #include "files/infile.h"
 #include "trace/cpus.h"
-#include "trace/machine.h"
 
 /* Adds the CPUs of a list such as "0-3,8". Other text, and NULL, add none. */
 static void add_list(bool *cpus, int possible, const char *at)
@@ -20,6 +19,14 @@ static void add_list(bool *cpus, int possible, const char *at)
 			cpus[cpu] = true;
 		at = end + (*end == ',');
 	}
+}
+
+bool *cpus_online(int possible)
+{
+	bool *cpus = xcalloc(possible, sizeof(*cpus));
+
+	add_list(cpus, possible, read_text("/sys/devices/system/cpu/online"));
+	return cpus;
 }
 
 bool *cpus_isolated(int possible)
@@ -41,7 +48,7 @@ static bool *affinity_of(pid_t task, int possible)
 {
 	cpu_set_t *set = must(CPU_ALLOC(possible));
 	size_t size = CPU_ALLOC_SIZE(possible);
-	bool *cpus = machine_online_cpus(possible);
+	bool *cpus = cpus_online(possible);
 
 	if (!sched_getaffinity(task, size, set))
 		for (int cpu = 0; cpu < possible; cpu++)
@@ -66,7 +73,7 @@ static bool *cpuset_of(int cgroup, int possible)
 		}
 		path = phrase("../%s", path);
 	}
-	return machine_online_cpus(possible);
+	return cpus_online(possible);
 }
 
 bool *cpus_of_target(const struct session *session)
@@ -77,7 +84,7 @@ bool *cpus_of_target(const struct session *session)
 		return affinity_of(session->target.pid, session->nr_cpus);
 	if (kind == TARGET_CGROUP)
 		return cpuset_of(session->cgroup_fd, session->nr_cpus);
-	return machine_online_cpus(session->nr_cpus);
+	return cpus_online(session->nr_cpus);
 }
 
 bool *cpus_for_housekeeping(int possible)

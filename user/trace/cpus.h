@@ -8,6 +8,7 @@
 
 #include "trace/session.h"
 
+bool *cpus_online(int possible);
 /* Those of isolcpus=, nohz_full= and isolated cpuset partitions. */
 bool *cpus_isolated(int possible);
 /* Those that the target may use at present: its affinity, or its cgroup's cpuset. */

@@ -156,21 +156,3 @@ void machine_describe(struct recording *rec)
 	rec->clocksource = clock_source();
 	rec->clock_step_ns = clock_step_ns();
 }
-
-bool *machine_online_cpus(int possible)
-{
-	/* Such as "0-3,8" */
-	const char *at = read_text("/sys/devices/system/cpu/online") ?: "";
-	bool *online = xcalloc(possible, sizeof(*online));
-
-	while (*at >= '0' && *at <= '9') {
-		char *end;
-		long first = strtol(at, &end, 10);
-		long last = *end == '-' ? strtol(end + 1, &end, 10) : first;
-
-		for (long cpu = first; cpu <= last && cpu < possible; cpu++)
-			online[cpu] = true;
-		at = end + (*end == ',');
-	}
-	return online;
-}

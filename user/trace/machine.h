@@ -10,9 +10,6 @@ void machine_describe(struct recording *rec);
 /* Of a loaded module, or with NULL the kernel; NULL if unknown. The caller frees it. */
 char *machine_build_id(const char *module);
 
-/* Which of the @possible CPUs are online. The caller frees the array. */
-bool *machine_online_cpus(int possible);
-
 /* Whether the kernel's configuration can be read, and has @name built in. */
 bool machine_has_option(const char *name);
 

@@ -14,7 +14,7 @@ struct trace_options {
 	uint32_t ops;
 	bool counts_only, stacks;
 	uint64_t slow_ns, sample_ns; /* or 0 */
-	double fraction; /* of the time in which stores are timed; 0 for all */
+	double fraction; /* of the stores that are timed; 0 for all */
 	const char *debuginfo[MAX_DEBUGINFO + 1]; /* ends with NULL */
 	/* The sources that --timing and --probe name; NULL takes the best that works. */
 	const char *timing_source, *function_source;

@@ -194,7 +194,7 @@ void session_forget(struct session *session, uint64_t before_ns)
 
 void session_rehearse(struct session *session, bool on)
 {
-	session->shared->followed[getpid() / 64] ^= 1ULL << (getpid() % 64);
+	session->shared->rehearsing = on;
 	__atomic_store_n(&session->shared->running, on ? ~0U : 0,
 			 __ATOMIC_SEQ_CST);
 	session->rehearsed = true;

@@ -37,7 +37,7 @@ struct session {
 	int shared_fd;
 	int cgroup_fd; /* or -1 */
 	int nr_cpus; /* possible ones */
-	double fraction; /* of the time that is in windows */
+	double fraction; /* of the stores that are to fall in windows */
 	/* Calls whose return the kernel says it withheld, and which are counted so. */
 	uint64_t returns_withheld;
 	bool short_of_memory, rehearsed;
@@ -58,7 +58,7 @@ struct session {
 int session_open(struct session *session, const struct trace_options *options,
 		 struct error *err);
 void session_close(struct session *session);
-/* For the probes made from now on: stores are timed for only this much of the time. */
+/* For the probes made from now on: only this share of the stores is timed. */
 void session_set_fraction(struct session *session, double fraction);
 /* Frees what only the loading of programs needs. */
 void session_end_loading(struct session *session);
@@ -77,7 +77,7 @@ void session_follow_command(struct session *session, pid_t pid);
 void session_forget(struct session *session, uint64_t before_ns);
 
 /*
- * For calibration: while @on, the programs count our own events as they will the
+ * For calibration: while @on, the programs count every task's events as they will the
  * target's. The tracer forgets those before it starts.
  */
 void session_rehearse(struct session *session, bool on);

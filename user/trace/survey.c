@@ -19,7 +19,7 @@ static void say_if_dear(struct survey_result *result,
 				       result->gives,
 				       result->passed_over ?
 					       "only on request" :
-					       "for a fraction of the time",
+					       "for a fraction of the stores",
 				       why.cause);
 }
 

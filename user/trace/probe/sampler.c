@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/machine.h"
+#include "trace/cpus.h"
 #include "trace/probe/sampler.h"
 #include "trace/probe/stores.h"
 
@@ -69,7 +69,7 @@ int sampler_attach(struct probe *probe, struct bpf_program *on_tick,
 {
 	struct session *session = probe->session;
 	int program = bpf_program__fd(on_tick);
-	bool *online = machine_online_cpus(session->nr_cpus);
+	bool *online = cpus_online(session->nr_cpus);
 	int result = 0;
 
 	for (int cpu = 0; cpu < session->nr_cpus && !result; cpu++)

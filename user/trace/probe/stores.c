@@ -91,6 +91,16 @@ uint64_t stores_time_one(void)
 	return best / ROUNDS_IN_BATCH / STORES_IN_ROUND;
 }
 
+uint64_t stores_time_added(struct session *session, uint64_t bare_ns)
+{
+	uint64_t probed_ns;
+
+	session_rehearse(session, true);
+	probed_ns = stores_time_one();
+	session_rehearse(session, false);
+	return probed_ns - MIN(probed_ns, bare_ns);
+}
+
 /* A failure here only leaves the probe uncalibrated, which the report shows. */
 void stores_exercise(void)
 {

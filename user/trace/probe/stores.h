@@ -31,4 +31,7 @@ void stores_exercise(void);
 /* What one of this thread's stores takes now, with its share of the system calls. */
 uint64_t stores_time_one(void);
 
+/* How much longer than @bare_ns that takes, while the programs count it. */
+uint64_t stores_time_added(struct session *session, uint64_t bare_ns);
+
 #endif

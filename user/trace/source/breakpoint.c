@@ -9,11 +9,9 @@
 
 #include "trace/arch/arch.h"
 #include "trace/cpus.h"
-#include "trace/machine.h"
 #include "trace/probe/perf_events.h"
 #include "trace/probe/stores.h"
 #include "trace/source/breakpoint.h"
-#include "trace/symbols/kallsyms.h"
 
 #include "breakpoint.skel.h"
 
@@ -77,7 +75,7 @@ static int breakpoint_open(struct probe *probe, struct error *err)
 	if (!breakpoints_allowed())
 		return refused(err);
 	self->groups = xcalloc(probe->session->nr_cpus, sizeof(*self->groups));
-	if (kallsyms_function(STORE_FUNCTION, &self->function, err))
+	if (maple_function(STORE_FUNCTION, &self->function, err))
 		return -1;
 	self->skel = PROBE_OPEN(probe, breakpoint, NR_STORE_TALLIES, err);
 	if (!self->skel)
@@ -297,7 +295,7 @@ static int breakpoint_calibrate(struct probe *probe, struct error *err)
 
 static int breakpoint_attach(struct probe *probe, struct error *err)
 {
-	bool *online = machine_online_cpus(probe->session->nr_cpus);
+	bool *online = cpus_online(probe->session->nr_cpus);
 	int result = 0;
 
 	for (int cpu = 0; cpu < probe->session->nr_cpus && !result; cpu++)
@@ -330,7 +328,7 @@ static uint64_t count_entry_hits(const struct breakpoint_probe *self)
 static bool cpus_changed(const struct breakpoint_probe *self)
 {
 	int nr_cpus = self->probe.session->nr_cpus;
-	bool *online = machine_online_cpus(nr_cpus);
+	bool *online = cpus_online(nr_cpus);
 	bool changed = self->cpu_went_offline;
 
 	for (int cpu = 0; cpu < nr_cpus; cpu++)

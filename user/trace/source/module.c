@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "trace/probe/stores.h"
-#include "trace/symbols/kallsyms.h"
 
 #include "module.skel.h"
 
@@ -17,7 +16,9 @@ struct module_probe {
 	/* The module times stores for as long as this is open. */
 	struct control control;
 	struct bpf_program *on_store;
-	uint64_t bare_store_ns, missed_at_start;
+	/* With no probe: a store as an IOVA allocator makes it, and as a process does. */
+	uint64_t bare_store_ns, bare_own_store_ns;
+	uint64_t missed_at_start;
 };
 
 static int module_open(struct probe *probe, struct error *err)
@@ -26,7 +27,7 @@ static int module_open(struct probe *probe, struct error *err)
 	struct module_bpf *skel;
 
 	if (control_open(&self->control, err) ||
-	    kallsyms_function(STORE_FUNCTION, NULL, err))
+	    maple_function(STORE_FUNCTION, NULL, err))
 		return -1;
 	/* The last tally takes the stores that come before the start. */
 	skel = PROBE_OPEN(probe, module, NR_STORE_TALLIES + 1, err);
@@ -53,7 +54,10 @@ static int module_load(struct probe *probe, struct error *err)
 
 static int module_calibrate(struct probe *probe, struct error *err)
 {
-	((struct module_probe *)probe)->bare_store_ns = probe_time_store(probe);
+	struct module_probe *self = (struct module_probe *)probe;
+
+	self->bare_store_ns = probe_time_store(probe);
+	self->bare_own_store_ns = stores_time_one();
 	return 0;
 }
 
@@ -80,6 +84,8 @@ static int module_calibrate_attached(struct probe *probe, struct error *err)
 	probed = probe_time_store(probe);
 	probe->session->shared->module_cost_ns =
 		probed - MIN(probed, self->bare_store_ns);
+	probe_calibration(probe)->added_ns =
+		stores_time_added(probe->session, self->bare_own_store_ns);
 	return 0;
 }
 

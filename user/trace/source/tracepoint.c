@@ -116,12 +116,8 @@ static void calibrate_classic(struct probe *probe, const struct raw_check *raw)
 static void measure_added_time(struct tracepoint_probe *self)
 {
 	struct session *session = self->probe.session;
-	uint64_t added;
+	uint64_t added = stores_time_added(session, self->bare_store_ns);
 
-	session_rehearse(session, true);
-	added = stores_time_one();
-	session_rehearse(session, false);
-	added -= MIN(added, self->bare_store_ns);
 	/* From 6.12 on, only two of each three of those stores have events. */
 	probe_calibration(&self->probe)->added_ns =
 		session->kernel.store_type ? added * 3 / 2 : added;

@@ -17,4 +17,12 @@ int maple_symbols_scan(bool (*visit)(void *context,
 				     const struct symbol *symbol),
 		       void *context, struct error *err);
 
+/*
+ * The address of the maple tree's function @name. It fails if the compiler has
+ * cloned the function (.isra, .constprop, .part): a clone takes other arguments
+ * and some of the calls. A .cold part is no entry, and does no harm.
+ * With a NULL @address it only checks.
+ */
+int maple_function(const char *name, uint64_t *address, struct error *err);
+
 #endif
