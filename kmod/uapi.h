@@ -134,5 +134,11 @@ struct ms_run {
 #define MS_TIME_NOTHING _IO(MS_IOCTL, 4)
 /* How many stores the probe has missed. */
 #define MS_GET_MISSED _IOR(MS_IOCTL, 5, __u64)
+/*
+ * Takes the descriptor of a raw tracepoint program, and runs it wherever
+ * maplescope_store fires, with the same arguments, until the file is closed. That
+ * costs less than attaching it there. EBUSY: the module already has a program.
+ */
+#define MS_SET_PROGRAM _IOW(MS_IOCTL, 6, __s32)
 
 #endif

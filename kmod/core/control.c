@@ -10,6 +10,7 @@
 #include <linux/uaccess.h>
 
 #include "kmod/core/core.h"
+#include "kmod/core/program.h"
 #include "kmod/engine/this_engine.h"
 
 union request {
@@ -17,6 +18,7 @@ union request {
 	struct ms_test_info test;
 	struct ms_run run;
 	u64 missed;
+	s32 program_fd;
 };
 
 /* In a file's private_data, once it has started the timing. */
@@ -32,6 +34,7 @@ static int control_release(struct inode *inode, struct file *file)
 {
 	if (file->private_data)
 		ms_timing_put();
+	ms_program_clear(file);
 	return 0;
 }
 
@@ -63,6 +66,8 @@ static int run_command(struct file *file, unsigned int command,
 	case MS_GET_MISSED:
 		request->missed = ms_timing_missed();
 		return 0;
+	case MS_SET_PROGRAM:
+		return ms_program_set(file, request->program_fd);
 	default:
 		return -ENOTTY;
 	}

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The "module" timing source. A module may put a kretprobe on a notrace
- * function, and a tracepoint fired from its handler reaches BPF.
+ * function. Its handler runs one recorder's BPF program, and fires a tracepoint
+ * for any others.
  */
 
 #include <linux/array_size.h>
@@ -16,6 +17,7 @@
 
 #include "kmod/arch/arch.h"
 #include "kmod/core/core.h"
+#include "kmod/core/program.h"
 #include "kmod/engine/this_engine.h"
 
 #define CREATE_TRACE_POINTS
@@ -27,8 +29,7 @@
 
 struct store {
 	u64 start;
-	unsigned long tree, first, last;
-	unsigned int path, flags;
+	u64 path, tree, flags, first, last;
 	bool in_cycles;
 };
 
@@ -53,47 +54,78 @@ static notrace MS_PROBED void idle_by_trap(void)
 	ms_arch_unoptimisable_nop();
 }
 
-/* Reading the counter directly saves two passes through the kernel's timekeeping. */
-static __always_inline u64 read_clock(const struct store *store)
+static noinline u64 long_cycles_to_ns(s64 cycles)
 {
-	return likely(store->in_cycles) ? ms_arch_cycles() : ms_now();
+	/* The task may have moved to a CPU whose counter lags a little. */
+	return mul_u64_u32_shr(max(cycles, 0), cycle_scale, CYCLE_SHIFT);
 }
 
-static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+static __always_inline u64 ns_since_start(const struct store *store)
+{
+	u64 cycles;
+
+	if (unlikely(!store->in_cycles))
+		return max_t(s64, ms_now() - store->start, 0);
+	cycles = ms_arch_cycles() - store->start;
+	if (unlikely(cycles >> 32))
+		return long_cycles_to_ns(cycles);
+	return cycles * cycle_scale >> CYCLE_SHIFT;
+}
+
+/* Both entry handlers end here, so that they leave the same work inside the timing. */
+static noinline notrace int start_clock(struct kretprobe_instance *instance)
 {
 	struct store *store = (void *)instance->data;
 
-	/* The idle functions share this handler, for its cost, but take no argument. */
-	if (likely(get_kretprobe(instance) == &store_probe)) {
-		struct ma_wr_state *wr_mas =
-			(void *)regs_get_kernel_argument(regs, 0);
-		struct ma_state *mas = wr_mas->mas;
-
-		store->tree = (unsigned long)mas->tree;
-		store->flags = mas->tree->ma_flags;
-		store->first = mas->index;
-		store->last = mas->last;
-		store->path = ms_path_of(mas->store_type);
-	} else {
-		*store = (struct store){};
-	}
-	store->in_cycles = cycle_scale && ms_arch_cycles_are_stable();
-	store->start = read_clock(store);
+	store->in_cycles = likely(cycle_scale) &&
+			   likely(ms_arch_cycles_are_stable());
+	/* Reading the counter directly saves two passes through the kernel's timekeeping. */
+	store->start = store->in_cycles ? ms_arch_cycles() : ms_now();
 	return 0;
 }
 
-static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
+static notrace int on_store_entry(struct kretprobe_instance *instance,
+				  struct pt_regs *regs)
+{
+	struct ma_wr_state *wr_mas = (void *)regs_get_kernel_argument(regs, 0);
+	struct store *store = (void *)instance->data;
+	struct ma_state *mas = wr_mas->mas;
+	struct maple_tree *tree = mas->tree;
+
+	store->tree = (unsigned long)tree;
+	store->flags = tree->ma_flags;
+	store->first = mas->index;
+	store->last = mas->last;
+	store->path = ms_path_of(mas->store_type);
+	return start_clock(instance);
+}
+
+static notrace int on_idle_entry(struct kretprobe_instance *instance,
+				 struct pt_regs *regs)
+{
+	*(struct store *)instance->data = (struct store){};
+	return start_clock(instance);
+}
+
+/* Out of line, to spare its caller registers. Recorders take a trace_* frame for part of the probe. */
+static noinline void trace_store(const struct ms_store_args *args)
+{
+	trace_maplescope_store(args->ns, args->path, args->tree, args->flags,
+			       args->first, args->last);
+}
+
+/* The program can only read the arguments, so the stack needs no canary. */
+static notrace __no_stack_protector int
+on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct store *store = (void *)instance->data;
-	u64 ns = read_clock(store) - store->start;
+	u64 ns = ns_since_start(store);
+	struct ms_store_args args = { ns,	    store->path,  store->tree,
+				      store->flags, store->first, store->last };
 
-	/* The task may have moved to a CPU whose counter lags a little. */
-	if (unlikely((s64)ns < 0))
-		ns = 0;
-	if (likely(store->in_cycles))
-		ns = mul_u64_u32_shr(ns, cycle_scale, CYCLE_SHIFT);
-	trace_maplescope_store(ns, store->path, store->tree, store->flags,
-			       store->first, store->last);
+	ms_program_run(&args);
+	if (trace_maplescope_store_enabled())
+		trace_store(&args);
 	return 0;
 }
 
@@ -101,7 +133,8 @@ static int attach(struct kretprobe *probe, const char *symbol, void *address)
 {
 	*probe = (struct kretprobe){
 		.kp = { .symbol_name = symbol, .addr = address },
-		.entry_handler = on_entry,
+		.entry_handler = probe == &store_probe ? on_store_entry :
+							 on_idle_entry,
 		.handler = on_return,
 		.data_size = sizeof(struct store),
 		/* Each task that is preempted in a store holds one. */
@@ -180,5 +213,8 @@ void ms_time_nothing(void)
 u64 ms_timing_missed(void)
 {
 	guard(mutex)(&timing_lock);
-	return users ? store_probe.nmissed + store_probe.kp.nmissed : 0;
+	if (!users)
+		return 0;
+	return store_probe.nmissed + store_probe.kp.nmissed +
+	       atomic64_read(&ms_program_misses);
 }

@@ -42,7 +42,7 @@ static int refused(struct error *err)
 {
 	return fail(
 		err, SEE_DEBUG,
-		"the kernel refuses a program on the module's tracepoint (%s)",
+		"the kernel refuses the program for the module's stores (%s)",
 		strerror(errno));
 }
 
@@ -61,11 +61,23 @@ static int module_calibrate(struct probe *probe, struct error *err)
 	return 0;
 }
 
+static int attach_program(struct module_probe *self)
+{
+	int fd = bpf_program__fd(self->on_store);
+
+	if (!ioctl(self->control.fd, MS_SET_PROGRAM, &fd))
+		return 0;
+	/* The tracepoint serves a second recorder, and is all that an older module has. */
+	if (errno == EBUSY || errno == ENOTTY)
+		return object_attach(&self->probe.object, self->on_store);
+	return -1;
+}
+
 static int module_attach(struct probe *probe, struct error *err)
 {
 	struct module_probe *self = (struct module_probe *)probe;
 
-	if (object_attach(&probe->object, self->on_store))
+	if (attach_program(self))
 		return refused(err);
 	if (ioctl(self->control.fd, MS_START_TIMING))
 		return fail(err, "use a kernel with CONFIG_KRETPROBES",
