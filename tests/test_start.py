@@ -15,7 +15,7 @@ def record_under_strace(tmp_path, *options):
 
 def test_btf_is_opened_once_and_kallsyms_never(tmp_path):
     result, calls = record_under_strace(tmp_path, "-e", "trace=openat")
-    assert result.returncode == 0 and "no estimate" not in result.stdout
+    assert result.returncode == 0 and "Splits have no" not in result.stdout
     assert calls.count("/sys/kernel/btf/vmlinux") == 1
     assert "kallsyms" not in calls
 

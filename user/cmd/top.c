@@ -21,7 +21,7 @@ static const char help[] =
 	"Shows each path's rate, share, p50 and p99 as they change, with the selected\n"
 	"row's histogram. If the output is not a terminal, it prints plain lines.\n"
 	"\n"
-	"  -p, --cgroup, --comm, -a, -d, --op, --timing, --probe, --engine   as for record\n"
+	"  -p, --cgroup, --comm, -a, -d, --op, --timing, --probe, --engine  as for record\n"
 	"  -i, --interval TIME   default 1s\n"
 	"  -o, --output FILE     save the recording there, with the w key and at the end\n"
 	"\n"

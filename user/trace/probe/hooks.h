@@ -9,7 +9,7 @@
 
 #include "trace/probe/calls.h"
 
-/* For the open step. @kind is "store" or "iova", as in the tracepoints' names. */
+/* For the open step. @kind is the middle part of the tracepoints' names. */
 #define HOOKS_USE(probe, skel, kind) \
 	hooks_use(probe, (skel)->progs.hook_begin, (skel)->progs.hook_end, kind)
 

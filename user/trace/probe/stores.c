@@ -7,7 +7,9 @@
 
 #define EXERCISE_ROUNDS 200
 #define TIMED_BATCHES 24
+#define PACE_BATCHES 101
 #define ROUNDS_IN_BATCH 4
+#define UNIT_CALLS_IN_BATCH 16
 /* Two to the address space, and one to munmap's side tree. */
 #define STORES_IN_ROUND 3
 
@@ -91,14 +93,49 @@ uint64_t stores_time_one(void)
 	return best / ROUNDS_IN_BATCH / STORES_IN_ROUND;
 }
 
-uint64_t stores_time_added(struct session *session, uint64_t bare_ns)
+static uint64_t time_unit_calls(void)
 {
-	uint64_t probed_ns;
+	/* It takes the lock and finds the VMA, as mmap() does. */
+	char *page = (char *)((uintptr_t)&page & -(uintptr_t)getpagesize());
+	uint64_t start = now_ns();
+
+	for (int i = 0; i < UNIT_CALLS_IN_BATCH; i++)
+		madvise(page, 1, MADV_NORMAL);
+	return now_ns() - start;
+}
+
+static int quickest_first(const void *a, const void *b)
+{
+	return COMPARE(((const struct store_pace *)a)->units,
+		       ((const struct store_pace *)b)->units);
+}
+
+struct store_pace stores_pace(void)
+{
+	struct store_pace batches[PACE_BATCHES];
+
+	for_each_in(batch, batches, PACE_BATCHES) {
+		uint64_t start;
+
+		batch->unit_ns =
+			(double)MAX(time_unit_calls(), 1) / UNIT_CALLS_IN_BATCH;
+		start = now_ns();
+		map_and_unmap(ROUNDS_IN_BATCH);
+		batch->units = (double)(now_ns() - start) / ROUNDS_IN_BATCH /
+			       STORES_IN_ROUND / batch->unit_ns;
+	}
+	qsort(batches, PACE_BATCHES, sizeof(*batches), quickest_first);
+	return batches[PACE_BATCHES / 2];
+}
+
+uint64_t stores_time_added(struct session *session, struct store_pace bare)
+{
+	struct store_pace probed;
 
 	session_rehearse(session, true);
-	probed_ns = stores_time_one();
+	probed = stores_pace();
 	session_rehearse(session, false);
-	return probed_ns - MIN(probed_ns, bare_ns);
+	return (uint64_t)(MAX(probed.units - bare.units, 0) * probed.unit_ns);
 }
 
 /* A failure here only leaves the probe uncalibrated, which the report shows. */

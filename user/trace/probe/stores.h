@@ -31,7 +31,16 @@ void stores_exercise(void);
 /* What one of this thread's stores takes now, with its share of the system calls. */
 uint64_t stores_time_one(void);
 
-/* How much longer than @bare_ns that takes, while the programs count it. */
-uint64_t stores_time_added(struct session *session, uint64_t bare_ns);
+/*
+ * The same, in units of a system call that makes no store. A probe that cannot be
+ * switched to and fro is timed by this, as a machine's speed drifts by more than it adds.
+ */
+struct store_pace {
+	double units, unit_ns;
+};
+
+struct store_pace stores_pace(void);
+/* How many nanoseconds longer than at @bare a store takes, while the programs count it. */
+uint64_t stores_time_added(struct session *session, struct store_pace bare);
 
 #endif

@@ -17,7 +17,8 @@ struct module_probe {
 	struct control control;
 	struct bpf_program *on_store;
 	/* With no probe: a store as an IOVA allocator makes it, and as a process does. */
-	uint64_t bare_store_ns, bare_own_store_ns;
+	uint64_t bare_store_ns;
+	struct store_pace bare_own_store;
 	uint64_t missed_at_start;
 };
 
@@ -57,7 +58,7 @@ static int module_calibrate(struct probe *probe, struct error *err)
 	struct module_probe *self = (struct module_probe *)probe;
 
 	self->bare_store_ns = probe_time_store(probe);
-	self->bare_own_store_ns = stores_time_one();
+	self->bare_own_store = stores_pace();
 	return 0;
 }
 
@@ -97,7 +98,7 @@ static int module_calibrate_attached(struct probe *probe, struct error *err)
 	probe->session->shared->module_cost_ns =
 		probed - MIN(probed, self->bare_store_ns);
 	probe_calibration(probe)->added_ns =
-		stores_time_added(probe->session, self->bare_own_store_ns);
+		stores_time_added(probe->session, self->bare_own_store);
 	return 0;
 }
 

@@ -17,7 +17,7 @@ struct tracepoint_probe {
 	struct tracepoint_programs programs;
 	struct raw_check raw;
 	bool timing;
-	uint64_t bare_store_ns;
+	struct store_pace bare;
 	struct perf_events ticks;
 	struct error why_not_sampled;
 };
@@ -67,7 +67,7 @@ static int tracepoint_load(struct probe *probe, struct error *err)
 
 static int tracepoint_calibrate(struct probe *probe, struct error *err)
 {
-	((struct tracepoint_probe *)probe)->bare_store_ns = stores_time_one();
+	((struct tracepoint_probe *)probe)->bare = stores_pace();
 	return 0;
 }
 
@@ -116,7 +116,7 @@ static void calibrate_classic(struct probe *probe, const struct raw_check *raw)
 static void measure_added_time(struct tracepoint_probe *self)
 {
 	struct session *session = self->probe.session;
-	uint64_t added = stores_time_added(session, self->bare_store_ns);
+	uint64_t added = stores_time_added(session, self->bare);
 
 	/* From 6.12 on, only two of each three of those stores have events. */
 	probe_calibration(&self->probe)->added_ns =
