@@ -6,6 +6,7 @@
 
 #include <bpf/bpf.h>
 
+#include "trace/probe/object.h"
 #include "trace/symbols/maple_symbols.h"
 
 #include "symbol_lookup.skel.h"
