@@ -114,9 +114,8 @@ static noinline void trace_store(const struct ms_store_args *args)
 			       args->first, args->last);
 }
 
-/* The program can only read the arguments, so the stack needs no canary. */
-static notrace __no_stack_protector int
-on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
+static notrace int on_return(struct kretprobe_instance *instance,
+			     struct pt_regs *regs)
 {
 	struct store *store = (void *)instance->data;
 	u64 ns = ns_since_start(store);

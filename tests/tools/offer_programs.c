@@ -55,7 +55,8 @@ int main(void)
 	offer(first, "closed", -1);
 	offer(first, "device", first);
 	offer(first, "filter", load(BPF_PROG_TYPE_SOCKET_FILTER, 0));
-	offer(first, "seventh-argument", load(BPF_PROG_TYPE_RAW_TRACEPOINT, 48));
+	offer(first, "seventh-argument",
+	      load(BPF_PROG_TYPE_RAW_TRACEPOINT, 48));
 	offer(first, "good", good);
 	close(open_device());
 	offer(second, "taken", good);
