@@ -181,3 +181,14 @@ def test_hooks_see_what_fentry_sees(job):
             assert hooks.corrected_median(**key) == pytest.approx(
                 fentry.corrected_median(**key), rel=0.04,
                 abs=60 if key["op"] == "store" else 30), key
+
+
+@in_guest("""
+record="maplescope record --op store --engine v6_12"
+$record -o hooks.json -- $record --probe fentry -o fentry.json -- \\
+    maplescope bench tree-store --engine v6_12 --path exact_fit --ops 500 >out
+""", boot="module-icount", **MODULE_ON_OLDEST)
+def test_hooks_hide_no_store_from_another_recorder(job):
+    key = {"engine": "v6_12", "path": "exact_fit"}
+    assert job.recording("fentry.json").total(**key) >= 500
+    assert job.recording("hooks.json").total(**key) >= 500

@@ -39,5 +39,5 @@ static struct kmem_cache *create_cache(const char *name, unsigned int size,
 #define CPUHP_IOMMU_IOVA_DEAD dead_state
 #define kmemleak_transient_leak(object) ((void)0)
 
-/* carry.sh has made its calls to those three go through rbtree_hooks.h. */
+/* modules.sh has made its calls to those three go through rbtree_hooks.h. */
 #include "source/iova.c"

@@ -84,11 +84,19 @@ static __always_inline bool is_switched_off(const struct ma_wr_state *wr_mas)
 	return false;
 }
 
+static __always_inline void take_path(struct ma_wr_state *wr_mas)
+{
+	if (wr_mas->mas->store_type == wr_exact_fit)
+		MS_OWN(mas_wr_exact_fit)(wr_mas);
+	else
+		ms_dispatch(wr_mas);
+}
+
 static noinline notrace void ms_hook_store(struct ma_wr_state *wr_mas)
 {
 	enum path_kind path = ms_path_of(wr_mas->mas->store_type);
 
-	MS_BETWEEN_HOOKS(store, path, (ms_dispatch(wr_mas), 0), wr_mas, 0, 0);
+	MS_BETWEEN_HOOKS(store, path, (take_path(wr_mas), 0), wr_mas, 0, 0);
 }
 
 static noinline notrace void mas_wr_store_entry(struct ma_wr_state *wr_mas)
@@ -97,8 +105,6 @@ static noinline notrace void mas_wr_store_entry(struct ma_wr_state *wr_mas)
 		wr_mas->mas->store_type = wr_node_store;
 	if (ms_is_hooked(store))
 		ms_hook_store(wr_mas);
-	else if (wr_mas->mas->store_type == wr_exact_fit)
-		MS_OWN(mas_wr_exact_fit)(wr_mas);
 	else
-		ms_dispatch(wr_mas);
+		take_path(wr_mas);
 }

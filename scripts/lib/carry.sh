@@ -81,8 +81,6 @@ prepare_source() {
 		redefine "$function" "static MS_PROBED \\2 $function"
 	done
 	redefine mas_wr_store_entry 'static __always_inline \2 ms_dispatch'
-	# Calls are indented, and definitions are not.
-	sed -i -E '/^\s/ s/\b(alloc_iova|alloc_iova_fast|free_iova)\(/hooked_&/g' iova.c
 	write_renames "${paths[@]}" >rename
 	write_settings "$1" "$2" "$flags" "${@:3}" >engine
 	sed -i -E 's,^#include <(trace/events/maple_tree|linux/iova)\.h>,,' ./*.c

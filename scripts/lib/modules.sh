@@ -40,6 +40,9 @@ build_core() {
 build_engine() {
 	note "building engine $1 for $RELEASE"
 	cp -r "$2" source
+	# Here, so that engines carried by older releases get their hooks too.
+	# Calls are indented, and definitions are not.
+	sed -i -E '/^\s/ s/\b(alloc_iova|alloc_iova_fast|free_iova)\(/hooked_&/g' source/iova.c
 	kbuild "engine $1 does not build for $RELEASE" \
 		"mend what the compiler reports above, or choose a kernel closer to its source" \
 		ENGINE="$1" KBUILD_EXTRA_SYMBOLS="$CORE/Module.symvers" "${@:3}"
