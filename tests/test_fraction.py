@@ -129,3 +129,16 @@ def test_the_share_holds_on_64_cpus(job, at_once):
     recording = job.recording("r.json")
     assert recording.total(tree="vma") >= 64 * 8000
     check_share(recording, 2)
+
+
+@on_five_cpus(f"""
+chrt -f 99 taskset -c 1 sh -c 'while :; do :; done' &
+status=0
+taskset -c 0 timeout -s KILL --foreground 100 sh -c '
+    {RECORD} --fraction 2% -a -d 1s >report; touch ended' || status=$?
+test -e ended || status=1
+kill $!
+exit $status
+""")
+def test_a_real_time_task_does_not_keep_it_from_ending(job):
+    assert "Stores to address spaces" in job.text("report")

@@ -64,6 +64,8 @@ void recorder_destroy(struct recorder *recorder)
 {
 	if (!recorder)
 		return;
+	/* Detaching takes a while, and the report need not wait for it. */
+	fflush(stdout);
 	tracer_destroy(recorder->tracer);
 	repeated_input_destroy(recorder->input);
 	recording_destroy(recorder->previous);

@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "trace/cpus.h"
 #include "trace/probe/waiter.h"
 
 #define STACK_SIZE (128UL << 10)
@@ -40,6 +41,8 @@ void waiter_end(struct waiter *waiter)
 {
 	if (!waiter->exists)
 		return;
+	/* On a CPU of its own, a real-time task could keep it from ever ending. */
+	cpu_confine(waiter->thread, sched_getcpu(), libbpf_num_possible_cpus());
 	eventfd_write(waiter->ending, 1);
 	pthread_join(waiter->thread, NULL);
 	close(waiter->ending);
