@@ -69,13 +69,6 @@ UNKNOWN = "not known: there is no estimate of what the probes added"
      OF_COMMAND.replace("about", "at least")),
     (dict(added_ns=0), "the probes counted no event, so none is estimated"),
     (dict(added_ns=None), UNKNOWN),
-    (dict(untraced_ns=320 * MS),
-     OF_COMMAND + "; run time +25.0% against untraced"),
-    (dict(untraced_ns=320 * MS, added_ns=None),
-     UNKNOWN + "; run time +25.0% against untraced"),
-    # Neither is a time of the same work as the duration.
-    (dict(untraced_ns=320 * MS, untraced_ops=9), OF_COMMAND),
-    (dict(untraced_ns=320 * MS, exit_status=143), OF_COMMAND),
 ])
 def test_the_line(tmp_path, changes, expected):
     path = write(tmp_path, **changes)
@@ -168,7 +161,7 @@ def least_instructions(output):
 @pytest.mark.parametrize("workload", [
     "brk", pytest.param("mmap", marks=pytest.mark.thorough)])
 @pytest.mark.parametrize("source", ["module", "breakpoint", "tracepoint",
-                                    "off"])
+                                    "off", "breakpoint --stacks"])
 @in_guest(TRACED_AND_NOT, boot="module-icount", **MODULE_ON_LATEST)
 def test_the_estimate_is_near_the_true_cost(job, source, workload):
     untraced = least_instructions(job.text("untraced"))

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <math.h>
 #include <string.h>
 
 #include "analysis/figures.h"
@@ -7,18 +6,6 @@
 
 /* Beyond this share of the CPU time, an error of a tenth moves the ratio by half. */
 #define MOST_OF_COMMAND 0.75
-
-/*
- * An untraced time with operations leaves out the command's start and end, which
- * the duration holds. A command that failed, or that we ended, did other work.
- */
-static double measured_slowdown(const struct recording *rec)
-{
-	if (!rec->command || rec->exit_status || !rec->untraced.ns ||
-	    rec->untraced.ops)
-		return NAN;
-	return (double)rec->duration_ns / (double)rec->untraced.ns - 1;
-}
 
 /* The CPU time was taken with the probes on, so it holds what they added. */
 static void set_against_command(struct overhead *overhead,
@@ -51,7 +38,7 @@ static void set_against_duration(struct overhead *overhead,
 
 struct overhead overhead_of(const struct recording *rec)
 {
-	struct overhead overhead = { .measured = measured_slowdown(rec) };
+	struct overhead overhead = {};
 	/* With -a, -p, --cgroup or --comm, a command only sets how long to record. */
 	bool is_target = !strcmp(rec->target, "command");
 	double events = 0, machine_wide = 0;

@@ -28,8 +28,6 @@ struct overhead {
 	bool lower_bound; /* events were lost */
 	/* There is a command, but many of the events may be other tasks'. */
 	bool beyond_command;
-	/* How much longer the command ran than untraced: 0.1 for 10%. Or NAN. */
-	double measured;
 };
 
 struct overhead overhead_of(const struct recording *rec);

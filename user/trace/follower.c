@@ -57,7 +57,7 @@ int follower_attach(struct object *follower, struct session *session,
 	else if (target == TARGET_COMMAND || target == TARGET_PID)
 		result = follow_processes(follower, session, err);
 	if (result)
-		blame_memory_if_short(session, "task-following", err);
+		blame_shortage(session, "task-following", err);
 	return result;
 }
 

@@ -154,9 +154,13 @@ void session_close(struct session *session)
 		close(session->cgroup_fd);
 }
 
-void blame_memory_if_short(struct session *session, const char *programs,
-			   struct error *err)
+void blame_shortage(struct session *session, const char *programs,
+		    struct error *err)
 {
+	if (errno == EMFILE)
+		fail(err, "raise the limit (ulimit -n)",
+		     "the %s programs need more open files (%s)", programs,
+		     strerror(errno));
 	if (errno != ENOMEM)
 		return;
 	session->short_of_memory = true;
@@ -186,7 +190,7 @@ void session_forget(struct session *session, uint64_t before_ns)
 			__sync_val_compare_and_swap(&frame->owner, owner, 0);
 	}
 	memset(&shared->missed_returns, 0,
-	       offsetof(struct shared, frames) -
+	       offsetof(struct shared, overflowed) -
 		       offsetof(struct shared, missed_returns));
 	session->returns_withheld = 0;
 	session->nr_addresses = 0;

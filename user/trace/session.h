@@ -64,11 +64,12 @@ void session_set_fraction(struct session *session, double fraction);
 void session_end_loading(struct session *session);
 
 /*
- * Just after a failure to set up @programs: if errno is ENOMEM, makes @err say so,
+ * Just after a failure to set up @programs: if memory or descriptors ran out, makes
+ * @err say so,
  * in place of what the kernel's refusal would otherwise mean.
  */
-void blame_memory_if_short(struct session *session, const char *programs,
-			   struct error *err);
+void blame_shortage(struct session *session, const char *programs,
+		    struct error *err);
 
 /* For another run of a command: follows @pid, and none of the last run's processes. */
 void session_follow_command(struct session *session, pid_t pid);

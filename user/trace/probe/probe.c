@@ -28,7 +28,7 @@ struct probe *probe_create(const struct source *source,
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
 		errno = 0;
 		if (steps[i] && steps[i](probe, err)) {
-			blame_memory_if_short(session, source->name, err);
+			blame_shortage(session, source->name, err);
 			probe_destroy(probe);
 			return NULL;
 		}

@@ -229,10 +229,16 @@ static uint64_t time_probed_store(struct probe *probe, int cpu)
 	struct store_trial *trial = &probe->session->shared->windows.trial;
 	uint64_t ns;
 
-	trial->address = UINT64_MAX;
+	/* Stacks are taken only of the stores that are counted. */
+	if (probe->session->config.detail)
+		session_rehearse(probe->session, true);
+	else
+		trial->address = UINT64_MAX;
 	breakpoints_enable(probe, cpu, true);
 	ns = stores_time_one();
 	breakpoints_enable(probe, cpu, false);
+	if (probe->session->config.detail)
+		session_rehearse(probe->session, false);
 	trial->address = 0;
 	return ns;
 }

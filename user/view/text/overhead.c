@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The line that says how much the probes added to the workload. */
-#include <math.h>
 
 #include "analysis/overhead.h"
 #include "view/text/report.h"
@@ -76,10 +75,6 @@ static const char *estimate_text(const struct recording *rec,
 const char *overhead_text(const struct recording *rec)
 {
 	struct overhead overhead = overhead_of(rec);
-	const char *estimate = estimate_text(rec, &overhead);
 
-	if (isnan(overhead.measured))
-		return estimate;
-	return phrase("%s; run time %s against untraced", estimate,
-		      change_text(100 * overhead.measured));
+	return estimate_text(rec, &overhead);
 }

@@ -47,7 +47,9 @@ static bool has_loss(const struct recording *rec)
 static const char *length_text(enum clock_kind clock, uint64_t ns)
 {
 	return phrase("%s%s", duration_text(clock, (double)ns),
-		      clock == CLOCK_KIND_INSTRUCTIONS ? " instructions" : "");
+		      clock == CLOCK_KIND_INSTRUCTIONS ?
+			      " on the instruction clock" :
+			      "");
 }
 
 void run_line_print(FILE *out, struct runs_summary *summary,
