@@ -37,14 +37,14 @@ static __always_inline enum path_kind eventless_path_of(enum store_type type)
 struct store {
 	struct ma_state *mas;
 	struct maple_tree *tree;
-	__u64 own_mm;
+	bool is_own; /* the tree is the current task's address space */
 	__u64 entry; /* 0 where the event does not give it */
 };
 
 static __always_inline enum store_tree tree_stored_to(const struct store *store)
 {
 	/* Spares the usual case a guarded read. */
-	if (mm_around(address_of(store->tree)) == store->own_mm)
+	if (store->is_own)
 		return VMA_TREE;
 	return foreign_tree_kind(address_of(store->tree), store->tree->ma_flags,
 				 store->entry);
@@ -199,21 +199,15 @@ static __always_inline void on_event(void *ctx, __u32 event,
  * 6.12 on only fork uses the entry events that need a guess, and on the child's.
  * Returns false for an event that is not so simple.
  */
-static __always_inline bool count_without_frame(__u64 *ctx,
-						enum tracepoint which,
-						struct maple_tree *tree,
-						__u64 own_mm)
+static __always_inline bool
+count_without_frame(__u64 *ctx, struct ma_state *mas, enum tracepoint which)
 {
-	struct ma_state *mas;
 	__u64 name, event;
 
 	if (DETAIL || unlikely(!has_store_type())) {
 		keep_branch();
 		return false;
 	}
-	mas = (struct ma_state *)ctx[1];
-	if (unlikely(mm_around(address_of(tree)) != own_mm))
-		return false;
 	name = address_of((void *)ctx[0]);
 	event = event_in(first_slot(which, name), name);
 	if (which == MA_WRITE && event == EVENT_ENTRY_PREALLOC) {
@@ -228,13 +222,13 @@ static __always_inline bool count_without_frame(__u64 *ctx,
 }
 
 static __always_inline void on_any_event(__u64 *ctx, enum tracepoint which,
-					 struct maple_tree *tree, __u64 own_mm,
+					 struct maple_tree *tree, bool is_own,
 					 bool timing)
 {
 	if (shared.running)
 		on_event(ctx, event_of(which, address_of((void *)ctx[0])),
 			 &(struct store){ (struct ma_state *)ctx[1], tree,
-					  own_mm,
+					  is_own,
 					  which == MA_WRITE ?
 						  address_of((void *)ctx[3]) :
 						  0 },
@@ -243,9 +237,9 @@ static __always_inline void on_any_event(__u64 *ctx, enum tracepoint which,
 
 /* Not inlined, so that the simple events need not save the registers that it uses. */
 static __noinline int count_with_frame(__u64 *ctx, enum tracepoint which,
-				       struct maple_tree *tree, __u64 own_mm)
+				       struct maple_tree *tree, bool is_own)
 {
-	on_any_event(ctx, which, tree, own_mm, false);
+	on_any_event(ctx, which, tree, is_own, false);
 	return 0;
 }
 
@@ -267,13 +261,18 @@ static __always_inline void on_tracepoint(__u64 *ctx, enum tracepoint which,
 	__u64 start = windows ? window_event_begins(ctx, wanted) : 0;
 
 	if (wanted) {
-		struct maple_tree *tree = read_tree((struct ma_state *)ctx[1]);
+		struct ma_state *mas = (struct ma_state *)ctx[1];
+		struct maple_tree *tree = read_tree(mas);
+		bool is_own =
+			(__u64)tree ==
+			own_mm + bpf_core_field_offset(struct mm_struct, mm_mt);
 
 		if (timing)
-			on_any_event(ctx, which, tree, own_mm, true);
-		else if (unlikely(!count_without_frame(ctx, which, tree,
-						       own_mm)))
-			count_with_frame(ctx, which, tree, own_mm);
+			on_any_event(ctx, which, tree, is_own, true);
+		else if (unlikely(!is_own))
+			count_with_frame(ctx, which, tree, false);
+		else if (unlikely(!count_without_frame(ctx, mas, which)))
+			count_with_frame(ctx, which, tree, true);
 	}
 	if (start)
 		window_event_ends(address_of(ctx), start);
