@@ -6,12 +6,12 @@
 #include "trace/affordable.h"
 
 static const struct calibration cheap = { true, 700, .jitter_ns = 30,
-					  .added_ns = 1800 };
+					  .breakpoints_ns = 1800 };
 static const struct calibration dear = { true, 10400, .jitter_ns = 100,
-					 .added_ns = 20800 };
+					 .breakpoints_ns = 20800 };
 /* As measured under KVM */
 static const struct calibration unsteady = { true, 10400, .jitter_ns = 600,
-					     .added_ns = 20800 };
+					     .breakpoints_ns = 20800 };
 
 static void chooses_by_cost_and_jitter(void **state)
 {
@@ -43,6 +43,17 @@ static void details_rule_out_a_fraction(void **state)
 			 TIME_OTHERWISE);
 }
 
+static void stacks_are_not_held_against_breakpoints(void **state)
+{
+	struct calibration with_stacks = cheap;
+	struct error why;
+
+	with_stacks.added_ns = 6600;
+	assert_int_equal(weigh_breakpoints(&with_stacks, CLOCK_KIND_NATIVE,
+					   true, &why),
+			 TIME_EVERY_STORE);
+}
+
 static void an_emulator_times_every_store(void **state)
 {
 	struct error why;
@@ -60,6 +71,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(chooses_by_cost_and_jitter),
 		cmocka_unit_test(details_rule_out_a_fraction),
+		cmocka_unit_test(stacks_are_not_held_against_breakpoints),
 		cmocka_unit_test(an_emulator_times_every_store),
 	};
 

@@ -15,21 +15,22 @@ enum breakpoint_use weigh_breakpoints(const struct calibration *cost,
 				      enum clock_kind clock, bool details,
 				      struct error *why)
 {
+	uint64_t added_ns = MAX(cost->breakpoints_ns, cost->ns);
+
 	/* An emulator's time is nobody's machine, and instruction counts are steady. */
 	if (clock != CLOCK_KIND_NATIVE)
 		return TIME_EVERY_STORE;
 	if (cost->jitter_ns > UNSTEADY_NS) {
 		fail(why, INSIST,
 		     "breakpoints add %.1fus to each store here and vary by %.2fus, which would drown the fast paths",
-		     (double)MAX(cost->added_ns, cost->ns) / 1000,
-		     (double)cost->jitter_ns / 1000);
+		     (double)added_ns / 1000, (double)cost->jitter_ns / 1000);
 		return TIME_OTHERWISE;
 	}
-	if (MAX(cost->added_ns, cost->ns) <= DEAR_NS)
+	if (added_ns <= DEAR_NS)
 		return TIME_EVERY_STORE;
 	fail(why, INSIST,
 	     "breakpoints add %.1fus to each store of every process here, which would slow the machine",
-	     (double)MAX(cost->added_ns, cost->ns) / 1000);
+	     (double)added_ns / 1000);
 	/* Those options look at every store. */
 	return details ? TIME_OTHERWISE : TIME_A_FRACTION;
 }

@@ -21,6 +21,8 @@ struct calibration {
 	uint64_t ns, jitter_ns;
 	/* All that it adds to an event, within the timed part and outside; 0 if unknown. */
 	uint64_t added_ns;
+	/* Of that, what breakpoints add by themselves: stacks cost as much by any source. */
+	uint64_t breakpoints_ns;
 };
 
 /* What the probes have in common. It may make several recordings, one after another. */
@@ -65,8 +67,7 @@ void session_end_loading(struct session *session);
 
 /*
  * Just after a failure to set up @programs: if memory or descriptors ran out, makes
- * @err say so,
- * in place of what the kernel's refusal would otherwise mean.
+ * @err say so, in place of what the kernel's refusal would otherwise mean.
  */
 void blame_shortage(struct session *session, const char *programs,
 		    struct error *err);

@@ -102,12 +102,15 @@ struct calibration probe_measured_cost(const struct probe *probe,
 
 void probe_keep_calibration(struct probe *probe)
 {
+	struct calibration *kept = probe_calibration(probe);
 	struct calibration found =
 		probe_measured_cost(probe, TALLY_CALIBRATION);
 
-	found.added_ns = probe_calibration(probe)->added_ns;
-	if (found.done)
-		*probe_calibration(probe) = found;
+	if (!found.done)
+		return;
+	kept->done = true;
+	kept->ns = found.ns;
+	kept->jitter_ns = found.jitter_ns;
 }
 
 uint64_t probe_time_job(const struct probe *probe, const char *job)

@@ -223,32 +223,47 @@ void breakpoints_enable(struct probe *probe, int cpu, bool enable)
 	enable_group(&((struct breakpoint_probe *)probe)->groups[cpu], enable);
 }
 
-/* What a store takes with breakpoints that run the programs in full. */
+static uint64_t time_with_breakpoints(struct probe *probe, int cpu)
+{
+	uint64_t ns;
+
+	breakpoints_enable(probe, cpu, true);
+	ns = stores_time_one();
+	breakpoints_enable(probe, cpu, false);
+	return ns;
+}
+
+/* What a store takes when the programs time it, but do not count it. */
 static uint64_t time_probed_store(struct probe *probe, int cpu)
 {
 	struct store_trial *trial = &probe->session->shared->windows.trial;
 	uint64_t ns;
 
-	/* Stacks are taken only of the stores that are counted. */
-	if (probe->session->config.detail)
-		session_rehearse(probe->session, true);
-	else
-		trial->address = UINT64_MAX;
-	breakpoints_enable(probe, cpu, true);
-	ns = stores_time_one();
-	breakpoints_enable(probe, cpu, false);
-	if (probe->session->config.detail)
-		session_rehearse(probe->session, false);
+	trial->address = UINT64_MAX;
+	ns = time_with_breakpoints(probe, cpu);
 	trial->address = 0;
 	return ns;
 }
 
-/* The two sides take turns, so that neither has a slow spell to itself. */
+/* Stacks are taken only of the stores that are counted. */
+static uint64_t time_detailed_store(struct probe *probe, int cpu)
+{
+	uint64_t ns;
+
+	session_rehearse(probe->session, true);
+	ns = time_with_breakpoints(probe, cpu);
+	session_rehearse(probe->session, false);
+	return ns;
+}
+
+/* The sides take turns, so that none has a slow spell to itself. */
 static int measure_added_time(struct breakpoint_probe *self, int cpu,
 			      struct error *err)
 {
 	struct probe *probe = &self->probe;
-	uint64_t bare = UINT64_MAX, probed = UINT64_MAX, untimed, entered;
+	struct calibration *cost = probe_calibration(probe);
+	uint64_t bare = UINT64_MAX, probed = UINT64_MAX, detailed = UINT64_MAX;
+	uint64_t untimed, entered;
 
 	if (breakpoints_add(probe, cpu, err))
 		return -1;
@@ -256,17 +271,24 @@ static int measure_added_time(struct breakpoint_probe *self, int cpu,
 	for (int turn = 0; turn < ADDED_TIME_TURNS; turn++) {
 		uint64_t without = stores_time_one();
 		uint64_t with = time_probed_store(probe, cpu);
+		uint64_t with_details =
+			probe->session->config.detail ?
+				time_detailed_store(probe, cpu) :
+				with;
 
 		bare = MIN(bare, without);
 		probed = MIN(probed, with);
+		detailed = MIN(detailed, with_details);
 	}
 	breakpoints_remove(probe, cpu);
 	entered = read_counter(probe, BREAKPOINT_HITS) - entered;
 	untimed = read_counter(probe, BREAKPOINT_UNTIMED_CALLS);
+	if (probed <= bare || !entered)
+		return 0;
 	/* A store whose caller has no register makes one hit, and not two. */
-	if (probed > bare && entered)
-		probe_calibration(probe)->added_ns =
-			(probed - bare) * 2 * entered / (2 * entered - untimed);
+	cost->breakpoints_ns =
+		(probed - bare) * 2 * entered / (2 * entered - untimed);
+	cost->added_ns = cost->breakpoints_ns + MAX(detailed, probed) - probed;
 	return 0;
 }
 
