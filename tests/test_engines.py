@@ -160,20 +160,25 @@ def test_fifty_reloads_leave_nothing(job):
     assert int(job.text("loaded")) >= 6
 
 
+# Recorded apart: a free takes 200 instructions in an empty domain and 900 in a
+# full one, so one timer tick could move a joint median from one to the other.
+@pytest.mark.parametrize("workloads, op", [
+    pytest.param("iova-map --ops 300 --pages 4; bench iova-map --ops 300",
+                 "alloc_iova_fast", id="empty"),
+    pytest.param("iova-depth --ops 600 --live 50; "
+                 "bench tree-random --ops 2000", "free_iova", id="full")])
 @in_guest("""
 for probe in auto fentry; do
     maplescope record --engine v6_12 --probe $probe -o $probe.json -- sh -ec '
-        maplescope bench iova-map --engine v6_12 --ops 300 --pages 4
-        maplescope bench iova-map --engine v6_12 --ops 300
-        maplescope bench iova-depth --engine v6_12 --ops 300 --live 50
-        maplescope bench tree-random --engine v6_12 --ops 2000' >/dev/null
+        bench() { maplescope bench "$@" --engine v6_12; }
+        bench $workloads' >/dev/null
 done
 """, boot="module-icount", **MODULE_ON_OLDEST)
-def test_hooks_see_what_fentry_sees(job):
+def test_hooks_see_what_fentry_sees(job, workloads, op):
     """A call that went round its hook would be missing. A store's duration
     also has the dispatch in mas_wr_store_entry()."""
     hooks, fentry = job.recording("auto.json"), job.recording("fentry.json")
-    assert hooks.total(engine="v6_12", op="alloc_iova_fast") >= 1200
+    assert hooks.total(engine="v6_12", op=op) >= 1200
     for row in fentry.rows:
         key = {name: row[name] for name in ("engine", "op", "tree", "path")}
         assert hooks.row(**key)["count"] == row["count"], key
