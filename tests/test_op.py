@@ -41,7 +41,7 @@ def test_a_wrong_name_gets_the_right_ones(command, value, wrong):
 
 @pytest.mark.parametrize("args", [
     "record --fraction 2%", "record --timing breakpoint",
-    "record --sampling 5ms", "sweep -o unmade"])
+    "sweep -o unmade"])
 def test_what_needs_stores_says_so(tmp_path, args):
     assert_refused(run(*args.split(), "--op", "alloc_iova", "--", "true",
                        cwd=tmp_path), 2, "stores", "add --op store")

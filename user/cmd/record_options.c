@@ -13,14 +13,18 @@
 /* Added to the sampling period, because a round one would keep step with the tick. */
 #define OUT_OF_STEP_NS 1009
 #define USUAL_SAMPLE_NS (1000000 + OUT_OF_STEP_NS)
+/* For --textfile, which runs for ever. */
+#define SERVICE_SAMPLE_NS (10000000 + OUT_OF_STEP_NS)
+#define SAMPLING_NOT_GIVEN UINT64_MAX
 
 static const char help[] =
 	"Usage: maplescope record [OPTIONS] [-- COMMAND...]\n"
 	"\n"
-	"Counts and times maple tree stores and IOVA allocations, then prints the report.\n"
+	"Profiles the maple tree's share of the CPU time, counts and times its stores and\n"
+	"gap searches and the IOVA allocations, then prints the report.\n"
 	"It ends with the command or process, after -d, or on Ctrl-C or SIGTERM.\n"
 	"\n"
-	"Whose stores (IOVA calls are always recorded machine-wide):\n"
+	"Whose work (IOVA calls are always recorded machine-wide):\n"
 	"  -- COMMAND...         the command and its descendants; with one of the options\n"
 	"                        below, it only decides how long to record\n"
 	"  -p, --pid PID         a process, and the children that it starts from now on\n"
@@ -31,6 +35,8 @@ static const char help[] =
 	"What:\n"
 	"      --op NAME[,NAME]  only these: store, alloc_iova, alloc_iova_fast or\n"
 	"                        free_iova; or all. Any IOVA call brings the other two\n"
+	"      --sampling TIME   how often the profile samples each CPU; default 1ms, or\n"
+	"                        10ms with --textfile; or off\n"
 	"\n"
 	"When and where:\n"
 	"  -d, --duration TIME   stop after this long, such as 10s, and end the command\n"
@@ -47,8 +53,6 @@ static const char help[] =
 	"      --stacks          count and time by kernel stack and by process\n"
 	"      --slow TIME       keep the slowest events of at least this, such as 100us\n"
 	"      --debuginfo FILE  a vmlinux or module with DWARF, if it is not found\n"
-	"      --sampling TIME   how often to sample the paths that tracepoints cannot\n"
-	"                        time; default 1ms, or off\n"
 	"\n"
 	"How ('maplescope doctor' says what works here):\n"
 	"      --timing SOURCE   for the kernel's stores: auto, module, breakpoint or\n"
@@ -156,7 +160,7 @@ static int set_textfile_defaults(const struct option_row *row,
 {
 	struct record_options *options = row->context;
 
-	options->trace.sample_ns = 0;
+	options->trace.always_on = true;
 	if (!options->interval_ns)
 		options->interval_ns = 15 * NSEC_PER_SEC;
 	return 0;
@@ -279,8 +283,6 @@ static const char *find_op_conflict(const struct trace_options *trace)
 		option = "--fraction";
 	else if (trace->timing_source)
 		option = phrase("--timing %s", trace->timing_source);
-	else if (trace->sample_ns && trace->sample_ns != USUAL_SAMPLE_NS)
-		option = "--sampling";
 	else
 		return NULL;
 	return phrase("%s applies only to %ss, so leave it out or add --op %s",
@@ -342,11 +344,15 @@ int record_options_parse(int argc, char **argv, const char *own_help,
 
 	*options = (struct record_options){
 		.trace = { .target.kind = TARGET_COMMAND,
-			   .sample_ns = USUAL_SAMPLE_NS }
+			   .sample_ns = SAMPLING_NOT_GIVEN }
 	};
 	status = parse_each(argc, argv, own_help ? own_help : help, options);
 	if (status >= 0)
 		return status;
+	if (options->trace.sample_ns == SAMPLING_NOT_GIVEN)
+		options->trace.sample_ns = options->trace.always_on ?
+						   SERVICE_SAMPLE_NS :
+						   USUAL_SAMPLE_NS;
 	if (optind < argc)
 		options->command = argv + optind;
 	else if (options->trace.target.kind == TARGET_COMMAND)

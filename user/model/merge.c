@@ -253,6 +253,7 @@ int recording_merge(struct recording *into, struct recording *from,
 	merge_parts(into, from);
 	merge_description(into, from);
 	merge_clocksources(into, from, file);
+	profile_merge(&into->profile, &from->profile);
 	into->timeline.nr_intervals = 0;
 	for (size_t i = 0; i < from->nr_losses; i++)
 		recording_add_loss(into, from->losses[i].name,

@@ -35,6 +35,7 @@ void recording_destroy(struct recording *rec)
 	recording_for_each_series(rec, series)
 		series_destroy(series);
 	details_free(&rec->details);
+	profile_free(&rec->profile);
 	json_decref(rec->unknown);
 	json_decref(rec->kernel.unknown);
 	json_decref(rec->machine.unknown);

@@ -4,6 +4,7 @@
 
 #include "model/clock.h"
 #include "model/details.h"
+#include "model/profile.h"
 #include "model/timeline.h"
 
 /* In a sum's list of clocksources, for runs that name none. */
@@ -73,6 +74,7 @@ struct recording {
 	size_t nr_notes;
 	struct timeline timeline;
 	struct details details;
+	struct profile profile;
 	json_t *unknown; /* see unknown.h */
 };
 

@@ -16,7 +16,7 @@
 	"format version kernel machine clock target command exit_status started " \
 	"duration_ns layout untraced_ns untraced_ops sum_of losses notes "        \
 	"interval_ends_ns series stacks processes slow_ns slow domains "          \
-	"clocksource clock_step_ns command_cpu_ns added_ns"
+	"clocksource clock_step_ns command_cpu_ns added_ns profile"
 
 static json_t *kernel_to_json(const struct recording *rec)
 {
@@ -246,6 +246,7 @@ static json_t *recording_to_json(const struct recording *rec)
 	recording_for_each_series(rec, series)
 		json_array_append_new(all, series_to_json(rec, series));
 	json_object_set_new(root, "series", all);
+	profile_to_json(root, &rec->profile);
 	details_to_json(root, &rec->details);
 	unknown_write(root, rec->unknown);
 	return root;
@@ -260,6 +261,7 @@ static void recording_from_json(struct reader *reader, const json_t *root,
 	run_from_json(reader, root, rec);
 	parts_from_json(reader, root, rec);
 	later_members_from_json(reader, root, rec);
+	profile_from_json(reader, root, rec);
 	caveats_from_json(reader, root, rec);
 	timeline_from_json(reader, root, &rec->timeline);
 	if (!json_array_size(all))

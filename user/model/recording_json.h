@@ -24,4 +24,9 @@ void details_to_json(json_t *root, const struct details *details);
 void details_from_json(struct reader *reader, const json_t *root,
 		       struct recording *rec);
 
+void profile_to_json(json_t *root, const struct profile *profile);
+/* After "sum_of". */
+void profile_from_json(struct reader *reader, const json_t *root,
+		       struct recording *rec);
+
 #endif

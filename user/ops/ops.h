@@ -67,6 +67,9 @@ struct operation {
 
 	/* Interrupts make its slowest 1%, so means leave those out. Else stalls are the point. */
 	bool slowest_are_noise;
+	/* A call that takes this long is a stall, and leads the report; 0 if none does. */
+	uint64_t stall_ns;
+	const char *stall_title; /* what stalled: "The gap search" */
 	/* A reader knows "split" without "store", but not "ok" without "alloc_iova". */
 	bool paths_stand_alone;
 	/* One probe counts for all its trees, so a loss is of them all together. */

@@ -13,6 +13,7 @@ struct trace_options {
 	/* The operations that --op names, a bit for each row of the table; 0 for the default. */
 	uint32_t ops;
 	bool counts_only, stacks;
+	bool always_on; /* --textfile: it runs beside production work */
 	uint64_t slow_ns, sample_ns; /* or 0 */
 	double fraction; /* of the stores that are timed; 0 for all */
 	const char *debuginfo[MAX_DEBUGINFO + 1]; /* ends with NULL */

@@ -62,6 +62,20 @@ static void forget_counts(struct tracer *tracer, uint64_t before_ns)
 			probe_clear_details(probe);
 }
 
+/* Has each operation learn what the other probes add to it. */
+static void measure_inner_probes(struct tracer *tracer)
+{
+	for_each_probe(tracer, probe) {
+		if (!probe->op->sources->measure_probed)
+			continue;
+		tracer_start(tracer);
+		session_rehearse(&tracer->session, true);
+		probe->op->sources->measure_probed(&tracer->session);
+		session_rehearse(&tracer->session, false);
+		tracer_stop(tracer);
+	}
+}
+
 static int attach_all(struct tracer *tracer,
 		      const struct trace_options *options, struct error *err)
 {
@@ -78,6 +92,9 @@ static int attach_all(struct tracer *tracer,
 	if (!tracer->debuginfo)
 		return -1;
 	for_each_attempt(tracer, attempt)
+		if (attempt->plan.op->sources->measure_bare)
+			attempt->plan.op->sources->measure_bare(session);
+	for_each_attempt(tracer, attempt)
 		if (attempt_sources(attempt, session, options, err))
 			return -1;
 	for_each_probe(tracer, probe) {
@@ -86,6 +103,7 @@ static int attach_all(struct tracer *tracer,
 			probe->source->attach_details(probe);
 	}
 	session_end_loading(session);
+	measure_inner_probes(tracer);
 	if (session->rehearsed)
 		forget_counts(tracer, now_ns());
 	if (any_attached)

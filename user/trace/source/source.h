@@ -84,6 +84,13 @@ struct op_sources {
 	const struct source *const *if_preemptible;
 	/* For the function sources: see FUNCTION_SOURCES(). */
 	int (*open_function)(struct probe *probe, struct error *err);
+	/*
+	 * For an operation that has other probes' events inside it, to learn what those
+	 * add. The first runs before any probe is attached. The second runs if the
+	 * operation got one, while all probes count every task's events.
+	 */
+	void (*measure_bare)(struct session *session);
+	void (*measure_probed)(struct session *session);
 };
 
 /* Stores to the running kernel's maple tree */

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+#include <string.h>
+
+#include "ops/activities.h"
+
+#define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+const char *const realm_names[NR_REALMS] = {
+	[REALM_TREE] = "tree",
+	[REALM_KERNEL] = "kernel",
+	[REALM_USER] = "user",
+	[REALM_PROBE] = "probe",
+};
+
+/*
+ * A function that is not listed takes its caller's activity. So the lists have those
+ * that are called from outside the tree's code, and those that a tail call may leave
+ * with no such caller on the stack. The first activity that matches has the function.
+ */
+const struct activity activities[NR_ACTIVITIES] = {
+	[ACTIVITY_STORE] = { "store", "storing", REALM_TREE,
+			     NAMES("mas_wr_store_entry", "mas_wr_append",
+				   "mas_wr_slot_store", "mas_wr_node_store",
+				   "mas_wr_bnode", "mas_wr_split*",
+				   "mas_wr_rebalance", "mas_wr_spanning_*",
+				   "mas_wr_modify", "mas_store_root",
+				   "mas_new_root", "mas_root_expand",
+				   "mas_store_b_node", "mas_commit_b_node",
+				   "mas_split", "mas_rebalance",
+				   "mas_spanning_rebalance", "mas_wmb_replace",
+				   "mas_update_gap", "mas_parent_gap") },
+	[ACTIVITY_PREPARE] = { "prepare", "preparing stores", REALM_TREE,
+			       NAMES("mas_wr_*", "mas_store*", "mas_prealloc*",
+				     "mas_insert", "mas_erase", "mas_alloc_*",
+				     "mas_node_count*", "mas_expected_entries",
+				     "mas_nomem*", "mas_destroy*",
+				     "mtree_store*", "mtree_insert*",
+				     "mtree_erase", "mtree_alloc_*") },
+	[ACTIVITY_NODES] = { "nodes", "node allocation", REALM_TREE,
+			     NAMES("mt_free_rcu", "ma_free_rcu"),
+			     NAMES("kmem_cache_alloc",
+				   "kmem_cache_alloc_noprof",
+				   "kmem_cache_alloc_bulk",
+				   "kmem_cache_alloc_bulk_noprof",
+				   "kmem_cache_alloc_from_sheaf_noprof",
+				   "kmem_cache_prefill_sheaf",
+				   "kmem_cache_refill_sheaf",
+				   "kmem_cache_return_sheaf", "kmem_cache_free",
+				   "kmem_cache_free_bulk", "kfree", "call_rcu",
+				   "kvfree_call_rcu") },
+	[ACTIVITY_LOOKUP] = { "lookup", "lookup", REALM_TREE,
+			      NAMES("mas_walk", "mtree_load", "mt_find*",
+				    "mtree_range_walk", "mtree_lookup_walk") },
+	[ACTIVITY_ITERATE] = { "iterate", "iteration", REALM_TREE,
+			       NAMES("mas_next*", "mas_prev*", "mas_find*",
+				     "mt_next", "mt_prev", "mas_pause") },
+	[ACTIVITY_GAP_SEARCH] = { "gap_search", "the gap search", REALM_TREE,
+				  NAMES("mas_empty_area*", "mas_*awalk") },
+	[ACTIVITY_DUP] = { "dup", "copying trees", REALM_TREE,
+			   NAMES("__mt_dup", "mtree_dup", "mas_dup_*") },
+	[ACTIVITY_DESTROY] = { "destroy", "destroying trees", REALM_TREE,
+			       NAMES("__mt_destroy", "mtree_destroy",
+				     "mt_destroy_walk", "mt_free_walk") },
+	[ACTIVITY_OTHER_TREE] = { "other_tree", "unrecognised tree code",
+				  REALM_TREE },
+	[ACTIVITY_IOVA] = { "iova", "the IOVA allocator", REALM_KERNEL,
+			    .entries = NAMES("alloc_iova", "alloc_iova_fast",
+					     "free_iova", "free_iova_fast",
+					     "__free_iova", "find_iova",
+					     "iova_depot_work_func") },
+	[ACTIVITY_OTHER_KERNEL] = { "other_kernel", "the rest of the kernel",
+				    REALM_KERNEL },
+	[ACTIVITY_USER] = { "user", "user space", REALM_USER },
+	/* The globs are of the tracepoints' code, which is compiled with the tree's. */
+	[ACTIVITY_PROBE] = { "probe", "the probes", REALM_PROBE,
+			     NAMES("__traceiter_*", "__probestub_*",
+				   "__bpf_trace_*", "perf_trace_*", "trace_*"),
+			     NAMES(/* Tracepoints */
+				   "bpf_trace_run1", "bpf_trace_run2",
+				   "bpf_trace_run3", "bpf_trace_run4",
+				   "bpf_trace_run5", "bpf_trace_run6",
+				   "trace_call_bpf",
+				   "__mmap_lock_do_trace_start_locking",
+				   "__mmap_lock_do_trace_acquire_returned",
+				   /* fentry */
+				   "__bpf_prog_enter_recur",
+				   "__bpf_prog_exit_recur", "__bpf_tramp_enter",
+				   "__bpf_tramp_exit",
+				   /* Kprobes */
+				   "kprobe_ftrace_handler",
+				   "optimized_callback",
+				   "arch_ftrace_ops_list_func",
+				   "fprobe_handler", "ftrace_graph_func",
+				   "ftrace_return_to_handler",
+				   "arch_rethook_trampoline_callback") },
+};
+
+const struct activity *activity_named(const char *name)
+{
+	for_each_in(activity, activities, NR_ACTIVITIES)
+		if (!strcmp(activity->name, name))
+			return activity;
+	return NULL;
+}
+
+const char *activity_title(const char *name)
+{
+	return activity_named(name) ? activity_named(name)->title : name;
+}
+
+enum activity_id activity_of_tree_function(const char *function)
+{
+	for (enum activity_id id = 0; id < NR_ACTIVITIES; id++)
+		for (const char *const *glob = activities[id].tree_functions;
+		     glob && *glob; glob++)
+			if (!fnmatch(*glob, function, 0))
+				return id;
+	return ACTIVITY_OTHER_TREE;
+}
