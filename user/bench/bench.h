@@ -61,7 +61,8 @@ struct workload {
 
 /* Each ends with an empty row. */
 extern const struct workload vma_workloads[], brk_workloads[],
-	block_workloads[], stall_workloads[], module_workloads[];
+	search_workloads[], block_workloads[], stall_workloads[],
+	module_workloads[];
 
 const char *param_name(enum param param);
 /* Whether it is given without a value. Its default is then "". */

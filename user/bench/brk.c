@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The pattern of will-it-scale's brk1: grow the heap by a page, and shrink it. */
+/* Workloads that move the break. "brk" is the pattern of will-it-scale's brk1. */
 
 #include <errno.h>
 #include <limits.h>
@@ -124,6 +124,26 @@ static int run_brk(const struct bench *bench, struct error *err)
 	return result;
 }
 
+static int run_heap(const struct bench *bench, struct error *err)
+{
+	unsigned long first = syscall(SYS_brk, 0), top = roundup(first, PAGE);
+	uint64_t ops = bench->value[PARAM_OPS], start = now_ns(), done = 0, ns;
+
+	for (; done < ops; done++) {
+		top += PAGE;
+		if ((unsigned long)syscall(SYS_brk, top) != top)
+			break;
+	}
+	ns = now_ns() - start;
+	/* Back to where malloc believes it to be. */
+	syscall(SYS_brk, first);
+	if (done < ops)
+		return fail(err, "ask for less, or raise the limit (ulimit -d)",
+			    "the heap could not grow");
+	bench_result(bench, NULL, ops, ns);
+	return 0;
+}
+
 const struct workload brk_workloads[] = {
 	{ "brk",
 	  "each task grows the heap by a page and shrinks it; threads share one break",
@@ -133,5 +153,9 @@ const struct workload brk_workloads[] = {
 	    [PARAM_PADDING] = "0",
 	    [PARAM_SEED] = "1" },
 	  run_brk },
+	{ "heap",
+	  "grow the heap by a page, which is never touched",
+	  { [PARAM_OPS] = "100000", [PARAM_PADDING] = "0", [PARAM_SEED] = "1" },
+	  run_heap },
 	{},
 };

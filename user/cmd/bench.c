@@ -15,10 +15,10 @@ static const char help[] =
 	"Runs a fixed number of operations, and prints their rate. Each workload is\n"
 	"listed with what one operation is, and with its options and their defaults.\n\n";
 
-static const struct workload *const families[] = { brk_workloads, vma_workloads,
-						   block_workloads,
-						   stall_workloads,
-						   module_workloads };
+static const struct workload *const families[] = {
+	brk_workloads,	 vma_workloads,	  search_workloads,
+	block_workloads, stall_workloads, module_workloads
+};
 
 #define for_each_workload(each)                                             \
 	for (size_t family_ = 0; family_ < ARRAY_SIZE(families); family_++) \
