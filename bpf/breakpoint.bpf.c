@@ -111,7 +111,7 @@ static __always_inline void stop_timing(void *ctx, __u64 now, __u64 sp)
 	}
 	if (DETAIL)
 		__builtin_memcpy(counted.args, frame->args,
-				 sizeof(counted.args));
+				 sizeof(frame->args));
 	tally = tally_at(counted.tally);
 	if (!frame_close(frame, sp, LEVEL_BREAKPOINT) || !tally)
 		return;

@@ -42,7 +42,7 @@ static __always_inline bool call_leave(struct call *call, struct frame *frame,
 	__u64 start = frame->start, inner_ns = frame->inner_ns;
 	__u32 tag = frame->tag, inner_calls = frame->inner_calls;
 
-	if (DETAIL) {
+	if (DETAIL || level == LEVEL_FUNCTION) {
 		__builtin_memcpy(call->counted.args, frame->args,
 				 sizeof(frame->args));
 		call->counted.wait_ns = frame->wait_ns;

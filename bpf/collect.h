@@ -61,7 +61,8 @@ static __always_inline void collect_details(void *ctx,
 		note_stack(ctx, counted);
 		note_process(counted);
 	}
-	if (config.slow_ns && counted->timed && counted->ns >= config.slow_ns)
+	if (config.slow_ns && counted->timed &&
+	    (counted->ns >= config.slow_ns || counted->always_kept))
 		note_slow(ctx, counted);
 }
 

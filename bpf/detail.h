@@ -56,10 +56,27 @@ enum {
 	ARG_LIMIT
 };
 
+/* Those of a gap search: its request, and what it searched. */
+enum {
+	ARG_LENGTH,
+	ARG_ALIGN_MASK,
+	ARG_LOW_LIMIT,
+	ARG_HIGH_LIMIT,
+	ARG_SEARCHED_VMAS,
+	MAX_EVENT_ARGS
+};
+
+/* Of the other operations on an address space. */
+enum {
+	ARG_VMAS
+};
+
 /* One store or call. @ns holds only if it is @timed. */
 struct counted_event {
-	__u32 tally, timed;
-	__u64 ns, wait_ns, args[3];
+	__u32 tally;
+	__u16 timed;
+	__u16 always_kept; /* by --slow, however quick it was */
+	__u64 ns, wait_ns, args[MAX_EVENT_ARGS];
 };
 
 struct slow_slot {

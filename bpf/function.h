@@ -10,13 +10,18 @@
 #include "bpf/calls.h"
 #include "bpf/filter.h"
 
-/* Returns an index into the paths of the operation's row. */
-static __always_inline __u32 path_taken(const struct call *call);
+/*
+ * Returns an index into the paths of the operation's row. It may also correct
+ * call->counted: the duration, and the arguments that a slow event keeps.
+ */
+static __always_inline __u32 path_taken(struct call *call);
 
 static __always_inline void function_entered(const struct entry *entry,
 					     struct frame *frame, int unused)
 {
-	keep_arguments(entry, frame);
+	frame->tag = 0;
+	for (int i = 0; i < 3; i++)
+		frame->args[i] = address_of((void *)entry->args[i]);
 }
 
 /* Every task's call opens a frame, so one that leaves the target still closes it. */
@@ -26,7 +31,7 @@ static __always_inline void function_returned(struct call *call, int unused)
 		call_tally(call, FUNCTION_TALLY(path_taken(call)));
 }
 
-/* The first @nr_args arguments, up to three, are kept for slow events. */
+/* The first @nr_args arguments, up to three, are in call->counted.args. */
 #define FUNCTION_PROGRAMS(nr_args)                                     \
 	CALL_PROGRAMS(function, LEVEL_FUNCTION, nr_args, READS_RESULT, \
 		      function_entered, function_returned, 0)

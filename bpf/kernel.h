@@ -57,6 +57,11 @@ struct ma_wr_state {
 struct mm_struct {
 	struct maple_tree mm_mt;
 	void *pgd;
+	int map_count;
+};
+
+struct vm_unmapped_area_info {
+	unsigned long length, low_limit, high_limit, align_mask;
 };
 
 struct vm_area_struct {
@@ -170,6 +175,9 @@ struct device {
 #define MAPLE_NODE_TYPE(pointer) ((pointer) >> 3 & 0xf)
 /* In a node's first word: the node is the root, and the rest points to its tree. */
 #define MA_ROOT_PARENT 1ULL
+
+/* IS_ERR_VALUE() */
+#define IS_ERROR(value) ((__u64)(value) >= (__u64)-4095)
 
 /* The per-CPU IOVA cache serves 1 to 32 pages. */
 #define IOVA_CACHE_MAX_PAGES 32

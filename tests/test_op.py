@@ -14,7 +14,7 @@ def operations(recording):
 
 @pytest.mark.parametrize("options, expected", [
     ("--op store", {"store"}),
-    ("--op all", {"store", *IOVA_CALLS}),
+    ("--op all", {"store", "gap_search", *IOVA_CALLS}),
     ("--op store,free_iova", {"store", *IOVA_CALLS}),
     ("--op alloc_iova_fast --op store", {"store", *IOVA_CALLS})])
 @pytest.mark.parametrize("command", ["record", "top"])

@@ -33,8 +33,9 @@ static const char help[] =
 	"  -a, --all             the whole machine (the default without a command)\n"
 	"\n"
 	"What:\n"
-	"      --op NAME[,NAME]  only these: store, alloc_iova, alloc_iova_fast or\n"
-	"                        free_iova; or all. Any IOVA call brings the other two\n"
+	"      --op NAME[,NAME]  only these, or all. The default is store, gap_search,\n"
+	"                        alloc_iova, alloc_iova_fast and free_iova. Any IOVA\n"
+	"                        call brings the other two\n"
 	"      --sampling TIME   how often the profile samples each CPU; default 1ms, or\n"
 	"                        10ms with --textfile; or off\n"
 	"\n"
@@ -328,12 +329,15 @@ static const char *find_conflict(const struct record_options *options)
 
 static void warn_if_target_is_moot(const struct trace_options *trace)
 {
-	const char *left_out = left_out_by_op(trace->ops);
 	enum target_kind kind = trace->target.kind;
 
-	if (left_out && kind != TARGET_ALL && kind != TARGET_COMMAND)
-		notice("warning: -p, --cgroup and --comm pick only whose %ss are counted; the operations that --op names are recorded machine-wide",
-		       left_out);
+	if (!trace->ops || kind == TARGET_ALL || kind == TARGET_COMMAND)
+		return;
+	for (size_t row = 0; operations[row]; row++)
+		if (trace->ops >> row & 1 &&
+		    !operations[row]->sources->machine_wide)
+			return;
+	notice("warning: the operations that --op names are recorded machine-wide, whatever -p, --cgroup or --comm picks");
 }
 
 int record_options_parse(int argc, char **argv, const char *own_help,

@@ -21,14 +21,14 @@ const struct op_total iova_total = {
 const struct op_sources iova_sources = {
 	.title = "IOVA allocator",
 	.in_kernel = SOURCES(&iova_fentry_source, &iova_kprobe_source),
+	.machine_wide = true,
 	.in_carried_engine = SOURCES(&iova_hook_source, &iova_fentry_source,
 				     &iova_kprobe_source),
 	/* Kprobes cost more than fentry, but no task is preempted inside one. */
 	.if_preemptible = SOURCES(&iova_kprobe_source, &iova_fentry_source),
 };
 
-const char *describe_iova_request(struct session *session,
-				  const uint64_t args[3])
+const char *describe_iova_request(struct session *session, const uint64_t *args)
 {
 	return phrase("%" PRIu64 " pages, limit pfn %#" PRIx64 ", domain %u",
 		      args[ARG_PAGES], args[ARG_LIMIT],

@@ -12,7 +12,7 @@ static const struct op_path paths[] = {
 };
 
 static const char *describe_arguments(struct session *session,
-				      const uint64_t args[3])
+				      const uint64_t *args)
 {
 	return phrase("domain %u",
 		      session_number_address(session, args[ARG_DOMAIN]));

@@ -50,6 +50,8 @@ struct op_path {
 	bool has_no_tracepoint;
 	/* It never calls an operation that nests in this one. */
 	bool has_no_nested_call;
+	/* --slow keeps its events however quick they are. */
+	bool always_kept;
 	/* A loss that costs this path counts, whatever its source. */
 	const char *count_loss;
 };
@@ -65,6 +67,8 @@ struct operation {
 	/* NULL if its time is in no total, as when another operation nests in it. */
 	const struct op_total *total;
 
+	/* It is recorded only if --op names it, or says "all". */
+	bool on_request;
 	/* Interrupts make its slowest 1%, so means leave those out. Else stalls are the point. */
 	bool slowest_are_noise;
 	/* A call that takes this long is a stall, and leads the report; 0 if none does. */
@@ -83,7 +87,7 @@ struct operation {
 	const struct op_sources *sources;
 	/* Optional: a slow event's arguments in words. */
 	const char *(*describe_arguments)(struct session *session,
-					  const uint64_t args[3]);
+					  const uint64_t *args);
 
 	/* Optional: a sentence about it for a report, or NULL. */
 	const char *(*remark)(const struct recording *rec);

@@ -9,6 +9,7 @@
 /* The table of operations: X(name) is name_operation, in name.c. */
 #define OPERATIONS(X)      \
 	X(store)           \
+	X(gap_search)      \
 	X(alloc_iova)      \
 	X(alloc_iova_fast) \
 	X(free_iova)
@@ -20,6 +21,6 @@ OPERATIONS(DECLARE_OPERATION)
 extern const struct op_total iova_total;
 extern const struct op_sources iova_sources;
 const char *describe_iova_request(struct session *session,
-				  const uint64_t args[3]);
+				  const uint64_t *args);
 
 #endif

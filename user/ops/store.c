@@ -59,7 +59,7 @@ static const struct op_sources sources = {
 };
 
 static const char *describe_arguments(struct session *session,
-				      const uint64_t args[3])
+				      const uint64_t *args)
 {
 	uint64_t first = args[ARG_FIRST], last = args[ARG_LAST];
 	unsigned int height = MT_HEIGHT(args[ARG_FLAGS]);

@@ -80,9 +80,9 @@ static const char *arguments_of(struct session *session,
 				const struct kept_event *kept)
 {
 	const struct operation *op = operation_named(kept->series->key.op);
-	const __u64 *from = kept->slot.counted.args;
-	const uint64_t args[] = { from[0], from[1], from[2] };
+	uint64_t args[MAX_EVENT_ARGS];
 
+	memcpy(args, kept->slot.counted.args, sizeof(args));
 	return op->describe_arguments ? op->describe_arguments(session, args) :
 					"";
 }

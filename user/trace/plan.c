@@ -40,9 +40,10 @@ static const struct operation *first_with(const struct op_sources *sources)
 static bool is_asked_for(const struct op_sources *sources, uint32_t ops)
 {
 	for (size_t row = 0; operations[row]; row++)
-		if (operations[row]->sources == sources && ops >> row & 1)
+		if (operations[row]->sources == sources &&
+		    (ops ? ops >> row & 1 : !operations[row]->on_request))
 			return true;
-	return !ops;
+	return false;
 }
 
 struct probe_plan *plan_probes(const struct session *session, uint32_t ops,

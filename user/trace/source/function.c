@@ -32,6 +32,13 @@ static int function_open(struct probe *probe, struct error *err)
 	return probe->op->sources->open_function(probe, err);
 }
 
+/* Calls that began while only their entry was probed have left frames behind. */
+static int forget_early_calls(struct probe *probe, struct error *err)
+{
+	session_forget(probe->session, now_ns());
+	return 0;
+}
+
 static void function_read(struct probe *probe, struct recording *rec)
 {
 	const struct operation *op = probe->op;
@@ -63,8 +70,8 @@ static void function_finish(struct probe *probe, struct recording *rec)
 
 #define FUNCTION_STEPS                                                       \
 	.probe_size = sizeof(struct call_probe), .list_series = list_series, \
-	.open = function_open, .read = function_read,                        \
-	.finish = function_finish, .close = calls_close
+	.open = function_open, .calibrate_attached = forget_early_calls,     \
+	.read = function_read, .finish = function_finish, .close = calls_close
 
 const struct source function_fentry_source = { CALL_STEPS(SOURCE_FENTRY),
 					       FUNCTION_STEPS };

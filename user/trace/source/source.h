@@ -76,6 +76,9 @@ struct op_sources {
 	const char *title; /* of its section in doctor */
 	const struct source *const *in_kernel;
 
+	/* They count every task's events, whatever the target. */
+	bool machine_wide;
+
 	/* The rest are optional. Without this one, carried engines are not observed. */
 	const struct source *const *in_carried_engine;
 	/* Replaces in_kernel under --fraction. */

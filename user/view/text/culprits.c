@@ -5,6 +5,7 @@
 #include "analysis/resolution.h"
 #include "base/text.h"
 #include "model/coverage.h"
+#include "ops/ops.h"
 #include "view/text/report.h"
 #include "view/words.h"
 
@@ -211,22 +212,49 @@ static void print_slow_event(FILE *out, enum markup markup,
 		    recording_find(rec, &event->key)->function);
 }
 
-void slow_events_print(FILE *out, enum markup markup,
-		       const struct recording *rec)
+/* Whether it was kept for the path that it took, and not for its duration. */
+static bool is_quick_failure(const struct details *details,
+			     const struct slow_event *event)
+{
+	const struct operation *op = operation_named(event->key.op);
+
+	return event->ns < details->slow_ns &&
+	       op_path_named(op, event->key.path)->always_kept;
+}
+
+/* Prints the slowest of the events that are quick failures, or of those that are not. */
+static void print_kept(FILE *out, enum markup markup,
+		       const struct recording *rec, bool quick_failures)
 {
 	const struct details *details = &rec->details;
+	const char *limit = duration_text(rec->clock, (double)details->slow_ns);
 	const char *rest = "";
+	size_t count = 0, shown = 0;
 
-	if (!details->slow_ns)
+	for_each_in(event, details->slow, details->nr_slow)
+		count += is_quick_failure(details, event) == quick_failures;
+	if (quick_failures && !count)
 		return;
-	if (details->nr_slow > SLOW_SHOWN)
+	if (count > SLOW_SHOWN)
 		rest = phrase(
 			"; these are the %d slowest, and 'maplescope export --format trace' has all",
 			SLOW_SHOWN);
 	fputc('\n', out);
-	print_paragraph(out, markup, "Events of %s or more: %zu kept%s.",
-			duration_text(rec->clock, (double)details->slow_ns),
-			details->nr_slow, rest);
-	for (size_t i = 0; i < details->nr_slow && i < SLOW_SHOWN; i++)
-		print_slow_event(out, markup, rec, &details->slow[i]);
+	print_paragraph(out, markup, "%s: %zu kept%s.",
+			quick_failures ? phrase("Failures of under %s", limit) :
+					 phrase("Events of %s or more", limit),
+			count, rest);
+	for_each_in(event, details->slow, details->nr_slow)
+		if (is_quick_failure(details, event) == quick_failures &&
+		    shown++ < SLOW_SHOWN)
+			print_slow_event(out, markup, rec, event);
+}
+
+void slow_events_print(FILE *out, enum markup markup,
+		       const struct recording *rec)
+{
+	if (!rec->details.slow_ns)
+		return;
+	print_kept(out, markup, rec, false);
+	print_kept(out, markup, rec, true);
 }
