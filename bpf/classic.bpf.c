@@ -151,7 +151,7 @@ static __always_inline void on_path(void *ctx, const struct store *store,
 					.args = { store->first, store->last,
 						  flags_of(tree) } });
 	if (timing)
-		sampler_set_path(has_closing_event(path) ? 0 : index);
+		set_open_path(has_closing_event(path) ? 0 : index);
 }
 
 /*
@@ -180,7 +180,7 @@ static __always_inline void on_event(void *ctx, __u32 event,
 	__u64 tree;
 
 	if (timing && !closes)
-		sampler_set_path(0);
+		set_open_path(0);
 	if (event == EVENT_NODE_STORE_START && !timing)
 		return;
 	tree = tree_above(store->node);

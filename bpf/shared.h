@@ -140,15 +140,6 @@ struct frame {
 /* The most callers of a store that get a breakpoint, if there are registers for them. */
 #define MAX_RETURN_SITES 3
 
-#define MAX_CODE_RANGES 8
-
-/* What is known on one CPU of the paths that have no closing event. */
-struct sampler {
-	__u64 open_tally; /* the last event's, if it opened such a path */
-	__u64 ticks, own_ns;
-	__u64 samples[NR_STORE_TALLIES];
-} __attribute__((aligned(64)));
-
 #define MAX_CGROUP_STEPS 16
 #define CGROUP_NAME_SIZE 256
 
@@ -186,11 +177,8 @@ struct shared {
 	/* What the probes on one taking of mmap_lock add to the call around it. */
 	__u64 lock_cost_ns;
 	struct window_state windows;
-	__u64 return_sites[MAX_RETURN_SITES]; /* those that have a breakpoint */
-	/* The code of the paths that have no closing event. */
-	struct code_range {
-		__u64 start, size;
-	} open_ended[MAX_CODE_RANGES];
+	/* The instructions that have a breakpoint. */
+	__u64 store_entry, return_sites[MAX_RETURN_SITES];
 	struct cgroup_path cgroup;
 	/* bucket_of(), which takes BPF a dozen instructions to compute. */
 	__u8 short_bucket[SHORT_NS];

@@ -8,7 +8,7 @@
 #include "bpf/collect.h"
 #include "bpf/filter.h"
 #include "bpf/frames.h"
-#include "bpf/sampler.h"
+#include "bpf/open_path.h"
 #include "bpf/store.h"
 #include "bpf/tally.h"
 #include "bpf/window.h"
@@ -49,13 +49,6 @@ static __always_inline void count_store(__u32 index, bool timed, __u64 ns)
 	__sync_fetch_and_add(&tally->count, 1);
 	if (timed)
 		tally_time(tally, ns);
-}
-
-SEC("perf_event")
-int on_tick(struct bpf_perf_event_data *ctx)
-{
-	sampler_tick(ctx, shared.running && current_is_wanted());
-	return 0;
 }
 
 #endif

@@ -160,14 +160,14 @@ static __always_inline void on_path(void *ctx, const struct store *store,
 	count_store(index, timed, ns);
 	collect_store_details(ctx, store, index, timed, ns);
 	if (timing)
-		sampler_set_path(has_closing_event(path) ? 0 : index);
+		set_open_path(has_closing_event(path) ? 0 : index);
 }
 
 static __always_inline void on_event(void *ctx, __u32 event,
 				     const struct store *store, bool timing)
 {
 	if (timing && !has_closing_event(event))
-		sampler_set_path(0);
+		set_open_path(0);
 	if (is_path_event(event)) {
 		on_path(ctx, store, event, timing);
 	} else if (event == EVENT_ENTRY_PREALLOC && has_store_type()) {
@@ -183,8 +183,8 @@ static __always_inline void on_event(void *ctx, __u32 event,
 		begin_store(store, BIG_NODE_TALLY(tree_stored_to(store)));
 	} else if (event == EVENT_BIG_NODE && timing) {
 		/* Filling the big node comes before the path's own event. */
-		sampler_set_path(STORE_TALLY(tree_stored_to(store),
-					     path_of(store->mas->store_type)));
+		set_open_path(STORE_TALLY(tree_stored_to(store),
+					  path_of(store->mas->store_type)));
 	} else if (event == EVENT_NODE_STORE_START && timing) {
 		/* Start afresh, or this probe would be part of the duration. */
 		end_store(store);

@@ -14,6 +14,9 @@
 /* The least gap between two kernel stacks: the guard page. */
 #define STACK_PAGE 4096
 
+/* Whether code at this address is the kernel's, and not a process's. */
+#define IS_KERNEL_ADDRESS(address) ((__s64)(address) < 0)
+
 /* How far a call instruction lowers the stack pointer, and a return raises it. */
 #define CALL_PUSH_SIZE sizeof(long)
 

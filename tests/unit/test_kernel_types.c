@@ -108,40 +108,45 @@ static void an_excerpt_keeps_each_layout(void **state)
 	kernel_types_close(types);
 }
 
-struct seen {
-	struct strlist stores;
-	size_t symbols;
-};
-
-static bool note_store_function(void *context, const struct symbol *symbol)
+/* The linker keeps lib/maple_tree.c's code between that of its neighbours in lib/Makefile. */
+static bool list_between_neighbours(void *context, const struct symbol *symbol)
 {
-	struct seen *seen = context;
+	struct strlist *list = context;
 
-	seen->symbols++;
-	if (!strncmp(symbol->name, "mas_wr_", strlen("mas_wr_")) &&
-	    !strstr(symbol->name, ".cold"))
-		strlist_add(&seen->stores,
-			    phrase("%llx %s",
-				   (unsigned long long)symbol->address,
-				   symbol->name));
+	if (!strcmp(symbol->name, "__memcat_p"))
+		return false;
+	if (!strncmp(symbol->name, "__pfx_", 6) ||
+	    !strncmp(symbol->name, "__cfi_", 6))
+		return true;
+	if (list->count || !strcmp(symbol->name, "__traceiter_ma_op"))
+		strlist_add(list, phrase("%llx %s",
+					 (unsigned long long)symbol->address,
+					 symbol->name));
 	return true;
 }
 
-static void finds_the_store_functions_that_kallsyms_lists(void **state)
+static void finds_the_tree_functions_that_kallsyms_lists(void **state)
 {
-	struct seen near = {}, all = {};
+	struct kernel_types *types = kernel_types_open();
+	struct maple_symbols found;
+	struct strlist listed = {};
 	struct error err;
 
-	assert_int_equal(maple_symbols_scan(note_store_function, &near, &err),
+	assert_int_equal(
+		maple_symbols_find(&found, kernel_types_index(types), &err), 0);
+	assert_int_equal(kallsyms_scan(list_between_neighbours, &listed, &err),
 			 0);
-	assert_int_equal(kallsyms_scan(note_store_function, &all, &err), 0);
-	assert_in_range(near.symbols, 50, all.symbols / 20);
-	assert_true(all.stores.count > 3);
-	assert_int_equal(near.stores.count, all.stores.count);
-	for (size_t i = 0; i < all.stores.count; i++)
-		assert_string_equal(near.stores.items[i], all.stores.items[i]);
-	strlist_free(&near.stores);
-	strlist_free(&all.stores);
+	assert_in_range(listed.count, 50, 250);
+	assert_int_equal(found.count, listed.count);
+	for (size_t i = 0; i < listed.count; i++)
+		assert_string_equal(
+			phrase("%llx %s",
+			       (unsigned long long)found.symbols[i].address,
+			       found.symbols[i].name),
+			listed.items[i]);
+	strlist_free(&listed);
+	free(found.symbols);
+	kernel_types_close(types);
 }
 
 int main(void)
@@ -150,7 +155,7 @@ int main(void)
 		cmocka_unit_test(finds_the_types_that_libbpf_reads),
 		cmocka_unit_test(refuses_btf_that_is_cut_short),
 		cmocka_unit_test(an_excerpt_keeps_each_layout),
-		cmocka_unit_test(finds_the_store_functions_that_kallsyms_lists),
+		cmocka_unit_test(finds_the_tree_functions_that_kallsyms_lists),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

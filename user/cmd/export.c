@@ -13,10 +13,12 @@ static const struct format {
 	/* What it would pass over in silence, and so is said on standard error. */
 	bool hides_untimed, hides_lower_bounds;
 	/* What it would be empty without. */
-	bool needs_events, needs_durations;
+	bool needs_events, needs_durations, needs_profile;
 	bool keeps_everything;
 } formats[] = {
 	{ "csv", "a row for each series", .write = csv_export },
+	{ "profile", "CSV: the CPU time of each activity and function",
+	  .write = profile_export, .needs_profile = true },
 	{ "json", "the recording itself, checked and rewritten",
 	  .write = recording_write, .keeps_everything = true },
 	{ "html", "a report with charts, in one file", .write = html_export },
@@ -76,6 +78,11 @@ static int check_content(const struct format *format,
 		timed |= series->hist.timed > 0;
 		counted |= series->count > 0;
 	}
+	if (format->needs_profile && !rec->profile.event)
+		return fail(err, rec->profile.remedy ?: "record it again",
+			    "the recording has no profile (%s)",
+			    rec->profile.limit ?:
+						 "an older maplescope made it");
 	if ((format->needs_durations && !timed) ||
 	    (format->needs_events && !counted))
 		return fail(err, "--format csv shows what was measured",
@@ -116,6 +123,9 @@ static int export(const struct format *format, const char *input,
 		format->write(outfile_stream(file), rec);
 		recording_for_each_series(rec, series)
 			mention_gaps(format, series);
+		if (format->needs_profile && rec->profile.limit)
+			notice("the profile is incomplete: %s",
+			       rec->profile.limit);
 	}
 	recording_destroy(rec);
 	return !file || outfile_commit(file, &err) ? error_print(&err) :

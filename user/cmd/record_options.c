@@ -353,7 +353,9 @@ int record_options_parse(int argc, char **argv, const char *own_help,
 	status = parse_each(argc, argv, own_help ? own_help : help, options);
 	if (status >= 0)
 		return status;
-	if (options->trace.sample_ns == SAMPLING_NOT_GIVEN)
+	options->trace.sampling_is_given = options->trace.sample_ns !=
+					   SAMPLING_NOT_GIVEN;
+	if (!options->trace.sampling_is_given)
 		options->trace.sample_ns = options->trace.always_on ?
 						   SERVICE_SAMPLE_NS :
 						   USUAL_SAMPLE_NS;

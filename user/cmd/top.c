@@ -147,7 +147,6 @@ static int run(struct top *top, struct error *err)
 		return -1;
 	if (options->output && outfile_check(options->output, err))
 		return -1;
-	options->trace.sample_ns = 0;
 	top->tracer = tracer_create(&options->trace, err);
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
 		sigaction(endings[i],

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ops/activities.h"
+#include "ops/rows.h"
 
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
@@ -29,7 +30,8 @@ const struct activity activities[NR_ACTIVITIES] = {
 				   "mas_store_b_node", "mas_commit_b_node",
 				   "mas_split", "mas_rebalance",
 				   "mas_spanning_rebalance", "mas_wmb_replace",
-				   "mas_update_gap", "mas_parent_gap") },
+				   "mas_update_gap", "mas_parent_gap"),
+			     .paths_of = &store_operation },
 	[ACTIVITY_PREPARE] = { "prepare", "preparing stores", REALM_TREE,
 			       NAMES("mas_wr_*", "mas_store*", "mas_prealloc*",
 				     "mas_insert", "mas_erase", "mas_alloc_*",

@@ -35,6 +35,8 @@ enum activity_id {
 	NR_ACTIVITIES,
 };
 
+struct operation;
+
 struct activity {
 	const char *name; /* in recordings and exports */
 	const char *title; /* in sentences: "node allocation" */
@@ -43,6 +45,8 @@ struct activity {
 	const char *const *tree_functions;
 	/* The functions elsewhere in the kernel by which it is entered, likewise. */
 	const char *const *entries;
+	const struct operation
+		*paths_of; /* whose paths it is split by, or NULL */
 };
 
 extern const struct activity activities[NR_ACTIVITIES];

@@ -11,6 +11,7 @@
 #include <bpf/bpf.h>
 
 #include "trace/cgroup.h"
+#include "trace/clock.h"
 #include "trace/preemption.h"
 #include "trace/session.h"
 
@@ -95,8 +96,20 @@ void session_set_fraction(struct session *session, double fraction)
 {
 	session->fraction = fraction;
 	session->config.windows = true;
-	/* The windows time the paths that sampling would estimate. */
-	session->config.sample_ns = 0;
+}
+
+/*
+ * An emulator takes a hundred times as long over a sample as hardware does, and all its
+ * CPUs may share one of the host's.
+ */
+static uint64_t choose_period(const struct session *session,
+			      const struct trace_options *options)
+{
+	uint64_t slower = 2 * (uint64_t)session->nr_cpus;
+
+	if (session->clock != CLOCK_KIND_EMULATED || options->sampling_is_given)
+		return options->sample_ns;
+	return MIN(options->sample_ns * slower, NSEC_PER_SEC);
 }
 
 int session_open(struct session *session, const struct trace_options *options,
@@ -107,8 +120,8 @@ int session_open(struct session *session, const struct trace_options *options,
 		.config.stacks = options->stacks,
 		.config.slow_ns = options->slow_ns,
 		.config.detail = options->stacks || options->slow_ns,
-		.config.sample_ns = options->counts_only ? 0 :
-							   options->sample_ns,
+		.clock = clock_detect(),
+		.always_on = options->always_on,
 		.shared_fd = -1,
 		.cgroup_fd = -1,
 	};
@@ -127,14 +140,28 @@ int session_open(struct session *session, const struct trace_options *options,
 		return fail(err, "mount /sys",
 			    "cannot tell how many CPUs there are");
 	session->config.nr_cpus = session->nr_cpus;
+	session->config.sample_ns = choose_period(session, options);
 	allow_many_files();
 	if (make_shared_map(session, err))
 		return -1;
 	return set_target(session, &options->target, err);
 }
 
+const struct maple_symbols *session_maple_symbols(struct session *session,
+						  struct error *err)
+{
+	struct maple_symbols *found = &session->maple_symbols;
+
+	if (!found->symbols &&
+	    maple_symbols_find(found, kernel_types_index(session->types), err))
+		return NULL;
+	return found;
+}
+
 void session_end_loading(struct session *session)
 {
+	free(session->maple_symbols.symbols);
+	session->maple_symbols = (struct maple_symbols){};
 	excerpt_destroy(session->excerpt);
 	kernel_types_close(session->types);
 	session->excerpt = NULL;

@@ -3,17 +3,21 @@
 #define TRACE_SESSION_H
 
 #include "bpf/shared.h"
+#include "model/clock.h"
 #include "model/series.h"
 #include "module/control.h"
 #include "trace/options.h"
 #include "trace/probe/kprobes.h"
+#include "trace/symbols/maple_symbols.h"
 #include "trace/types/excerpt.h"
 #include "trace/types/kernel_types.h"
 
 #define MAX_SOURCE_NAMES 16
 
+struct bpf_map;
 struct domains;
 struct object;
+struct profiler;
 
 struct calibration {
 	bool done;
@@ -32,6 +36,9 @@ struct session {
 	/* Until session_end_loading() */
 	struct kernel_types *types;
 	struct excerpt *excerpt;
+	struct maple_symbols maple_symbols; /* see session_maple_symbols() */
+	enum clock_kind clock;
+	bool always_on; /* as in trace_options */
 	bool preemptible; /* see preemption.h */
 	enum kprobe_kind kprobe_kind;
 	struct config config;
@@ -52,6 +59,9 @@ struct session {
 		struct calibration cost;
 	} calibrations[MAX_SOURCE_NAMES];
 	struct object *loaded; /* a list; see for_each_loaded_object() */
+	struct profiler *profiler; /* or NULL */
+	struct bpf_map *
+		open_paths; /* of tracepoints that time stores; see bpf/open_path.h */
 	struct domains *domains; /* see probe/domains.h */
 	/* Kernel address number n is at n - 1. */
 	uint64_t *addresses;
@@ -64,6 +74,9 @@ int session_open(struct session *session, const struct trace_options *options,
 void session_close(struct session *session);
 /* For the probes made from now on: only this share of the stores is timed. */
 void session_set_fraction(struct session *session, double fraction);
+/* Until session_end_loading(). They are sought once; NULL if that fails. */
+const struct maple_symbols *session_maple_symbols(struct session *session,
+						  struct error *err);
 /* Frees what only the loading of programs needs. */
 void session_end_loading(struct session *session);
 

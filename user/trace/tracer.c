@@ -8,6 +8,7 @@
 #include "trace/follower.h"
 #include "trace/probe/calls.h"
 #include "trace/probe/domains.h"
+#include "trace/profile/profiler.h"
 #include "trace/tracer.h"
 
 struct tracer {
@@ -17,6 +18,7 @@ struct tracer {
 	struct attempt *attempts;
 	size_t nr_attempts;
 	struct debuginfo *debuginfo;
+	struct error why_no_profile;
 	uint64_t started, stopped;
 };
 
@@ -56,7 +58,8 @@ static void forget_counts(struct tracer *tracer, uint64_t before_ns)
 
 	/* First, so that no earlier store is timed into the emptied tallies. */
 	session_forget(session, before_ns);
-	for_each_loaded_object(session, object) object_clear(object);
+	for_each_loaded_object(session, object)
+		object_clear(object);
 	if (session->config.detail)
 		for_each_probe(tracer, probe)
 			probe_clear_details(probe);
@@ -74,6 +77,23 @@ static void measure_inner_probes(struct tracer *tracer)
 		session_rehearse(&tracer->session, false);
 		tracer_stop(tracer);
 	}
+}
+
+/* The probes are of use without it, so only a shortage of memory is a failure. */
+static int attach_profiler(struct tracer *tracer, struct error *err)
+{
+	struct session *session = &tracer->session;
+
+	if (!session->config.sample_ns)
+		fail(&tracer->why_no_profile, "leave --sampling off out",
+		     "sampling was off");
+	else
+		session->profiler =
+			profiler_create(session, &tracer->why_no_profile);
+	if (!session->short_of_memory)
+		return 0;
+	*err = tracer->why_no_profile;
+	return -1;
 }
 
 static int attach_all(struct tracer *tracer,
@@ -102,8 +122,10 @@ static int attach_all(struct tracer *tracer,
 		if (session->config.detail && probe->source->attach_details)
 			probe->source->attach_details(probe);
 	}
-	session_end_loading(session);
 	measure_inner_probes(tracer);
+	if (any_attached && attach_profiler(tracer, err))
+		return -1;
+	session_end_loading(session);
 	if (session->rehearsed)
 		forget_counts(tracer, now_ns());
 	if (any_attached)
@@ -127,6 +149,7 @@ void tracer_destroy(struct tracer *tracer)
 {
 	if (!tracer)
 		return;
+	profiler_destroy(tracer->session.profiler);
 	for_each_probe(tracer, probe)
 		probe_destroy(probe);
 	domains_close(tracer->session.domains);
@@ -145,10 +168,13 @@ static void set_running(struct tracer *tracer, bool running)
 
 void tracer_start(struct tracer *tracer)
 {
-	for_each_loaded_object(&tracer->session, object) object_start(object);
+	for_each_loaded_object(&tracer->session, object)
+		object_start(object);
 	for_each_probe(tracer, probe)
 		if (probe->source->start)
 			probe->source->start(probe);
+	if (tracer->session.profiler)
+		profiler_start(tracer->session.profiler);
 	tracer->stopped = 0;
 	tracer->started = now_ns();
 	set_running(tracer, true);
@@ -158,10 +184,13 @@ void tracer_stop(struct tracer *tracer)
 {
 	set_running(tracer, false);
 	tracer->stopped = now_ns();
+	if (tracer->session.profiler)
+		profiler_stop(tracer->session.profiler);
 	for_each_probe(tracer, probe)
 		if (probe->source->stop)
 			probe->source->stop(probe);
-	for_each_loaded_object(&tracer->session, object) object_stop(object);
+	for_each_loaded_object(&tracer->session, object)
+		object_stop(object);
 }
 
 void tracer_reset(struct tracer *tracer, pid_t command)
@@ -304,6 +333,11 @@ static void estimate_added_time(struct tracer *tracer, struct recording *rec)
 void tracer_snapshot(struct tracer *tracer, struct recording *rec)
 {
 	tracer_read(tracer, rec);
+	if (tracer->session.profiler)
+		profiler_read(tracer->session.profiler, &rec->profile);
+	else
+		profile_set_limit(&rec->profile, tracer->why_no_profile.cause,
+				  tracer->why_no_profile.remedy);
 	for_each_attempt(tracer, attempt) {
 		if (!attempt->probe)
 			continue;

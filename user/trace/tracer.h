@@ -29,7 +29,7 @@ void tracer_reset(struct tracer *tracer, pid_t command);
 
 /* Sets @rec's series and duration to the totals so far. */
 void tracer_read(struct tracer *tracer, struct recording *rec);
-/* The same with the losses and the limits, which @rec must not have yet. */
+/* The same with the profile, the losses and the limits, which @rec must not have yet. */
 void tracer_snapshot(struct tracer *tracer, struct recording *rec);
 /* After the stop: that, with the stacks and the slow events. */
 void tracer_finish(struct tracer *tracer, struct recording *rec);

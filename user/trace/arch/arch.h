@@ -15,6 +15,10 @@ struct arch {
 	const char *syscall_prefix; /* of a system call's kernel function */
 	/* Globs for the functions by which interrupts enter. It ends with NULL. */
 	const char *const *interrupt_entries;
+	/* Likewise, the names of those that handle breakpoints and kprobes' traps. */
+	const char *const *trap_handlers;
+	/* And of the code that saves the registers for a probe. */
+	const char *const *trampolines;
 	const char *cpu_model_key; /* in /proc/cpuinfo */
 	unsigned int instructions_per_turn; /* of arch_spin() */
 };

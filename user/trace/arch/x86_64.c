@@ -9,6 +9,10 @@
 static const char *const interrupt_entries[] = { "*common_interrupt",
 						 "*sysvec_*", NULL };
 
+static const char *const trap_handlers[] = { "exc_debug", "exc_int3", NULL };
+static const char *const trampolines[] = { "arch_rethook_trampoline",
+					   "return_to_handler", NULL };
+
 const struct arch arch = {
 	.call_size = 5,
 	.nr_debug_registers = 4,
@@ -17,6 +21,8 @@ const struct arch arch = {
 	.some_kernel_address = -(16ULL << 20),
 	.syscall_prefix = "__x64_sys_",
 	.interrupt_entries = interrupt_entries,
+	.trap_handlers = trap_handlers,
+	.trampolines = trampolines,
 	.cpu_model_key = "model name",
 	.instructions_per_turn = 4,
 };

@@ -51,29 +51,38 @@ void program_enable(struct bpf_program *program)
 	bpf_program__set_autoload(program, true);
 }
 
+int program_run(const struct bpf_program *program)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, options);
+
+	return bpf_prog_test_run_opts(bpf_program__fd(program), &options);
+}
+
 static size_t size_of(const struct bpf_map *map)
 {
 	return (size_t)bpf_map__value_size(map) * bpf_map__max_entries(map);
 }
 
-static int map_array(struct per_cpu_array *array)
+void *map_into_memory(const struct bpf_map *map)
 {
-	void *memory;
+	void *memory = mmap(NULL, size_of(map), PROT_READ | PROT_WRITE,
+			    MAP_SHARED, bpf_map__fd(map), 0);
 
-	if (!array->map)
-		return 0;
-	memory = mmap(NULL, size_of(array->map), PROT_READ | PROT_WRITE,
-		      MAP_SHARED, bpf_map__fd(array->map), 0);
-	if (memory == MAP_FAILED)
-		return -1;
-	array->elements = memory;
-	return 0;
+	return memory == MAP_FAILED ? NULL : memory;
 }
 
-static void unmap_array(const struct per_cpu_array *array)
+void unmap_from_memory(const struct bpf_map *map, const void *memory)
 {
-	if (array->elements)
-		munmap((void *)array->elements, size_of(array->map));
+	if (memory)
+		munmap((void *)memory, size_of(map));
+}
+
+static int map_array(struct per_cpu_array *array)
+{
+	if (!array->map)
+		return 0;
+	array->elements = map_into_memory(array->map);
+	return array->elements ? 0 : -1;
 }
 
 static void take_off_list(struct object *object)
@@ -94,8 +103,9 @@ void object_close(struct object *object)
 	object_detach(object);
 	free(object->links);
 	free(object->attach_points);
-	unmap_array(&object->tallies);
-	unmap_array(&object->other_array);
+	unmap_from_memory(object->tallies.map, object->tallies.elements);
+	unmap_from_memory(object->other_array.map,
+			  object->other_array.elements);
 	bpf_object__destroy_skeleton(object->parts);
 	free(object->skeleton);
 	*object = (struct object){};

@@ -86,12 +86,18 @@ void program_enable(struct bpf_program *program);
 /* These return -1 and set errno; what it means depends on the source. */
 int object_load(struct object *object);
 int object_attach(struct object *object, struct bpf_program *program);
+/* For a program of the syscall type. */
+int program_run(const struct bpf_program *program);
 /* Takes over the result of a bpf_program__attach_*(), NULL included. */
 int object_keep(struct object *object, struct bpf_link *link);
 
 void object_detach(struct object *object);
 /* Detaches all but the first @nr_links. */
 void object_detach_since(struct object *object, size_t nr_links);
+
+/* For an array with BPF_F_MMAPABLE. Returns NULL and sets errno; the second takes that too. */
+void *map_into_memory(const struct bpf_map *map);
+void unmap_from_memory(const struct bpf_map *map, const void *memory);
 
 /* While nothing is counted: empties the tallies and the other array. */
 void object_clear(struct object *object);

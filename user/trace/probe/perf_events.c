@@ -12,6 +12,7 @@
 #include "trace/probe/perf_events.h"
 
 #define NO_LEADER (-1)
+#define CYCLE_COUNTING_NS 1000000
 
 static struct perf_event_attr breakpoint_on(uint64_t address)
 {
@@ -74,21 +75,31 @@ int perf_events_add_breakpoint(struct perf_events *group, uint64_t address,
 	return add_event(group, open_breakpoint(address, cpu, leader), program);
 }
 
-int perf_events_add_clock(struct perf_events *events, uint64_t period_ns,
-			  int cpu, int program)
+static struct perf_event_attr counter_of(enum sample_unit unit)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_SOFTWARE,
-		.size = sizeof(attr),
-		.config = PERF_COUNT_SW_CPU_CLOCK,
-		.sample_period = period_ns,
-		.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
-		.disabled = 1,
-	};
+	bool cycles = unit == SAMPLE_BY_CYCLES;
 
+	return (struct perf_event_attr){
+		.type = cycles ? PERF_TYPE_HARDWARE : PERF_TYPE_SOFTWARE,
+		.size = sizeof(struct perf_event_attr),
+		.config = cycles ? PERF_COUNT_HW_CPU_CYCLES :
+				   PERF_COUNT_SW_CPU_CLOCK,
+		.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
+		/* Or it would take turns with other users of the counters. */
+		.pinned = cycles,
+	};
+}
+
+int perf_events_add_sampler(struct perf_events *events, enum sample_unit unit,
+			    uint64_t period, int cpu, int program)
+{
+	struct perf_event_attr attr = counter_of(unit);
+
+	attr.sample_period = period;
+	attr.disabled = 1;
 	return add_event(events,
-			 (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1,
-				      PERF_FLAG_FD_CLOEXEC),
+			 (int)syscall(SYS_perf_event_open, &attr, -1, cpu,
+				      NO_LEADER, PERF_FLAG_FD_CLOEXEC),
 			 program);
 }
 
@@ -116,6 +127,24 @@ static struct reading read_event(int fd)
 	return read(fd, &reading, sizeof(reading)) == sizeof(reading) ?
 		       reading :
 		       (struct reading){};
+}
+
+double cycles_per_ns(void)
+{
+	struct perf_event_attr attr = counter_of(SAMPLE_BY_CYCLES);
+	/* A thread's own event would have the kernel patch its scheduler. */
+	int fd = (int)syscall(SYS_perf_event_open, &attr, -1, sched_getcpu(),
+			      NO_LEADER, PERF_FLAG_FD_CLOEXEC);
+	uint64_t start = now_ns();
+	struct reading reading;
+
+	if (fd < 0)
+		return 0;
+	while (now_ns() - start < CYCLE_COUNTING_NS)
+		;
+	reading = read_event(fd);
+	close(fd);
+	return (double)reading.hits / (double)MAX(reading.running_ns, 1);
 }
 
 uint64_t perf_events_hits(const struct perf_events *events)

@@ -2,7 +2,7 @@
 #ifndef TRACE_PROBE_PERF_EVENTS_H
 #define TRACE_PROBE_PERF_EVENTS_H
 
-/* Breakpoints on kernel addresses, and clock ticks, that each run a program. */
+/* Breakpoints on kernel addresses, and samplers, that each run a program. */
 
 #include "base/base.h"
 
@@ -22,8 +22,18 @@ bool breakpoints_allowed(void);
  */
 int perf_events_add_breakpoint(struct perf_events *group, uint64_t address,
 			       int cpu, int program);
-int perf_events_add_clock(struct perf_events *events, uint64_t period_ns,
-			  int cpu, int program);
+
+enum sample_unit {
+	SAMPLE_BY_CYCLES,
+	SAMPLE_BY_CLOCK,
+};
+
+/* Adds a disabled event that fires after each @period of cycles or nanoseconds. */
+int perf_events_add_sampler(struct perf_events *events, enum sample_unit unit,
+			    uint64_t period, int cpu, int program);
+/* Of this CPU while it is busy; 0 if it has no counter to spare, or one that stands still. */
+double cycles_per_ns(void);
+
 /* The leader alone, or nothing if @group is empty. It is for the next three. */
 struct perf_events perf_events_leader(const struct perf_events *group);
 void perf_events_enable(const struct perf_events *events, bool enable);

@@ -40,6 +40,14 @@ struct series *stores_series(const struct probe *probe, struct recording *rec,
 	return series_of(probe->plan, probe->session, rec, tree, path);
 }
 
+int stores_find_function(struct session *session, uint64_t *address,
+			 struct error *err)
+{
+	const struct maple_symbols *tree = session_maple_symbols(session, err);
+
+	return tree ? maple_function(tree, STORE_FUNCTION, address, err) : -1;
+}
+
 void stores_list_series(const struct probe_plan *plan,
 			const struct session *session, struct recording *rec)
 {

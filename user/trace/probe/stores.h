@@ -19,6 +19,10 @@ const char *store_function(const struct operation *store, enum path_kind path,
 struct series *stores_series(const struct probe *probe, struct recording *rec,
 			     enum store_tree tree, enum path_kind path);
 
+/* maple_function() for STORE_FUNCTION. */
+int stores_find_function(struct session *session, uint64_t *address,
+			 struct error *err);
+
 /* Steps of a source. */
 void stores_list_series(const struct probe_plan *plan,
 			const struct session *session, struct recording *rec);

@@ -16,8 +16,7 @@ bool tracepoints_time_stores(const struct session *session)
 	do {                                                               \
 		(probe)->object.cgroup_map = (skel)->maps.cgroup;          \
 		(probe)->object.other_array = per_cpu_array(               \
-			&(probe)->object, (skel)->maps.samplers, 1);       \
-		(programs)->on_tick = (skel)->progs.on_tick;               \
+			&(probe)->object, (skel)->maps.open_paths, 1);     \
 		if ((probe)->session->config.windows) {                    \
 			(programs)->on_write = (skel)->progs.window_write; \
 			(programs)->on_op = (skel)->progs.window_op;       \

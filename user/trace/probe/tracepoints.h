@@ -8,7 +8,7 @@
 
 struct tracepoint_programs {
 	bool classic;
-	struct bpf_program *on_write, *on_op, *on_tick;
+	struct bpf_program *on_write, *on_op;
 	/* Only among the raw programs */
 	struct bpf_program *calibration_begin, *calibration_end;
 };

@@ -75,7 +75,7 @@ static int breakpoint_open(struct probe *probe, struct error *err)
 	if (!breakpoints_allowed())
 		return refused(err);
 	self->groups = xcalloc(probe->session->nr_cpus, sizeof(*self->groups));
-	if (maple_function(STORE_FUNCTION, &self->function, err))
+	if (stores_find_function(probe->session, &self->function, err))
 		return -1;
 	self->skel = PROBE_OPEN(probe, breakpoint, NR_STORE_TALLIES, err);
 	if (!self->skel)
@@ -159,6 +159,7 @@ int breakpoints_find_callers(struct probe *probe, int cpu, struct error *err)
 			"a breakpoint on " STORE_FUNCTION
 			" is accepted but never hit");
 	self->nr_with_breakpoint = self->nr_callers;
+	probe->session->shared->store_entry = self->function;
 	memcpy(probe->session->shared->return_sites, self->callers,
 	       sizeof(self->callers));
 	return 0;

@@ -28,7 +28,7 @@ static int module_open(struct probe *probe, struct error *err)
 	struct module_bpf *skel;
 
 	if (control_open(&self->control, err) ||
-	    maple_function(STORE_FUNCTION, NULL, err))
+	    stores_find_function(probe->session, NULL, err))
 		return -1;
 	/* The last tally takes the stores that come before the start. */
 	skel = PROBE_OPEN(probe, module, NR_STORE_TALLIES + 1, err);

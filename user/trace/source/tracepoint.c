@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "trace/probe/maple_events.h"
-#include "trace/probe/sampler.h"
 #include "trace/probe/stores.h"
 #include "trace/probe/tracepoints.h"
+#include "trace/profile/profiler.h"
 
 #define USE_BREAKPOINTS \
 	"the breakpoint and module sources can, on 6.12 or later with CONFIG_KPROBES (see 'maplescope doctor')"
@@ -18,8 +18,6 @@ struct tracepoint_probe {
 	struct raw_check raw;
 	bool timing;
 	struct store_pace bare;
-	struct perf_events ticks;
-	struct error why_not_sampled;
 };
 
 static int refused(struct error *err)
@@ -60,8 +58,6 @@ static int tracepoint_load(struct probe *probe, struct error *err)
 		program_enable(programs->calibration_begin);
 		program_enable(programs->calibration_end);
 	}
-	if (probe->session->config.sample_ns)
-		program_enable(programs->on_tick);
 	return object_load(&probe->object) ? refused(err) : 0;
 }
 
@@ -77,11 +73,8 @@ static int tracepoint_attach(struct probe *probe, struct error *err)
 
 	if (tracepoints_attach(probe, &self->programs))
 		return refused(err);
-	/* Stores are still counted if the sampler fails. */
-	if (probe->session->config.sample_ns &&
-	    !sampler_find_code(probe->session, &self->why_not_sampled))
-		sampler_attach(probe, self->programs.on_tick, &self->ticks,
-			       &self->why_not_sampled);
+	if (self->timing)
+		probe->session->open_paths = probe->object.other_array.map;
 	return 0;
 }
 
@@ -173,26 +166,9 @@ static void tracepoint_read(struct probe *probe, struct recording *rec)
 	}
 }
 
-static void tracepoint_start(struct probe *probe)
-{
-	perf_events_enable(&((struct tracepoint_probe *)probe)->ticks, true);
-}
-
-static void tracepoint_stop(struct probe *probe)
-{
-	struct tracepoint_probe *self = (struct tracepoint_probe *)probe;
-
-	if (!perf_events_alive(&self->ticks)) {
-		fail(&self->why_not_sampled, "record again",
-		     "a CPU went offline");
-		perf_events_trim(&self->ticks, 0);
-	}
-	perf_events_enable(&self->ticks, false);
-}
-
 static void tracepoint_close(struct probe *probe)
 {
-	perf_events_trim(&((struct tracepoint_probe *)probe)->ticks, 0);
+	probe->session->open_paths = NULL;
 }
 
 /* These paths have an event before their work, and none after it. */
@@ -307,13 +283,11 @@ static void tracepoint_finish(struct probe *probe, struct recording *rec)
 		struct series *series = stores_series(probe, rec, tree, path);
 
 		set_limit(self, series, tree, path);
-		if (self->ticks.count && is_open_ended(path))
-			sampler_read(probe, STORE_TALLY(tree, path), series);
+		if (self->timing && session->profiler && is_open_ended(path))
+			profiler_read_open_path(session->profiler,
+						STORE_TALLY(tree, path),
+						series);
 	}
-	if (*self->why_not_sampled.cause)
-		recording_add_note(rec, "Splits have no estimate: %s; %s.",
-				   self->why_not_sampled.cause,
-				   self->why_not_sampled.remedy);
 	if (session->config.stacks)
 		recording_add_note(
 			rec, "%s",
@@ -334,8 +308,6 @@ const struct source tracepoint_source = {
 	.calibrate = tracepoint_calibrate,
 	.attach = tracepoint_attach,
 	.calibrate_attached = tracepoint_calibrate_attached,
-	.start = tracepoint_start,
-	.stop = tracepoint_stop,
 	.read = tracepoint_read,
 	.finish = tracepoint_finish,
 	.conclude = stores_conclude,

@@ -1,175 +1,201 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Steps from symbol to symbol, outwards from one that every kernel has. */
-
+/*
+ * Steps from symbol to symbol, outwards from one that every kernel has. Reading
+ * /proc/kallsyms that far would take half a billion instructions.
+ */
 #include <stdio.h>
 #include <string.h>
 
-#include <bpf/bpf.h>
-
-#include "trace/probe/object.h"
+#include "base/phrase.h"
+#include "ops/activities.h"
 #include "trace/symbols/maple_symbols.h"
-
-#include "symbol_lookup.skel.h"
 
 /* It is exported, so the compiler leaves its name alone. */
 #define STARTING_POINT "mas_store_prealloc"
+
 /* After this many bytes of other code, the file is taken to have ended. */
 #define GAP_SIZE (16 << 10)
+
 #define TRACEPOINTS_REMAIN "--timing tracepoint does not need it"
 
-/* Clones come from the same source file, so they lie close by. */
-#define CLONE_REACH (1 << 20)
+/* If some of these lie elsewhere, the build has sorted the functions by a profile. */
+static const char *const landmarks[] = { STORE_FUNCTION,       "mas_walk",
+					 "mas_find",	       "mt_find",
+					 "mas_empty_area_rev", "__mt_destroy",
+					 "mtree_erase" };
 
-struct found_symbol {
-	uint64_t address, size;
-	char name[128];
-};
-
-struct neighbours {
-	struct symbol_lookup_bpf *lookup;
-	struct found_symbol *symbols;
-	size_t count;
-	bool has_store_function;
-};
-
-static bool run(const struct bpf_program *program)
+const char *symbol_stem(const char *name)
 {
-	LIBBPF_OPTS(bpf_test_run_opts, options);
-
-	return !bpf_prog_test_run_opts(bpf_program__fd(program), &options);
+	return phrase("%.*s", (int)strcspn(name, "."), name);
 }
 
-/* Adds the symbol that @address is in. NULL if there is none. */
-static const struct found_symbol *add_symbol_at(struct neighbours *near,
-						uint64_t address)
+static bool starts_with(const char *text, const char *start)
 {
-	char *text = near->lookup->bss->text, *plus, *slash;
-	struct found_symbol *symbol;
-
-	near->lookup->bss->address = address;
-	if (!run(near->lookup->progs.describe_address))
-		return NULL;
-	plus = strchr(text, '+');
-	slash = strchr(text, '/');
-	if (!plus || !slash)
-		return NULL;
-	symbol = APPEND(near->symbols, near->count);
-	symbol->address = address - strtoull(plus + 1, NULL, 16);
-	symbol->size = strtoull(slash + 1, NULL, 16);
-	snprintf(symbol->name, sizeof(symbol->name), "%.*s", (int)(plus - text),
-		 text);
-	if (symbol_suffix(symbol->name, STORE_FUNCTION))
-		near->has_store_function = true;
-	return symbol->size ? symbol : NULL;
+	return !strncmp(text, start, strlen(start));
 }
 
-static bool is_maple(const char *name)
+/* Whether the type is, or points to, one of the maple tree's structures. */
+static bool is_tree_type(const struct type_index *types, __u32 id)
 {
-	return !strncmp(name, "mas_", strlen("mas_")) ||
-	       !strncmp(name, "mt_", strlen("mt_")) ||
-	       !strncmp(name, "mtree_", strlen("mtree_"));
+	const struct btf_type *type = type_index_type(types, id);
+	const char *name;
+
+	while (type && (btf_is_ptr(type) || btf_is_mod(type)))
+		type = type_index_type(types, type->type);
+	if (!type)
+		return false;
+	name = type_index_name(types, type->name_off);
+	return starts_with(name, "maple_") || !strcmp(name, "ma_state") ||
+	       !strcmp(name, "ma_wr_state");
 }
 
-static void walk(struct neighbours *near, uint64_t address, bool upwards)
+static bool first_argument_is_tree(const struct type_index *types,
+				   const char *function)
 {
-	const struct found_symbol *symbol;
+	const struct btf_type *type = type_index_type(
+		types, type_index_find(types, function, BTF_KIND_FUNC, 0));
+
+	type = type ? type_index_type(types, type->type) : NULL;
+	return type && btf_is_func_proto(type) && btf_vlen(type) &&
+	       is_tree_type(types, btf_params(type)->type);
+}
+
+/* Padding before a function has a symbol of its own. */
+static bool is_padding(const char *name)
+{
+	return starts_with(name, "__pfx_") || starts_with(name, "__cfi_");
+}
+
+/* By its own name or arguments. Other subsystems too have names that start with "mt_". */
+static bool is_surely_tree(const struct type_index *types, const char *name)
+{
+	char stem[sizeof(((struct sized_symbol *)0)->name)];
+
+	if (is_padding(name))
+		return false;
+	snprintf(stem, sizeof(stem), "%.*s", (int)strcspn(name, "."), name);
+	if (starts_with(stem, "mas_") || starts_with(stem, "mtree_"))
+		return true;
+	if (strstr(stem, "_ma_op") || strstr(stem, "_ma_write"))
+		return true;
+	if (starts_with(stem, "mt_") &&
+	    activity_of_tree_function(stem) != ACTIVITY_OTHER_TREE)
+		return true;
+	return first_argument_is_tree(types, stem);
+}
+
+/* Adds all that lies between @address and the last of the tree's functions that way. */
+static void walk(struct maple_symbols *found, struct symbol_lookup_bpf *lookup,
+		 const struct type_index *types, uint64_t address, bool upwards)
+{
+	size_t nr_inside = found->count;
+	struct sized_symbol symbol;
 	uint64_t gap = 0;
 
-	while (gap < GAP_SIZE && (symbol = add_symbol_at(near, address))) {
-		gap = is_maple(symbol->name) ? 0 : gap + symbol->size;
-		address = upwards ? symbol->address + symbol->size :
-				    symbol->address - 1;
+	while (gap < GAP_SIZE && lookup_symbol_at(lookup, address, &symbol)) {
+		if (!is_padding(symbol.name))
+			*APPEND(found->symbols, found->count) = symbol;
+		gap += symbol.size;
+		if (is_surely_tree(types, symbol.name)) {
+			gap = 0;
+			nr_inside = found->count;
+		}
+		address = upwards ? symbol.address + symbol.size :
+				    symbol.address - 1;
 	}
+	found->count = nr_inside;
 }
 
-static void find_neighbours(struct neighbours *near)
+static bool has_all_landmarks(const struct maple_symbols *found)
 {
-	uint64_t start;
+	for_each_in(landmark, landmarks, ARRAY_SIZE(landmarks)) {
+		bool is_there = false;
 
-	strcpy(near->lookup->bss->text, STARTING_POINT);
-	if (!run(near->lookup->progs.find_address) ||
-	    !near->lookup->bss->address)
-		return;
-	start = near->lookup->bss->address;
-	walk(near, start - 1, false);
-	walk(near, start, true);
-}
-
-static int lowest_first(const void *a, const void *b)
-{
-	return COMPARE(((const struct found_symbol *)a)->address,
-		       ((const struct found_symbol *)b)->address);
-}
-
-int maple_symbols_scan(bool (*visit)(void *context,
-				     const struct symbol *symbol),
-		       void *context, struct error *err)
-{
-	struct neighbours near = { .lookup =
-					   symbol_lookup_bpf__open_and_load() };
-	int result = 0;
-
-	if (near.lookup)
-		find_neighbours(&near);
-	symbol_lookup_bpf__destroy(near.lookup);
-	if (near.has_store_function) {
-		SORT(near.symbols, near.count, lowest_first);
-		for_each_in(each, near.symbols, near.count)
-			if (!visit(context,
-				   &(struct symbol){ each->address, each->name,
-						     NULL }))
-				break;
-	} else {
-		/* Addresses are hidden, or a profile has scattered the functions. */
-		result = kallsyms_scan(visit, context, err);
-	}
-	free(near.symbols);
-	return result;
-}
-
-struct search {
-	const char *name;
-	bool found;
-	uint64_t address;
-	char clone[64];
-};
-
-static bool look(void *context, const struct symbol *symbol)
-{
-	struct search *search = context;
-	const char *suffix = symbol_suffix(symbol->name, search->name);
-
-	if (symbol->module ||
-	    (search->found && symbol->address > search->address + CLONE_REACH))
-		return false;
-	if (suffix && !*suffix) {
-		search->address = symbol->address;
-		search->found = true;
-	} else if (suffix && strncmp(suffix, ".cold", 5) != 0) {
-		snprintf(search->clone, sizeof(search->clone), "%s", suffix);
+		for_each_in(symbol, found->symbols, found->count)
+			is_there |= !!symbol_suffix(symbol->name, *landmark);
+		if (!is_there)
+			return false;
 	}
 	return true;
 }
 
-int maple_function(const char *name, uint64_t *address, struct error *err)
-{
-	struct search search = { .name = name };
+struct scan {
+	struct maple_symbols *found;
+	const struct type_index *types;
+	bool last_is_open; /* a symbol ends where the next one starts */
+};
 
-	if (maple_symbols_scan(look, &search, err))
-		return -1;
-	if (*search.clone)
-		return fail(err, TRACEPOINTS_REMAIN,
-			    "the compiler has turned %s into %s%s", name, name,
-			    search.clone);
-	if (!search.found)
+static bool take_if_tree(void *context, const struct symbol *symbol)
+{
+	struct scan *scan = context;
+	struct maple_symbols *found = scan->found;
+	struct sized_symbol *last;
+
+	if (symbol->module)
+		return false;
+	if (scan->last_is_open) {
+		last = &found->symbols[found->count - 1];
+		last->size = symbol->address - last->address;
+	}
+	scan->last_is_open = is_surely_tree(scan->types, symbol->name);
+	if (scan->last_is_open) {
+		last = APPEND(found->symbols, found->count);
+		last->address = symbol->address;
+		snprintf(last->name, sizeof(last->name), "%s", symbol->name);
+	}
+	return true;
+}
+
+static int lowest_first(const void *a, const void *b)
+{
+	return COMPARE(((const struct sized_symbol *)a)->address,
+		       ((const struct sized_symbol *)b)->address);
+}
+
+int maple_symbols_find(struct maple_symbols *found,
+		       const struct type_index *types, struct error *err)
+{
+	struct symbol_lookup_bpf *lookup = lookup_open();
+	uint64_t start = lookup_address(lookup, STARTING_POINT);
+
+	*found = (struct maple_symbols){};
+	if (start) {
+		walk(found, lookup, types, start - 1, false);
+		walk(found, lookup, types, start, true);
+	}
+	lookup_close(lookup);
+	SORT(found->symbols, found->count, lowest_first);
+	if (has_all_landmarks(found))
+		return 0;
+	found->count = 0;
+	return kallsyms_scan(take_if_tree,
+			     &(struct scan){ found, types, false }, err);
+}
+
+int maple_function(const struct maple_symbols *tree, const char *name,
+		   uint64_t *address, struct error *err)
+{
+	const struct sized_symbol *function = NULL;
+
+	for_each_in(symbol, tree->symbols, tree->count) {
+		const char *suffix = symbol_suffix(symbol->name, name);
+
+		if (suffix && !*suffix)
+			function = symbol;
+		else if (suffix && !starts_with(suffix, ".cold"))
+			return fail(err, TRACEPOINTS_REMAIN,
+				    "the compiler has turned %s into %s", name,
+				    symbol->name);
+	}
+	if (!function)
 		return fail(err, TRACEPOINTS_REMAIN,
 			    "%s is not in " KALLSYMS
 			    ": inlined, or the list is masked",
 			    name);
-	if (address && !search.address)
+	if (address && !function->address)
 		return fail(err, KALLSYMS_HIDDEN_REMEDY,
 			    KALLSYMS " hides its addresses");
 	if (address)
-		*address = search.address;
+		*address = function->address;
 	return 0;
 }

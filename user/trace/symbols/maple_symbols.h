@@ -5,17 +5,23 @@
 /* The functions of the kernel's lib/maple_tree.c. */
 
 #include "trace/symbols/kallsyms.h"
+#include "trace/symbols/lookup.h"
+#include "trace/types/type_index.h"
 
 /* Every store goes through this. */
 #define STORE_FUNCTION "mas_wr_store_entry"
 
+struct maple_symbols {
+	struct sized_symbol *symbols; /* in order; the caller frees them */
+	size_t count;
+};
+
 /*
- * Like kallsyms_scan(), but it may leave out all that lies far from the maple
- * tree's code. Reading /proc/kallsyms that far takes half a billion instructions.
+ * Finds them whatever they are called: by their arguments in @types, and by lying
+ * among the rest. If addresses are hidden, every address and size is 0.
  */
-int maple_symbols_scan(bool (*visit)(void *context,
-				     const struct symbol *symbol),
-		       void *context, struct error *err);
+int maple_symbols_find(struct maple_symbols *found,
+		       const struct type_index *types, struct error *err);
 
 /*
  * The address of the maple tree's function @name. It fails if the compiler has
@@ -23,6 +29,10 @@ int maple_symbols_scan(bool (*visit)(void *context,
  * and some of the calls. A .cold part is no entry, and does no harm.
  * With a NULL @address it only checks.
  */
-int maple_function(const char *name, uint64_t *address, struct error *err);
+int maple_function(const struct maple_symbols *tree, const char *name,
+		   uint64_t *address, struct error *err);
+
+/* A phrase: "mas_insert" for "mas_insert.isra.0". */
+const char *symbol_stem(const char *name);
 
 #endif

@@ -9,6 +9,7 @@
 #include "model/recording.h"
 
 void csv_export(FILE *out, const struct recording *rec);
+void profile_export(FILE *out, const struct recording *rec);
 void prometheus_export(FILE *out, const struct recording *rec);
 void hgrm_export(FILE *out, const struct recording *rec);
 void gobench_export(FILE *out, const struct recording *rec);

@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Takes the profile's samples, and counts each by its activity and function. */
+#include "bpf/filter.h"
+#include "bpf/frames.h"
+#include "bpf/open_path.h"
+#include "bpf/profile_stack.h"
+
+/* A running mean moves by this share of the way to each new value. */
+#define MEAN_WEIGHT 8
+#define MAX_WAIT_TURNS 1024
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct profile_counts);
+} counts SEC(".maps");
+
+struct task_struct___switches {
+	unsigned long nvcsw, nivcsw;
+} __attribute__((preserve_access_index));
+
+static __always_inline struct profile_counts *get_counts(void)
+{
+	const __u32 zero = 0;
+
+	return bpf_map_lookup_elem(&counts, &zero);
+}
+
+static __always_inline void move_mean(__u64 *mean, __u64 value)
+{
+	*mean = *mean ? (*mean * (MEAN_WEIGHT - 1) + value) / MEAN_WEIGHT :
+			value;
+}
+
+/* Global, so that it is verified once. */
+__noinline int count_samples(__u32 verdict, __u64 samples, __u64 ns_each)
+{
+	struct profile_counts *all = get_counts();
+	__u64 column = VERDICT_COLUMN(verdict);
+	struct sample_count *cell;
+
+	barrier_var(column);
+	if (!all || column >= NR_COLUMNS)
+		return 0;
+	cell = &all->cells[VERDICT_FUNCTION(verdict)][column];
+	__sync_fetch_and_add(&cell->cpu_ns, samples * ns_each);
+	__sync_fetch_and_add(&cell->samples, samples);
+	return 0;
+}
+
+/*
+ * The time that so many cycles take changes with the CPU's speed. It is that between
+ * two samples, if one task had the CPU throughout and no sample was left out.
+ */
+static __always_inline void follow_cpu_speed(struct sampler *sampler,
+					     __u64 gap_ns)
+{
+	struct task_struct___switches *current =
+		(void *)bpf_get_current_task_btf();
+	__u32 pid = bpf_get_current_pid_tgid();
+	__u64 task = (current->nvcsw + current->nivcsw) << 32 | pid;
+
+	if (pid && task == sampler->last_task &&
+	    gap_ns < (sampler->period_ns ?: config.sample_ns) * 7 / 4)
+		move_mean(&sampler->period_ns, gap_ns);
+	sampler->last_task = task;
+}
+
+/*
+ * The clock's samples are due at even steps. The kernel withholds one that falls in a
+ * kprobe or classic program, and the next then comes on time. If that comes late,
+ * interrupts were off or a hypervisor had the CPU, and nothing shows what ran.
+ */
+static __always_inline void count_skipped(const struct profile_setup *known,
+					  __u64 gap_ns)
+{
+	__u64 period = config.sample_ns, slack = period / 32;
+	__u64 steps = (gap_ns + slack) / period;
+	struct profile_counts *all = get_counts();
+
+	if (steps < 2 || !all)
+		return;
+	if ((gap_ns + slack) % period < 2 * slack)
+		count_samples(VERDICT(NO_FUNCTION, known->probe), steps - 1,
+			      period);
+	else
+		__sync_fetch_and_add(&all->missed, steps - 1);
+}
+
+/* Counts the sample for the path that tracepoints saw open, which then is its path too. */
+static __always_inline __u32 apply_open_path(const struct profile_setup *known,
+					     __u32 verdict)
+{
+	struct counter *open_path = this_cpu_open_path();
+	struct profile_counts *all = get_counts();
+	__u64 tally = open_path ? open_path->value : 0;
+
+	if (!(verdict & VERDICT_OPEN_ENDED) || !all || !tally ||
+	    tally >= NR_STORE_TALLIES)
+		return verdict;
+	__sync_fetch_and_add(&all->in_open_path[tally], 1);
+	if (VERDICT_COLUMN(verdict) != known->store)
+		return verdict;
+	return VERDICT(
+		VERDICT_FUNCTION(verdict),
+		PATH_COLUMN((tally - STORE_TALLY(0, 0)) % NR_STORE_PATHS));
+}
+
+static __always_inline __u32 judge_sample(struct bpf_perf_event_data *ctx,
+					  const struct profile_setup *known,
+					  struct sampler *sampler)
+{
+	long size;
+
+	if (bpf_get_current_pid_tgid() >> 32 == known->loader_tgid)
+		return VERDICT(NO_FUNCTION, known->probe);
+	if (!IS_KERNEL_ADDRESS(PT_REGS_IP(&ctx->regs)))
+		return VERDICT(NO_FUNCTION, known->user);
+	size = bpf_get_stack(ctx, sampler->frames, sizeof(sampler->frames), 0);
+	return apply_open_path(known, judge_stack(size >> 3));
+}
+
+/* An idle CPU works for nobody, except in the interrupts that it handles. */
+static __always_inline bool is_idle(const struct profile_setup *known,
+				    __u32 verdict)
+{
+	return !bpf_get_current_pid_tgid() &&
+	       VERDICT_COLUMN(verdict) == known->other_kernel &&
+	       !(verdict & VERDICT_IN_INTERRUPT);
+}
+
+static long time_has_come(__u32 turn, const __u64 *until_ns)
+{
+	return bpf_ktime_get_ns() >= *until_ns;
+}
+
+/*
+ * On the instruction clock nothing varies, so samples at even steps would fall into step
+ * with a loop, and most often where a sample's own cost holds them. A cost that is
+ * random, and does not depend on the stack, moves each one to a fair place.
+ */
+static __always_inline void take_random_time(const struct profile_setup *known,
+					     __u64 start)
+{
+	__u64 until_ns;
+
+	if (!known->jitter_ns)
+		return;
+	until_ns = start + known->least_ns +
+		   bpf_get_prandom_u32() % known->jitter_ns;
+	bpf_loop(MAX_WAIT_TURNS, time_has_come, &until_ns, 0);
+}
+
+/* No sample falls in the time that taking them takes, and no timed call includes it. */
+static __always_inline void account_for_self(struct bpf_perf_event_data *ctx,
+					     struct sampler *sampler,
+					     __u64 start)
+{
+	__u64 own_ns = bpf_ktime_get_ns() - start;
+
+	frame_charge(PT_REGS_SP(&ctx->regs), LEVEL_FUNCTION, own_ns);
+	if (own_ns < config.sample_ns / 2)
+		move_mean(&sampler->own_ns, own_ns);
+}
+
+SEC("perf_event")
+int on_sample(struct bpf_perf_event_data *ctx)
+{
+	__u64 start = bpf_ktime_get_ns(), gap_ns;
+	struct sampler *sampler = this_cpu_element(&samplers, 0);
+	struct profile_setup *known = get_setup();
+	__u32 verdict;
+
+	if (!sampler || !known)
+		return 0;
+	gap_ns = sampler->last_ns ? start - sampler->last_ns : 0;
+	sampler->last_ns = start;
+	if (known->by_cycles)
+		follow_cpu_speed(sampler, gap_ns);
+	if (!shared.running || !current_is_wanted())
+		return 0;
+	verdict = judge_sample(ctx, known, sampler);
+	if (is_idle(known, verdict))
+		return 0;
+	if (!known->by_cycles)
+		count_skipped(known, gap_ns);
+	count_samples(
+		verdict, 1,
+		sub_or_zero(sampler->period_ns ?: config.sample_ns, sampler->own_ns) ?:
+			1);
+	take_random_time(known, start);
+	account_for_self(ctx, sampler, start);
+	return 0;
+}
+
+/* The loader runs this itself. */
+SEC("syscall")
+int identify_loader(void *ctx)
+{
+	struct profile_setup *known = get_setup();
+
+	if (known)
+		known->loader_tgid = bpf_get_current_pid_tgid() >> 32;
+	return 0;
+}
