@@ -215,6 +215,26 @@ static __always_inline __u64 result_of(__u64 *ctx, int how)
 	}
 
 /*
+ * The two programs for the start of a function, where there is no return to pair it
+ * with. They call @started(ctx, method, stack address, first argument).
+ */
+#define ENTRY_PROGRAMS(name, nr_args, started)                           \
+	SEC("fentry")                                                    \
+	int fentry_##name(__u64 *ctx)                                    \
+	{                                                                \
+		started(ctx, BY_FENTRY, address_of(ctx),                 \
+			(nr_args) > 0 ? address_of((void *)ctx[0]) : 0); \
+		return 0;                                                \
+	}                                                                \
+	SEC("kprobe")                                                    \
+	int kprobe_##name(struct pt_regs *regs)                          \
+	{                                                                \
+		started(regs, BY_KPROBE, PT_REGS_SP(regs),               \
+			PT_REGS_PARM1(regs));                            \
+		return 0;                                                \
+	}
+
+/*
  * The two programs for a pair of an engine's hooks, which serve all its calls of
  * one kind. @level_of(what) gives a call's level, and @entered and @returned are
  * as above, with the hook's "what" for their variant.

@@ -3,7 +3,7 @@
 
 #include "bpf/address_space.h"
 #include "bpf/function.h"
-#include "bpf/vma_paths.h"
+#include "bpf/vma_ops.h"
 
 /* The request is on the caller's stack, so it is still there at the return. */
 static __always_inline void keep_request(struct counted_event *counted)

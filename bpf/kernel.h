@@ -82,6 +82,11 @@ struct trace_event_raw_ma_write {
 	void *val, *node;
 };
 
+/* Until 6.13 mmap_lock's tracepoints had the path of a cgroup as their second argument. */
+struct trace_event_raw_mmap_lock_acquire_returned {
+	__u32 __data_loc_memcg_path;
+};
+
 struct ns_common {
 	unsigned int inum;
 };

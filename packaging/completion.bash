@@ -22,7 +22,7 @@ _maplescope_words() {
 	bench:bench:* | export:--format:*) _maplescope_rows "$1" "$command" ;;
 	*:--format:*) echo text csv markdown html ;;
 	*:--timing:*) echo auto module breakpoint tracepoint off ;;
-	*:--op:*) echo store gap_search alloc_iova alloc_iova_fast free_iova all ;;
+	*:--op:*) echo store gap_search dup_mmap exit_mmap mmap_lock alloc_iova alloc_iova_fast free_iova all ;;
 	*:--probe:*) echo auto fentry kprobe ;;
 	*:--iommu:*) echo strict lazy ;;
 	*:--without:*) echo middle-append two-pivots ;;

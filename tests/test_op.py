@@ -6,6 +6,7 @@ from guests import WITHOUT_MODULES, in_guest
 from harness import TOOLS, Recording, assert_one_message, assert_refused, run
 
 IOVA_CALLS = {"alloc_iova", "alloc_iova_fast", "free_iova"}
+ON_REQUEST = {"dup_mmap", "exit_mmap", "mmap_lock"}
 
 
 def operations(recording):
@@ -14,7 +15,7 @@ def operations(recording):
 
 @pytest.mark.parametrize("options, expected", [
     ("--op store", {"store"}),
-    ("--op all", {"store", "gap_search", *IOVA_CALLS}),
+    ("--op all", {"store", "gap_search", *ON_REQUEST, *IOVA_CALLS}),
     ("--op store,free_iova", {"store", *IOVA_CALLS}),
     ("--op alloc_iova_fast --op store", {"store", *IOVA_CALLS})])
 @pytest.mark.parametrize("command", ["record", "top"])

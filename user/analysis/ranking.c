@@ -6,9 +6,12 @@
 #include "analysis/resolution.h"
 #include "ops/ops.h"
 
+/* An operation that another nests in is left out: its time is mostly that one's. */
 static bool is_ranked(const struct series *series)
 {
-	return series->count && operation_named(series->key.op)->total;
+	const struct operation *op = operation_named(series->key.op);
+
+	return series->count && op->name && !op_has_nested(op);
 }
 
 static bool mean_is_unresolved(const struct recording *rec,
@@ -89,6 +92,8 @@ struct ranking rank_series(const struct recording *rec)
 {
 	struct ranking ranking = {};
 	double most_ns = 0, all_ns = 0, unresolved_ns = 0;
+	/* An operation that is in no total may hold stores, or be part of another. */
+	bool may_overlap = false;
 
 	recording_for_each_series(rec, series) {
 		double ns;
@@ -105,6 +110,7 @@ struct ranking rank_series(const struct recording *rec)
 			continue;
 		}
 		all_ns += ns;
+		may_overlap |= !operation_named(series->key.op)->total;
 		if (mean_is_unresolved(rec, series))
 			unresolved_ns += time_in(rec, series).high_ns;
 		if (ns > most_ns) {
@@ -116,6 +122,7 @@ struct ranking rank_series(const struct recording *rec)
 	if (ranking.costliest) {
 		ranking.costliest_percent = 100 * most_ns / all_ns;
 		ranking.percent_is_estimate =
+			(may_overlap && most_ns < all_ns) ||
 			ranking.costliest->hist.timed !=
 				ranking.costliest->count ||
 			unresolved_ns > MOST_MISSING * all_ns;

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "bpf/vma_paths.h"
+#include "bpf/vma_ops.h"
 #include "ops/rows.h"
 #include "trace/source/function.h"
 

@@ -10,12 +10,20 @@
 #define OPERATIONS(X)      \
 	X(store)           \
 	X(gap_search)      \
+	X(dup_mmap)        \
+	X(exit_mmap)       \
+	X(mmap_lock)       \
 	X(alloc_iova)      \
 	X(alloc_iova_fast) \
 	X(free_iova)
 
 #define DECLARE_OPERATION(name) extern const struct operation name##_operation;
 OPERATIONS(DECLARE_OPERATION)
+
+/* What the operations on a whole address space share; see dup_mmap.c. */
+extern const struct op_path outcome_paths[];
+const char *describe_address_space(struct session *session,
+				   const uint64_t *args);
 
 /* What the IOVA operations share; see alloc_iova.c. */
 extern const struct op_total iova_total;

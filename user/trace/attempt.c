@@ -21,11 +21,15 @@ static void pass_over(struct attempt *attempt, const struct source *source,
 }
 
 /* The name that the options demand of a source of this kind, or NULL for any. */
-static const char *demanded_name(const struct source *source,
+static const char *demanded_name(const struct probe_plan *plan,
+				 const struct source *source,
 				 const struct trace_options *options)
 {
 	if (source->probes_functions)
 		return options->function_source;
+	/* --timing and --fraction are for one operation. */
+	if (!plan->op->sources->with_fraction)
+		return NULL;
 	if (options->fraction)
 		return SOURCE_BREAKPOINT;
 	return options->counts_only ? SOURCE_TRACEPOINT :
@@ -72,7 +76,8 @@ int attempt_sources(struct attempt *attempt, struct session *session,
 {
 	for (size_t i = 0; attempt->plan.sources[i] && !attempt->probe; i++) {
 		const struct source *source = attempt->plan.sources[i];
-		const char *demanded = demanded_name(source, options);
+		const char *demanded =
+			demanded_name(&attempt->plan, source, options);
 
 		if (demanded && strcmp(source->name, demanded) != 0)
 			continue;

@@ -74,48 +74,104 @@ void calls_add_site(struct probe *probe, struct call_programs programs,
 		site_of(probe, programs, function);
 }
 
+static struct bpf_program *entry_program(const struct probe *probe,
+					 struct entry_programs programs)
+{
+	return calls_by_kprobe(probe) ? programs.kprobe : programs.fentry;
+}
+
+void calls_add_span(struct probe *probe, struct entry_programs at_start,
+		    const char *function, struct entry_programs at_end,
+		    const char *end_function)
+{
+	struct call_probe *self = (struct call_probe *)probe;
+
+	*APPEND(self->sites, self->nr_sites) = (struct call_site){
+		.function = xstrdup(function),
+		.end_function = xstrdup(end_function),
+		.at_entry = entry_program(probe, at_start),
+		.at_return = entry_program(probe, at_end),
+	};
+}
+
+void calls_add_mark(struct probe *probe, struct entry_programs programs,
+		    const char *function)
+{
+	struct call_probe *self = (struct call_probe *)probe;
+
+	*APPEND(self->sites, self->nr_sites) = (struct call_site){
+		.function = xstrdup(function),
+		.at_entry = entry_program(probe, programs),
+	};
+}
+
 void calls_close(struct probe *probe)
 {
 	struct call_probe *self = (struct call_probe *)probe;
 
-	for_each_site(self, site)
+	for_each_site(self, site) {
 		free(site->function);
+		free(site->end_function);
+	}
 	free(self->sites);
 	free(self->calibration_site.function);
 }
 
-/* Has the site's programs loaded. An fentry program is loaded for one function. */
+/* Has the program loaded. An fentry program is loaded for one function. */
+static int enable_program(struct probe *probe, struct bpf_program *program,
+			  const char *function, bool at_return)
+{
+	if (calls_by_kprobe(probe))
+		kprobe_prepare(kind_of(probe), program, at_return);
+	else if (attach_point_set(&probe->object, program, function))
+		return -1;
+	program_enable(program);
+	return 0;
+}
+
 static int enable_site(struct probe *probe, const struct call_site *site)
 {
-	if (calls_by_kprobe(probe)) {
-		kprobe_prepare(kind_of(probe), site->at_entry, false);
-		kprobe_prepare(kind_of(probe), site->at_return, true);
-	} else if (attach_point_set(&probe->object, site->at_entry,
-				    site->function) ||
-		   attach_point_set(&probe->object, site->at_return,
-				    site->function)) {
+	if (enable_program(probe, site->at_entry, site->function, false))
 		return -1;
-	}
-	program_enable(site->at_entry);
-	program_enable(site->at_return);
-	return 0;
+	if (!site->at_return)
+		return 0;
+	return enable_program(probe, site->at_return,
+			      site->end_function ?: site->function,
+			      !site->end_function);
+}
+
+static struct bpf_link *attach_entry(const struct probe *probe,
+				     struct bpf_program *program,
+				     const char *function)
+{
+	if (calls_by_kprobe(probe))
+		return kprobe_attach_entry(kind_of(probe), program, function);
+	return bpf_program__attach_trace(program);
+}
+
+static struct bpf_link *attach_end(const struct probe *probe,
+				   const struct call_site *site,
+				   const struct bpf_link *entry)
+{
+	if (site->end_function)
+		return attach_entry(probe, site->at_return, site->end_function);
+	if (calls_by_kprobe(probe))
+		return kprobe_attach_return(kind_of(probe), site->at_return,
+					    site->function, entry);
+	return bpf_program__attach_trace(site->at_return);
 }
 
 static int attach_site(struct probe *probe, struct call_site *site)
 {
-	bool by_kprobe = calls_by_kprobe(probe);
 	struct bpf_link *entry =
-		by_kprobe ? kprobe_attach_entry(kind_of(probe), site->at_entry,
-						site->function) :
-			    bpf_program__attach_trace(site->at_entry);
+		attach_entry(probe, site->at_entry, site->function);
 
 	if (object_keep(&probe->object, entry))
 		return -1;
-	site->return_link =
-		by_kprobe ?
-			kprobe_attach_return(kind_of(probe), site->at_return,
-					     site->function, entry) :
-			bpf_program__attach_trace(site->at_return);
+	site->attached = true;
+	if (!site->at_return)
+		return 0;
+	site->return_link = attach_end(probe, site, entry);
 	return object_keep(&probe->object, site->return_link);
 }
 
@@ -194,7 +250,7 @@ static int attach_sites(struct call_probe *self, size_t count,
 			struct error *err)
 {
 	for_each_in(site, self->sites, count)
-		if (!site->return_link && attach_site(&self->probe, site))
+		if (!site->attached && attach_site(&self->probe, site))
 			return refused(&self->probe, site->function, err);
 	return 0;
 }
@@ -237,10 +293,14 @@ int calls_attach(struct probe *probe, struct error *err)
 static uint64_t withheld_so_far(struct probe *probe,
 				const struct call_site *site)
 {
-	uint64_t withheld = program_misses(site->at_return);
+	uint64_t withheld;
 
+	if (!site->at_return)
+		return 0;
+	withheld = program_misses(site->at_return);
 	if (calls_by_kprobe(probe))
-		withheld += kprobe_missed(kind_of(probe), site->return_link);
+		withheld += kprobe_missed(kind_of(probe), site->return_link,
+					  !site->end_function);
 	return withheld;
 }
 

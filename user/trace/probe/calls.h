@@ -22,8 +22,12 @@ struct call_programs {
 /* A function, and the programs at its two ends. */
 struct call_site {
 	char *function;
+	/* If set, the call ends where this function starts; see calls_add_span(). */
+	char *end_function;
+	/* The second is NULL for a mark; see calls_add_mark(). */
 	struct bpf_program *at_entry, *at_return;
-	struct bpf_link *return_link; /* NULL until it is attached */
+	struct bpf_link *return_link;
+	bool attached;
 	/*
 	 * A call is counted at its return. These are the returns that the kernel
 	 * says it withheld: calls whose number is known, but not their outcome.
@@ -61,6 +65,26 @@ void calls_set_calibration(struct probe *probe, struct call_programs programs);
 
 /* For the open step. The sites are attached in the order of adding. */
 void calls_add_site(struct probe *probe, struct call_programs programs,
+		    const char *function);
+
+/* The two programs of one ENTRY_PROGRAMS() in bpf/calls.h. */
+struct entry_programs {
+	struct bpf_program *fentry, *kprobe;
+};
+
+#define ENTRY_PROGRAMS_OF(skel, name)                          \
+	((struct entry_programs){ (skel)->progs.fentry_##name, \
+				  (skel)->progs.kprobe_##name })
+
+/*
+ * A site for inlined code, which lasts from the start of @function to that of
+ * @end_function. One caller must call both, so that their stack addresses agree.
+ */
+void calls_add_span(struct probe *probe, struct entry_programs at_start,
+		    const char *function, struct entry_programs at_end,
+		    const char *end_function);
+/* A site that counts nothing: its program runs at the start of @function. */
+void calls_add_mark(struct probe *probe, struct entry_programs programs,
 		    const char *function);
 
 /* The members of a struct source that are the same for all. @how is its name. */

@@ -134,10 +134,11 @@ struct bpf_link *kprobe_attach_return(enum kprobe_kind kind,
 			 attach_by_name(kind, program, function, true);
 }
 
-uint64_t kprobe_missed(enum kprobe_kind kind, const struct bpf_link *link)
+uint64_t kprobe_missed(enum kprobe_kind kind, const struct bpf_link *link,
+		       bool at_return)
 {
 	struct link_info info = {};
 
 	read_link(link, &info);
-	return is_multi(kind, true) ? info.multi.missed : info.perf.missed;
+	return is_multi(kind, at_return) ? info.multi.missed : info.perf.missed;
 }

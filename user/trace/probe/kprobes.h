@@ -40,7 +40,8 @@ struct bpf_link *kprobe_attach_return(enum kprobe_kind kind,
 				      const char *function,
 				      const struct bpf_link *entry);
 
-/* How many calls a return's link had no room to follow. Kernels before 6.7 say 0. */
-uint64_t kprobe_missed(enum kprobe_kind kind, const struct bpf_link *link);
+/* How many calls a link missed, or had no room to follow. Kernels before 6.7 say 0. */
+uint64_t kprobe_missed(enum kprobe_kind kind, const struct bpf_link *link,
+		       bool at_return);
 
 #endif

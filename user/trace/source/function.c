@@ -53,6 +53,18 @@ static void function_read(struct probe *probe, struct recording *rec)
 			withheld;
 }
 
+static void note_if_inlined(struct probe *probe, struct recording *rec)
+{
+	const struct call_site *site = ((struct call_probe *)probe)->sites;
+
+	if (site->end_function && probe_events(probe, rec))
+		recording_add_note(
+			rec,
+			"%s() is inlined in this kernel, so it is measured from %s() to %s().",
+			probe->op->function, site->function,
+			site->end_function);
+}
+
 static void function_finish(struct probe *probe, struct recording *rec)
 {
 	struct series *unknown =
@@ -66,6 +78,7 @@ static void function_finish(struct probe *probe, struct recording *rec)
 		}
 	}
 	calls_finish(probe, rec);
+	note_if_inlined(probe, rec);
 }
 
 #define FUNCTION_STEPS                                                       \

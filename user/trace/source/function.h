@@ -9,20 +9,35 @@
 
 #include "trace/probe/calls.h"
 
+/* In an open_function step: opens bpf/@name.bpf.c, and returns its skeleton or NULL. */
+#define FUNCTION_OPEN(probe, name, err)                                      \
+	({                                                                   \
+		struct name##_bpf *function_ = CALLS_OPEN(                   \
+			probe, name, function_nr_tallies((probe)->op), err); \
+                                                                             \
+		if (function_)                                               \
+			(probe)->object.cgroup_map = function_->maps.cgroup; \
+		function_;                                                   \
+	})
+
+/* Members of a struct op_sources. Kprobes cost more, but no task is preempted inside one. */
+#define FUNCTION_SOURCE_LISTS                                              \
+	.in_kernel =                                                       \
+		SOURCES(&function_fentry_source, &function_kprobe_source), \
+	.if_preemptible =                                                  \
+		SOURCES(&function_kprobe_source, &function_fentry_source)
+
 /*
  * Defines @name_sources for the row, from bpf/@name.bpf.c, which uses
- * bpf/function.h. Include "@name.skel.h" first. Kprobes cost more than fentry, but
- * no task is preempted inside one.
+ * bpf/function.h. Include "@name.skel.h" first.
  */
 #define FUNCTION_SOURCES(name, doctor_title)                               \
 	static int open_##name(struct probe *probe, struct error *err)     \
 	{                                                                  \
-		struct name##_bpf *skel = CALLS_OPEN(                      \
-			probe, name, function_nr_tallies(probe->op), err); \
+		struct name##_bpf *skel = FUNCTION_OPEN(probe, name, err); \
                                                                            \
 		if (!skel)                                                 \
 			return -1;                                         \
-		probe->object.cgroup_map = skel->maps.cgroup;              \
 		calls_add_site(probe, PROGRAMS_OF(skel, function),         \
 			       probe->plan->function);                     \
 		return 0;                                                  \
@@ -30,10 +45,7 @@
                                                                            \
 	static const struct op_sources name##_sources = {                  \
 		.title = (doctor_title),                                   \
-		.in_kernel = SOURCES(&function_fentry_source,              \
-				     &function_kprobe_source),             \
-		.if_preemptible = SOURCES(&function_kprobe_source,         \
-					  &function_fentry_source),        \
+		FUNCTION_SOURCE_LISTS,                                     \
 		.open_function = open_##name,                              \
 	}
 

@@ -105,6 +105,8 @@ extern const struct source engine_hook_source, engine_fentry_source,
 /* The IOVA allocators */
 extern const struct source iova_hook_source, iova_fentry_source,
 	iova_kprobe_source;
+/* Waits for mmap_lock */
+extern const struct source lock_events_source;
 /* Any one kernel function */
 extern const struct source function_fentry_source, function_kprobe_source;
 

@@ -137,6 +137,7 @@ static bool is_probe_frame(const struct location *location)
 		"__bpf_*",
 		"__traceiter_*",
 		"trace_*",
+		"__mmap_lock_do_trace_*",
 		"*rethook*",
 		"*kretprobe*",
 		"*ftrace*",

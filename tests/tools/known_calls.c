@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * known_calls WHAT N [VMAS]: a static program that first maps VMAS more VMAs, and then
+ *
+ *	search		makes N gap searches
+ *	no-room		makes N requests that no gap can hold
+ *	fork		forks N children, which exit at once
+ *	failed-fork	makes N forks that fail, under vm.overcommit_memory=2
+ *	lock		takes mmap_lock N times for reading, and 2N times for writing
+ *	wait		waits for mmap_lock while a thread holds it for N milliseconds
+ *
+ * Its status is 1 if any of that goes otherwise.
+ */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/userfaultfd.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PAGE 4096L
+#define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
+#define PADDING ((char *)0x100000000000)
+
+static bool add_vmas(long count)
+{
+	for (long i = 0; i < count; i++)
+		if (mmap(PADDING + 2 * i * PAGE, PAGE, PROT_READ,
+			 ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
+			return false;
+	return true;
+}
+
+static bool search(void)
+{
+	return !munmap(mmap(NULL, PAGE, PROT_READ, ANONYMOUS, -1, 0), PAGE);
+}
+
+/* MAP_32BIT has 1 GiB to search, and no second try elsewhere. */
+static bool find_no_room(void)
+{
+	return mmap(NULL, (3L << 29) + PAGE, PROT_NONE, ANONYMOUS | MAP_32BIT,
+		    -1, 0) == MAP_FAILED;
+}
+
+static bool fork_child(void)
+{
+	pid_t child = fork();
+
+	if (!child)
+		_exit(0);
+	return child > 0 && waitpid(child, NULL, 0) == child;
+}
+
+/* Commits all the memory that it may, so that there is none for a copy. */
+static bool fail_to_fork(void)
+{
+	static bool committed;
+
+	for (long size = 1L << 36; !committed && size >= 1L << 24; size /= 2)
+		(void)!mmap(NULL, size, PROT_WRITE, ANONYMOUS, -1, 0);
+	committed = true;
+	return !fork_child() && errno == ENOMEM;
+}
+
+static bool take_lock(void)
+{
+	static char page[PAGE] __attribute__((aligned(PAGE)));
+
+	syscall(SYS_brk, 0);
+	syscall(SYS_brk, 0);
+	return !msync(page, PAGE, MS_ASYNC);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		bool (*once)(void);
+	} actions[] = {
+		{ "search", search },	{ "no-room", find_no_room },
+		{ "fork", fork_child }, { "failed-fork", fail_to_fork },
+		{ "lock", take_lock },
+	};
+	long count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
+
+	if (argc < 3 || !add_vmas(argc > 3 ? strtol(argv[3], NULL, 10) : 0))
+		return 1;
+	for (size_t i = 0; i < sizeof(actions) / sizeof(*actions); i++) {
+		if (strcmp(argv[1], actions[i].name) != 0)
+			continue;
+		while (count--)
+			if (!actions[i].once())
+				return 1;
+		return 0;
+	}
+	return 1;
+}
