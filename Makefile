@@ -97,7 +97,7 @@ run: setup
 	@$(MAKE) -s $(JOBS) all
 	@scripts/demo
 
-bench: $(patsubst %,results/%.md,probe-cost accuracy native-cost startup scale fraction turnaround)
+bench: $(patsubst %,results/%.md,probe-cost accuracy native-cost startup scale fraction turnaround profile profile-cost)
 
 # Remade whenever it is asked for.
 results/%.md: FORCE

@@ -91,3 +91,34 @@ const struct profile_row *largest_in_tree(const struct profile *summary,
 			return row;
 	return NULL;
 }
+
+const struct profile_row *rival_of_largest(const struct profile *summary)
+{
+	const struct profile_row *first = largest_in_tree(summary, NULL);
+
+	for_each_profile_row(summary, row) {
+		double most, next;
+
+		if (row == first || row->key.realm != REALM_TREE)
+			continue;
+		most = (double)first->sampled.samples;
+		next = (double)row->sampled.samples;
+		return most - next < Z_95 * sqrt(most + next) ? row : NULL;
+	}
+	return NULL;
+}
+
+bool misses_many_samples(const struct profile *profile)
+{
+	return profile->missed_samples >
+	       profile_totals(profile).cpu.samples / 100 + 1;
+}
+
+bool has_events_of_carried_engine(const struct recording *rec)
+{
+	recording_for_each_series(rec, series)
+		if (series->count &&
+		    strcmp(series->key.engine, KERNEL_ENGINE) != 0)
+			return true;
+	return false;
+}

@@ -4,7 +4,7 @@
 
 /* The totals of a profile, and one's share of another. */
 
-#include "model/profile.h"
+#include "model/recording.h"
 
 /* With fewer samples of the target, a share is mostly chance. */
 #define LEAST_PROFILE_SAMPLES 20
@@ -37,5 +37,13 @@ struct profile profile_summary(const struct profile *profile,
 /* The first row of a summary that is the tree's, and of @activity unless that is NULL. */
 const struct profile_row *largest_in_tree(const struct profile *summary,
 					  const char *activity);
+
+/* In a summary by activity: the tree's second largest, if chance may have made it second. */
+const struct profile_row *rival_of_largest(const struct profile *summary);
+
+/* Whether those that were missed could move a share by a point. */
+bool misses_many_samples(const struct profile *profile);
+/* If so, some maple tree code ran that the profile does not know as such. */
+bool has_events_of_carried_engine(const struct recording *rec);
 
 #endif

@@ -4,6 +4,7 @@
 #include "trace/affordable.h"
 #include "trace/clock.h"
 #include "trace/probe/probe.h"
+#include "trace/profile/profiler.h"
 #include "trace/survey.h"
 
 static void say_if_dear(struct survey_result *result,
@@ -46,9 +47,22 @@ static void try_source(struct session *session, const struct probe_plan *plan,
 	probe_destroy(probe);
 }
 
+static void try_profile(struct session *session, struct survey_result *result)
+{
+	struct profiler *profiler = profiler_create(session, &result->why_not);
+
+	result->title = "profile";
+	result->source = profiler ? profiler_event(profiler) : EVENT_CPU_CLOCK;
+	result->gives =
+		"samples the CPU time, and gives the maple tree's share";
+	result->works = profiler;
+	profiler_destroy(profiler);
+}
+
 struct survey_result *survey(size_t *count, struct error *err)
 {
-	const struct trace_options all = { .target.kind = TARGET_ALL };
+	const struct trace_options all = { .target.kind = TARGET_ALL,
+					   .sample_ns = NSEC_PER_SEC };
 	struct survey_result *results = NULL;
 	struct probe_plan *plans = NULL;
 	struct session session;
@@ -61,6 +75,8 @@ struct survey_result *survey(size_t *count, struct error *err)
 		for (size_t nth = 0; plans[i].sources[nth]; nth++)
 			try_source(&session, &plans[i], plans[i].sources[nth],
 				   APPEND(results, *count));
+	if (plans)
+		try_profile(&session, APPEND(results, *count));
 	free(plans);
 	session_close(&session);
 	return results;

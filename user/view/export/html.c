@@ -3,10 +3,12 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "view/chart/plots.h"
 #include "view/export/exports.h"
+#include "view/text/profile.h"
 #include "view/text/report.h"
 
 static bool lacks_durations(const struct recording *rec,
@@ -64,15 +66,65 @@ static void plot_group(struct canvas *canvas, const struct recording *rec,
 	free(curves);
 }
 
+static void plot_profile(struct canvas *canvas, const struct profile *profile)
+{
+	struct profile summary = profile_summary(profile, BY_ACTIVITY);
+	struct bar_row *rows = xcalloc(summary.nr_rows + 1, sizeof(*rows));
+	struct sampled cpu = profile_totals(profile).cpu;
+	size_t count = 0;
+
+	for (enum realm realm = 0; realm < REALM_PROBE; realm++) {
+		for_each_profile_row(&summary, row) {
+			if (row->key.realm != realm)
+				continue;
+			rows[count++] = (struct bar_row){
+				phrase("%s%s",
+				       realm == REALM_TREE ? "tree: " : "",
+				       row->key.activity),
+				{ phrase("%s (%s)",
+					 profile_share_text(row->sampled, cpu),
+					 profile_interval_text(row->sampled,
+							       cpu)) },
+				{ (double)row->sampled.cpu_ns, NAN }
+			};
+		}
+	}
+	if (cpu.samples >= LEAST_PROFILE_SAMPLES)
+		plot_bars(canvas, "CPU time by activity, with 95% intervals",
+			  rows, count);
+	free(rows);
+	profile_free(&summary);
+}
+
+/* The finding that the headline had no room for. */
+static void print_second_finding(FILE *out, const struct recording *rec)
+{
+	const char *answer = recording_answer(rec);
+
+	if (answer)
+		print_paragraph(
+			out, MARKUP_HTML, "%s",
+			strcmp(answer, recording_headline(rec)) ?
+				answer :
+				phrase("Of the calls that were probed: %s",
+				       series_finding(rec)));
+}
+
 void html_export(FILE *out, const struct recording *rec)
 {
 	struct canvas canvas = { .out = out, .clock = rec->clock };
 
 	page_begin(out, rec->command ? rec->command : rec->target,
 		   recording_headline(rec));
+	print_second_finding(out, rec);
 	report_heading(out, MARKUP_HTML, rec);
 	report_legend(out, MARKUP_HTML, rec);
 	caveats_print(out, MARKUP_HTML, rec);
+	if (rec->profile.event || rec->profile.limit) {
+		page_heading(out, "Where the CPU time went");
+		profile_print(out, MARKUP_HTML, rec);
+		plot_profile(&canvas, &rec->profile);
+	}
 	if (rec->details.nr_domains)
 		page_heading(out, "IOVA domains");
 	domains_print(out, MARKUP_HTML, rec);
@@ -99,6 +151,7 @@ void svg_export(FILE *out, const struct recording *rec)
 				 .clock = rec->clock,
 				 .sheet = true };
 
+	plot_profile(&canvas, &rec->profile);
 	recording_for_each_series(rec, series)
 		if (recording_leads_group(rec, series))
 			plot_group(&canvas, rec, &series->key);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
+#include "analysis/shares.h"
 #include "base/phrase.h"
 #include "view/export/exports.h"
 
@@ -162,12 +163,71 @@ static void print_measuring(FILE *out, const struct recording *rec)
 			     rec->command_cpu_ns);
 }
 
+/* Every activity is there from the start. Functions would make too many series. */
+static struct profile list_activities(const struct profile *profile)
+{
+	struct profile listed = {};
+
+	for_each_in(activity, activities, NR_ACTIVITIES) {
+		struct profile_key key =
+			profile_key_of(activity->name, activity->realm, "", "");
+
+		profile_add(&listed, &key, (struct sampled){});
+	}
+	for_each_profile_row(profile, row) {
+		struct profile_key key = profile_key_of(row->key.activity,
+							row->key.realm, "", "");
+
+		profile_add(&listed, &key, row->sampled);
+	}
+	return listed;
+}
+
+static void print_activity(FILE *out, const char *name, const char *unit,
+			   const struct profile_key *key)
+{
+	fprintf(out, "maplescope_%s%s{activity=\"%s\",realm=\"%s\"} ", name,
+		unit, key->activity, realm_names[key->realm]);
+}
+
+static void print_profile(FILE *out, const struct recording *rec)
+{
+	const char *unit = phrase("%s_total", unit_of(rec));
+	const struct profile *profile = &rec->profile;
+	struct profile listed;
+
+	if (!profile->event && !profile->limit)
+		return;
+	print_family(out, "profile_observable", "", "gauge",
+		     "1 if the CPU time is sampled here.");
+	print_label(out, "maplescope_profile_observable{event",
+		    profile->event ?: SOURCE_NONE);
+	fprintf(out, "} %d\n", !!profile->event);
+	if (!profile->event)
+		return;
+	listed = list_activities(profile);
+	print_family(out, "profile_samples_total", "", "counter",
+		     "Samples of the target, by activity.");
+	for_each_profile_row(&listed, row) {
+		print_activity(out, "profile_samples_total", "", &row->key);
+		fprintf(out, "%" PRIu64 "\n", row->sampled.samples);
+	}
+	print_family(out, "profile_cpu", unit, "counter",
+		     "The CPU time that those samples stand for.");
+	for_each_profile_row(&listed, row) {
+		print_activity(out, "profile_cpu", unit, &row->key);
+		print_duration(out, rec, row->sampled.cpu_ns);
+		fputc('\n', out);
+	}
+	profile_free(&listed);
+}
+
 /* Empty series are there from the start, or rate() would miss their first event. */
 void prometheus_export(FILE *out, const struct recording *rec)
 {
 	print_context(out, rec);
 	print_family(out, "events_total", "", "counter",
-		     "Stores and IOVA calls.");
+		     "Stores, and calls of the other operations.");
 	recording_for_each_series(rec, series) {
 		if (series->coverage == COVERAGE_NONE)
 			continue;
@@ -190,4 +250,5 @@ void prometheus_export(FILE *out, const struct recording *rec)
 		if (series->coverage != COVERAGE_NONE)
 			print_histogram(out, rec, series);
 	print_measuring(out, rec);
+	print_profile(out, rec);
 }

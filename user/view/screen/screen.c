@@ -12,11 +12,12 @@
 #include "ops/ops.h"
 #include "view/screen/screen.h"
 #include "view/text/histogram.h"
+#include "view/text/profile.h"
 #include "view/text/report.h"
 #include "view/words.h"
 
 #define MAX_BARS 24
-#define FIRST_ROW 4
+#define FIRST_ROW 5
 #define FIGURES_WIDTH 33
 
 struct row {
@@ -225,6 +226,18 @@ static const char *overhead_shown(const struct screen *screen)
 	return overhead_text(&span);
 }
 
+static const char *profile_shown(const struct screen *screen)
+{
+	bool is_span = screen->before && !screen->since_start;
+	struct profile span =
+		profile_since(&screen->now->profile,
+			      is_span ? &screen->before->profile : NULL);
+	const char *line = profile_line(&span);
+
+	profile_free(&span);
+	return line;
+}
+
 static void draw_heading(const struct screen *screen)
 {
 	const struct recording *rec = screen->now;
@@ -243,7 +256,8 @@ static void draw_heading(const struct screen *screen)
 		 order_names[screen->order], short_count_text(lost, 9),
 		 *hidden ? "; " : "", hidden);
 	put_line(2, A_NORMAL, "overhead: %s", overhead_shown(screen));
-	put_line(3, A_BOLD | A_UNDERLINE, "%-*s %10s %6s %6s %6s", name_width(),
+	put_line(3, A_NORMAL, "tree: %s", profile_shown(screen));
+	put_line(4, A_BOLD | A_UNDERLINE, "%-*s %10s %6s %6s %6s", name_width(),
 		 "raw durations", "per second", "share", "p50", "p99");
 }
 

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Names a domain in trouble, or the costliest path if the paths can be ranked. */
+/* What a recording found: stalls, the tree's share, and the costliest path. */
 
 #include "analysis/diagnosis.h"
 #include "analysis/ranking.h"
+#include "analysis/stalls.h"
 #include "model/coverage.h"
+#include "view/text/profile.h"
 #include "view/text/report.h"
 #include "view/words.h"
 
@@ -73,7 +75,60 @@ static const char *name_costliest(const struct recording *rec,
 		ranking->costliest_percent, events_in(top), doubt, untimed);
 }
 
+/* "26.1M instructions", or "1.20ms to 26.1ms" */
+static const char *name_durations(const struct recording *rec,
+				  const struct stalls *stalls)
+{
+	const char *longest =
+		duration_text(rec->clock, (double)stalls->longest_ns);
+	const char *unit =
+		rec->clock == CLOCK_KIND_INSTRUCTIONS ? " instructions" : "";
+
+	if (stalls->count == 1)
+		return phrase("%s%s", longest, unit);
+	if (stalls_are_alike(stalls))
+		return phrase("about %s%s each", longest, unit);
+	return phrase("%s to %s%s each",
+		      duration_text(rec->clock, (double)stalls->shortest_ns),
+		      longest, unit);
+}
+
+static const char *name_stalls(const struct recording *rec,
+			       const struct operation *op)
+{
+	struct stalls stalls = find_stalls(rec, op);
+
+	if (!stalls.count)
+		return NULL;
+	return phrase("%s stalled: %s%s call%s to %s() took %s, of %s in all.",
+		      op->stall_title, stalls.is_lower_bound ? "at least " : "",
+		      count_text(stalls.count), stalls.count == 1 ? "" : "s",
+		      op->function, name_durations(rec, &stalls),
+		      count_text(stalls.of_calls));
+}
+
+const char *recording_answer(const struct recording *rec)
+{
+	const char *answer = "", *sentence;
+
+	for_each_operation(op)
+		if ((sentence = name_stalls(rec, op)))
+			phrase_append(&answer, " ", sentence);
+	sentence = profile_finding(&rec->profile);
+	if (sentence)
+		phrase_append(&answer, " ", sentence);
+	return *answer ? answer : NULL;
+}
+
 const char *recording_headline(const struct recording *rec)
+{
+	const char *answer = recording_answer(rec);
+
+	return answer && !find_troubled_domain(rec) ? answer :
+						      series_finding(rec);
+}
+
+const char *series_finding(const struct recording *rec)
 {
 	const struct iova_domain_report *domain = find_troubled_domain(rec);
 	struct ranking ranking = rank_series(rec);

@@ -1,9 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/figures.h"
+#include "view/text/profile.h"
 #include "view/text/report.h"
 #include "view/words.h"
 
 #define ROW "%9s %-45s %10s %6s %6s\n"
+
+static void print_profile(FILE *out, const char *time,
+			  const struct recording *now,
+			  const struct recording *before)
+{
+	struct profile gain =
+		profile_since(&now->profile, before ? &before->profile : NULL);
+
+	if (profile_totals(&gain).cpu.samples >= LEAST_PROFILE_SAMPLES)
+		fprintf(out, "%9s tree: %s\n", time, profile_line(&gain));
+	profile_free(&gain);
+}
 
 void interval_print(FILE *out, const struct recording *now,
 		    const struct recording *before)
@@ -40,4 +53,5 @@ void interval_print(FILE *out, const struct recording *now,
 	}
 	if (quiet)
 		fprintf(out, "%9s no events\n", time);
+	print_profile(out, time, now, before);
 }

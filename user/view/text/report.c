@@ -7,6 +7,7 @@
 #include "model/coverage.h"
 #include "ops/ops.h"
 #include "view/text/histogram.h"
+#include "view/text/profile.h"
 #include "view/text/report.h"
 #include "view/words.h"
 
@@ -270,7 +271,17 @@ static void print_histogram(FILE *out, const struct recording *rec,
 
 void report_print(FILE *out, const struct recording *rec)
 {
+	const char *answer = recording_answer(rec);
+
+	if (answer) {
+		print_paragraph(out, MARKUP_TEXT, "%s", answer);
+		fputc('\n', out);
+	}
 	report_heading(out, MARKUP_TEXT, rec);
+	if (rec->profile.event || rec->profile.limit) {
+		fputc('\n', out);
+		profile_print(out, MARKUP_TEXT, rec);
+	}
 	print_tables(out, rec);
 	report_legend(out, MARKUP_TEXT, rec);
 	caveats_print(out, MARKUP_TEXT, rec);

@@ -44,7 +44,11 @@ void slow_events_print(FILE *out, enum markup markup,
 bool culprits_show_unresolved(const struct recording *rec,
 			      const struct series *series);
 
-/* What a recording's page leads with. */
+/* Any stalls, and the tree's share of the CPU time; NULL if it shows neither. */
+const char *recording_answer(const struct recording *rec);
+/* An IOVA domain in trouble, or the costliest path if the paths can be ranked. */
+const char *series_finding(const struct recording *rec);
+/* One of those two, for a page to lead with. */
 const char *recording_headline(const struct recording *rec);
 
 /* A line for each series that grew since @before, which is NULL at the start. */
