@@ -95,8 +95,8 @@ static __always_inline void stop_timing(void *ctx, __u64 now, __u64 sp)
 
 	if (!frame)
 		return;
-	counted =
-		(struct counted_event){ frame->tag, true, now - frame->start };
+	counted = (struct counted_event){ frame->tag, true,
+					  .ns = now - frame->start };
 	if (config.windows) {
 		if (!window_store_ends(frame)) {
 			frame_close(frame, sp, LEVEL_BREAKPOINT);

@@ -147,7 +147,7 @@ static __always_inline void on_path(void *ctx, const struct store *store,
 	if (DETAIL)
 		collect_details(ctx,
 				&(struct counted_event){
-					index, timed, ns,
+					index, timed, .ns = ns,
 					.args = { store->first, store->last,
 						  flags_of(tree) } });
 	if (timing)

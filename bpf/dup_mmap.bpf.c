@@ -13,8 +13,8 @@ static __always_inline void discount_stores(struct call *call, __u64 vmas)
 {
 	call->counted.args[ARG_VMAS] = vmas;
 	call->counted.ns =
-		sub_or_zero(call->counted.ns,
-			    vmas * shared.copied_vma_cost / VMA_COST_UNITS_PER_NS);
+		sub_or_zero(call->counted.ns, vmas * shared.copied_vma_cost /
+						      VMA_COST_UNITS_PER_NS);
 }
 
 static __always_inline __u32 path_taken(struct call *call)
@@ -35,10 +35,16 @@ FUNCTION_PROGRAMS(1)
  */
 
 /* The frame's tag. That of any other function's frame is 0. */
-enum { COPYING = 1, COPY_FAILED };
+enum {
+	COPYING = 1,
+	COPY_FAILED
+};
 
 /* The frame's args, once the copy has failed. */
-enum { FAILED_AFTER_VMAS, FAILED_AFTER_NS };
+enum {
+	FAILED_AFTER_VMAS,
+	FAILED_AFTER_NS
+};
 
 static __always_inline void copy_started(void *ctx, enum call_method method,
 					 __u64 sp, __u64 unused)

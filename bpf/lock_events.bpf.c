@@ -10,7 +10,10 @@
 #include "bpf/vma_ops.h"
 
 /* The events' arguments are the mm, perhaps a cgroup's path, and then these. */
-enum lock_flag { IS_WRITE, SUCCEEDED };
+enum lock_flag {
+	IS_WRITE,
+	SUCCEEDED
+};
 
 static __always_inline bool flag_of(__u64 *ctx, enum lock_flag flag)
 {

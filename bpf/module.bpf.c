@@ -64,7 +64,7 @@ int on_store(struct store *store)
 		if (DETAIL)
 			collect_details(store,
 					&(struct counted_event){
-						index, true, store->ns,
+						index, true, .ns = store->ns,
 						.args = { store->first,
 							  store->last,
 							  store->flags } });

@@ -121,7 +121,7 @@ static __always_inline void collect_store_details(void *ctx,
 	if (DETAIL)
 		collect_details(ctx,
 				&(struct counted_event){
-					index, timed, ns,
+					index, timed, .ns = ns,
 					.args = { store->mas->index,
 						  store->mas->last,
 						  store->tree->ma_flags } });

@@ -53,9 +53,10 @@ static int lock_open(struct probe *probe, struct error *err)
 
 static int refused(struct error *err)
 {
-	return fail(err, "use a kernel with CONFIG_BPF_EVENTS; " SEE_DEBUG,
-		    "the kernel refuses programs on mmap_lock's tracepoints (%s)",
-		    strerror(errno));
+	return fail(
+		err, "use a kernel with CONFIG_BPF_EVENTS; " SEE_DEBUG,
+		"the kernel refuses programs on mmap_lock's tracepoints (%s)",
+		strerror(errno));
 }
 
 static int lock_load(struct probe *probe, struct error *err)
