@@ -21,8 +21,23 @@ def series(path, durations, **more):
             "buckets": sorted(Counter(map(bucket, durations)).items()), **more}
 
 
-def write_runs(parent, name, runs, **more):
-    """A folder with a recording for each list of series in `runs`."""
+REALMS = {"iova": "kernel", "other_kernel": "kernel", "user": "user",
+          "probe": "probe"}
+
+
+def profile(period_ns=1_000_000, realms=REALMS, **samples):
+    """So many samples of each activity, the tree's unless `realms` has it."""
+    return {"event": "cpu-clock", "rows": [
+        {"activity": activity, "realm": realms.get(activity, "tree"),
+         "samples": count, "cpu_ns": count * period_ns}
+        for activity, count in samples.items()]}
+
+
+def write_runs(parent, name, runs, each=None, **more):
+    """A folder with a recording for each list of series in `runs`.
+
+    `each` has further members for each run, and `more` those of all.
+    """
     folder = parent / name
     folder.mkdir()
     for number, content in enumerate(runs):
@@ -30,7 +45,8 @@ def write_runs(parent, name, runs, **more):
             "format": "maplescope", "version": 1, "clock": "native",
             "kernel": {"release": "1"}, "target": "all", "losses": [],
             "machine": {"arch": "a", "cpu": "c", "cpus": 1}, "started": 0,
-            "duration_ns": 1, "series": content, **more}))
+            "duration_ns": 1, "series": content, **more,
+            **(each[number] if each else {})}))
     return folder
 
 

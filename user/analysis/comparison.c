@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "analysis/comparison.h"
+#include "analysis/cpu_time.h"
 #include "analysis/resolution.h"
 #include "base/phrase.h"
 
@@ -40,6 +41,7 @@ struct comparison *comparison_create(void)
 {
 	struct comparison *cmp = xcalloc(1, sizeof(*cmp));
 
+	cmp->cpu = xcalloc(1, sizeof(*cmp->cpu));
 	cmp->workload = add_item(cmp, ITEM_WORKLOAD);
 	for_each_operation(op)
 		if (op->total && !comparison_total(cmp, op))
@@ -68,6 +70,7 @@ void comparison_destroy(struct comparison *cmp)
 	}
 	for_each_item(cmp, item)
 		destroy_item(item);
+	cpu_comparison_destroy(cmp->cpu);
 	free(cmp->warnings);
 	free(cmp->items);
 	free(cmp);
@@ -282,6 +285,7 @@ bool comparison_add(struct comparison *cmp, enum side_name side,
 	/* The untraced run covers every engine and allocator at once. */
 	if (rec->untraced.ns && !mine->engine && !mine->allocator)
 		add_workload(cmp->workload, side, rec);
+	cpu_add_run(cmp->cpu, side, rec);
 	add_conditions(mine, rec, name_sources(cmp, side, rec));
 	return picked;
 }

@@ -95,6 +95,7 @@ struct comparison {
 	struct item **items;
 	size_t nr_items;
 	struct item *workload;
+	struct cpu_comparison *cpu; /* see cpu_time.h */
 
 	/* Set by comparison_judge() */
 	bool same_clock;
@@ -126,6 +127,10 @@ bool condition_differs(const struct comparison *cmp, enum condition condition);
 struct item *comparison_total(const struct comparison *cmp,
 			      const struct operation *op);
 
+/* A whole comparison may err 5% of the time: half in tests, and half by judge_steady(). */
+#define ALPHA 0.025
+/* With fewer runs on a side, nothing shows that a figure repeats. */
+#define STEADY_RUNS 3
 /* Fewer timed events than this in a run are a matter of chance. */
 #define LEAST_TIMED 100
 /* Figures that repeat are the same if they are no further apart than this. */

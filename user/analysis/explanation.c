@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
+#include "analysis/cpu_cause.h"
 #include "analysis/doubt.h"
 #include "analysis/explanation.h"
 
@@ -67,6 +68,23 @@ static double contribution(const struct comparison *cmp,
 	       (new_cost - base_cost);
 }
 
+/* A few start-up searches must not stand in for many stores whose time is unknown. */
+static bool is_beside_the_point(const struct comparison *cmp,
+				const struct item *total)
+{
+	enum verdict verdict = total->results[METRIC_TOTAL].verdict;
+
+	if (!cpu_is_compared(cmp) || !cpu_time_dwarfs(cmp->cpu, total) ||
+	    verdict == VERDICT_HIGHER || verdict == VERDICT_LOWER)
+		return false;
+	for_each_item_of(cmp, ITEM_TOTAL, other)
+		if (isnan(other->results[METRIC_TOTAL].change) &&
+		    other->sides[NEW].total.count >
+			    total->sides[NEW].total.count)
+			return true;
+	return false;
+}
+
 /* Of the totals whose time was compared, the one whose time moved most; or NULL. */
 static const struct item *choose_total(const struct comparison *cmp)
 {
@@ -77,7 +95,8 @@ static const struct item *choose_total(const struct comparison *cmp)
 		const struct result *time = &total->results[METRIC_TOTAL];
 		double moved = fabs(time->medians[NEW] - time->medians[BASE]);
 
-		if (!isnan(time->change) && moved > most) {
+		if (!isnan(time->change) && moved > most &&
+		    !is_beside_the_point(cmp, total)) {
 			most = moved;
 			chosen = total;
 		}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
+#include "analysis/cpu_cause.h"
 #include "analysis/doubt.h"
 #include "analysis/gate.h"
 
@@ -106,6 +107,26 @@ static double rise_in_cost(const struct result *result, enum metric metric)
 	return result->change;
 }
 
+/*
+ * The tree's time must have made the workload's longer, and not been traded for
+ * the rest: a workload of fixed time spends more in the tree when the rest gets
+ * faster. Different sources leave different traces in a profile.
+ */
+static bool tree_time_rose(const struct comparison *cmp, double percent)
+{
+	const struct cpu_comparison *cpu = cmp->cpu;
+
+	if (!cpu_is_compared(cmp) || condition_differs(cmp, CONDITION_SOURCE) ||
+	    MIN(cmp->sides[BASE].runs, cmp->sides[NEW].runs) < STEADY_RUNS)
+		return false;
+	return cpu->tree->result.verdict == VERDICT_HIGHER &&
+	       cpu->workload->result.verdict == VERDICT_HIGHER &&
+	       cpu->outside->result.verdict != VERDICT_LOWER &&
+	       !cpu_cause(cpu).may_be_fixed_time &&
+	       cpu->tree->low_ns >
+		       percent / 100 * cpu->tree->result.medians[BASE];
+}
+
 enum gate gate_check(const struct comparison *cmp, double percent,
 		     const struct item **failed, enum metric *failed_metric)
 {
@@ -133,6 +154,8 @@ enum gate gate_check(const struct comparison *cmp, double percent,
 		suspected |= rise > percent &&
 			     result->verdict == VERDICT_UNSURE;
 	}
+	if (tree_time_rose(cmp, percent))
+		return GATE_TREE_FAILED;
 	if (coverage != GATE_PASSED)
 		return coverage;
 	return measured && !suspected ? GATE_PASSED : GATE_UNSURE;

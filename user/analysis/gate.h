@@ -9,6 +9,7 @@
 enum gate {
 	GATE_PASSED,
 	GATE_FAILED,
+	GATE_TREE_FAILED, /* by the maple tree's CPU time, which is no item's */
 	/* The rest cannot tell, for want of: */
 	GATE_UNSURE, /* enough runs that are alike */
 	GATE_NO_EVENTS, /* any event on one side */

@@ -63,6 +63,15 @@ bool any_sure_difference(const struct comparison *cmp)
 	return false;
 }
 
+bool events_surely_differ(const struct comparison *cmp)
+{
+	for_each_result(cmp, item, metric)
+		if (item != cmp->workload &&
+		    surely_moved(&item->results[metric]))
+			return true;
+	return false;
+}
+
 bool any_by_layout(const struct comparison *cmp)
 {
 	for_each_result(cmp, item, metric)

@@ -20,6 +20,8 @@ const struct item *find_mean_that_moved(const struct comparison *cmp,
 
 /* Whether any verdict is "higher" or "lower". */
 bool any_sure_difference(const struct comparison *cmp);
+/* The same of the stores and calls alone, without the untraced runs. */
+bool events_surely_differ(const struct comparison *cmp);
 /* Whether the sides are sweeps that were compared layout by layout. */
 bool any_by_layout(const struct comparison *cmp);
 /* Whether there are too few runs, and no loss that more would not make up for. */

@@ -4,15 +4,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/cpu_time.h"
 #include "analysis/doubt.h"
 #include "analysis/pairs.h"
 #include "base/phrase.h"
 
-/* A whole comparison may err 5% of the time: half in tests, and half by judge_steady(). */
-#define ALPHA 0.025
-
-/* A figure is steady if this many runs of each side lie this close together. */
-#define STEADY_RUNS 3
+/* A figure is steady if STEADY_RUNS or more of each side lie this close together. */
 #define STEADY_SPREAD 0.005
 #define LEAST_EVENTS 10
 
@@ -271,6 +268,7 @@ void comparison_judge(struct comparison *cmp)
 			judge_tested(result, nr_tests);
 		result->verdict = doubted_verdict(cmp, item, metric);
 	}
+	cpu_judge(cmp);
 	if (can_decide(cmp->sides[BASE].runs, cmp->sides[NEW].runs, nr_tests))
 		return;
 	do

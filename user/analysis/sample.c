@@ -5,7 +5,6 @@
 #include "analysis/sample.h"
 
 #define MAX_EXACT 8
-#define Z_975 1.959963984540054
 
 void sample_add(struct sample *sample, double value)
 {
@@ -23,6 +22,15 @@ double sample_mean(const struct sample *sample)
 	for (size_t i = 0; i < sample->count; i++)
 		sum += sample->values[i];
 	return sample->count ? sum / (double)sample->count : NAN;
+}
+
+double sample_variance(const struct sample *sample)
+{
+	double mean = sample_mean(sample), sum = 0;
+
+	for (size_t i = 0; i < sample->count; i++)
+		sum += pow(sample->values[i] - mean, 2);
+	return sum / (double)(sample->count - 1);
 }
 
 static int ascending(const void *a, const void *b)

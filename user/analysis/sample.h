@@ -6,6 +6,9 @@
 
 #include "base/base.h"
 
+/* The standard deviations on each side of a 95% interval. */
+#define Z_975 1.959963984540054
+
 struct sample {
 	double *values;
 	size_t count;
@@ -14,6 +17,8 @@ struct sample {
 void sample_add(struct sample *sample, double value);
 /* NAN if it is empty. */
 double sample_mean(const struct sample *sample);
+/* Needs two values or more. */
+double sample_variance(const struct sample *sample);
 /* The rest need sorted samples that are not empty. */
 void sample_sort(struct sample *sample);
 double sample_median(const struct sample *sample);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/cpu_time.h"
 #include "analysis/gate.h"
 #include "cmd/cmd.h"
 #include "files/outfile.h"
@@ -12,8 +13,9 @@ static const char help[] =
 	"Usage: maplescope compare [OPTIONS] BASE NEW\n"
 	"       maplescope compare [OPTIONS] --engines A,B | --allocators RUNS\n"
 	"\n"
-	"Says what changed and why. Each operand is a recording or a folder of them, one\n"
-	"for each run. Figures that repeat need 3 runs a side, and others about 8.\n"
+	"Says whether the CPU time changed, if the maple tree did it, and which part.\n"
+	"Each operand is a recording or a folder of them, one for each run. Figures that\n"
+	"repeat need 3 runs a side, and others about 8.\n"
 	"\n"
 	"  --format FORMAT       text, csv, markdown or html\n"
 	"  -o, --output FILE     instead of standard output\n"
@@ -109,7 +111,7 @@ static int check_content(const struct comparison *cmp, struct error *err)
 	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
 
 	if (side_saw_events(cmp, BASE) || side_saw_events(cmp, NEW) ||
-	    item_is_active(cmp->workload))
+	    item_is_active(cmp->workload) || cpu_is_compared(cmp))
 		return 0;
 	if (base->allocator)
 		return fail(
@@ -164,6 +166,10 @@ static int gate(const struct request *request)
 		notice("a cost rose by more than %g%%; see %s of %s",
 		       request->threshold, metrics[metric].name,
 		       item_name(request->cmp, item));
+		return EXIT_FAILURE;
+	case GATE_TREE_FAILED:
+		notice("a cost rose by more than %g%%; see the CPU time of the maple tree",
+		       request->threshold);
 		return EXIT_FAILURE;
 	case GATE_UNSURE:
 		notice("cannot tell whether a cost rose by more than %g%%; give more runs, on one clock that can resolve the durations, and with one exit status",

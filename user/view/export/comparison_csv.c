@@ -38,6 +38,23 @@ static const char *unresolved_sides(const struct item *item, enum metric metric)
 	return side_is_unresolved(item, metric, NEW) ? "new" : "";
 }
 
+/* The columns from "metric" to "new_runs". */
+static void print_result(FILE *out, const char *metric,
+			 const struct result *result)
+{
+	csv_text(out, metric);
+	number(out, result->medians[BASE]);
+	number(out, result->medians[NEW]);
+	number(out, result->change);
+	number(out, result->p);
+	csv_text(out, verdict_names[result->verdict]);
+	number(out, result->p_holm);
+	number(out, result->low);
+	number(out, result->high);
+	fprintf(out, ",%zu,%zu", result->runs[BASE].count,
+		result->runs[NEW].count);
+}
+
 static void print_row(FILE *out, const struct item *item, enum metric metric)
 {
 	const struct result *result = &item->results[metric];
@@ -48,22 +65,31 @@ static void print_row(FILE *out, const struct item *item, enum metric metric)
 		fprintf(out, "all,%s,all,all",
 			item->kind == ITEM_TOTAL ? item->sum_of->name :
 						   "workload");
-	csv_text(out, metrics[metric].name);
-	number(out, result->medians[BASE]);
-	number(out, result->medians[NEW]);
-	number(out, result->change);
-	number(out, result->p);
-	csv_text(out, verdict_names[result->verdict]);
-	number(out, result->p_holm);
-	number(out, result->low);
-	number(out, result->high);
-	fprintf(out, ",%zu,%zu,%s,%s", result->runs[BASE].count,
-		result->runs[NEW].count, coverage_of(item, BASE),
-		coverage_of(item, NEW));
+	print_result(out, metrics[metric].name, result);
+	csv_text(out, coverage_of(item, BASE));
+	csv_text(out, coverage_of(item, NEW));
 	number(out, timed_percent(item, BASE));
 	number(out, timed_percent(item, NEW));
 	csv_text(out, unresolved_sides(item, metric));
 	fputs("\r\n", out);
+}
+
+static void print_cpu_row(FILE *out, const struct cpu_part *part)
+{
+	static const char *const metric_names[] = {
+		[CPU_WORKLOAD] = "cpu_ns",
+		[CPU_TREE] = "tree_cpu_ns",
+		[CPU_OUTSIDE] = "outside_cpu_ns",
+		[CPU_ACTIVITY] = "cpu_ns",
+	};
+	bool is_activity = part->scope == CPU_ACTIVITY;
+
+	fputs("all,profile", out);
+	csv_text(out, is_activity ? realm_names[part->key.realm] : "all");
+	csv_text(out, is_activity ? part->key.activity : "all");
+	print_result(out, metric_names[part->scope], &part->result);
+	/* The other columns are about counted events. */
+	fputs(",,,,,\r\n", out);
 }
 
 void comparison_csv(FILE *out, const struct comparison *cmp)
@@ -73,4 +99,5 @@ void comparison_csv(FILE *out, const struct comparison *cmp)
 	for_each_result(cmp, item, metric)
 		if (comparison_has_row(cmp, item, metric))
 			print_row(out, item, metric);
+	for_each_cpu_part(cmp->cpu, part) print_cpu_row(out, part);
 }

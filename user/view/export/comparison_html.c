@@ -4,11 +4,38 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/cpu_cause.h"
 #include "analysis/explanation.h"
 #include "view/chart/plots.h"
 #include "view/export/exports.h"
 #include "view/text/comparison.h"
 #include "view/text/layouts.h"
+
+static void plot_cpu_time(struct canvas *canvas, const struct comparison *cmp)
+{
+	struct bar_row *rows = NULL;
+	size_t count = 0;
+
+	for_each_cpu_part(cmp->cpu, part)
+	{
+		struct bar_row *row;
+
+		if (part->scope != CPU_ACTIVITY ||
+		    cpu_part_is_minor(cmp->cpu, part))
+			continue;
+		row = APPEND(rows, count);
+		row->name = cpu_part_name(part);
+		for (int side = 0; side < NR_SIDES; side++) {
+			row->sizes[side] = part->result.medians[side];
+			row->values[side] =
+				duration_text(canvas->clock, row->sizes[side]);
+		}
+	}
+	if (count)
+		plot_bars(canvas, "CPU time in a run, by activity", rows,
+			  count);
+	free(rows);
+}
 
 static void plot_explanation(struct canvas *canvas,
 			     const struct comparison *cmp)
@@ -107,6 +134,7 @@ void comparison_html(FILE *out, const struct comparison *cmp)
 	comparison_summary(out, MARKUP_HTML, cmp);
 	if (!has_loss(cmp))
 		print_note(out, MARKUP_HTML, "No events were lost.");
+	plot_cpu_time(&canvas, cmp);
 	plot_explanation(&canvas, cmp);
 	plot_mix(&canvas, cmp);
 	if (layouts)

@@ -2,14 +2,22 @@
 #ifndef VIEW_TEXT_COMPARISON_H
 #define VIEW_TEXT_COMPARISON_H
 
-#include "analysis/comparison.h"
+#include "analysis/cpu_time.h"
 #include "view/table.h"
 #include "view/words.h"
 
-/* The one sentence that a comparison leads with. */
+/* The sentences that a comparison leads with. */
 const char *comparison_finding(const struct comparison *cmp);
+/* Those of them that are about the CPU time, which must have been compared. */
+const char *cpu_finding(const struct comparison *cmp);
 
-/* What the sides are, the three parts of the change, and the warnings. */
+/* The table of CPU time, if there is one; and what it rests on, or why there is none. */
+void cpu_table(FILE *out, enum markup markup, const struct comparison *cmp);
+void cpu_note(FILE *out, enum markup markup, const struct comparison *cmp);
+/* "the maple tree", or "node allocation" */
+const char *cpu_part_name(const struct cpu_part *part);
+
+/* The CPU time, the three parts of the stores' change, the sides and the warnings. */
 void comparison_summary(FILE *out, enum markup markup,
 			const struct comparison *cmp);
 void comparison_table(FILE *out, enum markup markup,

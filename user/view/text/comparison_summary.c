@@ -19,7 +19,12 @@ static void print_parts(FILE *out, enum markup markup,
 		[PART_SPEED] = "speed of paths",
 	};
 
-	table_row(&table, "part of the change", "of total", "mostly");
+	/* Under the table of CPU time, it must say which total it splits. */
+	table_row(&table,
+		  cpu_is_compared(cmp) ? phrase("total %s time",
+						why->total->sum_of->adjective) :
+					 "part of the change",
+		  "of total", "mostly");
 	for (enum part part = 0; part < NR_PARTS; part++) {
 		const struct item *item = why->blamed[part];
 		const char *blamed = if_unresolved(
@@ -108,6 +113,7 @@ void comparison_summary(FILE *out, enum markup markup,
 	struct explanation why;
 	bool explained = explain(cmp, &why);
 
+	cpu_table(out, markup, cmp);
 	if (explained)
 		print_parts(out, markup, cmp, &why);
 	print_side(out, markup, cmp, BASE);
@@ -115,6 +121,7 @@ void comparison_summary(FILE *out, enum markup markup,
 	if (cmp->same_clock && cmp->sides[BASE].clock != CLOCK_KIND_NATIVE)
 		print_note(out, markup, "On this clock, %s.",
 			   clock_meanings[cmp->sides[BASE].clock]);
+	cpu_note(out, markup, cmp);
 	if (cmp->same_clock)
 		print_untimed(out, markup, cmp, !explained);
 	if (any_by_layout(cmp))

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The first sentence of a comparison: how the two sides differ, and why. */
+/* The first sentences of a comparison: how the two sides differ, and why. */
 #include <math.h>
 
+#include "analysis/cpu_cause.h"
 #include "analysis/doubt.h"
 #include "analysis/explanation.h"
 #include "analysis/highlights.h"
@@ -105,6 +106,9 @@ static const char *why_no_total(const struct comparison *cmp,
 /* What follows a change that may be chance. */
 static const char *doubt_about_change(const struct comparison *cmp)
 {
+	if (cpu_is_compared(cmp))
+		return events_surely_differ(cmp) ? "" :
+						   "; but that may be chance";
 	if (any_sure_difference(cmp))
 		return "";
 	if (cmp->runs_needed)
@@ -150,18 +154,38 @@ static const char *describe_loss(const struct comparison *cmp,
 		total->sum_of->events_in_full, where, rest);
 }
 
-const char *comparison_finding(const struct comparison *cmp)
+/* What the stores and the IOVA calls say; "" if that is beside the point. */
+static const char *describe_events(const struct comparison *cmp)
 {
 	const char *finding = "";
 	struct explanation why;
 
 	if (!side_saw_events(cmp, BASE) && !side_saw_events(cmp, NEW))
-		return "Neither side saw a store or an IOVA call, so only the untraced runs are compared.";
+		return phrase(
+			"Neither side saw a store or an IOVA call%s.",
+			cpu_is_compared(cmp) ?
+				"" :
+				", so only the untraced runs are compared");
 	for_each_item_of(cmp, ITEM_TOTAL, total)
 		if (cmp->same_clock && item_is_active(total) &&
 		    item_lost_many(total))
 			phrase_append(&finding, " ", describe_loss(cmp, total));
-	if (explain(cmp, &why))
+	if (!explain(cmp, &why))
+		return *finding ? finding : describe_without_time(cmp, &why);
+	if (!cpu_is_compared(cmp) || !cpu_change_dwarfs(cmp->cpu, why.total))
 		phrase_append(&finding, " ", describe_time(cmp, &why));
-	return *finding ? finding : describe_without_time(cmp, &why);
+	return finding;
+}
+
+const char *comparison_finding(const struct comparison *cmp)
+{
+	const char *events = describe_events(cmp);
+
+	if (!cpu_is_compared(cmp))
+		return events;
+	/* Probes see changes that are far too small for the samples to show. */
+	if (cpu_cause(cmp->cpu).place == PLACE_NOWHERE &&
+	    events_surely_differ(cmp))
+		return phrase("%s %s", events, cpu_finding(cmp));
+	return phrase("%s%s%s", cpu_finding(cmp), *events ? " " : "", events);
 }

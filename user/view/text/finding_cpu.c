@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The sentence on how the workload's CPU time changed, and where. */
+
+#include "analysis/cpu_cause.h"
+#include "view/text/comparison.h"
+
+/* "from 1.20ms to 3.40ms" */
+static const char *from_to(const struct comparison *cmp,
+			   const struct cpu_part *part)
+{
+	enum clock_kind clock = cmp->sides[BASE].clock;
+
+	return phrase("from %s to %s",
+		      duration_text(clock, part->result.medians[BASE]),
+		      duration_text(clock, part->result.medians[NEW]));
+}
+
+static const char *unit_of(const struct comparison *cmp)
+{
+	return cmp->sides[BASE].clock == CLOCK_KIND_INSTRUCTIONS ?
+		       " instructions" :
+		       "";
+}
+
+/* Adds "lookup from 1.20ms to 3.40ms" to @list, with "went" in the first item. */
+static void list_blamed(const char **list, const struct comparison *cmp,
+			const struct blamed *blamed)
+{
+	for (size_t i = 0; i < blamed->count; i++) {
+		const struct cpu_part *part = blamed->activities[i];
+
+		phrase_append(list, ", and ",
+			      phrase("%s %s%s", cpu_part_name(part),
+				     **list ? "" : "went ",
+				     from_to(cmp, part)));
+	}
+}
+
+/* @lead and the activities, or nothing if none is sure. */
+static const char *blamed_text(const struct comparison *cmp, const char *lead,
+			       const struct blamed *blamed)
+{
+	const char *list = "";
+
+	list_blamed(&list, cmp, blamed);
+	return *list ? phrase("%s%s", lead, list) : "";
+}
+
+static const char *all_blamed_text(const struct comparison *cmp,
+				   const char *lead,
+				   const struct cpu_cause *cause)
+{
+	const char *list = "";
+
+	list_blamed(&list, cmp, &cause->in_tree);
+	list_blamed(&list, cmp, &cause->outside);
+	return *list ? phrase("%s%s", lead, list) : "";
+}
+
+static const char *describe_outside(const struct comparison *cmp,
+				    const struct cpu_cause *cause)
+{
+	const char *tree = "";
+
+	if (cmp->cpu->tree->moved)
+		tree = phrase("; the tree's own time went %s%s",
+			      from_to(cmp, cmp->cpu->tree),
+			      blamed_text(cmp, ", as ", &cause->in_tree));
+	return phrase("and %s is outside the maple tree%s%s",
+		      cause->place == PLACE_OUTSIDE ? "the change" :
+						      "most of the change",
+		      blamed_text(cmp, ": ", &cause->outside), tree);
+}
+
+static const char *describe_place(const struct comparison *cmp,
+				  const struct cpu_cause *cause)
+{
+	const struct cpu_comparison *cpu = cmp->cpu;
+
+	switch (cause->place) {
+	case PLACE_TREE:
+		return phrase("mostly in the maple tree (%s)%s",
+			      from_to(cmp, cpu->tree),
+			      blamed_text(cmp, ": ", &cause->in_tree));
+	case PLACE_PARTLY_TREE:
+		return phrase("at least partly in the maple tree (%s)%s%s",
+			      from_to(cmp, cpu->tree),
+			      blamed_text(cmp, ": ", &cause->in_tree),
+			      blamed_text(cmp, "; elsewhere, ",
+					  &cause->outside));
+	case PLACE_UNKNOWN:
+		return phrase(
+			"and the noise hides how much of that is the maple tree's%s",
+			all_blamed_text(cmp, "; ", cause));
+	default:
+		return describe_outside(cmp, cause);
+	}
+}
+
+static const char *describe_change(const struct comparison *cmp,
+				   const struct cpu_cause *cause)
+{
+	const struct cpu_part *workload = cmp->cpu->workload;
+
+	return phrase("The workload's CPU time %s %s%s (%s), %s",
+		      workload->moved > 0 ? "rose" : "fell",
+		      from_to(cmp, workload), unit_of(cmp),
+		      change_text(workload->result.change),
+		      describe_place(cmp, cause));
+}
+
+static const char *describe_no_change(const struct comparison *cmp,
+				      const struct cpu_cause *cause)
+{
+	const struct cpu_comparison *cpu = cmp->cpu;
+	const char *within = all_blamed_text(cmp, ", but within it ", cause);
+
+	if (cpu->tree->moved)
+		within = phrase(", but the maple tree's part of it went %s%s%s",
+				from_to(cmp, cpu->tree), unit_of(cmp),
+				blamed_text(cmp, ": ", &cause->in_tree));
+	return phrase(
+		"The workload's CPU time shows no change beyond the noise (%s to %s)%s",
+		change_text(cpu->workload->result.low),
+		change_text(cpu->workload->result.high), within);
+}
+
+const char *cpu_finding(const struct comparison *cmp)
+{
+	struct cpu_cause cause = cpu_cause(cmp->cpu);
+	const char *doubt = "", *fixed_time = "";
+
+	if (cmp->cpu->evidence == CPU_TENTATIVE && cause.place != PLACE_NOWHERE)
+		doubt = "; but runs on this clock vary, and these are too few to be sure";
+	if (cause.may_be_fixed_time)
+		fixed_time = phrase(
+			" %s moved the other way; if the workload runs for a fixed time, this does not tell what changed its speed.",
+			cause.place == PLACE_TRADED ? "The rest" :
+						      "The probes' time");
+	return phrase("%s%s.%s",
+		      cmp->cpu->workload->moved ?
+			      describe_change(cmp, &cause) :
+			      describe_no_change(cmp, &cause),
+		      doubt, fixed_time);
+}
