@@ -68,8 +68,8 @@ def test_planted_changes_are_found_and_blamed(job):
 
 def test_ab_interleaves_and_carries_on_after_an_interruption(tmp_path):
     command = [MAPLESCOPE, "ab", "--kernel", "7.0", "--kernel", "7.1",
-               "--runs", "2", "--", "maplescope", "bench", "brk",
-               "--ops", "99"]
+               "--runs", "2", "--sampling", "off", "--", "maplescope", "bench",
+               "brk", "--ops", "99"]
     # A shell has its background jobs ignore Ctrl-C.
     first = subprocess.Popen(["env", "--default-signal=INT", *command],
                              cwd=tmp_path, stderr=subprocess.PIPE, text=True,
@@ -86,6 +86,7 @@ def test_ab_interleaves_and_carries_on_after_an_interruption(tmp_path):
             if " of 2 on " in line] == [
         "7.0 is already there", "7.1", "7.1", "7.0"]
     assert (tmp_path / "ab-1/7.0/run-0001.json").read_text() == kept
+    assert not json.loads(kept).get("profile", {}).get("rows")
     assert [path.name for path in tmp_path.iterdir()] == ["ab-1"]
     assert "Total store time" in second.stdout and "ops/s" in second.stdout
     assert_refused(run("ab", "--kernel", "7.0", "--kernel", "7.1", "-o",

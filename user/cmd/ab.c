@@ -33,7 +33,7 @@ static const char help[] =
 	"  --layouts N           each run is a sweep of 0 to N-1 padding VMAs\n"
 	"  -o, --output FOLDER   keeps each kernel's recordings; default ab-1\n"
 	"  --icount, --iommu MODE, --module, --timeout TIME      as for vm\n"
-	"  --timing SOURCE, --op NAME                            as for record\n"
+	"  --timing SOURCE, --op NAME, --sampling TIME           as for record\n"
 	"  --format FORMAT, --fail-above PERCENT                 as for compare\n"
 	"\n"
 	"Example:\n"
@@ -80,6 +80,7 @@ static int parse(int argc, char **argv, struct ab *ab)
 		{ "module", .pass_on = &ab->vm_options, .flag = &ab->module },
 		{ "timeout", .pass_on = &ab->vm_options },
 		{ "timing", .pass_on = &ab->record_options },
+		{ "sampling", .pass_on = &ab->record_options },
 		{ "op", .pass_on = &ab->record_options, .then = add_operations,
 		  .context = &ops },
 		/* Checked now, as "compare" would refuse them only after all the boots. */

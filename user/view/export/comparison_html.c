@@ -55,8 +55,10 @@ static void plot_explanation(struct canvas *canvas,
 					       { change_text(why.parts[part]) },
 					       { why.parts[part], NAN } };
 	plot_bars(canvas,
-		  phrase("The parts of the %s change in total time",
-			 change_text(why.change)),
+		  phrase("The parts of the %s change in %s time",
+			 change_text(why.change),
+			 cpu_is_compared(cmp) ? why.total->sum_of->adjective :
+						"total"),
 		  rows, NR_PARTS);
 }
 
