@@ -94,6 +94,12 @@ def test_ab_interleaves_and_carries_on_after_an_interruption(tmp_path):
                    1, "something other")
 
 
+def test_ab_refuses_sampling_for_a_sweep_before_it_boots(tmp_path):
+    assert_refused(run("ab", "--kernel", "7.0", "--kernel", "7.1", "--layouts",
+                       3, "--sampling", "1ms", "--", "true", cwd=tmp_path),
+                   2, "--sampling")
+
+
 def test_a_sweep_pads_the_workload(tmp_path):
     result = run("sweep", "--layouts", 3, "-o", tmp_path, "--", "sh", "-c",
                  f"echo $MAPLESCOPE_PADDING >>{tmp_path}/seen")

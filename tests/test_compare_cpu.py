@@ -124,6 +124,15 @@ def test_only_a_busy_commands_total_is_nearly_exact(tmp_path):
     assert verdict("process", target="pid 1") == "unsure"
 
 
+def test_a_change_that_nearly_passes_is_not_called_none(tmp_path):
+    base = side(tmp_path, "base", [{"profile": profile(**USUAL)}])
+    new = side(tmp_path, "new", [{"profile": profile(
+        **{name: count * 112 // 100 for name, count in USUAL.items()})}])
+    assert first_sentence(base, new) == (
+        "The workload's CPU time may have changed, though that could be "
+        "chance (+3.0% to +21.0%)")
+
+
 def test_missed_samples_may_account_for_a_change(tmp_path):
     base = side(tmp_path, "base", [busy(USUAL, missed_samples=300)])
     new = side(tmp_path, "new", [busy({**USUAL, "nodes": 400})])

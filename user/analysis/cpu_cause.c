@@ -129,6 +129,9 @@ struct cpu_cause cpu_cause(const struct cpu_comparison *cpu)
 
 	cause.may_be_fixed_time = cause.place == PLACE_TRADED ||
 				  traded_with_probes(cpu);
+	cause.may_have_moved = !direction && fmax(cpu->workload->result.low,
+						  -cpu->workload->result.high) >
+						     100 * LEAST_CHANGE;
 	if (cause.place == PLACE_ACTIVITY_ALONE) {
 		cause.in_tree = list_moved(cpu, cpu->tree);
 		cause.outside = list_moved(cpu, cpu->outside);

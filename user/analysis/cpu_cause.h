@@ -34,6 +34,8 @@ struct cpu_cause {
 	struct blamed in_tree, outside;
 	/* What moved took its time from something else, as in a workload of fixed time. */
 	bool may_be_fixed_time;
+	/* The CPU time did not pass the corrected test, though its interval lies off zero. */
+	bool may_have_moved;
 };
 
 /* These need profiles that were compared. */

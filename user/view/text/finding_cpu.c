@@ -119,10 +119,12 @@ static const char *describe_no_change(const struct comparison *cmp,
 		within = phrase(", but the maple tree's part of it went %s%s%s",
 				from_to(cmp, cpu->tree), unit_of(cmp),
 				blamed_text(cmp, ": ", &cause->in_tree));
-	return phrase(
-		"The workload's CPU time shows no change beyond the noise (%s to %s)%s",
-		change_text(cpu->workload->result.low),
-		change_text(cpu->workload->result.high), within);
+	return phrase("The workload's CPU time %s (%s to %s)%s",
+		      cause->may_have_moved ?
+			      "may have changed, though that could be chance" :
+			      "shows no change beyond the noise",
+		      change_text(cpu->workload->result.low),
+		      change_text(cpu->workload->result.high), within);
 }
 
 const char *cpu_finding(const struct comparison *cmp)
