@@ -21,7 +21,7 @@ static uint64_t fault_stride(uint64_t pages)
 
 static int run_faults(const struct bench *bench, struct error *err)
 {
-	uint64_t pages = bench->value[PARAM_VMAS],
+	uint64_t pages = MAX(bench->value[PARAM_VMAS], 1),
 		 ops = bench->value[PARAM_OPS], stride = fault_stride(pages),
 		 start;
 
