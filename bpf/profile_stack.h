@@ -28,7 +28,7 @@ static __always_inline struct profile_setup *get_setup(void)
 struct finding {
 	__u32 function, column;
 	__u32 tree_column, store_column, allocator;
-	bool in_tree, in_store, is_open_ended;
+	bool in_tree, in_store, in_allocator, is_open_ended;
 	bool is_decided, in_interrupt;
 };
 
@@ -87,8 +87,10 @@ static long note_frame(__u32 depth, struct finding *found)
 		return false;
 	switch (range->role) {
 	case ROLE_NODES:
-		if (!found->in_tree)
+		if (!found->in_tree) {
+			found->in_allocator = true;
 			found->allocator = range->function;
+		}
 		return false;
 	case ROLE_INTERRUPT:
 		found->in_interrupt = true;
@@ -163,7 +165,7 @@ __noinline int judge_stack(long depth)
 	if (!found.in_tree)
 		return VERDICT(NO_FUNCTION, known->other_kernel) |
 		       found.in_interrupt * VERDICT_IN_INTERRUPT;
-	if (found.allocator)
+	if (found.in_allocator)
 		verdict = VERDICT(found.allocator, known->nodes);
 	else
 		verdict = VERDICT(found.function, found.in_store ?

@@ -13,7 +13,7 @@ def busiest(recording):
     return max(recording["series"], key=lambda series: series.get("timed", 0))
 
 
-@pytest.mark.parametrize("suffix", ["", "-details", "-sampled"])
+@pytest.mark.parametrize("suffix", ["", "-details", "-sampled", "-profile"])
 def test_version_1_opens_whole(suffix):
     file = FIXTURE.with_stem(FIXTURE.stem + suffix)
     exported = run("export", "--format", "json", file).stdout

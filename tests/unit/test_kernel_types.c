@@ -128,7 +128,7 @@ static bool list_between_neighbours(void *context, const struct symbol *symbol)
 static void finds_the_tree_functions_that_kallsyms_lists(void **state)
 {
 	struct kernel_types *types = kernel_types_open();
-	struct maple_symbols found;
+	struct symbol_list found;
 	struct strlist listed = {};
 	struct error err;
 

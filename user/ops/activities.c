@@ -41,16 +41,13 @@ const struct activity activities[NR_ACTIVITIES] = {
 				     "mtree_erase", "mtree_alloc_*") },
 	[ACTIVITY_NODES] = { "nodes", "node allocation", REALM_TREE,
 			     NAMES("mt_free_rcu", "ma_free_rcu"),
-			     NAMES("kmem_cache_alloc",
-				   "kmem_cache_alloc_noprof",
-				   "kmem_cache_alloc_bulk",
-				   "kmem_cache_alloc_bulk_noprof",
-				   "kmem_cache_alloc_from_sheaf_noprof",
-				   "kmem_cache_prefill_sheaf",
-				   "kmem_cache_refill_sheaf",
-				   "kmem_cache_return_sheaf", "kmem_cache_free",
-				   "kmem_cache_free_bulk", "kfree", "call_rcu",
-				   "kvfree_call_rcu") },
+			     NAMES("kmem_cache_free", "kmem_cache_free_bulk",
+				   "kmem_cache_alloc_noprof", "kfree",
+				   "call_rcu", "kvfree_call_rcu"),
+			     NAMES("*kmem_cache_alloc*", "*kmem_cache_free*",
+				   "kmem_cache_*_sheaf", "*slab_alloc*",
+				   "*slab_free*", "kfree", "*kfree_rcu_sheaf",
+				   "*call_rcu*") },
 	[ACTIVITY_LOOKUP] = { "lookup", "lookup", REALM_TREE,
 			      NAMES("mas_walk", "mtree_load", "mt_find*",
 				    "mtree_range_walk", "mtree_lookup_walk") },
@@ -111,12 +108,18 @@ const char *activity_title(const char *name)
 	return activity_named(name) ? activity_named(name)->title : name;
 }
 
+bool matches_any(const char *name, const char *const *globs)
+{
+	for (; globs && *globs; globs++)
+		if (!fnmatch(*globs, name, 0))
+			return true;
+	return false;
+}
+
 enum activity_id activity_of_tree_function(const char *function)
 {
 	for (enum activity_id id = 0; id < NR_ACTIVITIES; id++)
-		for (const char *const *glob = activities[id].tree_functions;
-		     glob && *glob; glob++)
-			if (!fnmatch(*glob, function, 0))
-				return id;
+		if (matches_any(function, activities[id].tree_functions))
+			return id;
 	return ACTIVITY_OTHER_TREE;
 }

@@ -45,8 +45,10 @@ struct activity {
 	const char *const *tree_functions;
 	/* The functions elsewhere in the kernel by which it is entered, likewise. */
 	const char *const *entries;
-	const struct operation
-		*paths_of; /* whose paths it is split by, or NULL */
+	/* Globs for further functions near those: clones, and what they jump to. */
+	const char *const *neighbours;
+	/* The operation by whose paths it is split, or NULL. */
+	const struct operation *paths_of;
 };
 
 extern const struct activity activities[NR_ACTIVITIES];
@@ -55,6 +57,8 @@ extern const struct activity activities[NR_ACTIVITIES];
 const struct activity *activity_named(const char *name);
 /* For such a name, the name itself. */
 const char *activity_title(const char *name);
+/* @globs is such a list. */
+bool matches_any(const char *name, const char *const *globs);
 /* @function is the maple tree's, with no ".isra.0". An unknown one is ACTIVITY_OTHER_TREE. */
 enum activity_id activity_of_tree_function(const char *function);
 

@@ -147,10 +147,10 @@ int session_open(struct session *session, const struct trace_options *options,
 	return set_target(session, &options->target, err);
 }
 
-const struct maple_symbols *session_maple_symbols(struct session *session,
-						  struct error *err)
+const struct symbol_list *session_maple_symbols(struct session *session,
+						struct error *err)
 {
-	struct maple_symbols *found = &session->maple_symbols;
+	struct symbol_list *found = &session->maple_symbols;
 
 	if (!found->symbols &&
 	    maple_symbols_find(found, kernel_types_index(session->types), err))
@@ -161,7 +161,7 @@ const struct maple_symbols *session_maple_symbols(struct session *session,
 void session_end_loading(struct session *session)
 {
 	free(session->maple_symbols.symbols);
-	session->maple_symbols = (struct maple_symbols){};
+	session->maple_symbols = (struct symbol_list){};
 	excerpt_destroy(session->excerpt);
 	kernel_types_close(session->types);
 	session->excerpt = NULL;

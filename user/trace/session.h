@@ -36,7 +36,7 @@ struct session {
 	/* Until session_end_loading() */
 	struct kernel_types *types;
 	struct excerpt *excerpt;
-	struct maple_symbols maple_symbols; /* see session_maple_symbols() */
+	struct symbol_list maple_symbols; /* see session_maple_symbols() */
 	enum clock_kind clock;
 	bool always_on; /* as in trace_options */
 	bool preemptible; /* see preemption.h */
@@ -75,8 +75,8 @@ void session_close(struct session *session);
 /* For the probes made from now on: only this share of the stores is timed. */
 void session_set_fraction(struct session *session, double fraction);
 /* Until session_end_loading(). They are sought once; NULL if that fails. */
-const struct maple_symbols *session_maple_symbols(struct session *session,
-						  struct error *err);
+const struct symbol_list *session_maple_symbols(struct session *session,
+						struct error *err);
 /* Frees what only the loading of programs needs. */
 void session_end_loading(struct session *session);
 

@@ -43,7 +43,7 @@ struct series *stores_series(const struct probe *probe, struct recording *rec,
 int stores_find_function(struct session *session, uint64_t *address,
 			 struct error *err)
 {
-	const struct maple_symbols *tree = session_maple_symbols(session, err);
+	const struct symbol_list *tree = session_maple_symbols(session, err);
 
 	return tree ? maple_function(tree, STORE_FUNCTION, address, err) : -1;
 }

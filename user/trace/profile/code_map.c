@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <bpf/bpf.h>
@@ -56,7 +57,7 @@ static unsigned int store_column(const char *function)
 	return ACTIVITY_STORE;
 }
 
-static bool has_function(const struct maple_symbols *tree, const char *name)
+static bool has_function(const struct symbol_list *tree, const char *name)
 {
 	for_each_in(symbol, tree->symbols, tree->count)
 		if (symbol_suffix(symbol->name, name))
@@ -66,8 +67,7 @@ static bool has_function(const struct maple_symbols *tree, const char *name)
 
 /* Whether @function is, or has inlined, a path that has no closing tracepoint event. */
 static bool is_open_ended(const struct session *session,
-			  const struct maple_symbols *tree,
-			  const char *function)
+			  const struct symbol_list *tree, const char *function)
 {
 	bool big_node = session->kernel.big_node, any_is_inlined = false;
 	const char *const paths[] = {
@@ -86,7 +86,7 @@ static bool is_open_ended(const struct session *session,
 
 static void add_tree_function(struct code_map *map,
 			      const struct session *session,
-			      const struct maple_symbols *tree,
+			      const struct symbol_list *tree,
 			      const struct sized_symbol *symbol)
 {
 	const char *name = symbol_stem(symbol->name);
@@ -109,54 +109,111 @@ static void add_tree_function(struct code_map *map,
 	}
 }
 
+/* Where the rest of the kernel's code is looked up. */
+struct finder {
+	struct code_map *map;
+	struct symbol_lookup_bpf *lookup;
+	const struct type_index *types;
+};
+
+/* 0 if there is none. BTF is asked first, as the kernel would search every module. */
+static uint64_t find_function(const struct finder *finder, const char *name)
+{
+	return type_index_find(finder->types, name, BTF_KIND_FUNC, 0) ?
+		       lookup_address(finder->lookup, name) :
+		       0;
+}
+
 /* A kernel has only some of @names, which ends with NULL. */
-static void add_functions(struct code_map *map,
-			  struct symbol_lookup_bpf *lookup,
-			  const char *const *names, enum code_role role,
-			  enum activity_id activity)
+static void add_functions(const struct finder *finder, const char *const *names,
+			  enum code_role role, enum activity_id activity)
 {
 	struct sized_symbol symbol;
 
-	for (; *names; names++)
-		if (lookup_symbol_at(lookup, lookup_address(lookup, *names),
-				     &symbol))
-			add_range(map, symbol.address, symbol.size,
+	for (; *names; names++) {
+		/* Trampolines are written in assembly, and so have no BTF. */
+		uint64_t address =
+			role == ROLE_PROBE_IF_INNERMOST ?
+				lookup_address(finder->lookup, *names) :
+				find_function(finder, *names);
+
+		if (lookup_symbol_at(finder->lookup, address, &symbol))
+			add_range(finder->map, symbol.address, symbol.size,
 				  activity == ACTIVITY_PROBE ? NULL : *names,
 				  role, activity);
+	}
+}
+
+static bool is_allocator(const char *name, const void *unused)
+{
+	return matches_any(symbol_stem(name),
+			   activities[ACTIVITY_NODES].neighbours);
+}
+
+static void add_allocators(const struct finder *finder)
+{
+	struct symbol_list near = {};
+
+	for (const char *const *entry = activities[ACTIVITY_NODES].entries;
+	     *entry; entry++)
+		lookup_neighbours(finder->lookup, find_function(finder, *entry),
+				  is_allocator, NULL, &near);
+	for_each_in(symbol, near.symbols, near.count)
+		if (is_allocator(symbol->name, NULL))
+			add_range(finder->map, symbol->address, symbol->size,
+				  symbol->name, ROLE_NODES, ACTIVITY_NODES);
+	free(near.symbols);
 }
 
 /* The linker keeps the functions by which interrupts enter together. */
-static void add_interrupt_entries(struct code_map *map,
-				  struct symbol_lookup_bpf *lookup,
+static void add_interrupt_entries(const struct finder *finder,
 				  const char *section)
 {
-	uint64_t start =
-		lookup_address(lookup, phrase("__%s_text_start", section));
-	uint64_t end = lookup_address(lookup, phrase("__%s_text_end", section));
+	uint64_t start = lookup_address(finder->lookup,
+					phrase("__%s_text_start", section));
+	uint64_t end = lookup_address(finder->lookup,
+				      phrase("__%s_text_end", section));
 
 	if (start && end > start)
-		add_range(map, start, end - start, NULL, ROLE_INTERRUPT, 0);
+		add_range(finder->map, start, end - start, NULL, ROLE_INTERRUPT,
+			  0);
 }
 
-static void add_rest_of_kernel(struct code_map *map)
+static int add_kernel(const struct finder *finder, struct session *session,
+		      struct error *err)
 {
-	struct symbol_lookup_bpf *lookup = lookup_open();
+	struct code_map *map = finder->map;
+	const struct symbol_list *tree;
 
-	add_functions(map, lookup, activities[ACTIVITY_NODES].entries,
-		      ROLE_NODES, ACTIVITY_NODES);
-	add_functions(map, lookup, activities[ACTIVITY_IOVA].entries,
-		      ROLE_OWNER, ACTIVITY_IOVA);
-	add_functions(map, lookup, activities[ACTIVITY_PROBE].entries,
-		      ROLE_PROBE, ACTIVITY_PROBE);
-	add_functions(map, lookup, arch.trap_handlers, ROLE_PROBE,
+	map->text_start = lookup_address(finder->lookup, "_stext");
+	map->text_end = lookup_address(finder->lookup, "_etext");
+	if (!map->text_start)
+		return fail(err, KALLSYMS_HIDDEN_REMEDY,
+			    KALLSYMS " hides its addresses");
+	tree = session_maple_symbols(session, err);
+	if (!tree)
+		return -1;
+	if (!tree->count)
+		return fail(err,
+			    "use Linux 6.1 or later, with " KALLSYMS
+			    " unmasked",
+			    KALLSYMS " lists no function of the maple tree");
+	for_each_in(symbol, tree->symbols, tree->count)
+		add_tree_function(map, session, tree, symbol);
+	add_functions(finder, activities[ACTIVITY_IOVA].entries, ROLE_OWNER,
+		      ACTIVITY_IOVA);
+	add_allocators(finder);
+	add_functions(finder, activities[ACTIVITY_PROBE].entries, ROLE_PROBE,
 		      ACTIVITY_PROBE);
-	add_functions(map, lookup, arch.trampolines, ROLE_PROBE_IF_INNERMOST,
+	add_functions(finder, arch.trap_handlers, ROLE_PROBE, ACTIVITY_PROBE);
+	add_functions(finder, arch.trampolines, ROLE_PROBE_IF_INNERMOST,
 		      ACTIVITY_PROBE);
-	add_interrupt_entries(map, lookup, "irqentry");
-	add_interrupt_entries(map, lookup, "softirqentry");
-	map->text_start = lookup_address(lookup, "_stext");
-	map->text_end = lookup_address(lookup, "_etext");
-	lookup_close(lookup);
+	add_interrupt_entries(finder, "irqentry");
+	add_interrupt_entries(finder, "softirqentry");
+	if (map->nr_ranges > MAX_CODE_RANGES)
+		return fail(err, "use a newer maplescope",
+			    "this kernel's maple tree has too many functions");
+	return 0;
 }
 
 /* An fentry program has no caller that would give it away. */
@@ -190,28 +247,20 @@ static int lowest_first(const void *a, const void *b)
 int code_map_make(struct code_map *map, struct session *session,
 		  struct error *err)
 {
-	const struct maple_symbols *tree = session_maple_symbols(session, err);
+	struct finder finder = { map, lookup_open(),
+				 kernel_types_index(session->types) };
 	struct bpf_program *program;
+	int result;
 
-	if (!tree)
+	if (!finder.lookup)
+		return fail(
+			err, SEE_DEBUG,
+			"the kernel refuses the program that looks up its symbols (%s)",
+			strerror(errno));
+	result = add_kernel(&finder, session, err);
+	lookup_close(finder.lookup);
+	if (result)
 		return -1;
-	if (!tree->count)
-		return fail(err,
-			    "use Linux 6.1 or later, with " KALLSYMS
-			    " unmasked",
-			    KALLSYMS " lists no function of the maple tree");
-	if (!tree->symbols->address)
-		return fail(err, KALLSYMS_HIDDEN_REMEDY,
-			    KALLSYMS " hides its addresses");
-	add_rest_of_kernel(map);
-	if (!map->text_start)
-		return fail(err, SEE_DEBUG,
-			    "the kernel refuses to look up its symbols");
-	for_each_in(symbol, tree->symbols, tree->count)
-		add_tree_function(map, session, tree, symbol);
-	if (map->nr_ranges > MAX_CODE_RANGES)
-		return fail(err, "use a newer maplescope",
-			    "this kernel's maple tree has too many functions");
 	for_each_loaded_object(session, object)
 		bpf_object__for_each_program(program, object->bpf)
 			add_program(map, program);

@@ -6,15 +6,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/phrase.h"
 #include "ops/activities.h"
 #include "trace/symbols/maple_symbols.h"
 
 /* It is exported, so the compiler leaves its name alone. */
 #define STARTING_POINT "mas_store_prealloc"
-
-/* After this many bytes of other code, the file is taken to have ended. */
-#define GAP_SIZE (16 << 10)
 
 #define TRACEPOINTS_REMAIN "--timing tracepoint does not need it"
 
@@ -23,11 +19,6 @@ static const char *const landmarks[] = { STORE_FUNCTION,       "mas_walk",
 					 "mas_find",	       "mt_find",
 					 "mas_empty_area_rev", "__mt_destroy",
 					 "mtree_erase" };
-
-const char *symbol_stem(const char *name)
-{
-	return phrase("%.*s", (int)strcspn(name, "."), name);
-}
 
 static bool starts_with(const char *text, const char *start)
 {
@@ -60,22 +51,17 @@ static bool first_argument_is_tree(const struct type_index *types,
 	       is_tree_type(types, btf_params(type)->type);
 }
 
-/* Padding before a function has a symbol of its own. */
-static bool is_padding(const char *name)
-{
-	return starts_with(name, "__pfx_") || starts_with(name, "__cfi_");
-}
-
 /* By its own name or arguments. Other subsystems too have names that start with "mt_". */
-static bool is_surely_tree(const struct type_index *types, const char *name)
+static bool is_surely_tree(const char *name, const void *types)
 {
 	char stem[sizeof(((struct sized_symbol *)0)->name)];
 
-	if (is_padding(name))
+	if (symbol_is_padding(name))
 		return false;
 	snprintf(stem, sizeof(stem), "%.*s", (int)strcspn(name, "."), name);
 	if (starts_with(stem, "mas_") || starts_with(stem, "mtree_"))
 		return true;
+	/* The code of its tracepoints. */
 	if (strstr(stem, "_ma_op") || strstr(stem, "_ma_write"))
 		return true;
 	if (starts_with(stem, "mt_") &&
@@ -84,29 +70,7 @@ static bool is_surely_tree(const struct type_index *types, const char *name)
 	return first_argument_is_tree(types, stem);
 }
 
-/* Adds all that lies between @address and the last of the tree's functions that way. */
-static void walk(struct maple_symbols *found, struct symbol_lookup_bpf *lookup,
-		 const struct type_index *types, uint64_t address, bool upwards)
-{
-	size_t nr_inside = found->count;
-	struct sized_symbol symbol;
-	uint64_t gap = 0;
-
-	while (gap < GAP_SIZE && lookup_symbol_at(lookup, address, &symbol)) {
-		if (!is_padding(symbol.name))
-			*APPEND(found->symbols, found->count) = symbol;
-		gap += symbol.size;
-		if (is_surely_tree(types, symbol.name)) {
-			gap = 0;
-			nr_inside = found->count;
-		}
-		address = upwards ? symbol.address + symbol.size :
-				    symbol.address - 1;
-	}
-	found->count = nr_inside;
-}
-
-static bool has_all_landmarks(const struct maple_symbols *found)
+static bool has_all_landmarks(const struct symbol_list *found)
 {
 	for_each_in(landmark, landmarks, ARRAY_SIZE(landmarks)) {
 		bool is_there = false;
@@ -120,7 +84,7 @@ static bool has_all_landmarks(const struct maple_symbols *found)
 }
 
 struct scan {
-	struct maple_symbols *found;
+	struct symbol_list *found;
 	const struct type_index *types;
 	bool last_is_open; /* a symbol ends where the next one starts */
 };
@@ -128,7 +92,7 @@ struct scan {
 static bool take_if_tree(void *context, const struct symbol *symbol)
 {
 	struct scan *scan = context;
-	struct maple_symbols *found = scan->found;
+	struct symbol_list *found = scan->found;
 	struct sized_symbol *last;
 
 	if (symbol->module)
@@ -137,7 +101,7 @@ static bool take_if_tree(void *context, const struct symbol *symbol)
 		last = &found->symbols[found->count - 1];
 		last->size = symbol->address - last->address;
 	}
-	scan->last_is_open = is_surely_tree(scan->types, symbol->name);
+	scan->last_is_open = is_surely_tree(symbol->name, scan->types);
 	if (scan->last_is_open) {
 		last = APPEND(found->symbols, found->count);
 		last->address = symbol->address;
@@ -146,25 +110,15 @@ static bool take_if_tree(void *context, const struct symbol *symbol)
 	return true;
 }
 
-static int lowest_first(const void *a, const void *b)
-{
-	return COMPARE(((const struct sized_symbol *)a)->address,
-		       ((const struct sized_symbol *)b)->address);
-}
-
-int maple_symbols_find(struct maple_symbols *found,
+int maple_symbols_find(struct symbol_list *found,
 		       const struct type_index *types, struct error *err)
 {
 	struct symbol_lookup_bpf *lookup = lookup_open();
-	uint64_t start = lookup_address(lookup, STARTING_POINT);
 
-	*found = (struct maple_symbols){};
-	if (start) {
-		walk(found, lookup, types, start - 1, false);
-		walk(found, lookup, types, start, true);
-	}
+	*found = (struct symbol_list){};
+	lookup_neighbours(lookup, lookup_address(lookup, STARTING_POINT),
+			  is_surely_tree, types, found);
 	lookup_close(lookup);
-	SORT(found->symbols, found->count, lowest_first);
 	if (has_all_landmarks(found))
 		return 0;
 	found->count = 0;
@@ -172,7 +126,7 @@ int maple_symbols_find(struct maple_symbols *found,
 			     &(struct scan){ found, types, false }, err);
 }
 
-int maple_function(const struct maple_symbols *tree, const char *name,
+int maple_function(const struct symbol_list *tree, const char *name,
 		   uint64_t *address, struct error *err)
 {
 	const struct sized_symbol *function = NULL;

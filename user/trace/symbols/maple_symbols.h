@@ -11,16 +11,11 @@
 /* Every store goes through this. */
 #define STORE_FUNCTION "mas_wr_store_entry"
 
-struct maple_symbols {
-	struct sized_symbol *symbols; /* in order; the caller frees them */
-	size_t count;
-};
-
 /*
  * Finds them whatever they are called: by their arguments in @types, and by lying
  * among the rest. If addresses are hidden, every address and size is 0.
  */
-int maple_symbols_find(struct maple_symbols *found,
+int maple_symbols_find(struct symbol_list *found,
 		       const struct type_index *types, struct error *err);
 
 /*
@@ -29,10 +24,7 @@ int maple_symbols_find(struct maple_symbols *found,
  * and some of the calls. A .cold part is no entry, and does no harm.
  * With a NULL @address it only checks.
  */
-int maple_function(const struct maple_symbols *tree, const char *name,
+int maple_function(const struct symbol_list *tree, const char *name,
 		   uint64_t *address, struct error *err);
-
-/* A phrase: "mas_insert" for "mas_insert.isra.0". */
-const char *symbol_stem(const char *name);
 
 #endif
