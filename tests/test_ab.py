@@ -94,10 +94,11 @@ def test_ab_interleaves_and_carries_on_after_an_interruption(tmp_path):
                    1, "something other")
 
 
-def test_ab_refuses_sampling_for_a_sweep_before_it_boots(tmp_path):
-    assert_refused(run("ab", "--kernel", "7.0", "--kernel", "7.1", "--layouts",
-                       3, "--sampling", "1ms", "--", "true", cwd=tmp_path),
-                   2, "--sampling")
+def test_a_sweep_takes_a_sampling_period(tmp_path):
+    run("sweep", "--layouts", 1, "--sampling", "off", "-o", tmp_path, "--",
+        "true", check=True)
+    recording, = tmp_path.glob("*.json")
+    assert "sampling was off" in recording.read_text()
 
 
 def test_a_sweep_pads_the_workload(tmp_path):

@@ -69,7 +69,6 @@ static int parse(int argc, char **argv, struct ab *ab)
 					       "html" };
 	uint32_t ops = 0;
 	double percent;
-	bool has_sampling = false;
 	const struct option_row rows[] = {
 		{ "kernel", .list = &ab->kernels },
 		{ "runs", .number = &ab->runs, .min = 1, .max = MAX_REPEATS },
@@ -81,8 +80,7 @@ static int parse(int argc, char **argv, struct ab *ab)
 		{ "module", .pass_on = &ab->vm_options, .flag = &ab->module },
 		{ "timeout", .pass_on = &ab->vm_options },
 		{ "timing", .pass_on = &ab->record_options },
-		{ "sampling", .pass_on = &ab->record_options,
-		  .given = &has_sampling },
+		{ "sampling", .pass_on = &ab->record_options },
 		{ "op", .pass_on = &ab->record_options, .then = add_operations,
 		  .context = &ops },
 		/* Checked now, as "compare" would refuse them only after all the boots. */
@@ -97,10 +95,6 @@ static int parse(int argc, char **argv, struct ab *ab)
 
 	if (status >= 0)
 		return status;
-	if (has_sampling && ab->layouts)
-		return usage_error(
-			argv[0],
-			"a sweep takes no --sampling, so leave out that or --layouts");
 	if (ab->kernels.count < 2 || optind == argc)
 		return usage_error(
 			argv[0], "give --kernel at least twice, and a command");

@@ -17,7 +17,7 @@ static const char help[] =
 	"\n"
 	"  --layouts N           default 40\n"
 	"  -o, --output FOLDER   keeps a recording for each layout\n"
-	"  --timing SOURCE, --op NAME, --as-user      as for record\n"
+	"  --timing SOURCE, --op NAME, --sampling TIME, --as-user      as for record\n"
 	"\n"
 	"Example:\n"
 	"  sudo maplescope sweep --layouts 8 -o layouts -- maplescope bench brk\n";
@@ -96,6 +96,7 @@ int cmd_sweep(int argc, char **argv)
 		{ "output", 'o', .text = &folder },
 		{ "op", .then = add_operations, .context = &ops },
 		{ "timing", .pass_on = &record },
+		{ "sampling", .pass_on = &record },
 		{ "as-user", .no_value = true, .pass_on = &record },
 		{},
 	};
