@@ -78,17 +78,18 @@ def test_shares_are_perfs_on_the_oldest_kernel(job):
 
 
 @in_guest("""
-maplescope record --timing tracepoint -o r.json -- maplescope bench gaps
+maplescope record --op gap_search --sampling 100us -o r.json -- \\
+    maplescope bench gaps --vmas 10000
 maplescope report r.json >report
 """, boot="icount", **ONLY_LATEST)
 def test_a_stalled_gap_search_leads_the_report(job):
     first = " ".join(job.text("report").split("\n\n")[0].split())
     assert first.startswith("The gap search stalled: 2 calls")
     assert "M instructions each" in first and "The maple tree took" in first
-    # Two means of measuring agree on the time that those took.
+    # The rest of a search is stepping to each hole's neighbour.
     searches = job.recording("r.json").total("sum_ns", op="gap_search")
-    assert by_activity(job.folder / "r.json", "cpu_ns")["gap_search"] == (
-        pytest.approx(searches, rel=0.2))
+    sampled = by_activity(job.folder / "r.json", "cpu_ns")["gap_search"]
+    assert 0.65 < sampled / searches < 1
 
 
 @in_guest("""
