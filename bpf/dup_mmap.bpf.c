@@ -5,16 +5,41 @@
 #include "bpf/function.h"
 #include "bpf/vma_ops.h"
 
+/* By height. See user/trace/probe/fork_cost.c, which fills it. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, NR_HEIGHTS);
+	__type(key, __u32);
+	__type(value, __u64);
+} vma_costs SEC(".maps");
+
+static __always_inline __u32 height_of_current(void)
+{
+	struct task_struct *task = (void *)bpf_get_current_task();
+
+	return MT_HEIGHT(BPF_CORE_READ(task, mm, mm_mt.ma_flags));
+}
+
+/* Never attached: the loader runs it, to learn about its own tree. */
+SEC("raw_tp")
+int own_height(void *ctx)
+{
+	return height_of_current();
+}
+
 /*
  * Each VMA that is copied takes one store. Taking their probes' cost off here, all at
  * once, spares every other store a search for the call around it.
  */
 static __always_inline void discount_stores(struct call *call, __u64 vmas)
 {
+	__u32 height = height_of_current();
+	__u64 *cost = bpf_map_lookup_elem(&vma_costs, &height);
+
 	call->counted.args[ARG_VMAS] = vmas;
-	call->counted.ns =
-		sub_or_zero(call->counted.ns, vmas * shared.copied_vma_cost /
-						      VMA_COST_UNITS_PER_NS);
+	if (cost)
+		call->counted.ns = sub_or_zero(
+			call->counted.ns, vmas * *cost / VMA_COST_UNITS_PER_NS);
 }
 
 static __always_inline __u32 path_taken(struct call *call)

@@ -4,8 +4,10 @@
 
 /* What the programs and the rows of the operations on address spaces agree on. */
 
-/* Of shared.copied_vma_cost. */
+/* What the probes on stores add to each VMA of a fork is kept in 1/16 ns. */
 #define VMA_COST_UNITS_PER_NS 16
+/* It is kept for each height of the tree, which some of them walk. */
+#define NR_HEIGHTS 32
 
 /* The paths of a function, and those of mmap_lock. */
 enum outcome {

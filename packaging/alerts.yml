@@ -21,6 +21,16 @@ groups:
           severity: warning
         annotations:
           summary: One call to alloc_iova in a hundred takes over 100 us.
+      - alert: GapSearchStall
+        expr: >
+          sum by (instance) (increase(maplescope_duration_seconds_count{op="gap_search"}[5m]))
+          - sum by (instance) (increase(maplescope_duration_seconds_bucket{op="gap_search",le="0.001048575"}[5m]))
+          > 0.5
+        labels:
+          severity: warning
+        annotations:
+          summary: A gap search took over 1 ms, with its process's mmap_lock held for writing.
+          action: Run "maplescope record --slow 1ms -d 1m" to see the process and its request.
       # It cannot be probed; or the file is stale; or the file went within the last
       # day from a machine that is still up.
       - alert: AllocIovaUnwatched

@@ -67,7 +67,7 @@ def with_raw_member(text):
 
 
 @pytest.mark.parametrize("member, name", [
-    ("op", "gap_search"), ("tree", "Augmented-2"), ("path", "p" * 63),
+    ("op", "vma_merge"), ("tree", "Augmented-2"), ("path", "p" * 63),
     ("source", "fprobe.v2"), ("engine", "v8.0-rc1"), ("path", "cache_hit")])
 def test_a_new_name_is_read_written_and_merged(save, merge, member, name):
     rec = recording()

@@ -14,7 +14,9 @@ def operations(recording):
 
 
 @pytest.mark.parametrize("options, expected", [
+    ("", {"store", "gap_search", *IOVA_CALLS}),
     ("--op store", {"store"}),
+    ("--op mmap_lock,dup_mmap", {"mmap_lock", "dup_mmap"}),
     ("--op all", {"store", "gap_search", *ON_REQUEST, *IOVA_CALLS}),
     ("--op store,free_iova", {"store", *IOVA_CALLS}),
     ("--op alloc_iova_fast --op store", {"store", *IOVA_CALLS})])
@@ -48,13 +50,19 @@ def test_what_needs_stores_says_so(tmp_path, args):
                        cwd=tmp_path), 2, "stores", "add --op store")
 
 
-def test_a_target_without_stores_is_warned_of():
+def test_a_target_for_iova_calls_alone_is_warned_of():
     result = run("record", "--op", "free_iova", "--comm", "sh", "-d", "10ms")
     assert_one_message(result.stderr.splitlines()[0], "machine-wide")
 
 
+def test_a_target_applies_to_waits_for_the_lock():
+    result = run("record", "--op", "free_iova,mmap_lock", "--comm", "sh",
+                 "-d", "10ms", check=True)
+    assert "machine-wide" not in result.stderr
+
+
 @in_guest("""
-for op in store free_iova all; do
+for op in store free_iova store,free_iova; do
     maplescope record --op $op -a -o $op.json -- sh -c '
         cat /proc/$PPID/fdinfo/* 2>/dev/null | grep ^prog_type >$0.types
         maplescope bench dio --size 132K --ops 50' $op
@@ -68,7 +76,7 @@ def test_no_program_is_loaded_for_another_operation(job):
     stores, iova = program_types("store"), program_types("free_iova")
     assert stores and not kprobe_and_fentry & {*stores}
     assert kprobe_and_fentry & {*iova}
-    assert sorted(stores + iova) == program_types("all")
+    assert sorted(stores + iova) == program_types("store,free_iova")
     assert operations(job.recording("store.json")) == {"store"}
     assert operations(job.recording("free_iova.json")) == IOVA_CALLS
     assert job.recording("free_iova.json").total(op="free_iova") == 50

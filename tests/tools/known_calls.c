@@ -7,15 +7,15 @@
  *	fork		forks N children, which exit at once
  *	failed-fork	makes N forks that fail, under vm.overcommit_memory=2
  *	lock		takes mmap_lock N times for reading, and 2N times for writing
- *	wait		waits for mmap_lock while a thread holds it for N milliseconds
+ *	wait		waits for mmap_lock while a thread holds it to fill N MiB, and
+ *			prints the nanoseconds that the waiting call took
  *
  * Its status is 1 if any of that goes otherwise.
  */
 
 #include <errno.h>
-#include <fcntl.h>
-#include <linux/userfaultfd.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,11 +30,13 @@
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
 #define PADDING ((char *)0x100000000000)
 
+/* In pairs, with a gap after each. */
 static bool add_vmas(long count)
 {
 	for (long i = 0; i < count; i++)
-		if (mmap(PADDING + 2 * i * PAGE, PAGE, PROT_READ,
-			 ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
+		if (mmap(PADDING + (i + i / 2) * PAGE, PAGE,
+			 i % 2 ? PROT_READ : PROT_NONE, ANONYMOUS | MAP_FIXED,
+			 -1, 0) == MAP_FAILED)
 			return false;
 	return true;
 }
@@ -80,6 +82,47 @@ static bool take_lock(void)
 	return !msync(page, PAGE, MS_ASYNC);
 }
 
+static long now_ns(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+struct area {
+	char *start;
+	long size;
+};
+
+/* The kernel holds the lock for reading until it has filled all the pages. */
+static void *fill(void *argument)
+{
+	const struct area *area = argument;
+
+	madvise(area->start, area->size, MADV_POPULATE_WRITE);
+	return NULL;
+}
+
+static bool wait_for_lock(long mebibytes)
+{
+	struct area area = { .size = mebibytes << 20 };
+	unsigned char is_filled = 0;
+	pthread_t holder;
+	long ns;
+
+	area.start = mmap(NULL, area.size, PROT_WRITE, ANONYMOUS, -1, 0);
+	if (madvise(area.start, area.size, MADV_NOHUGEPAGE) ||
+	    pthread_create(&holder, NULL, fill, &area))
+		return false;
+	while (!is_filled && !mincore(area.start, PAGE, &is_filled))
+		sched_yield();
+	ns = now_ns();
+	syscall(SYS_brk, 0);
+	printf("%ld\n", now_ns() - ns);
+	return !pthread_join(holder, NULL);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -94,6 +137,8 @@ int main(int argc, char **argv)
 
 	if (argc < 3 || !add_vmas(argc > 3 ? strtol(argv[3], NULL, 10) : 0))
 		return 1;
+	if (!strcmp(argv[1], "wait"))
+		return !wait_for_lock(count);
 	for (size_t i = 0; i < sizeof(actions) / sizeof(*actions); i++) {
 		if (strcmp(argv[1], actions[i].name) != 0)
 			continue;

@@ -16,6 +16,7 @@ static int open_programs(struct probe *probe, struct error *err)
 
 	if (!skel)
 		return -1;
+	program_enable(skel->progs.own_height);
 	if (kernel_types_find(probe->session->types, function, BTF_KIND_FUNC)
 		    .id) {
 		calls_add_site(probe, PROGRAMS_OF(skel, function), function);

@@ -6,11 +6,32 @@
 #include <time.h>
 #include <unistd.h>
 
+#include <bpf/bpf.h>
+
 #include "bpf/vma_ops.h"
 #include "trace/probe/fork_cost.h"
+#include "trace/probe/object.h"
 
-#define EXTRA_VMAS 1000
 #define FORKS 5
+/* A level costs a probe one guarded read. The whole probe costs at least this many. */
+#define LEAST_READS_PER_PROBE 16
+
+/* Two address spaces, whose trees are a level apart. */
+enum size {
+	SMALL,
+	LARGE,
+	NR_SIZES
+};
+static const size_t extra_vmas[NR_SIZES] = { 700, 3000 };
+
+struct fork_cost {
+	/* What one more VMA adds to a fork, or 0 if that could not be measured. */
+	int64_t per_vma;
+	int height;
+};
+
+/* With no probe. That is a fact about the machine, and so serves any session. */
+static struct fork_cost bare[NR_SIZES];
 
 static uint64_t thread_cpu_ns(void)
 {
@@ -42,32 +63,76 @@ static uint64_t time_fork(void)
 	return best;
 }
 
-/* The same with EXTRA_VMAS more: pages whose protections alternate. */
-static uint64_t time_larger_fork(void)
+/* @own_height is the program of that name, or NULL. */
+static int height_of_own_tree(const struct bpf_program *own_height)
 {
-	size_t page = getpagesize(), size = EXTRA_VMAS * page;
-	char *area =
-		mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	bool failed = false;
+	LIBBPF_OPTS(bpf_test_run_opts, run);
+
+	if (!own_height ||
+	    bpf_prog_test_run_opts(bpf_program__fd(own_height), &run))
+		return 0;
+	return (int)run.retval;
+}
+
+/*
+ * The VMAs are pairs of pages, with a gap after each pair. Before 6.8 fork builds
+ * its tree store by store, and a VMA after a gap takes a dearer path than others.
+ */
+static struct fork_cost measure(enum size size, uint64_t base_ns,
+				const struct bpf_program *own_height)
+{
+	size_t page = getpagesize(), length = extra_vmas[size] / 2 * 3 * page;
+	char *area = mmap(NULL, length, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS,
+			  -1, 0);
+	struct fork_cost cost = {};
+	bool failed = !base_ns;
 	uint64_t ns;
 
 	if (area == MAP_FAILED)
-		return 0;
-	for (size_t at = 0; at < size && !failed; at += 2 * page)
-		failed = mprotect(area + at, page, PROT_READ);
+		return cost;
+	for (char *pair = area; pair < area + length; pair += 3 * page) {
+		failed |= mprotect(pair, page, PROT_READ) != 0;
+		failed |= munmap(pair + 2 * page, page) != 0;
+	}
 	ns = failed ? 0 : time_fork();
-	munmap(area, size);
-	return ns;
+	if (ns > base_ns)
+		cost.per_vma =
+			(int64_t)((ns - base_ns) * VMA_COST_UNITS_PER_NS /
+				  extra_vmas[size]);
+	cost.height = height_of_own_tree(own_height);
+	/* Not all at once: another thread may have been given a gap. */
+	for (char *pair = area; pair < area + length; pair += 3 * page)
+		munmap(pair, 2 * page);
+	return cost;
 }
 
-/* What one more VMA adds to a fork, or 0 if that cannot be measured. */
-static uint64_t cost_of_a_vma(void)
+/* False if a measurement fails. */
+static bool measure_both(struct fork_cost costs[NR_SIZES],
+			 const struct bpf_program *own_height)
 {
-	uint64_t small = time_fork(), large = time_larger_fork();
+	uint64_t base_ns = time_fork();
 
-	if (!small || large < small)
-		return 0;
-	return (large - small) * VMA_COST_UNITS_PER_NS / EXTRA_VMAS;
+	for (int size = 0; size < NR_SIZES; size++)
+		costs[size] = measure(size, base_ns, own_height);
+	return costs[SMALL].per_vma && costs[LARGE].per_vma;
+}
+
+/* The costs lie on a line. Its slope is bounded, because noise must not be extrapolated. */
+static void fill_costs(int map_fd, const struct fork_cost added[NR_SIZES])
+{
+	const struct fork_cost *small = &added[SMALL], *large = &added[LARGE];
+	int64_t per_level = 0;
+
+	if (large->height > small->height && large->per_vma > small->per_vma)
+		per_level = MIN((large->per_vma - small->per_vma) /
+					(large->height - small->height),
+				large->per_vma / LEAST_READS_PER_PROBE);
+	for (int height = 0; height < NR_HEIGHTS; height++) {
+		int64_t cost =
+			large->per_vma + (height - large->height) * per_level;
+
+		bpf_map_update_elem(map_fd, &height, &cost, BPF_ANY);
+	}
 }
 
 static bool stores_are_probed(struct session *session)
@@ -80,15 +145,33 @@ static bool stores_are_probed(struct session *session)
 void fork_cost_measure_bare(struct session *session)
 {
 	if (session->config.timing)
-		session->bare_copied_vma_cost = cost_of_a_vma();
+		measure_both(bare, NULL);
+}
+
+static void measure_for(const struct bpf_object *object,
+			const struct bpf_map *vma_costs)
+{
+	struct fork_cost added[NR_SIZES];
+
+	if (!measure_both(added, bpf_object__find_program_by_name(
+					 object, "own_height")))
+		return;
+	for (int size = 0; size < NR_SIZES; size++)
+		added[size].per_vma -=
+			MIN(added[size].per_vma, bare[size].per_vma);
+	fill_costs(bpf_map__fd(vma_costs), added);
 }
 
 void fork_cost_measure_probed(struct session *session)
 {
-	uint64_t bare = session->bare_copied_vma_cost, probed;
-
-	if (!bare || !stores_are_probed(session))
+	if (!bare[SMALL].per_vma || !bare[LARGE].per_vma ||
+	    !stores_are_probed(session))
 		return;
-	probed = cost_of_a_vma();
-	session->shared->copied_vma_cost = probed - MIN(probed, bare);
+	for_each_loaded_object(session, object) {
+		const struct bpf_map *vma_costs =
+			bpf_object__find_map_by_name(object->bpf, "vma_costs");
+
+		if (vma_costs)
+			measure_for(object->bpf, vma_costs);
+	}
 }

@@ -10,7 +10,7 @@
 #include "trace/session.h"
 
 void fork_cost_measure_bare(struct session *session);
-/* Sets shared.copied_vma_cost. */
+/* Fills vma_costs in bpf/dup_mmap.bpf.c, which must be loaded. */
 void fork_cost_measure_probed(struct session *session);
 
 #endif
