@@ -338,7 +338,7 @@ static void warn_if_target_is_moot(const struct trace_options *trace)
 		if (trace->ops >> row & 1 &&
 		    !operations[row]->sources->machine_wide)
 			return;
-	notice("warning: the operations that --op names are recorded machine-wide, whatever -p, --cgroup or --comm picks");
+	notice("warning: the operations that --op names are recorded machine-wide; leave -p, --cgroup and --comm out");
 }
 
 int record_options_parse(int argc, char **argv, const char *own_help,
