@@ -13,6 +13,11 @@ struct {
 	__type(value, struct slow_table);
 } slow SEC(".maps");
 
+/* A program that keeps more of a slow event than its three arguments defines this first. */
+#ifndef KEEP_SLOW_ARGS
+#define KEEP_SLOW_ARGS(kept, args) __builtin_memcpy(kept, args, sizeof(args))
+#endif
+
 /* Returns the least duration * MAX_SLOW + its slot. Global, so that it is verified once. */
 __noinline __u64 quickest_slot(void)
 {
@@ -43,6 +48,7 @@ static __noinline int note_slow(void *ctx, const struct counted_event *counted)
 	table->least_ns = slot->counted.ns;
 	if (counted->ns > slot->counted.ns) {
 		slot->counted = *counted;
+		KEEP_SLOW_ARGS(slot->args, counted->args);
 		slot->end_ns = bpf_ktime_get_ns();
 		slot->pid = bpf_get_current_pid_tgid() >> 32;
 		bpf_get_current_comm(slot->comm, sizeof(slot->comm));

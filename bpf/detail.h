@@ -63,7 +63,7 @@ enum {
 	ARG_LOW_LIMIT,
 	ARG_HIGH_LIMIT,
 	ARG_SEARCHED_VMAS,
-	MAX_EVENT_ARGS
+	MAX_SLOW_ARGS
 };
 
 /* Of the other operations on an address space. */
@@ -71,16 +71,20 @@ enum {
 	ARG_VMAS
 };
 
-/* One store or call. @ns holds only if it is @timed. */
+/*
+ * One store or call. @ns holds only if it is @timed. Under --stacks the programs' own
+ * stacks have no room for a larger one.
+ */
 struct counted_event {
 	__u32 tally;
 	__u16 timed;
 	__u16 always_kept; /* by --slow, however quick it was */
-	__u64 ns, wait_ns, args[MAX_EVENT_ARGS];
+	__u64 ns, wait_ns, args[3];
 };
 
 struct slow_slot {
 	struct counted_event counted;
+	__u64 args[MAX_SLOW_ARGS]; /* see KEEP_SLOW_ARGS() */
 	__u64 end_ns;
 	__u32 pid;
 	char comm[COMM_SIZE];

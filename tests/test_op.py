@@ -63,7 +63,7 @@ def test_a_target_applies_to_waits_for_the_lock():
 
 @in_guest("""
 for op in store free_iova store,free_iova; do
-    maplescope record --op $op -a -o $op.json -- sh -c '
+    maplescope record --op $op --sampling off -a -o $op.json -- sh -c '
         cat /proc/$PPID/fdinfo/* 2>/dev/null | grep ^prog_type >$0.types
         maplescope bench dio --size 132K --ops 50' $op
 done

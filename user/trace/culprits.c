@@ -80,9 +80,9 @@ static const char *arguments_of(struct session *session,
 				const struct kept_event *kept)
 {
 	const struct operation *op = operation_named(kept->series->key.op);
-	uint64_t args[MAX_EVENT_ARGS];
+	uint64_t args[MAX_SLOW_ARGS];
 
-	memcpy(args, kept->slot.counted.args, sizeof(args));
+	memcpy(args, kept->slot.args, sizeof(args));
 	return op->describe_arguments ? op->describe_arguments(session, args) :
 					"";
 }
