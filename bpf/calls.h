@@ -105,16 +105,21 @@ static __always_inline void call_tally(struct call *call, __u32 index)
 	}
 }
 
-/* How long the current task has waited for a CPU so far, in units that fit a tag. */
+/* How long the current task has waited for a CPU so far; 0 without CONFIG_SCHED_INFO. */
+static __always_inline __u64 run_delay_ns(void)
+{
+	if (!bpf_core_field_exists(
+		    ((struct task_struct *)0)->sched_info.run_delay))
+		return 0;
+	return bpf_get_current_task_btf()->sched_info.run_delay;
+}
+
+/* The same for --stacks and --slow, in units that fit a tag. */
 #define RUN_DELAY_UNIT_NS 1024
 
 static __always_inline __u32 run_delay(void)
 {
-	if (!DETAIL || !bpf_core_field_exists(
-			       ((struct task_struct *)0)->sched_info.run_delay))
-		return 0;
-	return bpf_get_current_task_btf()->sched_info.run_delay /
-	       RUN_DELAY_UNIT_NS;
+	return DETAIL ? run_delay_ns() / RUN_DELAY_UNIT_NS : 0;
 }
 
 /* Charges this call's probes to the call of @level around it, and returns that. */

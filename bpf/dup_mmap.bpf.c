@@ -102,7 +102,7 @@ static __always_inline void teardown_started(void *ctx, enum call_method method,
 static __always_inline void copy_ended(void *ctx, enum call_method method,
 				       __u64 sp, __u64 unused)
 {
-	struct call call = { ctx, method, sp };
+	struct call call = { .ctx = ctx, .method = method, .sp = sp };
 	bool failed;
 
 	call_find_and_leave(&call, bpf_ktime_get_ns(), LEVEL_FUNCTION);

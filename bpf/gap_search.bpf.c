@@ -4,6 +4,12 @@
 #include "bpf/address_space.h"
 #include "bpf/vma_ops.h"
 
+/* The frame's args. */
+enum {
+	REQUEST,
+	RUN_DELAY_AT_ENTRY
+};
+
 /* The request is on the caller's stack, so it is still there at the return. */
 static __always_inline void keep_request(__u64 *kept, __u64 request)
 {
@@ -16,16 +22,35 @@ static __always_inline void keep_request(__u64 *kept, __u64 request)
 	kept[ARG_SEARCHED_VMAS] = vmas_of_current();
 }
 
-#define KEEP_SLOW_ARGS(kept, args) keep_request(kept, (args)[0])
+#define KEEP_SLOW_ARGS(kept, args) keep_request(kept, (args)[REQUEST])
 
 #include "bpf/function.h"
+
+static __always_inline void search_entered(const struct entry *entry,
+					   struct frame *frame, int unused)
+{
+	function_entered(entry, frame, unused);
+	frame->args[RUN_DELAY_AT_ENTRY] = run_delay_ns();
+}
+
+/* On a busy machine, a quick search that is preempted would pass for a stall. */
+static __always_inline void discount_preemption(struct counted_event *counted)
+{
+	__u64 preempted_ns = run_delay_ns() - counted->args[RUN_DELAY_AT_ENTRY];
+
+	/* If it is longer, it came in one of these programs, outside the timed part. */
+	if (preempted_ns < counted->ns)
+		counted->ns -= preempted_ns;
+}
 
 static __always_inline __u32 path_taken(struct call *call)
 {
 	bool failed = IS_ERROR(call->result);
 
+	discount_preemption(&call->counted);
 	call->counted.always_kept = failed;
 	return failed ? OUTCOME_FAILED : OUTCOME_OK;
 }
 
-FUNCTION_PROGRAMS(1)
+CALL_PROGRAMS(function, LEVEL_FUNCTION, 1, READS_RESULT, search_entered,
+	      function_returned, 0)

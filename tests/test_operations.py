@@ -84,6 +84,17 @@ def test_a_failed_search_is_kept_however_quick(job):
     assert "Failures of under 1.00M: 2 kept" in report
 
 
+@in_guest("""
+maplescope record --op gap_search -o r.json -- sh -c '
+    for i in 1 2 3 4; do known_calls search 8000 & done; wait'
+""", kernels=["6.12"], only=True, boot="preempt-icount")
+def test_a_search_that_is_preempted_is_no_stall(job):
+    row = job.recording("r.json").row(op="gap_search", path="ok")
+    assert int(row["timed"]) >= 32000
+    # Three other tasks run for over a millisecond each before it goes on.
+    assert int(row["max_ns"]) < 1e6
+
+
 FORKS = """
 for ops in dup_mmap,exit_mmap all; do
     maplescope record --op $ops -o $ops.json -- known_calls fork 3 5000

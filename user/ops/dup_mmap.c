@@ -46,9 +46,9 @@ static const struct op_tree trees[] = {
 };
 
 const struct op_path outcome_paths[] = {
-	[OUTCOME_OK] = { "ok" },
-	[OUTCOME_FAILED] = { "failed" },
-	[OUTCOME_UNKNOWN] = { UNKNOWN_PATH },
+	[OUTCOME_OK] = { .name = "ok" },
+	[OUTCOME_FAILED] = { .name = "failed" },
+	[OUTCOME_UNKNOWN] = { .name = UNKNOWN_PATH },
 	{},
 };
 

@@ -26,9 +26,9 @@ static const struct op_tree trees[] = {
 };
 
 static const struct op_path paths[] = {
-	[OUTCOME_OK] = { "ok" },
-	[OUTCOME_FAILED] = { "failed", .always_kept = true },
-	[OUTCOME_UNKNOWN] = { UNKNOWN_PATH },
+	[OUTCOME_OK] = { .name = "ok" },
+	[OUTCOME_FAILED] = { .name = "failed", .always_kept = true },
+	[OUTCOME_UNKNOWN] = { .name = UNKNOWN_PATH },
 	{},
 };
 
