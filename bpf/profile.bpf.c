@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Takes the profile's samples, and counts each by its activity and function. */
+/*
+ * Takes the profile's samples, and counts each by its activity and function. Each step is
+ * a global function, which the verifier goes through once, and not for each way to it.
+ */
 #include "bpf/filter.h"
 #include "bpf/frames.h"
 #include "bpf/open_path.h"
@@ -21,6 +24,10 @@ struct task_struct___switches {
 	unsigned long nvcsw, nivcsw;
 } __attribute__((preserve_access_index));
 
+struct hrtimer {
+	void *function;
+} __attribute__((preserve_access_index));
+
 static __always_inline struct profile_counts *get_counts(void)
 {
 	const __u32 zero = 0;
@@ -34,7 +41,6 @@ static __always_inline void move_mean(__u64 *mean, __u64 value)
 			value;
 }
 
-/* Global, so that it is verified once. */
 __noinline int count_samples(__u32 verdict, __u64 samples, __u64 ns_each)
 {
 	struct profile_counts *all = get_counts();
@@ -74,7 +80,7 @@ static __always_inline void follow_cpu_speed(struct sampler *sampler,
  * interrupts were off or a hypervisor had the CPU, and nothing shows what ran.
  */
 static __always_inline void count_skipped(const struct profile_setup *known,
-					  __u64 gap_ns)
+					  __u64 gap_ns, __u64 ns_each)
 {
 	__u64 period = config.sample_ns, slack = period / 32;
 	__u64 steps = (gap_ns + slack) / period;
@@ -84,20 +90,20 @@ static __always_inline void count_skipped(const struct profile_setup *known,
 		return;
 	if ((gap_ns + slack) % period < 2 * slack)
 		count_samples(VERDICT(NO_FUNCTION, known->probe), steps - 1,
-			      period);
+			      ns_each);
 	else
 		__sync_fetch_and_add(&all->missed, steps - 1);
 }
 
 /* Counts the sample for the path that tracepoints saw open, which then is its path too. */
-static __always_inline __u32 apply_open_path(const struct profile_setup *known,
-					     __u32 verdict)
+__noinline __u32 apply_open_path(__u32 verdict)
 {
+	const struct profile_setup *known = get_setup();
 	struct counter *open_path = this_cpu_open_path();
 	struct profile_counts *all = get_counts();
 	__u64 tally = open_path ? open_path->value : 0;
 
-	if (!(verdict & VERDICT_OPEN_ENDED) || !all || !tally ||
+	if (!(verdict & VERDICT_OPEN_ENDED) || !known || !all || !tally ||
 	    tally >= NR_STORE_TALLIES)
 		return verdict;
 	__sync_fetch_and_add(&all->in_open_path[tally], 1);
@@ -108,18 +114,22 @@ static __always_inline __u32 apply_open_path(const struct profile_setup *known,
 		PATH_COLUMN((tally - STORE_TALLY(0, 0)) % NR_STORE_PATHS));
 }
 
-static __always_inline __u32 judge_sample(struct bpf_perf_event_data *ctx,
-					  const struct profile_setup *known,
-					  struct sampler *sampler)
+static __always_inline __u32 judge_sample(struct bpf_perf_event_data *ctx)
 {
+	struct sampler *sampler = this_cpu_element(&samplers, 0);
+	const struct profile_setup *known = get_setup();
 	long size;
 
+	if (!sampler || !known)
+		return 0;
 	if (bpf_get_current_pid_tgid() >> 32 == known->loader_tgid)
 		return VERDICT(NO_FUNCTION, known->probe);
 	if (!IS_KERNEL_ADDRESS(PT_REGS_IP(&ctx->regs)))
 		return VERDICT(NO_FUNCTION, known->user);
+	if (is_in_probe(known, PT_REGS_IP(&ctx->regs)))
+		return VERDICT(NO_FUNCTION, known->probe);
 	size = bpf_get_stack(ctx, sampler->frames, sizeof(sampler->frames), 0);
-	return apply_open_path(known, judge_stack(size >> 3));
+	return judge_stack(size >> 3);
 }
 
 /* An idle CPU works for nobody, except in the interrupts that it handles. */
@@ -141,57 +151,93 @@ static long time_has_come(__u32 turn, const __u64 *until_ns)
  * with a loop, and most often where a sample's own cost holds them. A cost that is
  * random, and does not depend on the stack, moves each one to a fair place.
  */
-static __always_inline void take_random_time(const struct profile_setup *known,
-					     __u64 start)
+__noinline int take_random_time(__u64 start)
 {
+	const struct profile_setup *known = get_setup();
 	__u64 until_ns;
 
-	if (!known->jitter_ns)
-		return;
+	if (!known || !known->jitter_ns)
+		return 0;
 	until_ns = start + known->least_ns +
 		   bpf_get_prandom_u32() % known->jitter_ns;
 	bpf_loop(MAX_WAIT_TURNS, time_has_come, &until_ns, 0);
+	return 0;
 }
 
 /* No sample falls in the time that taking them takes, and no timed call includes it. */
-static __always_inline void account_for_self(struct bpf_perf_event_data *ctx,
-					     struct sampler *sampler,
-					     __u64 start)
+__noinline int account_for_self(__u64 sp, __u64 start)
 {
+	struct sampler *sampler = this_cpu_element(&samplers, 0);
 	__u64 own_ns = bpf_ktime_get_ns() - start;
 
-	frame_charge(PT_REGS_SP(&ctx->regs), LEVEL_FUNCTION, own_ns);
-	if (own_ns < config.sample_ns / 2)
+	frame_charge(sp, LEVEL_FUNCTION, own_ns);
+	if (sampler && own_ns < config.sample_ns / 2)
 		move_mean(&sampler->own_ns, own_ns);
+	return 0;
+}
+
+/* Returns false if it is nobody's. @gap_ns is the time since this CPU's last sample. */
+__noinline int count_sample(__u32 verdict, __u64 gap_ns)
+{
+	struct sampler *sampler = this_cpu_element(&samplers, 0);
+	const struct profile_setup *known = get_setup();
+	__u64 ns_each;
+
+	if (!sampler || !known || is_idle(known, verdict))
+		return false;
+	ns_each =
+		sub_or_zero(sampler->period_ns ?: config.sample_ns, sampler->own_ns) ?:
+			1;
+	count_samples(apply_open_path(verdict), 1, ns_each);
+	if (!known->by_cycles)
+		count_skipped(known, gap_ns, ns_each);
+	return true;
+}
+
+/* Returns the time since this CPU's last sample, of any task. */
+__noinline __u64 note_time(__u64 now)
+{
+	struct sampler *sampler = this_cpu_element(&samplers, 0);
+	const struct profile_setup *known = get_setup();
+	__u64 gap_ns;
+
+	if (!sampler || !known)
+		return 0;
+	gap_ns = sampler->last_ns ? now - sampler->last_ns : 0;
+	sampler->last_ns = now;
+	if (known->by_cycles)
+		follow_cpu_speed(sampler, gap_ns);
+	return gap_ns;
 }
 
 SEC("perf_event")
 int on_sample(struct bpf_perf_event_data *ctx)
 {
-	__u64 start = bpf_ktime_get_ns(), gap_ns;
+	__u64 start = bpf_ktime_get_ns(), gap_ns = note_time(start);
+
+	if (!shared.running || !current_is_wanted() ||
+	    !count_sample(judge_sample(ctx), gap_ns))
+		return 0;
+	take_random_time(start);
+	account_for_self(PT_REGS_SP(&ctx->regs), start);
+	return 0;
+}
+
+/* On the instruction clock, a sample that the kernel withholds must take as long as others. */
+SEC("raw_tp/hrtimer_expire_exit")
+int BPF_PROG(after_timer, struct hrtimer *timer)
+{
 	struct sampler *sampler = this_cpu_element(&samplers, 0);
 	struct profile_setup *known = get_setup();
-	__u32 verdict;
+	__u64 now;
 
-	if (!sampler || !known)
+	if (!sampler || !known ||
+	    (__u64)BPF_CORE_READ(timer, function) != known->clock_callback)
 		return 0;
-	gap_ns = sampler->last_ns ? start - sampler->last_ns : 0;
-	sampler->last_ns = start;
-	if (known->by_cycles)
-		follow_cpu_speed(sampler, gap_ns);
-	if (!shared.running || !current_is_wanted())
-		return 0;
-	verdict = judge_sample(ctx, known, sampler);
-	if (is_idle(known, verdict))
-		return 0;
-	if (!known->by_cycles)
-		count_skipped(known, gap_ns);
-	count_samples(
-		verdict, 1,
-		sub_or_zero(sampler->period_ns ?: config.sample_ns, sampler->own_ns) ?:
-			1);
-	take_random_time(known, start);
-	account_for_self(ctx, sampler, start);
+	now = bpf_ktime_get_ns();
+	if (now - sampler->last_ns > config.sample_ns * 3 / 4 &&
+	    shared.running && current_is_wanted())
+		take_random_time(now);
 	return 0;
 }
 

@@ -24,33 +24,33 @@ static __always_inline struct profile_setup *get_setup(void)
 	return bpf_map_lookup_elem(&setup, &zero);
 }
 
-/* What the frames have shown so far, from the innermost outwards. */
-struct finding {
-	__u32 function, column;
-	__u32 tree_column, store_column, allocator;
-	bool in_tree, in_store, in_allocator, is_open_ended;
-	bool is_decided, in_interrupt;
-};
+#define NO_RANGE (-1)
 
-/* The last range that starts at or below @address. Global, so that it is verified once. */
-__noinline int range_below(__u64 address)
+/* The range that has @address, or NO_RANGE. Global, so that it is verified once. */
+__noinline int range_at(__u64 address)
 {
 	struct profile_setup *known = get_setup();
 	__u64 at = 0;
 
 	if (!known)
-		return 0;
+		return NO_RANGE;
 #pragma unroll
 	for (__u64 step = MAX_CODE_RANGES / 2; step; step /= 2) {
-		/* Halves cannot overflow. A branch would have the verifier try every way. */
-		__s64 is_above = (__s64)(address / 2 -
-					 known->ranges[at + step].start / 2) >>
-				 63;
+		/*
+		 * The sign says whether that range starts at or below it; halves cannot overflow.
+		 * At a branch, or a mask made by a signed shift, the verifier would try both ways.
+		 */
+		__u64 is_below =
+			known->ranges[at + step].start / 2 - address / 2 - 1;
 
-		barrier_var(is_above);
-		at += step & ~is_above;
+		barrier_var(is_below);
+		is_below >>= 63;
+		barrier_var(is_below);
+		at += step * is_below;
 	}
-	return (int)at;
+	return address - known->ranges[at].start < known->ranges[at].size ?
+		       (int)at :
+		       NO_RANGE;
 }
 
 static __always_inline void note_tree_code(struct finding *found,
@@ -70,21 +70,25 @@ static __always_inline void note_tree_code(struct finding *found,
 		found->store_column = range->column;
 }
 
-/* Returns whether the frames further out can be ignored. */
-static long note_frame(__u32 depth, struct finding *found)
+/* Returns whether the frames further out can be ignored. Global, so that it is verified once. */
+__noinline int note_frame(__u32 depth)
 {
 	struct sampler *sampler = this_cpu_element(&samplers, 0);
 	struct profile_setup *known = get_setup();
 	const struct code_range *range;
+	struct finding *found;
 	__u64 address;
+	int number;
 
 	if (!sampler || !known)
 		return true;
+	found = &sampler->found;
 	/* A return address may lie just past the end of its function. */
 	address = sampler->frames[depth % PROFILE_DEPTH] - (depth > 0);
-	range = &known->ranges[(__u32)range_below(address) % MAX_CODE_RANGES];
-	if (address - range->start >= range->size)
+	number = range_at(address);
+	if (number == NO_RANGE)
 		return false;
+	range = &known->ranges[(__u32)number % MAX_CODE_RANGES];
 	switch (range->role) {
 	case ROLE_NODES:
 		if (!found->in_tree) {
@@ -100,9 +104,7 @@ static long note_frame(__u32 depth, struct finding *found)
 			return true;
 		break;
 	case ROLE_PROBE_IF_INNERMOST:
-		if (depth)
-			return false;
-		break;
+		return false;
 	case ROLE_PROBE:
 		break;
 	default:
@@ -115,6 +117,11 @@ static long note_frame(__u32 depth, struct finding *found)
 	return true;
 }
 
+static long visit_frame(__u32 depth, void *unused)
+{
+	return note_frame(depth) ? 1 : 0;
+}
+
 /*
  * A breakpoint's handler runs with interrupts off. So a clock sample that falls in
  * it is delivered just afterwards, at the very instruction that has the breakpoint.
@@ -125,6 +132,22 @@ static __always_inline bool is_at_breakpoint(__u64 address)
 		if (address == shared.return_sites[i])
 			return true;
 	return address == shared.store_entry;
+}
+
+/*
+ * Such a sample needs no stack. And the kernel's unwinder prints a warning at some
+ * instructions of its return trampolines.
+ */
+static __always_inline bool is_in_probe(const struct profile_setup *known,
+					__u64 address)
+{
+	int number = range_at(address);
+	__u8 role = known->ranges[(__u32)number % MAX_CODE_RANGES].role;
+
+	if (is_at_breakpoint(address))
+		return true;
+	return number != NO_RANGE &&
+	       (role == ROLE_PROBE || role == ROLE_PROBE_IF_INNERMOST);
 }
 
 /* A kprobe's detour is code that the kernel made, and cannot unwind from. */
@@ -146,32 +169,31 @@ __noinline int judge_stack(long depth)
 {
 	struct sampler *sampler = this_cpu_element(&samplers, 0);
 	struct profile_setup *known = get_setup();
-	struct finding found = {};
+	struct finding *found;
 	__u32 verdict;
 
 	if (!sampler || !known)
 		return 0;
 	if (depth <= 0)
 		return VERDICT(NO_FUNCTION, known->other_kernel);
-	if (is_at_breakpoint(sampler->frames[0]))
+	found = &sampler->found;
+	*found = (struct finding){ .tree_column = known->other_tree,
+				   .store_column = known->store };
+	bpf_loop(depth, visit_frame, NULL, 0);
+	if (found->is_decided)
+		return (int)VERDICT(found->function, found->column);
+	if (!found->in_tree && is_in_detour(known, sampler->frames[0], depth))
 		return VERDICT(NO_FUNCTION, known->probe);
-	found.tree_column = known->other_tree;
-	found.store_column = known->store;
-	bpf_loop(depth, note_frame, &found, 0);
-	if (found.is_decided)
-		return (int)VERDICT(found.function, found.column);
-	if (!found.in_tree && is_in_detour(known, sampler->frames[0], depth))
-		return VERDICT(NO_FUNCTION, known->probe);
-	if (!found.in_tree)
+	if (!found->in_tree)
 		return VERDICT(NO_FUNCTION, known->other_kernel) |
-		       found.in_interrupt * VERDICT_IN_INTERRUPT;
-	if (found.in_allocator)
-		verdict = VERDICT(found.allocator, known->nodes);
+		       found->in_interrupt * VERDICT_IN_INTERRUPT;
+	if (found->in_allocator)
+		verdict = VERDICT(found->allocator, known->nodes);
 	else
-		verdict = VERDICT(found.function, found.in_store ?
-							  found.store_column :
-							  found.tree_column);
-	return (int)verdict | found.is_open_ended * VERDICT_OPEN_ENDED;
+		verdict = VERDICT(found->function, found->in_store ?
+							   found->store_column :
+							   found->tree_column);
+	return (int)verdict | found->is_open_ended * VERDICT_OPEN_ENDED;
 }
 
 #endif

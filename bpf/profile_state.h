@@ -52,6 +52,7 @@ struct profile_setup {
 	/* In order, and then to the end with the highest start. */
 	struct code_range ranges[MAX_CODE_RANGES];
 	__u64 text_start, text_size; /* the kernel's own code */
+	__u64 clock_callback; /* the function of the CPU clock's timer */
 	/* The columns of samples that no range gives one. */
 	__u8 store, nodes, other_tree, other_kernel, user, probe;
 	__u8 by_cycles; /* and not by the CPU clock */
@@ -72,12 +73,23 @@ struct profile_counts {
 	__u64 missed;
 };
 
+/*
+ * What a stack's frames have shown so far, from the innermost outwards. On the program's
+ * own stack, the verifier would follow every combination of its values.
+ */
+struct finding {
+	__u8 function, column, tree_column, store_column, allocator;
+	__u8 in_tree, in_store, in_allocator, is_open_ended;
+	__u8 is_decided, in_interrupt;
+};
+
 /* One CPU's. */
 struct sampler {
 	__u64 last_ns, last_task;
 	/* Running means: the time between two samples by cycles, and what one takes. */
 	__u64 period_ns, own_ns;
 	__u64 frames[PROFILE_DEPTH];
+	struct finding found;
 } __attribute__((aligned(64)));
 
 #endif

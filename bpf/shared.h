@@ -172,8 +172,6 @@ struct shared {
 	__u64 call_cost_ns[NR_CALL_METHODS];
 	/* The same for a store to a carried engine, and for one to the kernel's tree. */
 	__u64 store_cost_ns[NR_CALL_METHODS], module_cost_ns;
-	/* What the probes on stores add to dup_mmap() for each VMA, in 1/16 ns. */
-	__u64 copied_vma_cost;
 	/* What the probes on one taking of mmap_lock add to the call around it. */
 	__u64 lock_cost_ns;
 	struct window_state windows;

@@ -36,10 +36,8 @@ static void find_obstacles(struct cpu_comparison *cpu,
 		cpu_set_obstacle(cpu, CPU_NOT_APPLICABLE);
 		return;
 	}
-	recording_for_each_series(rec, series)
-		if (series->count &&
-		    strcmp(series->key.engine, KERNEL_ENGINE) != 0)
-			cpu_set_obstacle(cpu, CPU_CARRIED_ENGINE);
+	if (has_events_of_carried_engine(rec))
+		cpu_set_obstacle(cpu, CPU_CARRIED_ENGINE);
 	if (rec->profile.limit)
 		cpu_set_obstacle(cpu, CPU_INCOMPLETE);
 	if (!cpu->event)

@@ -49,8 +49,6 @@ struct session {
 	double fraction; /* of the stores that are to fall in windows */
 	/* Calls whose return the kernel says it withheld, and which are counted so. */
 	uint64_t returns_withheld;
-	/* With no probe: the CPU time of fork() for each VMA, in 1/16 ns. */
-	uint64_t bare_copied_vma_cost;
 	bool short_of_memory, rehearsed;
 	struct control control;
 	struct error why_no_module;

@@ -190,6 +190,7 @@ static int add_kernel(const struct finder *finder, struct session *session,
 	if (!map->text_start)
 		return fail(err, KALLSYMS_HIDDEN_REMEDY,
 			    KALLSYMS " hides its addresses");
+	map->clock_callback = find_function(finder, "perf_swevent_hrtimer");
 	tree = session_maple_symbols(session, err);
 	if (!tree)
 		return -1;
@@ -282,6 +283,7 @@ void code_map_write(const struct code_map *map, struct profile_setup *setup)
 				(struct code_range){ .start = UINT64_MAX };
 	setup->text_start = map->text_start;
 	setup->text_size = map->text_end - map->text_start;
+	setup->clock_callback = map->clock_callback;
 	setup->store = ACTIVITY_STORE;
 	setup->nodes = ACTIVITY_NODES;
 	setup->other_tree = ACTIVITY_OTHER_TREE;

@@ -11,7 +11,7 @@
 struct code_map {
 	struct code_range *ranges;
 	size_t nr_ranges;
-	uint64_t text_start, text_end;
+	uint64_t text_start, text_end, clock_callback;
 	/* By number. Past the last that fits, functions are counted with no name. */
 	char functions[MAX_PROFILE_FUNCTIONS][NAME_SIZE];
 	unsigned int nr_functions;

@@ -29,6 +29,12 @@ static int refused(struct error *err)
 		    strerror(errno));
 }
 
+/* Any other clock has noise enough to keep the samples out of step with a loop. */
+static bool takes_random_time(const struct session *session)
+{
+	return session->clock == CLOCK_KIND_INSTRUCTIONS;
+}
+
 static int load(struct profiler *self, struct session *session,
 		struct error *err)
 {
@@ -45,7 +51,11 @@ static int load(struct profiler *self, struct session *session,
 		return refused(err);
 	program_enable(skel->progs.on_sample);
 	program_enable(skel->progs.identify_loader);
-	if (object_load(object) || program_run(skel->progs.identify_loader))
+	if (takes_random_time(session))
+		program_enable(skel->progs.after_timer);
+	if (object_load(object) || program_run(skel->progs.identify_loader) ||
+	    (takes_random_time(session) &&
+	     object_attach(object, skel->progs.after_timer)))
 		return refused(err);
 	self->setup = map_into_memory(skel->maps.setup);
 	self->counts = map_into_memory(skel->maps.counts);
@@ -71,7 +81,7 @@ struct profiler *profiler_create(struct session *session, struct error *err)
 		return NULL;
 	}
 	code_map_write(&self->code, self->setup);
-	if (session->clock == CLOCK_KIND_INSTRUCTIONS) {
+	if (takes_random_time(session)) {
 		self->setup->least_ns = LEAST_SAMPLE_NS;
 		self->setup->jitter_ns = SAMPLE_JITTER_NS;
 	}

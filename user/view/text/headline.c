@@ -141,7 +141,7 @@ const char *series_finding(const struct recording *rec)
 	if (ranking.outcome == RANKED)
 		return name_costliest(rec, &ranking);
 	if (ranking.outcome == UNRANKED_NO_EVENTS)
-		return "No store, and no call to alloc_iova or free_iova, was seen during this recording.";
+		return "None of the recorded operations was seen during this recording.";
 	return phrase("%s The commonest path seen is %s, with %s events.",
 		      why_unranked(rec, &ranking),
 		      series_name(&ranking.commonest->key),
