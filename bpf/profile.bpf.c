@@ -168,9 +168,12 @@ __noinline int take_random_time(__u64 start)
 __noinline int account_for_self(__u64 sp, __u64 start)
 {
 	struct sampler *sampler = this_cpu_element(&samplers, 0);
+	struct frame *call = frame_set(sp, LEVEL_FUNCTION);
 	__u64 own_ns = bpf_ktime_get_ns() - start;
 
-	frame_charge(sp, LEVEL_FUNCTION, own_ns);
+	/* Nearly every call has this frame. Searching on would slow the program's load. */
+	if (is_just_above(call, sp, LEVEL_FUNCTION))
+		call->inner_ns += own_ns;
 	if (sampler && own_ns < config.sample_ns / 2)
 		move_mean(&sampler->own_ns, own_ns);
 	return 0;
