@@ -97,12 +97,13 @@ static __always_inline void stop_timing(void *ctx, __u64 now, __u64 sp)
 		return;
 	counted = (struct counted_event){ frame->tag, true,
 					  .ns = now - frame->start };
+	if (unlikely(frame->inner_ns))
+		counted.ns = sub_or_zero(counted.ns, frame->inner_ns);
 	if (config.windows) {
 		if (!window_store_ends(frame)) {
 			frame_close(frame, sp, LEVEL_BREAKPOINT);
 			return;
 		}
-		counted.ns = sub_or_zero(counted.ns, frame->inner_ns);
 		if (counted.tally == TALLY_TRIAL &&
 		    counted.ns < shared.windows.trial.ns) {
 			shared.windows.trial.ns = counted.ns;

@@ -164,18 +164,43 @@ __noinline int take_random_time(__u64 start)
 	return 0;
 }
 
-/* No sample falls in the time that taking them takes, and no timed call includes it. */
-__noinline int account_for_self(__u64 sp, __u64 start)
+/* Nearly every call has the first frame of its set. Searching on would slow the load. */
+static __always_inline bool take_off_call(__u64 sp, enum level level, __u64 ns)
+{
+	struct frame *call = frame_set(sp, level);
+
+	if (!is_just_above(call, sp, level))
+		return false;
+	call->inner_ns += ns;
+	return true;
+}
+
+/* An engine's store and an IOVA call pass what was taken off them on to their caller. */
+__noinline int take_off_timed_calls(__u64 sp, __u64 ns)
+{
+	take_off_call(sp, LEVEL_FUNCTION, ns);
+	take_off_call(sp, LEVEL_BREAKPOINT, ns);
+	return take_off_call(sp, LEVEL_STORE, ns) ||
+	       take_off_call(sp, LEVEL_IOVA_TREE, ns) ||
+	       take_off_call(sp, LEVEL_IOVA_CACHE, ns);
+}
+
+/* No sample falls in the time that taking them takes. */
+__noinline int account_for_self(__u32 verdict, __u64 sp, __u64 start)
 {
 	struct sampler *sampler = this_cpu_element(&samplers, 0);
-	struct frame *call = frame_set(sp, LEVEL_FUNCTION);
+	const struct profile_setup *known = get_setup();
+	struct profile_counts *all = get_counts();
 	__u64 own_ns = bpf_ktime_get_ns() - start;
 
-	/* Nearly every call has this frame. Searching on would slow the program's load. */
-	if (is_just_above(call, sp, LEVEL_FUNCTION))
-		call->inner_ns += own_ns;
-	if (sampler && own_ns < config.sample_ns / 2)
+	if (!sampler || !known || !all)
+		return 0;
+	/* A probe may not have read the call's start yet, or may have read its end. */
+	if (VERDICT_COLUMN(verdict) != known->probe)
+		take_off_timed_calls(sp, own_ns);
+	if (own_ns < config.sample_ns / 2)
 		move_mean(&sampler->own_ns, own_ns);
+	__sync_fetch_and_add(&all->own_ns, sampler->own_ns);
 	return 0;
 }
 
@@ -217,12 +242,15 @@ SEC("perf_event")
 int on_sample(struct bpf_perf_event_data *ctx)
 {
 	__u64 start = bpf_ktime_get_ns(), gap_ns = note_time(start);
+	__u32 verdict;
 
-	if (!shared.running || !current_is_wanted() ||
-	    !count_sample(judge_sample(ctx), gap_ns))
+	if (!shared.running || !current_is_wanted())
+		return 0;
+	verdict = judge_sample(ctx);
+	if (!count_sample(verdict, gap_ns))
 		return 0;
 	take_random_time(start);
-	account_for_self(PT_REGS_SP(&ctx->regs), start);
+	account_for_self(verdict, PT_REGS_SP(&ctx->regs), start);
 	return 0;
 }
 

@@ -71,6 +71,7 @@ struct profile_counts {
 	/* By tally, for the stores that tracepoints cannot time. */
 	__u64 in_open_path[NR_STORE_TALLIES];
 	__u64 missed;
+	__u64 own_ns; /* what taking the samples has cost, without the interrupts */
 };
 
 /*

@@ -37,8 +37,8 @@ def against_perf(sources):
     work=(maplescope bench brk --ops 20000)
     cp /proc/kallsyms .
     for period in 50021 61001 73009; do
-        perf record -q --no-buildid --no-bpf-event -m 4096 -a -g -e cpu-clock \\
-            -c $period -o /tmp/perf.data -- "${{work[@]}}"
+        perf record -q --no-buildid --no-bpf-event -m 4096 -a -g \\
+            -e cpu-clock -c $period -o /tmp/perf.data -- "${{work[@]}}"
         mv /tmp/perf.data $period.data
     done
     for source in {sources}; do
@@ -60,9 +60,12 @@ def check_against_perf(job):
         print(path.name, shares(samples), expected)
         # The target's 3 points, and 1 for the chance in so few samples.
         assert shares(samples) == pytest.approx(expected, abs=4)
-        # The probes' calibration knows nothing of the samples.
-        assert by_activity(path, "cpu_ns")["probe"] == pytest.approx(
-            job.recording(path.name).json["added_ns"], rel=0.5)
+        # Calibration gives the probes' cost without looking at the samples.
+        recording, times = Recording(path).json, by_activity(path, "cpu_ns")
+        sampling = (samples.total() * recording["profile"]["period_ns"]
+                    - times.total())
+        assert times["probe"] + sampling == pytest.approx(
+            recording["added_ns"], rel=0.3)
 
 
 @in_guest(against_perf("tracepoint breakpoint module"), boot="module-icount",
@@ -100,6 +103,21 @@ maplescope record -a --sampling 100us -d 300ms -o idle.json
 def test_iova_calls_have_samples_and_idle_time_has_none(job):
     assert by_activity(job.folder / "r.json")["iova"] > 0
     assert by_activity(job.folder / "idle.json").total() < 3000 / 10
+
+
+@in_guest("""
+for period in off 100us; do
+    maplescope record --op store --timing breakpoint --sampling $period \\
+        -o $period.json -- maplescope bench mmap --ops 3000 >$period
+done
+""", boot="icount", **ONLY_LATEST)
+def test_a_sample_is_taken_off_the_store_that_it_falls_in(job):
+    bare, sampled = (
+        float(job.recording(name).row(tree="vma", path="split")["mean_ns"])
+        for name in ("off.json", "100us.json"))
+    # The interrupts remain. With the program's time too it would be 14%.
+    assert sampled / bare < 1.07
+    assert "Samples this frequent" in job.text("100us")
 
 
 def record(tmp_path, *arguments, **more):

@@ -77,7 +77,7 @@ def test_a_newer_activity_stays_in_the_trees_total(write):
 
 @pytest.mark.parametrize("durations, words", [
     ([900, 26_000_000, 26_100_000],
-     "2 calls to vm_unmapped_area() took about 26.1ms each, of 3 in all."),
+     "2 calls to vm_unmapped_area() took about 26.1ms each (3 calls in all)."),
     ([2 << 20, 26_000_000], "took 2.10ms to 26.0ms each"),
     ([5_000_000], "1 call to vm_unmapped_area() took 5.00ms"),
     ([900, 990_000], None)])

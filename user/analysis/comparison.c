@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Gathers the runs' figures. */
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +9,7 @@
 #include "analysis/comparison.h"
 #include "analysis/cpu_time.h"
 #include "analysis/resolution.h"
+#include "analysis/shares.h"
 #include "base/phrase.h"
 
 const char *const verdict_names[NR_VERDICTS] = {
@@ -182,6 +184,20 @@ static void add_condition(struct side *side, enum condition condition,
 				  0;
 }
 
+/* Whether its source is worth naming: not if older recordings lack it, and there are others. */
+static bool names_its_source(const struct recording *rec,
+			     const struct series *series)
+{
+	const struct op_total *total = operation_named(series->key.op)->total;
+
+	if (!total || !total->matters_from_ns)
+		return true;
+	recording_for_each_series(rec, other)
+		if (other->count && strcmp(other->key.op, series->key.op) != 0)
+			return false;
+	return true;
+}
+
 /* "tracepoint and kprobe": in this order, so that like runs have equal lists. */
 static const char *name_sources(const struct comparison *cmp,
 				enum side_name side,
@@ -196,7 +212,7 @@ static const char *name_sources(const struct comparison *cmp,
 
 	for_each_in(source, order, ARRAY_SIZE(order))
 		recording_for_each_series(rec, series)
-			if (series->count &&
+			if (series->count && names_its_source(rec, series) &&
 			    is_picked(cmp, side, &series->key) &&
 			    !series_source_is(series, SOURCE_NONE) &&
 			    (!*source || series_source_is(series, *source)))
@@ -220,6 +236,11 @@ static void add_conditions(struct side *side, const struct recording *rec,
 	add_condition(side, CONDITION_WORKLOAD,
 		      rec->command ? rec->command : rec->target);
 	add_condition(side, CONDITION_SOURCE, sources);
+	add_condition(side, CONDITION_SAMPLING,
+		      is_densely_sampled(&rec->profile) ?
+			      phrase("%" PRIu64 "us",
+				     rec->profile.period_ns / 1000) :
+			      "the usual or longer");
 	add_condition(side, CONDITION_STATUS,
 		      phrase("%d", MAX(rec->exit_status, 0)));
 	for (size_t i = 0; i < rec->nr_losses; i++)
@@ -302,6 +323,32 @@ bool item_is_active(const struct item *item)
 		}
 	}
 	return false;
+}
+
+uint64_t item_matters_from_ns(const struct item *item)
+{
+	const struct item *total = item->joins ?: item;
+
+	return total->sum_of ? total->sum_of->matters_from_ns : 0;
+}
+
+bool item_is_incidental(const struct comparison *cmp, const struct item *item)
+{
+	const struct item *total = item->joins ?: item;
+	bool matters = false;
+
+	if (!item_matters_from_ns(item))
+		return false;
+	for (int side = 0; side < NR_SIDES; side++) {
+		const struct time_total *all = &total->sides[side].total;
+		double runs = (double)cmp->sides[side].runs;
+
+		if (!total->results[METRIC_COUNT].runs[side].count)
+			return true;
+		matters |= all->count >= LEAST_TIMED * runs ||
+			   all->ns >= (double)item_matters_from_ns(item) * runs;
+	}
+	return !matters;
 }
 
 bool side_lost_many(const struct item *item, enum side_name side)

@@ -72,6 +72,7 @@ enum condition {
 	CONDITION_MACHINE,
 	CONDITION_WORKLOAD,
 	CONDITION_SOURCE,
+	CONDITION_SAMPLING,
 	CONDITION_STATUS,
 	NR_CONDITIONS
 };
@@ -114,6 +115,10 @@ void comparison_judge(struct comparison *cmp);
 
 /* Whether anything happened in it, on either side. */
 bool item_is_active(const struct item *item);
+/* The matters_from_ns of the item's total, or 0. */
+uint64_t item_matters_from_ns(const struct item *item);
+/* Whether it has that, and only one side recorded it or neither did much of it. */
+bool item_is_incidental(const struct comparison *cmp, const struct item *item);
 /* Whether a run lost too many for counts and totals to compare: of one side, or either. */
 bool side_lost_many(const struct item *item, enum side_name side);
 bool item_lost_many(const struct item *item);

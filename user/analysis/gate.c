@@ -6,9 +6,10 @@
 #include "analysis/gate.h"
 
 /* The totals' times, and the mean of each path that is not rare. */
-static bool is_gated(const struct item *item, enum metric metric)
+static bool is_gated(const struct comparison *cmp, const struct item *item,
+		     enum metric metric)
 {
-	if (isnan(item->results[metric].p))
+	if (isnan(item->results[metric].p) || item_is_incidental(cmp, item))
 		return false;
 	if (item->kind != ITEM_SERIES)
 		return metrics[metric].depends_on_clock;
@@ -21,7 +22,8 @@ static bool is_gated(const struct item *item, enum metric metric)
 static bool lost_many(const struct comparison *cmp)
 {
 	for_each_item(cmp, item)
-		if (item_is_active(item) && item_lost_many(item))
+		if (item_is_active(item) && item_lost_many(item) &&
+		    !item_is_incidental(cmp, item))
 			return true;
 	return false;
 }
@@ -86,6 +88,8 @@ static enum gate check_coverage(const struct comparison *cmp, double percent,
 		double hidden = left_out_change(cmp, total);
 
 		*untimed = NULL;
+		if (item_is_incidental(cmp, total))
+			continue;
 		if (both_are_unresolved(total, METRIC_TOTAL))
 			return GATE_UNSURE;
 		if (isnan(time->p))
@@ -117,6 +121,7 @@ static bool tree_time_rose(const struct comparison *cmp, double percent)
 	const struct cpu_comparison *cpu = cmp->cpu;
 
 	if (!cpu_is_compared(cmp) || condition_differs(cmp, CONDITION_SOURCE) ||
+	    condition_differs(cmp, CONDITION_SAMPLING) ||
 	    MIN(cmp->sides[BASE].runs, cmp->sides[NEW].runs) < STEADY_RUNS)
 		return false;
 	return cpu->tree->result.verdict == VERDICT_HIGHER &&
@@ -143,7 +148,7 @@ enum gate gate_check(const struct comparison *cmp, double percent,
 					     VERDICT_HIGHER;
 		double rise = rise_in_cost(result, metric);
 
-		if (!is_gated(item, metric))
+		if (!is_gated(cmp, item, metric))
 			continue;
 		if (rise > percent && result->verdict == worse) {
 			*failed = item;

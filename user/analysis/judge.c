@@ -12,6 +12,7 @@
 /* A figure is steady if STEADY_RUNS or more of each side lie this close together. */
 #define STEADY_SPREAD 0.005
 #define LEAST_EVENTS 10
+#define FAR_APART_SPREADS 4
 
 static double lowest(const struct sample *runs)
 {
@@ -81,6 +82,26 @@ static bool is_steady(const struct comparison *cmp, const struct item *item,
 			return false;
 	}
 	return true;
+}
+
+/*
+ * A mean that keeps its slowest events has the timer's ticks in it, and is seldom steady.
+ * But on the instruction clock those cannot make a gap that dwarfs both sides' spreads.
+ */
+static bool is_far_apart(const struct comparison *cmp, const struct item *item,
+			 enum metric metric)
+{
+	const struct sample *base = &item->results[metric].runs[BASE],
+			    *new = &item->results[metric].runs[NEW];
+	double gap =
+		fmax(lowest(new) - highest(base), lowest(base) - highest(new));
+
+	if (!counts_instructions(cmp) || metrics[metric].never_repeats ||
+	    !item_matters_from_ns(item) || item_is_incidental(cmp, item) ||
+	    MIN(base->count, new->count) < STEADY_RUNS)
+		return false;
+	return gap > FAR_APART_SPREADS * fmax(highest(base) - lowest(base),
+					      highest(new) - lowest(new));
 }
 
 /* Whether the change is more than a few events, or a percentile's step, can make. */
@@ -200,6 +221,8 @@ static void warn(struct comparison *cmp)
 		"; clocksources differ in their step and in what a reading costs");
 	warn_of(cmp, CONDITION_SOURCE, "timing source",
 		"; sources see and time different things");
+	warn_of(cmp, CONDITION_SAMPLING, "sampling period",
+		"; frequent samples lengthen the events that are timed");
 	warn_of(cmp, CONDITION_WORKLOAD, "workload", "");
 	warn_of(cmp, CONDITION_STATUS, "exit status",
 		"; the command may not have done the same work");
@@ -239,7 +262,11 @@ static bool needs_test(const struct comparison *cmp, struct item *item,
 		return false;
 	if (result->by_layout)
 		return !counts_instructions(cmp);
-	return !is_steady(cmp, item, metric) || !judge_steady(item, metric);
+	if ((is_steady(cmp, item, metric) || is_far_apart(cmp, item, metric)) &&
+	    judge_steady(item, metric))
+		return false;
+	/* Each test makes all the others need more runs. */
+	return !item_is_incidental(cmp, item);
 }
 
 void comparison_judge(struct comparison *cmp)

@@ -114,6 +114,11 @@ bool misses_many_samples(const struct profile *profile)
 	       profile_totals(profile).cpu.samples / 100 + 1;
 }
 
+bool is_densely_sampled(const struct profile *profile)
+{
+	return profile->period_ns && profile->period_ns < DENSE_SAMPLING_NS;
+}
+
 bool has_events_of_carried_engine(const struct recording *rec)
 {
 	recording_for_each_series(rec, series)

@@ -43,6 +43,9 @@ const struct profile_row *rival_of_largest(const struct profile *summary);
 
 /* Whether those that were missed could move a share by a point. */
 bool misses_many_samples(const struct profile *profile);
+/* Sampling more often than this interrupts over 1% of the splits, and so moves their mean. */
+#define DENSE_SAMPLING_NS 600000
+bool is_densely_sampled(const struct profile *profile);
 /* If so, some maple tree code ran that the profile does not know as such. */
 bool has_events_of_carried_engine(const struct recording *rec);
 

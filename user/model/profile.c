@@ -75,6 +75,9 @@ void profile_merge(struct profile *into, const struct profile *from)
 		text_replace(&into->event, "several events");
 	else
 		text_replace(&into->event, from->event);
+	if (!into->period_ns ||
+	    (from->period_ns && from->period_ns < into->period_ns))
+		into->period_ns = from->period_ns;
 	for_each_profile_row(from, row)
 		profile_add(into, &row->key, row->sampled);
 	into->missed_samples =

@@ -31,6 +31,7 @@ struct profile_row {
 struct profile {
 	/* What drove the samples, such as EVENT_CYCLES; NULL if there is no profile. */
 	char *event;
+	uint64_t period_ns; /* as was asked for; in a sum, the shortest; 0 if unknown */
 	struct profile_row *rows;
 	size_t nr_rows;
 	/* Due while the target ran, but not taken in time. They are in no row. */

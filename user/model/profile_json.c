@@ -19,6 +19,8 @@ void profile_to_json(json_t *root, const struct profile *profile)
 	set_text(object, "event", profile->event);
 	set_text(object, "limit", profile->limit);
 	set_text(object, "remedy", profile->remedy);
+	if (profile->period_ns)
+		set_number(object, "period_ns", profile->period_ns);
 	if (profile->missed_samples)
 		set_number(object, "missed_samples", profile->missed_samples);
 	for_each_profile_row(profile, row) {
@@ -77,6 +79,8 @@ static struct profile read_profile(struct reader *reader, const json_t *object)
 		profile.limit = get_text(reader, object, "limit");
 		profile.remedy = get_text(reader, object, "remedy");
 	}
+	if (json_has(object, "period_ns"))
+		profile.period_ns = get_number(reader, object, "period_ns");
 	if (json_has(object, "missed_samples"))
 		profile.missed_samples =
 			get_number(reader, object, "missed_samples");

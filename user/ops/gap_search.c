@@ -11,6 +11,8 @@
 
 FUNCTION_SOURCES(gap_search, "gap searches");
 
+#define STALL_NS 1000000
+
 static const struct op_total total = {
 	.name = "gap_search",
 	.title = "all gap searches",
@@ -18,6 +20,7 @@ static const struct op_total total = {
 	.events = "searches",
 	.events_in_full = "gap searches",
 	.if_unobservable = "gap searches unobservable",
+	.matters_from_ns = STALL_NS,
 };
 
 static const struct op_tree trees[] = {
@@ -50,7 +53,7 @@ const struct operation gap_search_operation = {
 	.trees = trees,
 	.paths = paths,
 	.total = &total,
-	.stall_ns = 1000000,
+	.stall_ns = STALL_NS,
 	.stall_title = "The gap search",
 	.unknown_means_missed = true,
 	.sources = &gap_search_sources,

@@ -26,6 +26,11 @@ struct op_total {
 	const char *events; /* "more calls" */
 	const char *events_in_full; /* "Too many IOVA calls were lost" */
 	const char *if_unobservable; /* for the heading of "top" */
+	/*
+	 * For events of which every program makes a few, and which older recordings lack:
+	 * a run's time in them that matters however few they are. 0 if any does.
+	 */
+	uint64_t matters_from_ns;
 	const char *if_untimed; /* optional advice, where too few were timed */
 };
 

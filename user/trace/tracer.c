@@ -85,7 +85,7 @@ static int attach_profiler(struct tracer *tracer, struct error *err)
 	struct session *session = &tracer->session;
 
 	if (!session->config.sample_ns)
-		fail(&tracer->why_no_profile, "leave --sampling off out",
+		fail(&tracer->why_no_profile, "record without '--sampling off'",
 		     "sampling was off");
 	else
 		session->profiler =
@@ -328,6 +328,8 @@ static void estimate_added_time(struct tracer *tracer, struct recording *rec)
 		rec->added.known &= ns || !events;
 		rec->added.ns += ns;
 	}
+	if (rec->added.ns && tracer->session.profiler)
+		rec->added.ns += profiler_added_ns(tracer->session.profiler);
 }
 
 void tracer_snapshot(struct tracer *tracer, struct recording *rec)

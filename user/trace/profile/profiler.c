@@ -137,6 +137,7 @@ void profiler_read(const struct profiler *profiler, struct profile *profile)
 
 	profile_free(profile);
 	profile->event = xstrdup(profiler_event(profiler));
+	profile->period_ns = profiler->events.period_ns;
 	profile->missed_samples = profiler->counts->missed;
 	for (unsigned int function = 0; function <= profiler->code.nr_functions;
 	     function++) {
@@ -153,6 +154,11 @@ void profiler_read(const struct profiler *profiler, struct profile *profile)
 	}
 	if (sample_events_check(&profiler->events, &gap))
 		profile_set_limit(profile, gap.cause, gap.remedy);
+}
+
+uint64_t profiler_added_ns(const struct profiler *profiler)
+{
+	return profiler->counts->own_ns;
 }
 
 void profiler_read_open_path(const struct profiler *profiler,

@@ -21,6 +21,8 @@ void profiler_stop(struct profiler *profiler);
 const char *profiler_event(const struct profiler *profiler);
 /* Replaces @profile with the totals so far. */
 void profiler_read(const struct profiler *profiler, struct profile *profile);
+/* What taking the target's samples has cost so far. */
+uint64_t profiler_added_ns(const struct profiler *profiler);
 /* Gives @series the samples in the path that has this tally; see bpf/open_path.h. */
 void profiler_read_open_path(const struct profiler *profiler,
 			     unsigned int tally, struct series *series);

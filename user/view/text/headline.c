@@ -100,11 +100,12 @@ static const char *name_stalls(const struct recording *rec,
 
 	if (!stalls.count)
 		return NULL;
-	return phrase("%s stalled: %s%s call%s to %s() took %s, of %s in all.",
+	return phrase("%s stalled: %s%s call%s to %s() took %s (%s in all).",
 		      op->stall_title, stalls.is_lower_bound ? "at least " : "",
 		      count_text(stalls.count), stalls.count == 1 ? "" : "s",
 		      op->function, name_durations(rec, &stalls),
-		      count_text(stalls.of_calls));
+		      phrase("%s call%s", count_text(stalls.of_calls),
+			     stalls.of_calls == 1 ? "" : "s"));
 }
 
 const char *recording_answer(const struct recording *rec)

@@ -141,6 +141,23 @@ static void print_row(struct profile_table *to, const char *name,
 			  "-");
 }
 
+/* Nothing if no path is known. The rest has a row too, or the known ones would seem all. */
+static void print_paths(struct profile_table *to, const struct profile *paths,
+			const struct profile_row *whole)
+{
+	for_each_profile_row(paths, part) {
+		if (strcmp(part->key.activity, whole->key.activity) != 0)
+			continue;
+		if (*part->key.path ||
+		    part->sampled.samples < whole->sampled.samples)
+			print_row(to,
+				  phrase("    %s", *part->key.path ?
+							   part->key.path :
+							   "path unknown"),
+				  REALM_TREE, part->sampled);
+	}
+}
+
 static void print_tree(struct profile_table *to, const struct profile *profile,
 		       const struct profile *summary)
 {
@@ -152,11 +169,7 @@ static void print_tree(struct profile_table *to, const struct profile *profile,
 			continue;
 		print_row(to, phrase("  %s", row->key.activity), REALM_TREE,
 			  row->sampled);
-		for_each_profile_row(&paths, part)
-			if (*part->key.path &&
-			    !strcmp(part->key.activity, row->key.activity))
-				print_row(to, phrase("    %s", part->key.path),
-					  REALM_TREE, part->sampled);
+		print_paths(to, &paths, row);
 	}
 	profile_free(&paths);
 }
@@ -262,6 +275,10 @@ void profile_print(FILE *out, enum markup markup, const struct recording *rec)
 			fputc('\n', out);
 		print_blind_spots(out, markup, rec);
 	}
+	if (is_densely_sampled(profile))
+		print_note(
+			out, markup,
+			"Samples this frequent lengthen many of the timed events below; take means and p99s from a recording without --sampling.");
 	if (profile->limit)
 		print_note(out, markup, "The profile is incomplete: %s; %s.",
 			   profile->limit, profile->remedy);
