@@ -9,7 +9,7 @@
 /* Enough for the slab's slow path below a store, or for a probe's helpers. */
 #define PROFILE_DEPTH 32
 
-#define CODE_RANGE_BITS 11
+#define CODE_RANGE_BITS 10
 #define MAX_CODE_RANGES (1 << CODE_RANGE_BITS)
 
 /*
@@ -18,7 +18,7 @@
  */
 #define MAX_PROFILE_FUNCTIONS 256
 #define NO_FUNCTION 0
-#define NR_ACTIVITY_COLUMNS 16
+#define NR_ACTIVITY_COLUMNS 13
 #define PATH_COLUMN(path) (NR_ACTIVITY_COLUMNS + (path))
 #define NR_COLUMNS PATH_COLUMN(NR_STORE_PATHS)
 

@@ -52,7 +52,7 @@ struct config {
  */
 #define SHORT_NS 4096
 #define NR_SHORT_BUCKETS 256 /* bucket_of(SHORT_NS) */
-#define CPUS_PER_GROUP 16
+#define CPUS_PER_GROUP 24
 #define PARTS_PER_GROUP 3
 #define BUCKETS_PER_PART 259 /* fills the last cache line */
 

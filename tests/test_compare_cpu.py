@@ -45,17 +45,17 @@ def first_sentence(*args):
      "tree (from 500M to 1.30G): node allocation went from 100M to 900M"),
     (dict(lookup=0),
      "fell from 1.00G to 800M instructions (-20.0%), mostly in the maple "
-     "tree (from 500M to 300M): lookup went from 200M to 0"),
+     "tree (from 500M to 300M): lookup went from 200M to about 0"),
     (dict(gap_search=500, nodes=500),
      "rose from 1.00G to 1.90G instructions (+90.0%), mostly in the maple "
-     "tree (from 500M to 1.40G): the gap search went from 0 to 500M, and "
-     "node allocation from 100M to 500M"),
+     "tree (from 500M to 1.40G): the gap search went from about 0 to 500M,"
+     " node allocation from 100M to 500M"),
     (dict(user=700),
      "rose from 1.00G to 1.60G instructions (+60.0%), and the change is "
      "outside the maple tree: user space went from 100M to 700M"),
     (dict(iova=600),
      "rose from 1.00G to 1.60G instructions (+60.0%), and the change is "
-     "outside the maple tree: the IOVA allocator went from 0 to 600M"),
+     "outside the maple tree: the IOVA allocator went from about 0 to 600M"),
     (dict(other_kernel=3400, lookup=500),
      "rose from 1.00G to 4.30G instructions (+330%), and most of the change "
      "is outside the maple tree: the rest of the kernel went from 400M to "
@@ -93,7 +93,7 @@ def test_the_probes_time_is_no_change(tmp_path):
 def test_a_change_between_activities_is_named(tmp_path):
     sentence = first_sentence(*sides(tmp_path, nodes=0, lookup=300))
     assert "shows no change" in sentence
-    assert "node allocation went from 100M to 0" in sentence
+    assert "node allocation went from 100M to about 0" in sentence
 
 
 def test_fixed_time_is_not_called_faster_or_slower(tmp_path):
@@ -221,7 +221,7 @@ def test_unknown_activities_join_their_realms(tmp_path):
     assert float(found["all", "tree_cpu_ns"]["new"]) == 1400e6
     assert float(found["all", "outside_cpu_ns"]["new"]) == 550e6
     assert found["paging", "cpu_ns"]["tree"] == "kernel"
-    assert "pruning went from 0 to 900M" in first_sentence(base, new)
+    assert "pruning went from about 0 to 900M" in first_sentence(base, new)
 
 
 def test_profiles_alone_can_be_compared(tmp_path):
@@ -236,8 +236,8 @@ CARRIED = [*STORES, series("append", [100] * 200, engine="v1", tree="other")]
 
 
 @pytest.mark.parametrize("new, options, note", [
-    ([{"target": "command"}] * 2, [], None),
-    ([SLOWER, {"target": "command"}], [], None),
+    ([{"target": "command"}] * 2, [], "have no profile"),
+    ([SLOWER, {"target": "command"}], [], "have no profile"),
     ([{**SLOWER, "clock": "native"}] * 2, [], None),
     ([SLOWER] * 2, ["--engines", "kernel"], None),
     ([{**SLOWER, "series": CARRIED}] * 2, [], "a carried engine did work"),

@@ -24,9 +24,10 @@ SCRIPT = "".join(f"""
 maplescope record {options} -- sh -c 'cat /proc/$PPID/fdinfo/* >{name}.fdinfo'
 """ for name, options in OPTIONS.items()) + f"""
 # Each is in another of the groups that share the buckets of long durations.
-for cpu in 17 63; do echo 1 >/sys/devices/system/cpu/cpu$cpu/online; done
-maplescope record --timing module --slow {SHORT_NS}ns -o r.json -- sh -c '
-    for cpu in 0 17 63; do
+for cpu in 25 63; do echo 1 >/sys/devices/system/cpu/cpu$cpu/online; done
+maplescope record --op store --timing module --slow {SHORT_NS}ns \\
+    -o r.json -- sh -c '
+    for cpu in 0 25 63; do
         taskset -c $cpu maplescope bench mmap --ops 500
     done'
 cp /sys/devices/system/cpu/possible .

@@ -162,7 +162,7 @@ void cpu_judge(struct comparison *cmp)
 	double **tests = NULL;
 	size_t nr_tests = 0;
 
-	if (!cmp->same_clock || cmp->sides[BASE].engine ||
+	if (!cpu->event || !cmp->same_clock || cmp->sides[BASE].engine ||
 	    cmp->sides[BASE].allocator)
 		cpu_set_obstacle(cpu, CPU_NOT_APPLICABLE);
 	if (MIN(cpu->sides[BASE].samples, cpu->sides[NEW].samples) <

@@ -33,7 +33,7 @@ static void find_obstacles(struct cpu_comparison *cpu,
 			   const struct recording *rec)
 {
 	if (!rec->profile.event) {
-		cpu_set_obstacle(cpu, CPU_NOT_APPLICABLE);
+		cpu_set_obstacle(cpu, CPU_RUN_WITHOUT_PROFILE);
 		return;
 	}
 	if (has_events_of_carried_engine(rec))

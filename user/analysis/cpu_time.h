@@ -29,8 +29,9 @@ struct cpu_part {
 /* Why the profiles are not compared, if they are not. */
 enum cpu_obstacle {
 	CPU_NO_OBSTACLE,
-	/* A run has no profile, the clocks differ, or a side is an engine or an allocator. */
+	/* No run has a profile, the clocks differ, or a side is an engine or an allocator. */
 	CPU_NOT_APPLICABLE,
+	CPU_RUN_WITHOUT_PROFILE,
 	CPU_CARRIED_ENGINE, /* whose code the profile does not know as the tree's */
 	CPU_INCOMPLETE,
 	CPU_EVENTS_DIFFER,

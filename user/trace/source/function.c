@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One kernel function, by fentry or kprobe. */
 
+#include <string.h>
+
 #include "trace/source/function.h"
 
 static struct series *series_of(const struct operation *op,
@@ -18,11 +20,12 @@ static void list_series(const struct probe_plan *plan,
 		series_of(plan->op, plan->engine, rec, path->name);
 }
 
+/* UNKNOWN_PATH, which comes last, has only the calls that the kernel withheld. */
 unsigned int function_nr_tallies(const struct operation *op)
 {
 	unsigned int nr_paths = 0;
 
-	while (op->paths[nr_paths].name)
+	while (strcmp(op->paths[nr_paths].name, UNKNOWN_PATH) != 0)
 		nr_paths++;
 	return FUNCTION_TALLY(nr_paths);
 }
@@ -43,14 +46,16 @@ static void function_read(struct probe *probe, struct recording *rec)
 {
 	const struct operation *op = probe->op;
 	uint64_t withheld = calls_withheld(probe, 0);
+	struct series *unknown;
 
-	for (unsigned int i = 0; op->paths[i].name; i++)
+	for (unsigned int i = 0; FUNCTION_TALLY(i) < function_nr_tallies(op);
+	     i++)
 		probe_fill(probe, FUNCTION_TALLY(i),
 			   series_of(op, probe->engine, rec,
 				     op->paths[i].name));
-	if (calls_count_withheld(probe))
-		series_of(op, probe->engine, rec, UNKNOWN_PATH)->count +=
-			withheld;
+	unknown = series_of(op, probe->engine, rec, UNKNOWN_PATH);
+	probe_describe(probe, unknown);
+	unknown->count = calls_count_withheld(probe) ? withheld : 0;
 }
 
 static void note_if_inlined(struct probe *probe, struct recording *rec)

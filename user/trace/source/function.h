@@ -4,7 +4,7 @@
 
 /*
  * The sources for an operation that is one traceable kernel function, called by
- * the target's tasks. The row has one tree, and UNKNOWN_PATH among its paths.
+ * the target's tasks. The row has one tree, and UNKNOWN_PATH as its last path.
  */
 
 #include "trace/probe/calls.h"

@@ -57,6 +57,8 @@ void cpu_table(FILE *out, enum markup markup, const struct comparison *cmp)
 void cpu_note(FILE *out, enum markup markup, const struct comparison *cmp)
 {
 	static const char *const obstacles[NR_CPU_OBSTACLES] = {
+		[CPU_RUN_WITHOUT_PROFILE] =
+			"some of the runs have no profile; record them again",
 		[CPU_CARRIED_ENGINE] =
 			"a carried engine did work, and the profile knows only the running kernel's tree",
 		[CPU_INCOMPLETE] =

@@ -5,14 +5,20 @@
 #include "view/text/comparison.h"
 
 /* "from 1.20ms to 3.40ms" */
+/* A part with no sample may still have taken a little time. */
+static const char *time_of(const struct comparison *cmp,
+			   const struct cpu_part *part, enum side_name side)
+{
+	double ns = part->result.medians[side];
+
+	return ns > 0 ? duration_text(cmp->sides[BASE].clock, ns) : "about 0";
+}
+
 static const char *from_to(const struct comparison *cmp,
 			   const struct cpu_part *part)
 {
-	enum clock_kind clock = cmp->sides[BASE].clock;
-
-	return phrase("from %s to %s",
-		      duration_text(clock, part->result.medians[BASE]),
-		      duration_text(clock, part->result.medians[NEW]));
+	return phrase("from %s to %s", time_of(cmp, part, BASE),
+		      time_of(cmp, part, NEW));
 }
 
 static const char *unit_of(const struct comparison *cmp)
