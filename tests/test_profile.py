@@ -96,12 +96,14 @@ def test_a_stalled_gap_search_leads_the_report(job):
 
 
 @in_guest("""
-maplescope record -a --op alloc_iova --sampling 50us -o r.json -- \\
-    maplescope bench dio --ops 1500
-maplescope record -a --sampling 100us -d 300ms -o idle.json
-""", boot="icount", **ONLY_LATEST)
+maplescope record -a --op store --engine kernel --sampling 50us -o r.json -- \\
+    maplescope bench iova-map --engine kernel --allocator rbtree --ops 60000
+maplescope record -a --op store --engine kernel --sampling 100us -d 300ms \\
+    -o idle.json
+""", boot="module-icount", **ONLY_LATEST)
 def test_iova_calls_have_samples_and_idle_time_has_none(job):
-    assert by_activity(job.folder / "r.json")["iova"] > 0
+    samples = by_activity(job.folder / "r.json")
+    assert samples["iova"] > 0.4 * samples.total()
     assert by_activity(job.folder / "idle.json").total() < 3000 / 10
 
 
@@ -220,5 +222,5 @@ done
 def test_isolated_cpus_are_sampled_or_named(job):
     assert by_activity(job.folder / "t.json")["user"] > 10
     assert "limit" not in job.recording("t.json").json["profile"]
-    assert "isolated CPUs (3-4)" in (
+    assert "(3-4) were not sampled" in (
         job.recording("f.json").json["profile"]["limit"])

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "trace/cpus.h"
 #include "trace/probe/object.h"
 #include "trace/profile/code_map.h"
 #include "trace/profile/profiler.h"
@@ -18,6 +19,7 @@ struct profiler {
 	struct object object;
 	struct code_map code;
 	struct sample_events events;
+	bool *spared_cpus;
 	struct profile_setup *setup;
 	struct profile_counts *counts;
 };
@@ -63,14 +65,30 @@ static int load(struct profiler *self, struct session *session,
 	return self->setup && self->counts ? 0 : refused(err);
 }
 
+/* --fraction and --textfile are for production, where some CPUs must not be disturbed. */
+static bool *choose_spared_cpus(const struct session *session)
+{
+	bool *spared = cpus_isolated(session->nr_cpus);
+	bool *of_target = cpus_of_target(session);
+
+	for (int cpu = 0; cpu < session->nr_cpus; cpu++)
+		if (session->fraction)
+			spared[cpu] |= !of_target[cpu];
+		else
+			spared[cpu] &= session->always_on;
+	free(of_target);
+	return spared;
+}
+
 struct profiler *profiler_create(struct session *session, struct error *err)
 {
 	struct profiler *self = xcalloc(1, sizeof(*self));
 
+	self->spared_cpus = choose_spared_cpus(session);
 	self->events = (struct sample_events){
 		.nr_cpus = session->nr_cpus,
 		.period_ns = session->config.sample_ns,
-		.spares_isolated_cpus = session->always_on || session->fraction,
+		.spared = self->spared_cpus,
 	};
 	errno = 0;
 	if (code_map_make(&self->code, session, err) ||
@@ -102,6 +120,7 @@ void profiler_destroy(struct profiler *profiler)
 	}
 	object_close(&profiler->object);
 	code_map_free(&profiler->code);
+	free(profiler->spared_cpus);
 	free(profiler);
 }
 

@@ -9,11 +9,9 @@
 static bool *choose_cpus(const struct sample_events *self)
 {
 	bool *cpus = cpus_online(self->nr_cpus);
-	bool *isolated = cpus_isolated(self->nr_cpus);
 
 	for (int cpu = 0; cpu < self->nr_cpus; cpu++)
-		cpus[cpu] &= !(self->spares_isolated_cpus && isolated[cpu]);
-	free(isolated);
+		cpus[cpu] &= !self->spared[cpu];
 	return cpus;
 }
 
@@ -100,7 +98,9 @@ int sample_events_check(const struct sample_events *self, struct error *err)
 		left_out[cpu] &= !self->sampled[cpu];
 	names = cpus_text(left_out, self->nr_cpus);
 	free(left_out);
-	return *names ? fail(err, "record without --fraction and --textfile",
-			     "the isolated CPUs (%s) were not sampled", names) :
-			0;
+	return *names ?
+		       fail(err, "record without --fraction and --textfile",
+			    "CPUs that are isolated or were not the target's (%s) were not sampled",
+			    names) :
+		       0;
 }

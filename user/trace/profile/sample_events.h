@@ -11,7 +11,7 @@ struct sample_events {
 	/* Set these first. */
 	int program, nr_cpus;
 	uint64_t period_ns;
-	bool spares_isolated_cpus;
+	const bool *spared; /* for each possible CPU, whether to leave it alone */
 
 	bool by_cycles; /* and not by the CPU clock */
 	struct perf_events events;
