@@ -156,7 +156,7 @@ def test_a_split_has_functions_that_no_table_names(tmp_path):
 def test_only_the_target_is_sampled(tmp_path):
     with subprocess.Popen([TOOLS / "known_stores", "1000000000"]) as other:
         try:
-            path, _ = record(tmp_path, "--", *SPIN)
+            path, _ = record(tmp_path, "--sampling", "1ms", "--", *SPIN)
         finally:
             other.kill()
     samples = by_activity(path)
@@ -173,7 +173,8 @@ def with_cycles(tmp_path):
 
 
 def test_cycles_are_turned_into_time_at_the_cpus_speed(tmp_path, with_cycles):
-    path, report = record(tmp_path, "--", *SPIN, env=with_cycles)
+    path, report = record(tmp_path, "--sampling", "1ms", "--", *SPIN,
+                          env=with_cycles)
     assert "samples by cycles" in report and "interrupts off" not in report
     each = (by_activity(path, "cpu_ns").total() / by_activity(path).total())
     assert each == pytest.approx(1.5e6, rel=0.1)

@@ -10,12 +10,6 @@
 #include "trace/source/source.h"
 
 #define MIN_INTERVAL_NS 10000000
-/* Added to the sampling period, because a round one would keep step with the tick. */
-#define OUT_OF_STEP_NS 1009
-#define USUAL_SAMPLE_NS (1000000 + OUT_OF_STEP_NS)
-/* For --textfile, which runs for ever. */
-#define SERVICE_SAMPLE_NS (10000000 + OUT_OF_STEP_NS)
-#define SAMPLING_NOT_GIVEN UINT64_MAX
 
 static const char help[] =
 	"Usage: maplescope record [OPTIONS] [-- COMMAND...]\n"
@@ -37,7 +31,7 @@ static const char help[] =
 	"                        alloc_iova, alloc_iova_fast and free_iova. The others\n"
 	"                        are dup_mmap, exit_mmap and mmap_lock. Any IOVA call\n"
 	"                        brings the other two\n"
-	"      --sampling TIME   how often the profile samples each CPU; default 1ms, or\n"
+	"      --sampling TIME   how often the profile samples each CPU; default 2ms, or\n"
 	"                        10ms with --textfile; or off\n"
 	"\n"
 	"When and where:\n"
@@ -153,7 +147,6 @@ static int set_sampling(const struct option_row *row, const char *value,
 	if (*ns < 50000 || *ns > NSEC_PER_SEC)
 		return fail(err, "give 50us to 1s, or off",
 			    "--sampling cannot be '%s'", value);
-	*ns += OUT_OF_STEP_NS;
 	return 0;
 }
 
@@ -246,7 +239,8 @@ static int parse_each(int argc, char **argv, const char *shown_help,
 		{ "debuginfo", .then = add_debuginfo,
 		  .context = trace->debuginfo },
 		{ "sampling", .then = set_sampling,
-		  .context = &trace->sample_ns },
+		  .context = &trace->sample_ns,
+		  .given = &trace->sampling_is_given },
 		{ "timing", .choices = CHOICES(timings), .choice = &timing },
 		{ "fraction", .percent = &percent, .then = check_fraction },
 		{ "engine", .text = &trace->engine },
@@ -347,19 +341,11 @@ int record_options_parse(int argc, char **argv, const char *own_help,
 	const char *conflict;
 	int status;
 
-	*options = (struct record_options){
-		.trace = { .target.kind = TARGET_COMMAND,
-			   .sample_ns = SAMPLING_NOT_GIVEN }
-	};
+	*options =
+		(struct record_options){ .trace.target.kind = TARGET_COMMAND };
 	status = parse_each(argc, argv, own_help ? own_help : help, options);
 	if (status >= 0)
 		return status;
-	options->trace.sampling_is_given = options->trace.sample_ns !=
-					   SAMPLING_NOT_GIVEN;
-	if (!options->trace.sampling_is_given)
-		options->trace.sample_ns = options->trace.always_on ?
-						   SERVICE_SAMPLE_NS :
-						   USUAL_SAMPLE_NS;
 	if (optind < argc)
 		options->command = argv + optind;
 	else if (options->trace.target.kind == TARGET_COMMAND)

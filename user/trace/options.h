@@ -15,7 +15,7 @@ struct trace_options {
 	bool counts_only, stacks;
 	bool always_on; /* --textfile: it runs beside production work */
 	uint64_t slow_ns, sample_ns; /* or 0 */
-	bool sampling_is_given; /* and not the default */
+	bool sampling_is_given; /* or else the session chooses a period */
 	double fraction; /* of the stores that are timed; 0 for all */
 	const char *debuginfo[MAX_DEBUGINFO + 1]; /* ends with NULL */
 	/* The sources that --timing and --probe name; NULL takes the best that works. */

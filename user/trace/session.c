@@ -17,6 +17,10 @@
 
 #define MORE_MEMORY "free some memory, or raise this cgroup's limit"
 
+#define ALWAYS_ON_SAMPLE_MS 10
+/* Added to the sampling period, because a round one would keep step with the tick. */
+#define OUT_OF_STEP_NS 1009
+
 /* PROC_PID_INIT_INO */
 #define ROOT_PID_NS 0xeffffffcU
 
@@ -99,17 +103,23 @@ void session_set_fraction(struct session *session, double fraction)
 }
 
 /*
- * An emulator takes a hundred times as long over a sample as hardware does, and all its
- * CPUs may share one of the host's.
+ * A sample takes about 14,000 instructions, and in a virtual machine 20 us. An emulator
+ * takes far longer, and all its CPUs may share one of the host's.
  */
 static uint64_t choose_period(const struct session *session,
 			      const struct trace_options *options)
 {
-	uint64_t slower = 2 * (uint64_t)session->nr_cpus;
+	uint64_t ms = session->clock == CLOCK_KIND_INSTRUCTIONS ? 1 : 2;
 
-	if (session->clock != CLOCK_KIND_EMULATED || options->sampling_is_given)
-		return options->sample_ns;
-	return MIN(options->sample_ns * slower, NSEC_PER_SEC);
+	if (options->sampling_is_given)
+		return options->sample_ns ?
+			       options->sample_ns + OUT_OF_STEP_NS :
+			       0;
+	if (session->clock == CLOCK_KIND_EMULATED)
+		ms *= session->nr_cpus;
+	if (options->always_on)
+		ms = MAX(ms, ALWAYS_ON_SAMPLE_MS);
+	return MIN(ms * 1000000, NSEC_PER_SEC) + OUT_OF_STEP_NS;
 }
 
 int session_open(struct session *session, const struct trace_options *options,

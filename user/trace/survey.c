@@ -61,8 +61,7 @@ static void try_profile(struct session *session, struct survey_result *result)
 
 struct survey_result *survey(size_t *count, struct error *err)
 {
-	const struct trace_options all = { .target.kind = TARGET_ALL,
-					   .sample_ns = NSEC_PER_SEC };
+	const struct trace_options all = { .target.kind = TARGET_ALL };
 	struct survey_result *results = NULL;
 	struct probe_plan *plans = NULL;
 	struct session session;
