@@ -49,7 +49,7 @@ def first_sentence(*args):
     (dict(gap_search=500, nodes=500),
      "rose from 1.00G to 1.90G instructions (+90.0%), mostly in the maple "
      "tree (from 500M to 1.40G): the gap search went from about 0 to 500M,"
-     " node allocation from 100M to 500M"),
+     " and node allocation from 100M to 500M"),
     (dict(user=700),
      "rose from 1.00G to 1.60G instructions (+60.0%), and the change is "
      "outside the maple tree: user space went from 100M to 700M"),

@@ -30,6 +30,7 @@ def test_a_few_quick_searches_decide_nothing(tmp_path):
                  for name, slowest in (("a", (1000, 9000, 1000)),
                                        ("b", (12000, 1000, 15000))))
     assert gate(base, new).returncode == 0
+    assert text(base, new).startswith("Total store time")
 
 
 @pytest.mark.parametrize("count, base_ns, new_ns, status", [

@@ -68,12 +68,16 @@ static double contribution(const struct comparison *cmp,
 	       (new_cost - base_cost);
 }
 
-/* A few start-up searches must not stand in for many stores whose time is unknown. */
+/* A few start-up searches must not stand in for the stores, whether or not those were timed. */
 static bool is_beside_the_point(const struct comparison *cmp,
 				const struct item *total)
 {
 	enum verdict verdict = total->results[METRIC_TOTAL].verdict;
 
+	for_each_item_of(cmp, ITEM_TOTAL, other)
+		if (other != total && item_is_active(other) &&
+		    item_is_incidental(cmp, total))
+			return true;
 	if (!cpu_is_compared(cmp) || !cpu_time_dwarfs(cmp->cpu, total) ||
 	    verdict == VERDICT_HIGHER || verdict == VERDICT_LOWER)
 		return false;
