@@ -89,6 +89,12 @@ def test_stalls_come_first(write, durations, words):
     assert ("<h1>The gap search" in export("html", path)) == bool(words)
 
 
+def test_an_emulators_slowness_is_no_stall(write):
+    assert "stalled" not in report(write(
+        "r", clock="emulated",
+        series=[series("ok", [8_000_000], op="gap_search")]))
+
+
 def test_prometheus_has_every_activity_from_the_start(write):
     samples = {
         (sample.name, sample.labels["activity"]): sample.value for sample

@@ -10,6 +10,7 @@
 #include "analysis/cpu_time.h"
 #include "analysis/resolution.h"
 #include "analysis/shares.h"
+#include "analysis/stalls.h"
 #include "base/phrase.h"
 
 const char *const verdict_names[NR_VERDICTS] = {
@@ -346,7 +347,10 @@ bool item_is_incidental(const struct comparison *cmp, const struct item *item)
 		if (!total->results[METRIC_COUNT].runs[side].count)
 			return true;
 		matters |= all->count >= LEAST_TIMED * runs ||
-			   all->ns >= (double)item_matters_from_ns(item) * runs;
+			   all->ns >=
+				   runs * (double)threshold_on(
+						  cmp->sides[side].clock,
+						  item_matters_from_ns(item));
 	}
 	return !matters;
 }

@@ -3,6 +3,14 @@
 
 #include "analysis/stalls.h"
 
+/* An emulator can take milliseconds over a quick call, when it first translates its code. */
+#define EMULATOR_SLOWNESS 50
+
+uint64_t threshold_on(enum clock_kind clock, uint64_t ns)
+{
+	return clock == CLOCK_KIND_EMULATED ? ns * EMULATOR_SLOWNESS : ns;
+}
+
 static void add_series(struct stalls *stalls, const struct series *series,
 		       uint64_t stall_ns)
 {
@@ -28,7 +36,8 @@ struct stalls find_stalls(const struct recording *rec,
 
 	recording_for_each_series(rec, series)
 		if (op->stall_ns && !strcmp(series->key.op, op->name))
-			add_series(&stalls, series, op->stall_ns);
+			add_series(&stalls, series,
+				   threshold_on(rec->clock, op->stall_ns));
 	return stalls;
 }
 

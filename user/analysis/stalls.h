@@ -14,6 +14,9 @@ struct stalls {
 	bool is_lower_bound; /* some calls were lost or not timed */
 };
 
+/* What a threshold of @ns on hardware comes to on @clock. */
+uint64_t threshold_on(enum clock_kind clock, uint64_t ns);
+
 struct stalls find_stalls(const struct recording *rec,
 			  const struct operation *op);
 
