@@ -38,7 +38,8 @@ t=/sys/kernel/tracing
 echo 4096 >$t/buffer_size_kb
 echo >$t/trace
 echo ma_write ma_op sched_process_exec sched_process_fork >$t/set_event
-maplescope record --timing $source -o r.json -- maplescope bench $workload
+maplescope record --op store --timing $source -o r.json -- \\
+    maplescope bench $workload
 echo >$t/set_event
 cat $t/trace >trace
 """
@@ -141,7 +142,7 @@ def test_munmaps_side_tree_is_not_an_address_space(job):
 
 @in_guest("""
 for n in 200 400; do
-    maplescope record -o $n.json -- \\
+    maplescope record --op store -o $n.json -- \\
         maplescope bench brk --tasks 12 --ops $n
 done
 """, kernels=["6.1", "latest"])

@@ -5,7 +5,7 @@ import pytest
 from guests import WITHOUT_MODULES, in_guest
 
 READS = """
-record="maplescope record --probe $probe"
+record="maplescope record --op store,alloc_iova --probe $probe"
 $record -o big.json -- maplescope bench dio --size 132K --ops 1000
 maplescope bench dio --size 4K --ops 2000
 $record -o small.json -- maplescope bench dio --size 4K --ops 8000
@@ -43,7 +43,7 @@ def test_the_same_in_lazy_mode(job, probe):
 
 
 @in_guest("""
-maplescope record -o r.json -- bash -c '
+maplescope record --op store,free_iova -o r.json -- bash -c '
     for seed in 1 2 3 4; do maplescope bench dio --ops 250 --seed $seed & done
     maplescope bench brk --tasks 3 --ops 300
     wait'

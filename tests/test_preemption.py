@@ -104,6 +104,30 @@ def test_fentry_counts_what_it_misses_and_marks_the_rest(job, probe, threads,
                 assert row["coverage"] == "partial"
 
 
+# Only a few time slices end inside the probe, and in one recording of six none
+# does, so it is made again until some searches were withheld.
+@in_guest("""
+record() {
+    setarch -R taskset -c 0 maplescope record --probe $1 --comm known_calls \\
+        -o $1.json -- sh -c '
+        for n in 1 2 3 4 5 6; do known_calls search 1000 & done; wait'
+}
+record kprobe
+for attempt in {1..20}; do
+    record fentry
+    if grep -q '"recursion_misses","count":[1-9]' fentry.json; then break; fi
+done
+""", kernels=["6.1"], only=True)
+def test_withheld_gap_searches_mark_only_the_gap_search(job):
+    lossy, whole = job.recording("fentry.json"), job.recording("kprobe.json")
+    assert whole.total(op="gap_search") >= 6 * 1000
+    lost = whole.total(op="gap_search") - lossy.total(op="gap_search")
+    assert 0 < lost <= lossy.losses["recursion_misses"]
+    assert lossy.row(op="gap_search", path="ok")["coverage"] == "partial"
+    assert lossy.row(tree="vma", path="node_store")["coverage"] == "complete"
+    assert lossy.total(tree="vma") == whole.total(tree="vma")
+
+
 # Each child's tree ends with an exact fit, whose frame nothing closes.
 @pytest.mark.thorough
 @in_guest("""
