@@ -110,15 +110,16 @@ def test_iova_calls_have_samples_and_idle_time_has_none(job):
 @in_guest("""
 for period in off 100us; do
     maplescope record --op store --timing breakpoint --sampling $period \\
-        -o $period.json -- maplescope bench mmap --ops 3000 >$period
+        -o $period.json -- maplescope bench mmap --ops 24000 >$period
 done
 """, boot="icount", **ONLY_LATEST)
 def test_a_sample_is_taken_off_the_store_that_it_falls_in(job):
     bare, sampled = (
         float(job.recording(name).row(tree="vma", path="split")["mean_ns"])
         for name in ("off.json", "100us.json"))
-    # The interrupts remain. With the program's time too it would be 14%.
-    assert sampled / bare < 1.07
+    # The interrupts remain, and add 5%. With the program's time it would be
+    # 16%. How many of them fall in a split moves either by 0.7 points (1 SD).
+    assert sampled / bare < 1.1
     assert "Samples this frequent" in job.text("100us")
 
 
