@@ -109,9 +109,11 @@ def assert_forks_are_not_inflated(job, source):
     # The forks that calibrate are in neither.
     assert counts(among, "dup_mmap") == counts(alone, "dup_mmap") == {"ok": 3}
     assert counts(among, "exit_mmap") == {"ok": 4}
-    # Uncorrected, the probes add half or more. On 6.1 the paths of a fork's
-    # stores depend on its layout, and the calibration's is another.
-    error = 0.1 if job.kernel == "6.1" else 0.05
+    # Uncorrected, the probes add half or more, and 15% if the tree's height is
+    # ignored. A timer tick in this fork or in calibration's is worth up to 1%.
+    # On 6.1 the paths of a fork's stores depend on its layout, and the
+    # calibration's is another.
+    error = 0.1 if job.kernel == "6.1" else 0.08
     for op in ("dup_mmap", "exit_mmap"):
         assert among.total("min_ns", op=op) == pytest.approx(
             alone.total("min_ns", op=op), rel=error)
