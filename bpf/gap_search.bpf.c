@@ -33,14 +33,22 @@ static __always_inline void search_entered(const struct entry *entry,
 	frame->args[RUN_DELAY_AT_ENTRY] = run_delay_ns();
 }
 
+/*
+ * The scheduler dates a wait from the last tick or wake-up, which can be this much too
+ * early, and so before the search began.
+ */
+#define WAIT_ERROR_NS 5000
+
 /* On a busy machine, a quick search that is preempted would pass for a stall. */
 static __always_inline void discount_preemption(struct counted_event *counted)
 {
 	__u64 preempted_ns = run_delay_ns() - counted->args[RUN_DELAY_AT_ENTRY];
 
-	/* If it is longer, it came in one of these programs, outside the timed part. */
-	if (preempted_ns < counted->ns)
-		counted->ns -= preempted_ns;
+	/* A far longer wait came in one of these programs, outside the timed part. */
+	if (counted->ns <= WAIT_ERROR_NS || preempted_ns > 2 * counted->ns)
+		return;
+	counted->ns = WAIT_ERROR_NS +
+		      sub_or_zero(counted->ns - WAIT_ERROR_NS, preempted_ns);
 }
 
 static __always_inline __u32 path_taken(struct call *call)

@@ -84,15 +84,38 @@ def test_a_failed_search_is_kept_however_quick(job):
     assert "Failures of under 1.00M: 2 kept" in report
 
 
+# The shell's wake-ups preempt many searches, and not only when a slice ends.
 @in_guest("""
-maplescope record --op gap_search -o r.json -- sh -c '
-    for i in 1 2 3 4; do known_calls search 8000 & done; wait'
+maplescope record --op gap_search -o quiet.json -- sh -c '
+    for i in 1 2 3 4; do known_calls search 100; done'
+maplescope record --op gap_search -o busy.json -- bash -c '
+    for i in 1 2 3 4; do known_calls search 8000 & done
+    exec 3<> <(:)
+    for i in {1..1000}; do read -t 0.0002 -u 3; done
+    wait'
 """, kernels=["6.12"], only=True, boot="preempt-icount")
-def test_a_search_that_is_preempted_is_no_stall(job):
-    row = job.recording("r.json").row(op="gap_search", path="ok")
-    assert int(row["timed"]) >= 32000
+def test_a_preempted_search_is_neither_a_stall_nor_the_quickest(job):
+    quiet, busy = (job.recording(name).row(op="gap_search", path="ok")
+                   for name in ("quiet.json", "busy.json"))
+    assert int(busy["timed"]) == int(busy["count"]) >= 32000
     # Three other tasks run for over a millisecond each before it goes on.
-    assert int(row["max_ns"]) < 1e6
+    assert int(busy["max_ns"]) < 1e6
+    assert int(busy["min_ns"]) > 0.9 * int(quiet["min_ns"])
+
+
+@in_guest("""
+stall="maplescope bench gaps --vmas 10000"
+maplescope record --op gap_search -o quiet.json -- $stall
+sh -c 'while :; do :; done' &
+trap "kill $!" EXIT
+maplescope record --op gap_search -o busy.json -- $stall
+""", kernels=["6.12"], only=True, boot="preempt-icount")
+def test_a_stall_that_is_preempted_keeps_its_length(job):
+    quiet, busy = (job.recording(name).total("max_ns", op="gap_search")
+                   for name in ("quiet.json", "busy.json"))
+    # It lasts several time slices, and the loop gets as many between them.
+    assert quiet > 8e6
+    assert busy == pytest.approx(quiet, rel=0.05)
 
 
 FORKS = """
