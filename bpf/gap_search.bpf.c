@@ -34,8 +34,8 @@ static __always_inline void search_entered(const struct entry *entry,
 }
 
 /*
- * The scheduler dates a wait from the last tick or wake-up, which can be this much too
- * early, and so before the search began.
+ * The scheduler dates a wait from the last tick or wake-up, so it can overstate the wait
+ * by about this much. Taking a wait off never leaves a search shorter than this.
  */
 #define WAIT_ERROR_NS 5000
 
@@ -47,8 +47,9 @@ static __always_inline void discount_preemption(struct counted_event *counted)
 	/* A far longer wait came in one of these programs, outside the timed part. */
 	if (counted->ns <= WAIT_ERROR_NS || preempted_ns > 2 * counted->ns)
 		return;
-	counted->ns = WAIT_ERROR_NS +
-		      sub_or_zero(counted->ns - WAIT_ERROR_NS, preempted_ns);
+	counted->ns = sub_or_zero(counted->ns, preempted_ns);
+	if (counted->ns < WAIT_ERROR_NS)
+		counted->ns = WAIT_ERROR_NS;
 }
 
 static __always_inline __u32 path_taken(struct call *call)

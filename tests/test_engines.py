@@ -176,18 +176,19 @@ done
 """, boot="module-icount", **MODULE_ON_OLDEST)
 def test_hooks_see_what_fentry_sees(job, workloads, op):
     """A call that went round its hook would be missing. A store's duration
-    also has the dispatch in mas_wr_store_entry(), and an oversize request's
-    the wrapper of the alloc_iova() inside it: 20 to 30 instructions more."""
+    also has the dispatch in mas_wr_store_entry(). An oversize request
+    dispatches to a hooked alloc_iova(), and reads up to 30 instructions more.
+    """
     hooks, fentry = job.recording("auto.json"), job.recording("fentry.json")
     assert hooks.total(engine="v6_12", op=op) >= 1200
     for row in fentry.rows:
         key = {name: row[name] for name in ("engine", "op", "tree", "path")}
         assert hooks.row(**key)["count"] == row["count"], key
         if int(row["timed"]) >= 100:
-            has_more = key["op"] == "store" or key["path"] == "oversize"
+            dispatches = key["op"] == "store" or key["path"] == "oversize"
             assert hooks.corrected_median(**key) == pytest.approx(
                 fentry.corrected_median(**key), rel=0.04,
-                abs=60 if has_more else 30), key
+                abs=60 if dispatches else 30), key
 
 
 @in_guest("""
