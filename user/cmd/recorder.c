@@ -81,7 +81,9 @@ static int prepare_child(struct recorder *recorder, const struct run *run,
 	recorder->child =
 		(struct child){ .as_invoker = recorder->options->as_invoker,
 				.output = recorder->options->command_output,
-				.start_state = recorder->start_state };
+				.start_state = recorder->start_state,
+				.is_padded = run->layout >= 0,
+				.padding = MAX(run->layout, 0) };
 	/* The command gets plain digits, however the number was typed. */
 	if (run->layout >= 0)
 		setenv(PADDING_VARIABLE, phrase("%lld", (long long)run->layout),
@@ -276,6 +278,7 @@ static void end_command(struct recorder *recorder)
 	child_end(&recorder->child, recorder->command_got_signal ? 0 : signal);
 	run->rec->exit_status = recorder->child.status;
 	run->rec->command_cpu_ns = recorder->child.cpu_ns;
+	run->rec->padded_vmas = recorder->child.padded_vmas;
 	/* A command that we ended ourselves has not failed. */
 	if (run->ending != ENDED_BY_DURATION)
 		run->status = recorder->child.status;

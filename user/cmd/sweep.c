@@ -95,6 +95,7 @@ int cmd_sweep(int argc, char **argv)
 		{ "layouts", .number = &layouts, .min = 1, .max = MAX_REPEATS },
 		{ "output", 'o', .text = &folder },
 		{ "op", .then = add_operations, .context = &ops },
+		{ "rate", .pass_on = &record },
 		{ "timing", .pass_on = &record },
 		{ "sampling", .pass_on = &record },
 		{ "as-user", .no_value = true, .pass_on = &record },

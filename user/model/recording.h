@@ -50,10 +50,17 @@ struct recording {
 	int64_t started; /* seconds since the epoch */
 	uint64_t duration_ns;
 	int64_t layout; /* the padding VMAs that the command was asked for; else -1 */
-	/* One more run of the command, with no probe. Either may be 0. */
+	/* Those that were added to the traced run's programs, all together. */
+	uint64_t padded_vmas;
+	/* One more run of the command, with no probe. Any of these may be 0. */
 	struct {
 		uint64_t ns, ops;
+		uint64_t cpu_ns; /* of the command and its descendants */
 	} untraced;
+	/* The operations a second that the command printed, for --rate; else 0. */
+	struct {
+		double untraced, traced;
+	} rate;
 	/* The CPU time of the command and the children that it waited for; else 0. */
 	uint64_t command_cpu_ns;
 	/* What the probes added to the events that were counted, from their calibration. */

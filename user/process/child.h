@@ -19,6 +19,9 @@ struct child {
 	int input, output, errors; /* descriptors for its streams; 0 for ours */
 	const char *variable; /* NAME=VALUE, to add to its environment */
 	const struct start_state *start_state; /* to inherit in place of ours */
+	/* For a layout sweep: each program that it runs gets so many more VMAs. */
+	bool is_padded;
+	uint64_t padding;
 
 	pid_t pid; /* 0 once reaped */
 	int socket; /* carries cpu_before_ns, our word to go, and exec's errno */
@@ -26,6 +29,7 @@ struct child {
 	int status; /* as a shell reports it, once reaped */
 	/* CPU time before its release; and after, with the children that it waited for */
 	uint64_t cpu_before_ns, cpu_ns;
+	uint64_t padded_vmas; /* in all its programs, once reaped */
 };
 
 int child_fork(struct child *child, char *const argv[], struct error *err);
