@@ -225,6 +225,15 @@ uint64_t as_number(struct reader *reader, const json_t *value, const char *what)
 	return 0;
 }
 
+/* The parser refuses what is not finite. */
+double as_positive(struct reader *reader, const json_t *value, const char *what)
+{
+	if (json_number_value(value) > 0)
+		return json_number_value(value);
+	reader_fault(reader, "'%s' is not a number above 0", what);
+	return 0;
+}
+
 uint64_t get_number(struct reader *reader, const json_t *object,
 		    const char *key)
 {
@@ -307,6 +316,11 @@ json_t *get_array(struct reader *reader, const json_t *object, const char *key,
 void set_number(json_t *object, const char *key, uint64_t value)
 {
 	json_object_set_new(object, key, json_integer((json_int_t)value));
+}
+
+void set_real(json_t *object, const char *key, double value)
+{
+	json_object_set_new(object, key, json_real(value));
 }
 
 void set_text(json_t *object, const char *key, const char *text)

@@ -38,6 +38,8 @@ bool json_has(const json_t *object, const char *key);
 /* After a fault these return zero, an empty string, or NULL. */
 uint64_t as_number(struct reader *reader, const json_t *value,
 		   const char *what);
+double as_positive(struct reader *reader, const json_t *value,
+		   const char *what);
 uint64_t get_number(struct reader *reader, const json_t *object,
 		    const char *key);
 bool get_flag(struct reader *reader, const json_t *object, const char *key);
@@ -58,6 +60,7 @@ json_t *get_array(struct reader *reader, const json_t *object, const char *key,
 
 /* These leave out a NULL string and an empty array. */
 void set_number(json_t *object, const char *key, uint64_t value);
+void set_real(json_t *object, const char *key, double value);
 void set_text(json_t *object, const char *key, const char *text);
 void set_array(json_t *object, const char *key, json_t *array);
 

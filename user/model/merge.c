@@ -198,6 +198,23 @@ static uint64_t sum_if_both_measured(uint64_t a, uint64_t b)
 	return a && b ? a + b : 0;
 }
 
+static double mean_if_both_measured(double a, double b, double share_of_b)
+{
+	return a && b ? a + (b - a) * share_of_b : 0;
+}
+
+/* Call it while @into's parts do not yet include @from's. */
+static void merge_rates(struct recording *into, const struct recording *from)
+{
+	double mine = MAX(into->nr_parts, 1), theirs = MAX(from->nr_parts, 1);
+	double share = theirs / (mine + theirs);
+
+	into->rate.untraced = mean_if_both_measured(into->rate.untraced,
+						    from->rate.untraced, share);
+	into->rate.traced = mean_if_both_measured(into->rate.traced,
+						  from->rate.traced, share);
+}
+
 /* The counts still add up exactly, so this is no reason to refuse. */
 static void merge_clocksources(struct recording *into,
 			       const struct recording *from, const char *file)
@@ -234,6 +251,10 @@ static void merge_description(struct recording *into,
 		sum_if_both_measured(into->untraced.ops, from->untraced.ops);
 	into->untraced.ns =
 		sum_if_both_measured(into->untraced.ns, from->untraced.ns);
+	into->untraced.cpu_ns = sum_if_both_measured(into->untraced.cpu_ns,
+						     from->untraced.cpu_ns);
+	into->padded_vmas =
+		sum_if_both_measured(into->padded_vmas, from->padded_vmas);
 	into->command_cpu_ns = sum_if_both_measured(into->command_cpu_ns,
 						    from->command_cpu_ns);
 	into->added.known &= from->added.known;
@@ -250,6 +271,7 @@ int recording_merge(struct recording *into, struct recording *from,
 
 	if (check_alike(into, from, file, err))
 		return -1;
+	merge_rates(into, from);
 	merge_parts(into, from);
 	merge_description(into, from);
 	merge_clocksources(into, from, file);

@@ -16,7 +16,8 @@
 	"format version kernel machine clock target command exit_status started " \
 	"duration_ns layout untraced_ns untraced_ops sum_of losses notes "        \
 	"interval_ends_ns series stacks processes slow_ns slow domains "          \
-	"clocksource clock_step_ns command_cpu_ns added_ns profile"
+	"clocksource clock_step_ns command_cpu_ns added_ns profile "              \
+	"untraced_cpu_ns rate traced_rate padded_vmas"
 
 static json_t *kernel_to_json(const struct recording *rec)
 {
@@ -52,10 +53,18 @@ static void run_to_json(json_t *root, const struct recording *rec)
 	set_number(root, "duration_ns", rec->duration_ns);
 	if (rec->layout >= 0)
 		set_number(root, "layout", rec->layout);
+	if (rec->padded_vmas)
+		set_number(root, "padded_vmas", rec->padded_vmas);
 	if (rec->untraced.ns)
 		set_number(root, "untraced_ns", rec->untraced.ns);
 	if (rec->untraced.ops)
 		set_number(root, "untraced_ops", rec->untraced.ops);
+	if (rec->untraced.cpu_ns)
+		set_number(root, "untraced_cpu_ns", rec->untraced.cpu_ns);
+	if (rec->rate.untraced)
+		set_real(root, "rate", rec->rate.untraced);
+	if (rec->rate.traced)
+		set_real(root, "traced_rate", rec->rate.traced);
 	if (rec->command_cpu_ns)
 		set_number(root, "command_cpu_ns", rec->command_cpu_ns);
 	if (rec->added.known)
@@ -144,6 +153,22 @@ static bool get_sum(struct reader *reader, const json_t *root, const char *name,
 	return known;
 }
 
+/* Returns 0 unless every run had the member. */
+static double get_mean(struct reader *reader, const json_t *root,
+		       const char *name, struct recording *rec)
+{
+	json_t *values = unknown_take_values(&rec->unknown, root, name), *value;
+	bool known = covers_all_runs(root, name, values, rec);
+	double mean = 0;
+	size_t i;
+
+	json_array_foreach(values, i, value)
+		mean += (as_positive(reader, value, name) - mean) /
+			(double)(i + 1);
+	json_decref(values);
+	return known ? mean : 0;
+}
+
 static void clocksources_from_json(struct reader *reader, const json_t *root,
 				   struct recording *rec)
 {
@@ -175,6 +200,10 @@ static void later_members_from_json(struct reader *reader, const json_t *root,
 	get_sum(reader, root, "command_cpu_ns", rec, &rec->command_cpu_ns);
 	rec->added.known =
 		get_sum(reader, root, "added_ns", rec, &rec->added.ns);
+	get_sum(reader, root, "padded_vmas", rec, &rec->padded_vmas);
+	get_sum(reader, root, "untraced_cpu_ns", rec, &rec->untraced.cpu_ns);
+	rec->rate.untraced = get_mean(reader, root, "rate", rec);
+	rec->rate.traced = get_mean(reader, root, "traced_rate", rec);
 }
 
 static void caveats_to_json(json_t *root, const struct recording *rec)
