@@ -4,6 +4,7 @@
 
 #include "base/phrase.h"
 #include "cmd/batch.h"
+#include "cmd/stage.h"
 #include "files/folder.h"
 #include "files/outfile.h"
 #include "model/recording_file.h"
@@ -63,6 +64,7 @@ static void run_all_untraced(struct batch *batch)
 	struct error *err = &batch->untraced_failure;
 
 	for_each_in(run, batch->runs, batch->count) {
+		stage_begin(STAGE_UNTRACED);
 		if (isatty(STDERR_FILENO))
 			notice("untraced run %u of %u", batch->nr_untraced + 1,
 			       batch->count);
@@ -107,6 +109,7 @@ int batch_run(struct batch *batch, const struct run **made, struct error *err)
 	struct run *run = &batch->runs[index];
 
 	forget_last_recording(batch);
+	stage_begin(STAGE_TRACED);
 	batch->next++;
 	*made = run;
 	if (options->untraced && index == batch->nr_untraced)
@@ -136,6 +139,7 @@ void batch_close(struct batch *batch, bool is_complete)
 			     recorder_stop_signal(batch->recorder) :
 			     0;
 
+	stage_begin(STAGE_FINISHING);
 	recorder_destroy(batch->recorder);
 	forget_last_recording(batch);
 	free(batch->runs);

@@ -4,6 +4,7 @@
 #include "cmd/cmd.h"
 #include "cmd/recorder.h"
 #include "cmd/repeat.h"
+#include "cmd/stage.h"
 #include "files/outfile.h"
 #include "model/recording_file.h"
 #include "view/text/report.h"
@@ -31,6 +32,22 @@ static int save_and_report(const struct record_options *options,
 	return status;
 }
 
+static int make_run(const struct record_options *options,
+		    struct recorder *recorder, struct run *run,
+		    struct error *err)
+{
+	if (options->untraced) {
+		stage_begin(STAGE_UNTRACED);
+		if (recorder_run_untraced(recorder, run, err))
+			return -1;
+	}
+	stage_begin(STAGE_TRACED);
+	if (recorder_run(recorder, run, err))
+		return -1;
+	stage_begin(STAGE_FINISHING);
+	return 0;
+}
+
 static int record_once(const struct record_options *options)
 {
 	struct run run = { .layout = options->layout, .is_last = true };
@@ -43,9 +60,7 @@ static int record_once(const struct record_options *options)
 	     !(output = outfile_open(options->output, &err))) ||
 	    (options->textfile && outfile_check(options->textfile, &err)) ||
 	    !(recorder = recorder_create(options, &err)) ||
-	    (options->untraced &&
-	     recorder_run_untraced(recorder, &run, &err)) ||
-	    recorder_run(recorder, &run, &err)) {
+	    make_run(options, recorder, &run, &err)) {
 		error_print(&err);
 		status = run.status ?: EXIT_FAILURE;
 		if (output)

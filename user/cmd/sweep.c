@@ -5,19 +5,22 @@
 
 #include "cmd/batch.h"
 #include "cmd/cmd.h"
+#include "cmd/stage.h"
 #include "view/text/layouts.h"
 
 static const char help[] =
 	"Usage: maplescope sweep [OPTIONS] -o FOLDER -- COMMAND...\n"
 	"\n"
 	"Records a command with 0 to N-1 padding VMAs, and shows the cost and the path\n"
-	"mix of each layout. 'maplescope bench' pads itself; another command can read\n"
-	"MAPLESCOPE_PADDING. 'maplescope compare' takes two such folders.\n"
+	"mix of each layout. Any program is padded, with no change to it. For\n"
+	"'maplescope bench tree-*', the padding is more entries in the engine's tree.\n"
 	"Each layout is run twice: first all of them untraced, and then all traced.\n"
+	"'maplescope compare' takes two such folders.\n"
 	"\n"
 	"  --layouts N           default 40\n"
 	"  -o, --output FOLDER   keeps a recording for each layout\n"
-	"  --timing SOURCE, --op NAME, --sampling TIME, --as-user      as for record\n"
+	"  --rate REGEX, --timing SOURCE, --op NAME      as for record\n"
+	"  --sampling TIME, --as-user                    as for record\n"
 	"\n"
 	"Example:\n"
 	"  sudo maplescope sweep --layouts 8 -o layouts -- maplescope bench brk\n";
@@ -39,7 +42,8 @@ static int record_layouts(struct batch *batch, struct sweep *sweep)
 	for (unsigned int padding = 0; padding < batch->count; padding++) {
 		if (batch_is_interrupted(batch))
 			return EXIT_FAILURE;
-		notice("layout %u of %u", padding + 1, batch->count);
+		if (!stages_are_watched())
+			notice("layout %u of %u", padding + 1, batch->count);
 		if (batch_run(batch, &run, &err) ||
 		    (run->ending != ENDED_BY_SIGNAL &&
 		     batch_save(batch, &err))) {
@@ -119,9 +123,10 @@ int cmd_sweep(int argc, char **argv)
 	strlist_extend(&record, argv + optind);
 	/* This makes getopt_long() start afresh. */
 	optind = 0;
-	if (record_options_parse((int)record.count, record.items, help,
-				 &options) >= 0)
-		return EXIT_FAILURE;
+	status = record_options_parse((int)record.count, record.items, help,
+				      &options);
+	if (status >= 0)
+		return status;
 	options.output = folder;
 	options.trace.ops = ops;
 	return run_sweep(&options, layouts);
