@@ -15,7 +15,7 @@
 
 VERSION := $(shell sed -n '1s/.*(\(.*\)).*/\1/p' debian/changelog)
 B := build
-# Chooses a file in bpf/arch and one in user/trace/arch.
+# Chooses a file in each of bpf/arch, user/process/arch and user/trace/arch.
 ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 CLANG ?= clang
 BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin:/sbin" command -v bpftool)
@@ -34,8 +34,8 @@ ARCHIVE_LIBS ?= -l:libarchive.a -l:libzstd.a -llzma -lz
 CAP_LIBS ?= -l:libcap.a
 LIBS := -lbpf -ldw -lelf $(ARCHIVE_LIBS) $(CAP_LIBS) -ljansson -lncursesw -ltinfo -lm -pthread
 
-SOURCES := $(filter-out user/trace/arch/%,$(wildcard user/*.c user/*/*.c user/*/*/*.c)) \
-	user/trace/arch/$(ARCH).c
+SOURCES := $(filter-out $(wildcard user/*/arch/*.c),$(wildcard user/*.c user/*/*.c user/*/*/*.c)) \
+	user/process/arch/$(ARCH).c user/trace/arch/$(ARCH).c
 OBJECTS := $(SOURCES:%.c=$(B)/%.o)
 SKELETONS := $(patsubst %.bpf.c,$(B)/%.skel.h,$(wildcard bpf/*.bpf.c))
 BPF_HEADERS := $(wildcard bpf/*.h bpf/arch/*.h) kmod/keys.h kmod/hook_keys.h kmod/uapi.h \

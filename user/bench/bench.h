@@ -92,8 +92,9 @@ char *bench_contiguous_buffer(size_t size);
 /* Adds @count single-page VMAs that cannot merge, going up from @base. */
 int bench_add_vmas(char *base, uint64_t count, struct error *err);
 
-/* The default of --padding, which a layout sweep sets. */
+/* A sweep sets it to the layout's number. Elsewhere it is the default of --padding. */
 #define PADDING_VARIABLE "MAPLESCOPE_PADDING"
+#define MAX_PADDING (1 << 24)
 
 /* All that the workloads assume of x86-64: its page sizes and address space. */
 #define PAGE 4096UL

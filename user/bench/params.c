@@ -33,7 +33,7 @@ static const struct {
 	[PARAM_SEED] = { "seed", NUMBER, TO_MODULE(SEED), .max = UINT64_MAX },
 	[PARAM_MODE] = { "mode", CHOICE, .choices = { "process", "thread" } },
 	[PARAM_TASKS] = { "tasks", NUMBER, .min = 1, .max = 10000 },
-	[PARAM_PADDING] = { "padding", NUMBER, .max = 1 << 24 },
+	[PARAM_PADDING] = { "padding", NUMBER, .max = MAX_PADDING },
 	[PARAM_ORDER] = { "order", CHOICE,
 			  .choices = { "ascending", "descending", "random" } },
 	[PARAM_MAPPINGS] = { "mappings", NUMBER, .min = 1, .max = 1 << 24 },

@@ -4,11 +4,13 @@
 #include <sys/personality.h>
 #include <unistd.h>
 
+#include "base/parse.h"
 #include "base/phrase.h"
 #include "base/text.h"
 #include "bench/bench.h"
 #include "cmd/cmd.h"
 #include "files/paths.h"
+#include "process/padding.h"
 
 static const char help[] =
 	"Usage: maplescope bench WORKLOAD [OPTIONS]\n\n"
@@ -64,6 +66,30 @@ static void restart_without_randomisation(char **argv)
 	notice("cannot turn address randomisation off, so the paths may differ from run to run");
 }
 
+/*
+ * In a sweep this program has been padded already, and an engine's tree grows to
+ * match. Outside one, PADDING_VARIABLE asks for a layout, unless --padding does.
+ */
+static int take_layout(struct bench *bench, bool padding_is_given,
+		       struct error *err)
+{
+	const char *const *options = bench->workload->defaults;
+	const char *variable = getenv(PADDING_VARIABLE);
+	uint64_t received = padding_received(), layout = received;
+
+	if (!options[PARAM_PADDING] && !options[PARAM_ENTRIES])
+		return 0;
+	if (!received && variable && !padding_is_given &&
+	    parse_number(PADDING_VARIABLE, variable, 0, MAX_PADDING, &layout,
+			 err))
+		return -1;
+	if (options[PARAM_ENTRIES])
+		bench->value[PARAM_ENTRIES] += layout;
+	else if (!received)
+		bench->value[PARAM_PADDING] += layout;
+	return 0;
+}
+
 int cmd_bench(int argc, char **argv)
 {
 	const char *given[NR_PARAMS] = {};
@@ -94,12 +120,12 @@ int cmd_bench(int argc, char **argv)
 		if (given[param] && !usual)
 			return usage_error(argv[0], "%s has no option --%s",
 					   argv[optind], param_name(param));
-		if (usual && param == PARAM_PADDING && getenv(PADDING_VARIABLE))
-			usual = getenv(PADDING_VARIABLE);
 		if (usual &&
 		    param_set(&bench, param, given[param] ?: usual, &err))
 			return bad_value(&err);
 	}
+	if (take_layout(&bench, given[PARAM_PADDING], &err))
+		return bad_value(&err);
 	restart_without_randomisation(argv);
 	if (bench_add_vmas(PADDING_AREA, bench.value[PARAM_PADDING], &err) ||
 	    bench.workload->run(&bench, &err))

@@ -15,6 +15,12 @@
 #include "process/child.h"
 #include "process/orphans.h"
 
+/* What the child sends when it is ready. */
+struct ready {
+	uint64_t cpu_ns;
+	int64_t padding; /* from padding_prepare() */
+};
+
 static uint64_t own_cpu_ns(void)
 {
 	struct timespec used = {};
@@ -32,8 +38,10 @@ static uint64_t timeval_ns(struct timeval time)
 static _Noreturn void await_and_exec(const struct child *child, int socket,
 				     char *const argv[])
 {
+	/* First, as it has use for the privilege that the next line gives up. */
+	struct ready ready = { .padding = child->is_padded ? padding_prepare() :
+							     -1 };
 	int error = child->as_invoker && invoker_become() ? errno : 0;
-	uint64_t cpu_ns;
 	char go;
 
 	if (child->input)
@@ -48,10 +56,12 @@ static _Noreturn void await_and_exec(const struct child *child, int socket,
 		prctl(PR_SET_PDEATHSIG, SIGTERM);
 	if (child->start_state)
 		start_state_restore(child->start_state);
-	cpu_ns = own_cpu_ns();
-	send(socket, &cpu_ns, sizeof(cpu_ns), MSG_NOSIGNAL);
+	ready.cpu_ns = own_cpu_ns();
+	send(socket, &ready, sizeof(ready), MSG_NOSIGNAL);
 	if (read(socket, &go, 1) != 1)
 		_exit(1);
+	if (ready.padding >= 0)
+		close((int)ready.padding);
 	if (!error) {
 		execvp(argv[0], argv);
 		error = errno;
@@ -64,6 +74,48 @@ int cannot_start(const char *program, struct error *err)
 {
 	return fail(err, "raise the limits on processes and open files",
 		    "cannot start '%s' (%s)", program, strerror(errno));
+}
+
+static bool reap(struct child *child, int flags)
+{
+	struct rusage usage;
+	uint64_t cpu_ns;
+	int status;
+	pid_t pid;
+
+	while (child->pid && (pid = wait4(-1, &status, flags, &usage)) > 0) {
+		if (pid != child->pid)
+			continue;
+		child->status = WIFEXITED(status) ? WEXITSTATUS(status) :
+						    128 + WTERMSIG(status);
+		cpu_ns =
+			timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
+		child->cpu_ns = cpu_ns - MIN(cpu_ns, child->cpu_before_ns);
+		child->pid = 0;
+		close(child->socket);
+		if (child->padder)
+			child->padded_vmas = padding_finish(child->padder);
+		child->padder = NULL;
+	}
+	return !child->pid;
+}
+
+/* Waits until it is ready, so that no recording holds its preparations. */
+static int await_ready(struct child *child, struct error *err)
+{
+	struct ready ready = { .padding = -ESRCH };
+
+	(void)!read(child->socket, &ready, sizeof(ready));
+	child->cpu_before_ns = ready.cpu_ns;
+	if (!child->is_padded)
+		return 0;
+	child->padder = padding_start(child->pid, (int)ready.padding,
+				      child->padding, err);
+	if (child->padder)
+		return 0;
+	kill(child->pid, SIGKILL);
+	reap(child, 0);
+	return -1;
 }
 
 int child_fork(struct child *child, char *const argv[], struct error *err)
@@ -86,31 +138,7 @@ int child_fork(struct child *child, char *const argv[], struct error *err)
 	child->pid = pid;
 	child->socket = ends[0];
 	child->program = argv[0];
-	/* Waits until it is ready, so that no recording holds its preparations. */
-	(void)!read(child->socket, &child->cpu_before_ns,
-		    sizeof(child->cpu_before_ns));
-	return 0;
-}
-
-static bool reap(struct child *child, int flags)
-{
-	struct rusage usage;
-	uint64_t cpu_ns;
-	int status;
-	pid_t pid;
-
-	while (child->pid && (pid = wait4(-1, &status, flags, &usage)) > 0) {
-		if (pid != child->pid)
-			continue;
-		child->status = WIFEXITED(status) ? WEXITSTATUS(status) :
-						    128 + WTERMSIG(status);
-		cpu_ns =
-			timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
-		child->cpu_ns = cpu_ns - MIN(cpu_ns, child->cpu_before_ns);
-		child->pid = 0;
-		close(child->socket);
-	}
-	return !child->pid;
+	return await_ready(child, err);
 }
 
 int child_release(struct child *child, struct error *err)

@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "process/padding.h"
 #include "process/start_state.h"
 
 /* From asking a process to end, until it is killed */
@@ -24,8 +25,9 @@ struct child {
 	uint64_t padding;
 
 	pid_t pid; /* 0 once reaped */
-	int socket; /* carries cpu_before_ns, our word to go, and exec's errno */
+	int socket; /* carries its word that it is ready, ours to go, and exec's errno */
 	const char *program;
+	struct padder *padder;
 	int status; /* as a shell reports it, once reaped */
 	/* CPU time before its release; and after, with the children that it waited for */
 	uint64_t cpu_before_ns, cpu_ns;

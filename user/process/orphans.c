@@ -43,6 +43,32 @@ void orphans_adopt(void)
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
+int orphans_fork_unrelated(void)
+{
+	/* The kernel then reaps the go-between itself, and drops its CPU time. */
+	sighandler_t on_sigchld = signal(SIGCHLD, SIG_IGN);
+	pid_t go_between;
+
+	prctl(PR_SET_CHILD_SUBREAPER, 0);
+	go_between = fork();
+	if (!go_between) {
+		if (fork())
+			_exit(0);
+		return 0;
+	}
+	if (go_between > 0)
+		waitpid(go_between, NULL, 0);
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	signal(SIGCHLD, on_sigchld);
+	return 1;
+}
+
+void orphans_exclude(pid_t pid)
+{
+	if (getpid() == 1)
+		*APPEND(earlier_children.items, earlier_children.count) = pid;
+}
+
 static bool is_orphan(pid_t child)
 {
 	for_each_in(earlier, earlier_children.items, earlier_children.count)

@@ -14,6 +14,15 @@
 /* Call it before a command is forked. Its orphans then become our children. */
 void orphans_adopt(void);
 
+/*
+ * Forks a process that is no child of ours, so that it is never taken for an orphan
+ * and its CPU time is never among our children's. Returns 0 in it, and 1 in us,
+ * even if the fork has failed.
+ */
+int orphans_fork_unrelated(void);
+/* Call it with that process's id. If we are init, it has come back to us after all. */
+void orphans_exclude(pid_t pid);
+
 /* The next three are for when the command has been reaped. */
 bool orphans_exist(void);
 void orphans_signal(int number);

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/audit.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+#include "process/arch/arch.h"
+
+#define I386_EXECVE 11
+#define I386_EXECVEAT 358
+
+const struct syscall_abi syscall_abis[NR_SYSCALL_ABIS] = {
+	{ AUDIT_ARCH_X86_64, SYS_execve, SYS_execveat },
+	{ AUDIT_ARCH_I386, I386_EXECVE, I386_EXECVEAT },
+};
+
+/* The two bytes will do even if they lie within another instruction. */
+const char *arch_find_syscall(const char *code, size_t size)
+{
+	static const unsigned char instruction[] = { 0x0f, 0x05 };
+
+	return memmem(code, size, instruction, sizeof(instruction));
+}
+
+void arch_prepare_syscall(struct user_regs_struct *regs, uint64_t address,
+			  long number, const uint64_t args[NR_SYSCALL_ARGS])
+{
+	regs->rip = address;
+	regs->rax = number;
+	regs->rdi = args[0];
+	regs->rsi = args[1];
+	regs->rdx = args[2];
+	regs->r10 = args[3];
+	regs->r8 = args[4];
+	regs->r9 = args[5];
+}
+
+long arch_syscall_result(const struct user_regs_struct *regs)
+{
+	return (long)regs->rax;
+}
