@@ -155,7 +155,9 @@ def test_a_failed_run_shows_its_last_lines_and_is_no_regression(ab):
     result = ab("--fail-above", "5%", "--", "sh", "-c",
                 r"seq 40; printf 'a\033\r\n' >&2; exit 3")
     assert result.returncode == 125
-    assert result.stderr.splitlines()[1:-1] == [*map(str, range(17, 41)), "a?"]
+    assert [line for line in result.stderr.splitlines()
+            if not line.startswith("maplescope: ")] == [
+        *map(str, range(17, 41)), "a?"]
     assert_refused(ab("--fail-above", "5%", "--kernel", "none", "--", "true"),
                    125, "no kernel 'none'")
 

@@ -10,6 +10,7 @@
 #include "base/phrase.h"
 #include "cmd/ab_folder.h"
 #include "cmd/ab_inputs.h"
+#include "cmd/ab_progress.h"
 #include "cmd/cmd.h"
 #include "cmd/record_options.h"
 #include "files/folder.h"
@@ -49,6 +50,7 @@ struct ab {
 	bool icount, module, has_threshold;
 
 	struct ab_folder folder;
+	struct progress *progress;
 	/* Holds a run until it is whole: a guest can write only below ".". */
 	const char *draft;
 	/* Of a script that has failed, and has said why. */
@@ -175,9 +177,10 @@ static void show_end_of_log(FILE *log)
 	}
 }
 
-static int record_in_guest(const struct ab *ab, const char *kernel, FILE *log,
+static int record_in_guest(const struct ab *ab, size_t side, FILE *log,
 			   struct error *err)
 {
+	const char *kernel = ab->kernels.items[side];
 	struct child child = { .output = fileno(log),
 			       .errors = fileno(log),
 			       .ends_with_parent = true };
@@ -196,7 +199,8 @@ static int record_in_guest(const struct ab *ab, const char *kernel, FILE *log,
 	strlist_extend(&argv, ab->record_options.items);
 	strlist_add(&argv, "--");
 	strlist_extend(&argv, ab->command);
-	status = child_run(&child, argv.items, err);
+	status = progress_run_guest(ab->progress, side, ab->draft, &child,
+				    argv.items, err);
 	if (status <= 0)
 		return status;
 	show_end_of_log(log);
@@ -244,12 +248,22 @@ static int make_run(struct ab *ab, size_t side, unsigned int number,
 		return cannot_write(log_path, err);
 	/* Its time is the run's start, by the clock that stamps the files here. */
 	fstat(fileno(log), &new_log);
-	result = record_in_guest(ab, ab->kernels.items[side], log, err);
+	result = record_in_guest(ab, side, log, err);
 	fclose(log);
 	if (result || ab_folder_refuse_links(&ab->folder, err) ||
 	    check_inputs(ab, new_log.st_mtim, err))
 		return -1;
 	return ab_folder_keep_run(&ab->folder, label, number, ab->draft, err);
+}
+
+static void plan_missing_runs(struct ab *ab)
+{
+	ab->progress = progress_create(ab->kernels.count, ab->layouts);
+	for (size_t side = 0; side < ab->kernels.count; side++)
+		for (unsigned int number = 1; number <= ab->runs; number++)
+			if (!ab_folder_has_run(&ab->folder,
+					       ab->labels.items[side], number))
+				progress_plan_run(ab->progress, side);
 }
 
 static int make_runs(struct ab *ab, struct error *err)
@@ -267,6 +281,7 @@ static int make_runs(struct ab *ab, struct error *err)
 	if (mkdir(ab->draft, 0700))
 		return fail(err, "change to one of your own",
 			    "cannot write to the current folder");
+	plan_missing_runs(ab);
 	for (unsigned int number = 1; number <= ab->runs; number++) {
 		/* Every other round runs backwards, so that a drift favours no kernel. */
 		bool backwards = number % 2 == 0;
@@ -329,6 +344,7 @@ int cmd_ab(int argc, char **argv)
 
 	if (status < 0)
 		status = run(&ab);
+	progress_destroy(ab.progress);
 	strlist_free(&ab.record_options);
 	strlist_free(&ab.kernels);
 	strlist_free(&ab.labels);
