@@ -32,7 +32,9 @@ BPF_FLAGS := -target bpf -mcpu=v3 -O2 -g -I. -Iuser -include bpf/arch/$(ARCH).h 
 # address space and slows its start, and the shared libarchive would bring ten.
 ARCHIVE_LIBS ?= -l:libarchive.a -l:libzstd.a -llzma -lz
 CAP_LIBS ?= -l:libcap.a
-LIBS := -lbpf -ldw -lelf $(ARCHIVE_LIBS) $(CAP_LIBS) -ljansson -lncursesw -ltinfo -lm -pthread
+PCRE_LIBS ?= -l:libpcre2-8.a
+LIBS := -lbpf -ldw -lelf $(ARCHIVE_LIBS) $(CAP_LIBS) $(PCRE_LIBS) \
+	-ljansson -lncursesw -ltinfo -lm -pthread
 
 SOURCES := $(filter-out $(wildcard user/*/arch/*.c),$(wildcard user/*.c user/*/*.c user/*/*/*.c)) \
 	user/process/arch/$(ARCH).c user/trace/arch/$(ARCH).c

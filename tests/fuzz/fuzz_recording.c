@@ -50,7 +50,7 @@ static void show(const struct recording *rec)
 		report_print,	   csv_export,		 profile_export,
 		prometheus_export, hgrm_export,		 gobench_export,
 		folded_export,	   folded_counts_export, trace_export,
-		html_export,	   svg_export,
+		html_export,	   svg_export,		 output_export,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(views); i++)

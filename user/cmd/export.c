@@ -13,7 +13,7 @@ static const struct format {
 	/* What it would pass over in silence, and so is said on standard error. */
 	bool hides_untimed, hides_lower_bounds;
 	/* What it would be empty without. */
-	bool needs_events, needs_durations, needs_profile;
+	bool needs_events, needs_durations, needs_profile, needs_output;
 	bool keeps_everything;
 } formats[] = {
 	{ "csv", "a row for each series", .write = csv_export },
@@ -38,6 +38,8 @@ static const struct format {
 	  .write = folded_counts_export, .hides_lower_bounds = true },
 	{ "trace", "the slow events and the intervals, for Perfetto",
 	  .write = trace_export, .hides_lower_bounds = true },
+	{ "output", "what the command printed in its untraced run",
+	  .write = output_export, .needs_output = true },
 };
 
 static const char help[] =
@@ -83,6 +85,11 @@ static int check_content(const struct format *format,
 			    "the recording has no profile (%s)",
 			    rec->profile.limit ?:
 						 "an older maplescope made it");
+	if (format->needs_output && !rec->output.lines.count)
+		return fail(
+			err,
+			"give one run, made with --untraced, of a command that prints something",
+			"the recording holds no output");
 	if ((format->needs_durations && !timed) ||
 	    (format->needs_events && !counted))
 		return fail(err, "--format csv shows what was measured",
@@ -126,6 +133,9 @@ static int export(const struct format *format, const char *input,
 		if (format->needs_profile && rec->profile.limit)
 			notice("the profile is incomplete: %s",
 			       rec->profile.limit);
+		if (format->needs_output && rec->output.left_out_bytes)
+			notice("the first %s bytes of the output were not kept",
+			       count_text(rec->output.left_out_bytes));
 	}
 	recording_destroy(rec);
 	return !file || outfile_commit(file, &err) ? error_print(&err) :

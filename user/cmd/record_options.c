@@ -7,6 +7,7 @@
 #include "files/invoker.h"
 #include "files/outfile.h"
 #include "ops/ops.h"
+#include "process/rate.h"
 #include "trace/source/source.h"
 
 #define MIN_INTERVAL_NS 10000000
@@ -43,6 +44,9 @@ static const char help[] =
 	"      --textfile FILE   rewrite a file for node_exporter, every -i or 15s\n"
 	"      --as-user         under sudo, run the command as yourself, not as root\n"
 	"      --untraced        first run the command with no probe, and keep its speed\n"
+	"                        and its output\n"
+	"      --rate REGEX      the same, and keep the operations a second that it\n"
+	"                        prints: the first group, as in 'average:(\\d+)'\n"
 	"      --layout N        ask the command for N padding VMAs, as sweep does\n"
 	"\n"
 	"Who and why (either of the first two also diagnoses each IOVA domain):\n"
@@ -207,6 +211,17 @@ int add_operations(const struct option_row *row, const char *value,
 	return 0;
 }
 
+int check_rate_pattern(const struct option_row *row, const char *value,
+		       struct error *err)
+{
+	struct rate_search *search = rate_search_create(value, err);
+
+	if (!search)
+		return -1;
+	rate_search_destroy(search);
+	return 0;
+}
+
 /* Returns -1 to go on, else the exit status. */
 static int parse_each(int argc, char **argv, const char *shown_help,
 		      struct record_options *options)
@@ -233,6 +248,8 @@ static int parse_each(int argc, char **argv, const char *shown_help,
 		{ "as-user", .flag = &options->as_invoker,
 		  .then = check_invoker },
 		{ "untraced", .flag = &options->untraced },
+		{ "rate", .text = &options->rate, .given = &options->untraced,
+		  .then = check_rate_pattern },
 		{ "layout", .number = &layout, .max = 1 << 24 },
 		{ "stacks", .flag = &trace->stacks },
 		{ "slow", .duration = &trace->slow_ns, .then = check_slow },
@@ -314,6 +331,10 @@ static const char *find_conflict(const struct record_options *options)
 	     (trace->timing_source &&
 	      strcmp(trace->timing_source, SOURCE_BREAKPOINT) != 0)))
 		return "--fraction works only with --timing breakpoint";
+	if (options->rate && options->duration_ns)
+		return "--rate needs the command to run to its end, so leave -d out";
+	if (options->rate && !options->command)
+		return "--rate needs a command";
 	if (options->untraced && options->duration_ns)
 		return "--untraced times the whole command, so leave -d out";
 	if (!options->command &&

@@ -11,6 +11,7 @@ struct record_options {
 	uint64_t repeat; /* 0 for one run into a file */
 	bool untraced, as_invoker;
 	int64_t layout; /* -1 for none */
+	const char *rate; /* the pattern, or NULL */
 	const char *textfile; /* or NULL */
 	const char *output; /* or NULL */
 	char **command; /* or NULL */
@@ -24,5 +25,9 @@ int record_options_parse(int argc, char **argv, const char *own_help,
 /* The "then" of a row for --op. Its context is the uint32_t of trace_options.ops. */
 int add_operations(const struct option_row *row, const char *value,
 		   struct error *err);
+
+/* The "then" of a row for --rate. */
+int check_rate_pattern(const struct option_row *row, const char *value,
+		       struct error *err);
 
 #endif

@@ -24,6 +24,7 @@ struct recorder {
 	const struct record_options *options;
 	struct start_state *start_state;
 	struct repeated_input *input;
+	struct rate_search *rate; /* for --rate */
 	struct tracer *tracer; /* from the first traced run on */
 	unsigned int nr_runs; /* traced ones, with that under way */
 	int signals, target_exit; /* a signalfd, and a pidfd for -p */
@@ -33,6 +34,7 @@ struct recorder {
 	/* Of the run that is under way: */
 	struct run *run;
 	struct child child;
+	struct capture *capture; /* only for --rate */
 	/* As at the last interval that was printed, and that went to --textfile */
 	struct recording *previous, *published;
 };
@@ -41,6 +43,7 @@ struct recorder *recorder_create(const struct record_options *options,
 				 struct error *err)
 {
 	const struct target *target = &options->trace.target;
+	struct rate_search *rate = NULL;
 	struct recorder *recorder;
 	int target_exit = -1;
 
@@ -49,12 +52,15 @@ struct recorder *recorder_create(const struct record_options *options,
 		if (target_exit < 0)
 			return NULL;
 	}
+	if (options->rate && !(rate = rate_search_create(options->rate, err)))
+		return NULL;
 	if (options->command && invoker() && !options->as_invoker)
 		notice("the command runs as root; --as-user runs it as you");
 	recorder = xcalloc(1, sizeof(*recorder));
 	*recorder = (struct recorder){ .options = options,
 				       .start_state = start_state_save(),
 				       .input = repeated_input_create(),
+				       .rate = rate,
 				       .signals = -1,
 				       .target_exit = target_exit };
 	return recorder;
@@ -68,6 +74,7 @@ void recorder_destroy(struct recorder *recorder)
 	fflush(stdout);
 	tracer_destroy(recorder->tracer);
 	repeated_input_destroy(recorder->input);
+	rate_search_destroy(recorder->rate);
 	recording_destroy(recorder->previous);
 	recording_destroy(recorder->published);
 	free(recorder->start_state);
@@ -100,7 +107,7 @@ int recorder_run_untraced(struct recorder *recorder, struct run *run,
 	if (prepare_child(recorder, run, false, err))
 		return -1;
 	if (!untraced_run(&recorder->child, recorder->options->command,
-			  &run->untraced, err))
+			  recorder->rate, &run->untraced, err))
 		return repeated_input_end_run(recorder->input, err);
 	repeated_input_end_run(recorder->input, &ignored);
 	return -1;
@@ -139,6 +146,47 @@ static int attach(struct recorder *recorder, struct error *err)
 	return recorder->tracer ? 0 : -1;
 }
 
+static void take_untraced(struct recording *rec,
+			  struct untraced_result *untraced)
+{
+	/* That clock leaps ahead whenever the guest waits, as it does for a file. */
+	bool elapsed_is_useless = rec->clock == CLOCK_KIND_INSTRUCTIONS;
+
+	rec->untraced.ns = elapsed_is_useless && !untraced->ops ?
+				   untraced->cpu_ns :
+				   untraced->ns;
+	rec->untraced.ops = untraced->ops;
+	rec->untraced.cpu_ns = untraced->cpu_ns;
+	rec->rate.untraced = untraced->rate;
+	rec->output.lines = untraced->output.lines;
+	rec->output.left_out_bytes = untraced->output.left_out_bytes;
+	untraced->output = (struct kept_output){};
+}
+
+static int fork_command(struct recorder *recorder, struct error *err)
+{
+	if (prepare_child(recorder, recorder->run, recorder->run->is_last, err))
+		return -1;
+	if (recorder->rate) {
+		recorder->capture = capture_start(&recorder->child, true,
+						  recorder->rate, err);
+		if (!recorder->capture)
+			return -1;
+	}
+	return child_fork(&recorder->child, recorder->options->command, err);
+}
+
+/* A traced run that prints no rate is still worth keeping. */
+static void read_traced_rate(struct recorder *recorder)
+{
+	if (!recorder->capture)
+		return;
+	capture_finish(recorder->capture, NULL);
+	recorder->capture = NULL;
+	rate_search_finish(recorder->rate, &recorder->run->rec->rate.traced,
+			   &(struct error){});
+}
+
 /* Everything that can fail does so here, before the workload starts. */
 static int prepare(struct recorder *recorder, struct error *err)
 {
@@ -147,13 +195,10 @@ static int prepare(struct recorder *recorder, struct error *err)
 
 	run->rec = live_recording(options);
 	run->rec->layout = run->layout;
-	run->rec->untraced.ns = run->untraced.ns;
-	run->rec->untraced.ops = run->untraced.ops;
+	take_untraced(run->rec, &run->untraced);
 	recording_destroy(recorder->previous);
 	recorder->previous = NULL;
-	if (options->command &&
-	    (prepare_child(recorder, run, run->is_last, err) ||
-	     child_fork(&recorder->child, options->command, err)))
+	if (options->command && fork_command(recorder, err))
 		return -1;
 	if (!recorder->tracer)
 		return attach(recorder, err);
@@ -315,19 +360,30 @@ static int trace(struct recorder *recorder, struct error *err)
 	return 0;
 }
 
-int recorder_run(struct recorder *recorder, struct run *run, struct error *err)
+static int prepare_and_trace(struct recorder *recorder, struct error *err)
 {
-	recorder->run = run;
-	recorder->nr_runs++;
 	if (prepare(recorder, err)) {
 		child_end(&recorder->child, SIGKILL);
-		run->status = EXIT_FAILURE;
+		recorder->run->status = EXIT_FAILURE;
 		return -1;
 	}
 	if (trace(recorder, err)) {
-		run->status = recorder->child.status;
+		recorder->run->status = recorder->child.status;
 		return -1;
 	}
+	return 0;
+}
+
+int recorder_run(struct recorder *recorder, struct run *run, struct error *err)
+{
+	int result;
+
+	recorder->run = run;
+	recorder->nr_runs++;
+	result = prepare_and_trace(recorder, err);
+	read_traced_rate(recorder);
+	if (result)
+		return -1;
 	/* A run whose input could not be kept has seen only a part of it. */
 	if (run->is_last || !repeated_input_end_run(recorder->input, err))
 		return 0;

@@ -17,7 +17,7 @@ enum run_ending {
 struct run {
 	/* The caller sets these. */
 	int64_t layout; /* -1 for none */
-	struct untraced_speed untraced; /* or zeros */
+	struct untraced_result untraced; /* or zeros; its output moves to @rec */
 	bool is_last; /* no later run needs the same standard input */
 
 	struct recording *rec; /* the caller's to destroy, also after a failure */

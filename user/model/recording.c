@@ -34,6 +34,7 @@ void recording_destroy(struct recording *rec)
 		free(rec->notes[i]);
 	recording_for_each_series(rec, series)
 		series_destroy(series);
+	strlist_free(&rec->output.lines);
 	details_free(&rec->details);
 	profile_free(&rec->profile);
 	json_decref(rec->unknown);

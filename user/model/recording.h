@@ -2,6 +2,7 @@
 #ifndef MODEL_RECORDING_H
 #define MODEL_RECORDING_H
 
+#include "base/strlist.h"
 #include "model/clock.h"
 #include "model/details.h"
 #include "model/profile.h"
@@ -54,6 +55,10 @@ struct recording {
 	uint64_t padded_vmas;
 	/* One more run of the command, with no probe. Any of these may be 0. */
 	struct {
+		/*
+		 * The time of bench's operations, and their number. Without those, the
+		 * command's elapsed time, or on the instruction clock its CPU time.
+		 */
 		uint64_t ns, ops;
 		uint64_t cpu_ns; /* of the command and its descendants */
 	} untraced;
@@ -61,6 +66,11 @@ struct recording {
 	struct {
 		double untraced, traced;
 	} rate;
+	/* The end of what the untraced run printed. A sum has none. */
+	struct {
+		struct strlist lines;
+		uint64_t left_out_bytes;
+	} output;
 	/* The CPU time of the command and the children that it waited for; else 0. */
 	uint64_t command_cpu_ns;
 	/* What the probes added to the events that were counted, from their calibration. */

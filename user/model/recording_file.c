@@ -17,7 +17,7 @@
 	"duration_ns layout untraced_ns untraced_ops sum_of losses notes "        \
 	"interval_ends_ns series stacks processes slow_ns slow domains "          \
 	"clocksource clock_step_ns command_cpu_ns added_ns profile "              \
-	"untraced_cpu_ns rate traced_rate padded_vmas"
+	"untraced_cpu_ns rate traced_rate padded_vmas output output_left_out_bytes"
 
 static json_t *kernel_to_json(const struct recording *rec)
 {
@@ -277,6 +277,7 @@ static json_t *recording_to_json(const struct recording *rec)
 	json_object_set_new(root, "series", all);
 	profile_to_json(root, &rec->profile);
 	details_to_json(root, &rec->details);
+	output_to_json(root, rec);
 	unknown_write(root, rec->unknown);
 	return root;
 }
@@ -290,6 +291,7 @@ static void recording_from_json(struct reader *reader, const json_t *root,
 	run_from_json(reader, root, rec);
 	parts_from_json(reader, root, rec);
 	later_members_from_json(reader, root, rec);
+	output_from_json(reader, root, rec);
 	profile_from_json(reader, root, rec);
 	caveats_from_json(reader, root, rec);
 	timeline_from_json(reader, root, &rec->timeline);

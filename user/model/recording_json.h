@@ -29,4 +29,8 @@ void profile_to_json(json_t *root, const struct profile *profile);
 void profile_from_json(struct reader *reader, const json_t *root,
 		       struct recording *rec);
 
+void output_to_json(json_t *root, const struct recording *rec);
+void output_from_json(struct reader *reader, const json_t *root,
+		      struct recording *rec);
+
 #endif

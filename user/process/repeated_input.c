@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +14,7 @@
 
 #include "files/invoker.h"
 #include "process/repeated_input.h"
+#include "process/thread.h"
 
 #define USUAL_PIPE_BYTES 65536
 
@@ -146,21 +145,6 @@ static int cannot_keep(int error, struct error *err)
 		strerror(error));
 }
 
-/* Returns an errno. The thread gets no signal, as those are the main thread's. */
-static int start_feeder(struct repeated_input *input)
-{
-	pthread_attr_t attributes;
-	sigset_t all;
-	int error;
-
-	sigfillset(&all);
-	pthread_attr_init(&attributes);
-	pthread_attr_setsigmask_np(&attributes, &all);
-	error = pthread_create(&input->feeder, &attributes, feed, input);
-	pthread_attr_destroy(&attributes);
-	return error;
-}
-
 int repeated_input_begin_run(struct repeated_input *input, bool is_last,
 			     int *fd, struct error *err)
 {
@@ -184,7 +168,7 @@ int repeated_input_begin_run(struct repeated_input *input, bool is_last,
 	*fd = input->read_end = ends[0];
 	input->write_end = ends[1];
 	input->is_last = is_last;
-	error = start_feeder(input);
+	error = thread_start(&input->feeder, feed, input);
 	input->feeding = !error;
 	return error ? cannot_keep(error, err) : 0;
 }

@@ -9,6 +9,7 @@
 
 #include "base/phrase.h"
 #include "files/invoker.h"
+#include "process/cpu_usage.h"
 #include "process/supervisor.h"
 #include "process/untraced.h"
 
@@ -38,27 +39,26 @@ void untraced_add_result(uint64_t ops, uint64_t ns)
 		close(fd);
 }
 
-static void sum_results_and_close(int fd, struct untraced_speed *speed)
+static void sum_results_and_close(int fd, struct untraced_result *result)
 {
 	FILE *results = must(fdopen(fd, "r"));
+	uint64_t ns = 0;
 	char line[48], *rest;
 
-	*speed = (struct untraced_speed){};
 	while (fgets(line, sizeof(line), results)) {
-		speed->ops += strtoull(line, &rest, 10);
-		speed->ns += strtoull(rest, NULL, 10);
+		result->ops += strtoull(line, &rest, 10);
+		ns += strtoull(rest, NULL, 10);
 	}
 	fclose(results);
+	if (result->ops)
+		result->ns = ns;
 }
 
 /* The user would take the command's run time for a rate that has gone astray. */
-static void warn_if_bench_ran(FILE *output)
+static void warn_if_bench_ran(const struct strlist *lines)
 {
-	char line[256];
-
-	rewind(output);
-	while (fgets(line, sizeof(line), output)) {
-		if (strstr(line, " ops/s (") && strstr(line, " clock)\n")) {
+	for_each_in(line, lines->items, lines->count) {
+		if (strstr(*line, " ops/s (") && strstr(*line, " clock)")) {
 			notice("warning: the rate of 'maplescope bench' did not arrive, so the whole command is timed; let it run as this user, with " RESULTS_VARIABLE
 			       " in its environment");
 			return;
@@ -82,40 +82,70 @@ static void handle_stop_signals(void (*handler)(int))
 			signal(number, handler);
 }
 
-int untraced_run(struct child *child, char *const command[],
-		 struct untraced_speed *speed, struct error *err)
+/* Returns as child_run() does. */
+static int run_and_measure(struct child *child, char *const command[],
+			   struct rate_search *rate,
+			   struct untraced_result *result, struct error *err)
 {
-	/* Not /dev/null, for which programs such as grep skip their work. */
-	FILE *output = tmpfile();
-	uint64_t start, elapsed;
+	struct capture *capture = capture_start(child, false, rate, err);
+	struct cpu_usage usage;
+	uint64_t start;
+	int status;
+
+	if (!capture)
+		return -1;
+	cpu_usage_start(&usage);
+	start = now_ns();
+	status = child_run(child, command, err);
+	result->ns = now_ns() - start;
+	result->cpu_ns = cpu_usage_finish(&usage);
+	result->cpu_ns -= MIN(result->cpu_ns, child->cpu_before_ns);
+	capture_finish(capture, &result->output);
+	return status;
+}
+
+/* The same, with the file for the workloads' lines. */
+static int run_with_results(struct child *child, char *const command[],
+			    struct rate_search *rate,
+			    struct untraced_result *result, struct error *err)
+{
 	int fd, status;
 
 	memcpy(results_path, RESULTS_TEMPLATE, sizeof(results_path));
 	handle_stop_signals(remove_results_and_die);
-	fd = output ? mkostemp(results_path, O_CLOEXEC) : -1;
+	fd = mkostemp(results_path, O_CLOEXEC);
 	if (fd < 0)
 		return fail(err, "make room in /tmp",
-			    "cannot keep the command's output (%s)",
+			    "cannot keep the command's results (%s)",
 			    strerror(errno));
 	if (child->as_invoker)
 		invoker_give(fd);
-	child->output = fileno(output);
 	child->variable = phrase(RESULTS_VARIABLE "=%s", results_path);
-
-	start = now_ns();
-	status = child_run(child, command, err);
-	elapsed = now_ns() - start;
-
+	status = run_and_measure(child, command, rate, result, err);
 	unlink(results_path);
 	handle_stop_signals(SIG_DFL);
-	sum_results_and_close(fd, speed);
-	if (!speed->ops) {
-		speed->ns = elapsed;
-		warn_if_bench_ran(output);
-	}
-	fclose(output);
-	if (status > 0)
-		return fail(err, "mend the command first",
-			    "'%s' failed in its untraced run", command[0]);
+	sum_results_and_close(fd, result);
 	return status;
+}
+
+int untraced_run(struct child *child, char *const command[],
+		 struct rate_search *rate, struct untraced_result *result,
+		 struct error *err)
+{
+	int status;
+
+	*result = (struct untraced_result){};
+	status = run_with_results(child, command, rate, result, err);
+	if (status > 0)
+		fail(err, "mend the command first",
+		     "'%s' failed in its untraced run, with status %d",
+		     command[0], status);
+	if (status || (rate && rate_search_finish(rate, &result->rate, err))) {
+		output_show_end(&result->output);
+		strlist_free(&result->output.lines);
+		return -1;
+	}
+	if (!result->ops && !rate)
+		warn_if_bench_ran(&result->output.lines);
+	return 0;
 }

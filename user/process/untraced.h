@@ -8,16 +8,24 @@
  * bench" adds a line: its operations and their nanoseconds.
  */
 
-#include "process/child.h"
+#include "process/capture.h"
 
-/* The sums of those lines. If there are none: how long the command ran, and 0. */
-struct untraced_speed {
+struct untraced_result {
+	/* The sums of those lines. If there are none: how long the command ran, and 0. */
 	uint64_t ns, ops;
+	uint64_t cpu_ns; /* see cpu_usage.h */
+	double rate; /* or 0, if none was searched for */
+	struct kept_output
+		output; /* the caller's to free, unless the run fails */
 };
 
-/* Runs @command as @child, but does not show its output. */
+/*
+ * Runs @command as @child, and shows only its standard error. @rate may be NULL. If
+ * the command fails or prints no rate, the end of its output is shown too.
+ */
 int untraced_run(struct child *child, char *const command[],
-		 struct untraced_speed *speed, struct error *err);
+		 struct rate_search *rate, struct untraced_result *result,
+		 struct error *err);
 
 /* For a workload: adds its line, if this is such a run. */
 void untraced_add_result(uint64_t ops, uint64_t ns);

@@ -16,6 +16,7 @@ void gobench_export(FILE *out, const struct recording *rec);
 void folded_export(FILE *out, const struct recording *rec);
 void folded_counts_export(FILE *out, const struct recording *rec);
 void trace_export(FILE *out, const struct recording *rec);
+void output_export(FILE *out, const struct recording *rec);
 void html_export(FILE *out, const struct recording *rec);
 void svg_export(FILE *out, const struct recording *rec);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <math.h>
 #include <string.h>
 
 #include "analysis/resolution.h"
@@ -28,10 +29,57 @@ static PRINTF_LIKE(4, 5) void print_fact(FILE *out, enum markup markup,
 		print_paragraph(out, markup, "%s: %s", label, text);
 }
 
+const char *printed_rate_text(double rate)
+{
+	return rate >= 1000 && rate < 1e15 ? count_text(llround(rate)) :
+					     phrase("%.4g", rate);
+}
+
+/* What the command cost with no probe attached. */
+static const char *untraced_text(const struct recording *rec)
+{
+	bool instructions = rec->clock == CLOCK_KIND_INSTRUCTIONS;
+	const char *time = duration_text(
+		rec->clock,
+		(double)rec->untraced.ns / (double)MAX(rec->untraced.ops, 1));
+	const char *cpu_time =
+		phrase("%s%s of CPU time",
+		       duration_text(rec->clock, (double)rec->untraced.cpu_ns),
+		       instructions ? " instructions" : "");
+	const char *what = rec->untraced.ops ? "an operation" : "the command";
+
+	if (!rec->untraced.cpu_ns)
+		return phrase("%s for %s", time, what);
+	if (instructions && !rec->untraced.ops)
+		return phrase("%s for %s", cpu_time, what);
+	return phrase("%s for %s, and %s in all", time, what, cpu_time);
+}
+
+static void print_untraced(FILE *out, enum markup markup,
+			   const struct recording *rec)
+{
+	size_t lines = rec->output.lines.count;
+
+	if (rec->rate.untraced)
+		print_fact(out, markup, "rate",
+			   "%s a second untraced%s, as the command printed it",
+			   printed_rate_text(rec->rate.untraced),
+			   rec->rate.traced ?
+				   phrase(" and %s traced",
+					  printed_rate_text(rec->rate.traced)) :
+				   "");
+	if (rec->untraced.ns)
+		print_fact(out, markup, "untraced", "%s", untraced_text(rec));
+	if (lines)
+		print_fact(
+			out, markup, "output",
+			"%s%s line%s kept; see 'maplescope export --format output'",
+			rec->output.left_out_bytes ? "the last " : "",
+			count_text(lines), lines == 1 ? "" : "s");
+}
+
 void report_heading(FILE *out, enum markup markup, const struct recording *rec)
 {
-	double untraced_ns =
-		(double)rec->untraced.ns / (double)MAX(rec->untraced.ops, 1);
 	bool instructions = rec->clock == CLOCK_KIND_INSTRUCTIONS;
 
 	print_fact(out, markup, "kernel", "%s, %u CPU%s (%s)",
@@ -45,10 +93,7 @@ void report_heading(FILE *out, enum markup markup, const struct recording *rec)
 	print_fact(out, markup, "target", "%s, for %s%s", rec->target,
 		   duration_text(rec->clock, (double)rec->duration_ns),
 		   instructions ? " on the instruction clock" : "");
-	if (rec->untraced.ns)
-		print_fact(out, markup, "untraced", "%s for %s",
-			   duration_text(rec->clock, untraced_ns),
-			   rec->untraced.ops ? "an operation" : "the command");
+	print_untraced(out, markup, rec);
 	if (rec->layout >= 0)
 		print_fact(out, markup, "layout", "%lld padding VMAs",
 			   (long long)rec->layout);

@@ -20,6 +20,9 @@ void report_legend(FILE *out, enum markup markup, const struct recording *rec);
 /* "probes added about 1.20ms, 8% to the command's CPU time" */
 const char *overhead_text(const struct recording *rec);
 
+/* A figure of --rate: "95,400" or "12.5". */
+const char *printed_rate_text(double rate);
+
 /* The unknown path has a row only if it has events. */
 bool has_row_in_report(const struct series *series);
 

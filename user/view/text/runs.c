@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "model/coverage.h"
 #include "ops/ops.h"
+#include "view/text/report.h"
 #include "view/words.h"
 
 static bool is_first_in_total(const struct operation *op)
@@ -67,7 +68,12 @@ void run_line_print(FILE *out, struct runs_summary *summary,
 	for_each_operation(op)
 		if (op->total && is_first_in_total(op))
 			fputs(events_in_total(rec, op->total), out);
-	fputs(has_loss(rec) ? ", some lost\n" : "\n", out);
+	if (has_loss(rec))
+		fputs(", some lost", out);
+	if (rec->rate.untraced)
+		fprintf(out, "; %s a second untraced",
+			printed_rate_text(rec->rate.untraced));
+	fputc('\n', out);
 }
 
 void runs_summary_print(FILE *out, const struct runs_summary *summary,
