@@ -18,6 +18,10 @@
 #include "process/padder.h"
 #include "process/tracee.h"
 
+/* The files that /etc/shells names */
+static struct stat *shells;
+static size_t nr_shells;
+
 static void add_warning(struct padder *padder, const struct error *warning)
 {
 	unsigned int count = padder->nr_warnings;
@@ -125,7 +129,42 @@ static int check_privilege(pid_t pid, struct error *err)
 	return 0;
 }
 
-/* A thread whose exec has failed stays attached until its next exec or signal. */
+static void list_shells(void)
+{
+	struct stat file;
+
+	for (const char *path; (path = getusershell());)
+		if (!stat(path, &file))
+			*APPEND(shells, nr_shells) = file;
+	endusershell();
+}
+
+static bool is_shell(pid_t pid)
+{
+	struct stat program;
+
+	if (stat(phrase("/proc/%d/exe", pid), &program))
+		return false;
+	for_each_in(shell, shells, nr_shells)
+		if (shell->st_dev == program.st_dev &&
+		    shell->st_ino == program.st_ino)
+			return true;
+	return false;
+}
+
+/*
+ * We stay attached to shells. A shell may exec just as one of its jobs ends, and
+ * only a tracer can keep that SIGCHLD from making the exec fail.
+ */
+static void let_go_on(pid_t pid, int status)
+{
+	if (is_shell(pid))
+		tracee_resume(pid, status);
+	else
+		tracee_detach(pid, status);
+}
+
+/* A thread whose exec has failed stays attached until its next stop. */
 static void handle_stops(struct padder *padder, int signals)
 {
 	struct signalfd_siginfo info;
@@ -141,7 +180,7 @@ static void handle_stops(struct padder *padder, int signals)
 		    (pad(padder, pid, &warning) ||
 		     check_privilege(pid, &warning)))
 			add_warning(padder, &warning);
-		tracee_detach(pid, status);
+		let_go_on(pid, status);
 	}
 }
 
@@ -214,6 +253,7 @@ void padder_run(struct padder *padder, pid_t command, int listener)
 		add_warning(padder, &err);
 		_exit(1);
 	}
+	list_shells();
 	padder->pid = getpid();
 	/* It may outlive us, and must not keep a pipe open or a probe attached. */
 	listener = dup2(listener, 0);

@@ -26,6 +26,7 @@ int tracee_attach(pid_t thread)
 {
 	/* If we die, it must not run on with the registers that we gave it. */
 	long options = PTRACE_O_EXITKILL | PTRACE_O_TRACEEXEC |
+		       PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
 		       PTRACE_O_TRACESYSGOOD;
 
 	return (int)ptrace(PTRACE_SEIZE, thread, NULL, options);
@@ -65,14 +66,9 @@ static long signal_of(int status)
 	return WSTOPSIG(status);
 }
 
-void tracee_detach(pid_t thread, int status)
-{
-	ptrace(PTRACE_DETACH, thread, NULL, signal_of(status));
-}
-
 /*
  * Runs it to the next start or end of a system call. It does so even after a
- * SIGSTOP, which the kernel remembers, and acts on when we detach.
+ * SIGSTOP, which the kernel remembers, and acts on later.
  */
 static int run_to_syscall_stop(pid_t pid)
 {
@@ -104,6 +100,37 @@ static int copy_regs(int request, pid_t pid, struct user_regs_struct *regs)
 	/* A 32-bit program has fewer. */
 	errno = ENOEXEC;
 	return -1;
+}
+
+/* While it waits in the filter, a signal would make it fail with EINTR, as no exec may. */
+static void restart_interrupted_exec(pid_t thread, int status)
+{
+	struct user_regs_struct regs;
+
+	if (signal_of(status) && !copy_regs(PTRACE_GETREGSET, thread, &regs) &&
+	    arch_restart_exec(&regs))
+		copy_regs(PTRACE_SETREGSET, thread, &regs);
+}
+
+void tracee_resume(pid_t thread, int status)
+{
+	/* Job control has stopped it, so it must wait for SIGCONT. */
+	if (event_of(status) == PTRACE_EVENT_STOP &&
+	    WSTOPSIG(status) != SIGTRAP) {
+		ptrace(PTRACE_LISTEN, thread, NULL, NULL);
+		return;
+	}
+	/* One more stop shows whether a SIGSTOP came while it was borrowed. */
+	if (tracee_made_exec(status))
+		ptrace(PTRACE_INTERRUPT, thread, NULL, NULL);
+	restart_interrupted_exec(thread, status);
+	ptrace(PTRACE_CONT, thread, NULL, signal_of(status));
+}
+
+void tracee_detach(pid_t thread, int status)
+{
+	restart_interrupted_exec(thread, status);
+	ptrace(PTRACE_DETACH, thread, NULL, signal_of(status));
 }
 
 static int copy_blocked_signals(int request, pid_t pid, uint64_t *signals)

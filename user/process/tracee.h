@@ -22,13 +22,14 @@ struct tracee {
 	uint64_t blocked_signals;
 };
 
-/* It runs on, and stops when it has made an exec, or gets a signal. */
+/* It runs on, and stops at an exec, a fork or a signal. So do its children. */
 int tracee_attach(pid_t thread);
 /* The process that traces @thread, or 0. */
 pid_t tracee_tracer(pid_t thread);
 
-/* These two take a status from waitpid(). Detaching passes a signal on. */
+/* These take the status of a stop. If that is for a signal, the thread then gets it. */
 bool tracee_made_exec(int status);
+void tracee_resume(pid_t thread, int status);
 void tracee_detach(pid_t thread, int status);
 
 /* For one that has made an exec. ENOEXEC means that it is not 64-bit, or has no vDSO. */

@@ -30,4 +30,10 @@ void arch_prepare_syscall(struct user_regs_struct *regs, uint64_t address,
 /* Of a task that has stopped on its way out of a system call: -errno if that failed. */
 long arch_syscall_result(const struct user_regs_struct *regs);
 
+/*
+ * For a task that is about to get a signal. If that has interrupted an exec, sets
+ * @regs so that the exec starts again after the handler, and returns true.
+ */
+bool arch_restart_exec(struct user_regs_struct *regs);
+
 #endif

@@ -8,6 +8,10 @@
 #define I386_EXECVE 11
 #define I386_EXECVEAT 358
 
+/* Results by which a system call asks to be restarted: with SA_RESTART, and always. */
+#define ERESTARTSYS 512
+#define ERESTARTNOINTR 513
+
 const struct syscall_abi syscall_abis[NR_SYSCALL_ABIS] = {
 	{ AUDIT_ARCH_X86_64, SYS_execve, SYS_execveat },
 	{ AUDIT_ARCH_I386, I386_EXECVE, I386_EXECVEAT },
@@ -37,4 +41,14 @@ void arch_prepare_syscall(struct user_regs_struct *regs, uint64_t address,
 long arch_syscall_result(const struct user_regs_struct *regs)
 {
 	return (long)regs->rax;
+}
+
+bool arch_restart_exec(struct user_regs_struct *regs)
+{
+	if (regs->orig_rax != SYS_execve && regs->orig_rax != SYS_execveat)
+		return false;
+	if (arch_syscall_result(regs) != -ERESTARTSYS)
+		return false;
+	regs->rax = -ERESTARTNOINTR;
+	return true;
 }
