@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import re
 import signal
 import subprocess
 
@@ -66,9 +67,11 @@ def test_planted_changes_are_found_and_blamed(job):
 
 
 def test_ab_interleaves_and_carries_on_after_an_interruption(tmp_path):
+    # It matches only if it reaches the guest with all its special characters.
+    rate = r""", ([\d.]+) ops/s \(\w+ clock\)(?!['"$ ])"""
     command = [MAPLESCOPE, "ab", "--kernel", "7.0", "--kernel", "7.1",
-               "--runs", "2", "--sampling", "off", "--", "maplescope", "bench",
-               "brk", "--ops", "99"]
+               "--runs", "2", "--sampling", "off", "--rate", rate, "--",
+               "maplescope", "bench", "brk", "--ops", "99"]
     # A shell has its background jobs ignore Ctrl-C.
     first = subprocess.Popen(["env", "--default-signal=INT", *command],
                              cwd=tmp_path, stderr=subprocess.PIPE, text=True,
@@ -84,6 +87,12 @@ def test_ab_interleaves_and_carries_on_after_an_interruption(tmp_path):
     assert [line.split(" on ")[1] for line in second.stderr.splitlines()
             if " of 2 on " in line] == [
         "7.0 is already there", "7.1", "7.1", "7.0"]
+    _, _, *new_runs = second.stderr.split(" of 2 on ")
+    for progress in new_runs:
+        assert re.search("booting.*running untraced.*running traced", progress,
+                         re.S)
+    assert re.search("booting; about .* left in all", new_runs[-1])
+    assert json.loads(kept)["rate"] > 0
     assert (tmp_path / "ab-1/7.0/run-0001.json").read_text() == kept
     assert not json.loads(kept).get("profile", {}).get("rows")
     assert [path.name for path in tmp_path.iterdir()] == ["ab-1"]

@@ -13,7 +13,7 @@ import termios
 
 import pytest
 
-from harness import MAPLESCOPE, ROOT, run
+from harness import MAPLESCOPE, ROOT, assert_one_message, run
 from stand_ins import with_programs, write_image, write_program
 
 GUEST = """
@@ -135,6 +135,21 @@ def test_other_text_among_the_stages_is_not_shown(ab):
         done""", FAILING_KERNEL="b"), status=1)
     assert stages_in(log) == ["booting", "running untraced", "booting"]
     assert "\033" not in log and "about" not in log
+
+
+def test_a_bad_pattern_is_refused_before_any_run(ab):
+    assert_one_message(log_of(ab("--rate", "(", "--", "true"), status=2),
+                       "--rate")
+
+
+def test_a_pattern_that_matches_nothing_shows_the_output(ab):
+    log = log_of(ab("--rate", r"average:(\d+)", "--", "echo", "mean:7"),
+                 status=1)
+    assert re.search(r"mean:7\n.*average:\(\\d\+\).*the run on a failed", log,
+                     re.S)
+    assert_one_message(
+        log_of(ab("-o", "ab-1", "--rate", r"mean:(\d+)", "--", "echo",
+                  "mean:7"), status=1), "something other than runs")
 
 
 def test_a_stage_is_written_before_the_command_runs(tmp_path):

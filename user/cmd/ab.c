@@ -32,10 +32,16 @@ static const char help[] =
 	"  --kernel KERNEL       as for 'maplescope vm'\n"
 	"  --runs N              default 8; 3 with --icount; 1 with --layouts\n"
 	"  --layouts N           each run is a sweep of 0 to N-1 padding VMAs\n"
+	"  --rate REGEX          compare the operations a second that the command prints:\n"
+	"                        the pattern's first group, as for record\n"
 	"  -o, --output FOLDER   keeps each kernel's recordings; default ab-1\n"
 	"  --icount, --iommu MODE, --module, --timeout TIME      as for vm\n"
 	"  --timing SOURCE, --op NAME, --sampling TIME           as for record\n"
 	"  --format FORMAT, --fail-above PERCENT                 as for compare\n"
+	"\n"
+	"A benchmark that runs for a fixed time needs --rate. For will-it-scale:\n"
+	"  maplescope ab --kernel 7.0 --kernel 7.1 --rate 'average:(\\d+)' -- \\\n"
+	"      ./brk1_processes -t 1 -s 5\n"
 	"\n"
 	"Example:\n"
 	"  maplescope ab --kernel 7.0 --kernel 7.1 --icount -- maplescope bench brk\n";
@@ -83,6 +89,8 @@ static int parse(int argc, char **argv, struct ab *ab)
 		{ "timeout", .pass_on = &ab->vm_options },
 		{ "timing", .pass_on = &ab->record_options },
 		{ "sampling", .pass_on = &ab->record_options },
+		{ "rate", .pass_on = &ab->record_options,
+		  .then = check_rate_pattern },
 		{ "op", .pass_on = &ab->record_options, .then = add_operations,
 		  .context = &ops },
 		/* Checked now, as "compare" would refuse them only after all the boots. */
