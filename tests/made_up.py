@@ -2,6 +2,7 @@
 """Makes up runs whose answers are known, and compares them."""
 import csv
 import json
+import re
 from collections import Counter
 
 from harness import run
@@ -59,6 +60,16 @@ def rows(*args):
 
 def text(*args):
     return " ".join(run("compare", *args).stdout.split())
+
+
+def finding(*args):
+    """The first paragraph."""
+    return " ".join(run("compare", *args).stdout.split("\n\n")[0].split())
+
+
+def headline_change(*args):
+    """The first percentage that a reader meets."""
+    return float(re.search(r"([-+][\d.]+)%", finding(*args))[1])
 
 
 def mix(runs=3, **paths):

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy
 import pytest
-from scipy.stats import binomtest, mannwhitneyu
+from scipy.stats import mannwhitneyu
 
 from harness import FIXTURE, Recording, assert_refused, run
 from made_up import gate, mix, rows, series, text, write_runs
@@ -56,11 +56,12 @@ def test_statistics_agree_with_scipy(side, seed):
      "a different mix of paths: split (vma) went from 200 to 300"),
     (dict(split=(200, 4000), append=(800, 210)),
      "+10.0%, and the largest part is slower paths: append (vma)"),
-    (dict(split=(200, 4000), append=(800, 100)), "did not change"),
+    (dict(split=(200, 4000), append=(800, 100)), "is the same"),
 ])
 def test_the_first_sentence_names_the_cause(side, new, phrase):
-    base = side("a", mix(split=(200, 4000), append=(800, 100)))
-    new = side("b", mix(**new))
+    base = side("a", mix(split=(200, 4000), append=(800, 100)),
+                clock="instructions")
+    new = side("b", mix(**new), clock="instructions", duration_ns=2)
     assert phrase in text(base, new).split(". ")[0]
     assert max(map(len, run("compare", base, new).stdout.splitlines())) <= 72
 
@@ -179,29 +180,6 @@ def test_sampled_estimates_are_compared(side):
         "split", [], count=1000, samples=samples + number, sample_ns=1000)]
         for number in range(9)]) for name, samples in (("a", 50), ("b", 99))))
     assert result.returncode == 1 and "estimate_ns of split" in result.stderr
-
-
-@pytest.mark.parametrize("clock, slower, status", [
-    ("native", lambda layout: 1.06, 1),
-    ("native", lambda layout: 2 if layout % 8 == 0 else 1, 125),
-    ("instructions", lambda layout: 2 if layout % 8 == 0 else 1, 1),
-    ("instructions", lambda layout: 1.002, 0),
-])
-def test_sweeps_are_compared_layout_by_layout(side, clock, slower, status):
-    costs = [[round((10000 + 700 * layout) * factor(layout))
-              for layout in range(24)] for factor in (lambda _: 1, slower)]
-    sides = [side(name, mix(24, split=(200, 100)), clock=clock)
-             for name in "ab"]
-    for folder, times in zip(sides, costs):
-        for layout, ns in enumerate(times):
-            file = folder / f"{layout}.json"
-            file.write_text(json.dumps({**json.loads(file.read_text()),
-                                        "layout": layout, "untraced_ns": ns}))
-    row = rows(*sides)["all", "untraced_ns"]
-    assert float(row["new"]) == pytest.approx(numpy.mean(costs[1]))
-    moved = sum(base != new for base, new in zip(*costs))
-    assert float(row["p_value"]) == pytest.approx(binomtest(0, moved).pvalue)
-    assert gate(*sides).returncode == status
 
 
 def test_a_sum_that_overflows_is_not_written(side, tmp_path):

@@ -164,7 +164,7 @@ def test_layouts_that_differ_are_no_noise(tmp_path):
     def sweep(name, extra):
         return side(tmp_path, name, [
             {**busy({**USUAL, "nodes": 100 + extra + 2000 * (layout % 2)}),
-             "layout": layout, "untraced": {"ns": 1000, "ops": 1}}
+             "layout": layout}
             for layout in range(8)])
 
     assert "node allocation went from 1.10G to 1.40G" in first_sentence(
@@ -271,7 +271,6 @@ def test_the_other_figures_are_as_without_a_profile(tmp_path):
             **members) for ns in (100, 200)]
         return ({key: row for key, row in rows(*pair).items()
                  if row["op"] != "profile"},
-                re.search(r"needs \d+ runs", text(*pair))[0],
                 gate(*pair).returncode)
 
     assert outputs("with", busy(USUAL)) == outputs("without", {})

@@ -57,6 +57,7 @@ static void destroy_item(struct item *item)
 	for (int side = 0; side < NR_SIDES; side++) {
 		for (int metric = 0; metric < NR_METRICS; metric++)
 			free(item->results[metric].runs[side].values);
+		free(item->sides[side].timed_runs.values);
 		free(item->sides[side].probe_ns.values);
 		free(item->sides[side].mean_margin_ns.values);
 		free(item->sides[side].resolution_ns.values);
@@ -69,6 +70,7 @@ void comparison_destroy(struct comparison *cmp)
 	for (int side = 0; side < NR_SIDES; side++) {
 		for (int i = 0; i < NR_CONDITIONS; i++)
 			free(cmp->sides[side].conditions[i]);
+		free(cmp->sides[side].summaries.runs);
 		free(cmp->sides[side].sweep.layouts);
 	}
 	for_each_item(cmp, item)
@@ -79,19 +81,26 @@ void comparison_destroy(struct comparison *cmp)
 	free(cmp);
 }
 
+static struct store_choice choice_of(const struct comparison *cmp,
+				     enum side_name side)
+{
+	const char *engine = cmp->sides[side].engine;
+
+	/* Only the kernel has address spaces, so no other engine has their like. */
+	return (struct store_choice){
+		engine, .without_address_spaces =
+				engine && strcmp(cmp->sides[BASE].engine,
+						 cmp->sides[NEW].engine) != 0
+	};
+}
+
 static bool is_picked(const struct comparison *cmp, enum side_name side,
 		      const struct series_key *key)
 {
-	const struct side *mine = &cmp->sides[side];
+	const struct allocator *allocator = cmp->sides[side].allocator;
 
-	/* Only the kernel has address spaces, so no other engine has their like. */
-	if (mine->engine &&
-	    op_tree_named(operation_named(key->op), key->tree)
-		    ->is_address_space &&
-	    strcmp(cmp->sides[BASE].engine, cmp->sides[NEW].engine) != 0)
-		return false;
-	return (!mine->engine || !strcmp(mine->engine, key->engine)) &&
-	       (!mine->allocator || !strcmp(mine->allocator->name, key->tree));
+	return store_choice_includes(choice_of(cmp, side), key) &&
+	       (!allocator || !strcmp(allocator->name, key->tree));
 }
 
 /* Where the sides are two engines or two allocators, the base's names stand for both. */
@@ -120,8 +129,8 @@ static void add_value(struct item *item, enum side_name side,
 		sample_add(&item->results[metric].runs[side], value);
 }
 
-static void add_total_time(struct item *item, enum side_name side,
-			   const struct time_total *run)
+static void add_total_time(const struct comparison *cmp, struct item *item,
+			   enum side_name side, const struct time_total *run)
 {
 	double ns = run->count > 0 ? time_total_ns(run) : 0;
 
@@ -130,14 +139,18 @@ static void add_total_time(struct item *item, enum side_name side,
 	 * Not so under --fraction, where chance alone decides what is timed.
 	 */
 	item->sides[side].without_total += isnan(ns) && run->sampled == 0;
-	if (item->sides[side].without_total)
+	if (item->sides[side].without_total) {
 		item->results[METRIC_TOTAL].runs[side].count = 0;
-	else
+	} else if (!isnan(ns)) {
 		add_value(item, side, METRIC_TOTAL, ns);
+		sample_add(&item->sides[side].timed_runs,
+			   (double)cmp->sides[side].runs);
+	}
 }
 
-static void add_series(struct item *item, enum side_name side,
-		       const struct recording *rec, const struct series *series)
+static void add_series(const struct comparison *cmp, struct item *item,
+		       enum side_name side, const struct recording *rec,
+		       const struct series *series)
 {
 	struct item_side *mine = &item->sides[side];
 	const struct hist *hist = &series->hist;
@@ -159,7 +172,7 @@ static void add_series(struct item *item, enum side_name side,
 						  rec, &series->key) :
 				  0);
 	time_total_add(&run, rec, series);
-	add_total_time(item, side, &run);
+	add_total_time(cmp, item, side, &run);
 	time_total_add(&mine->total, rec, series);
 	if (series->samples >= LEAST_SAMPLES &&
 	    series_estimate(series, &estimate))
@@ -227,6 +240,7 @@ static void add_conditions(struct side *side, const struct recording *rec,
 {
 	side->runs++;
 	side->clock = rec->clock;
+	side->ran_a_command = rec->command;
 	add_condition(side, CONDITION_CLOCK, clock_names[rec->clock]);
 	if (rec->clocksource)
 		add_condition(side, CONDITION_CLOCKSOURCE, rec->clocksource);
@@ -246,7 +260,6 @@ static void add_conditions(struct side *side, const struct recording *rec,
 		      phrase("%d", MAX(rec->exit_status, 0)));
 	for (size_t i = 0; i < rec->nr_losses; i++)
 		side->lost += rec->losses[i].count;
-	sweep_add(&side->sweep, rec);
 }
 
 static void add_total(struct comparison *cmp, struct item *item,
@@ -275,19 +288,22 @@ static void add_total(struct comparison *cmp, struct item *item,
 		sample_add(&mine->resolution_ns,
 			   run.resolution_ns / (run.count - run.left_out));
 	add_value(item, side, METRIC_COUNT, run.count);
-	add_total_time(item, side, &run);
+	add_total_time(cmp, item, side, &run);
 }
 
-static void add_workload(struct item *item, enum side_name side,
-			 const struct recording *rec)
+static void add_summary(struct comparison *cmp, enum side_name side,
+			const struct recording *rec)
 {
-	double ns = (double)rec->untraced.ns;
+	struct side *mine = &cmp->sides[side];
+	struct run_summary *run =
+		APPEND(mine->summaries.runs, mine->summaries.count);
 
-	if (rec->untraced.ops)
-		add_value(item, side, METRIC_RATE,
-			  1e9 * (double)rec->untraced.ops / ns);
-	else
-		add_value(item, side, METRIC_ELAPSED, ns);
+	*run = run_summarise(rec, choice_of(cmp, side));
+	/* The workload's figures cover every allocator at once. */
+	for_each_workload_metric(metric)
+		if (!mine->allocator)
+			add_value(cmp->workload, side, metric,
+				  run->figures[metric]);
 }
 
 bool comparison_add(struct comparison *cmp, enum side_name side,
@@ -300,16 +316,26 @@ bool comparison_add(struct comparison *cmp, enum side_name side,
 		if (!is_picked(cmp, side, &series->key))
 			continue;
 		picked = true;
-		add_series(item_for(cmp, &series->key), side, rec, series);
+		add_series(cmp, item_for(cmp, &series->key), side, rec, series);
 	}
 	for_each_item_of(cmp, ITEM_TOTAL, total)
 		add_total(cmp, total, side, rec);
-	/* The untraced run covers every engine and allocator at once. */
-	if (rec->untraced.ns && !mine->engine && !mine->allocator)
-		add_workload(cmp->workload, side, rec);
+	add_summary(cmp, side, rec);
 	cpu_add_run(cmp->cpu, side, rec);
 	add_conditions(mine, rec, name_sources(cmp, side, rec));
 	return picked;
+}
+
+bool is_surely_same(const struct result *result)
+{
+	/* A figure that is 0 in every run has no interval, and needs none. */
+	if (isnan(result->low))
+		return result->verdict == VERDICT_SAME &&
+		       sample_mean(&result->runs[BASE]) ==
+			       sample_mean(&result->runs[NEW]);
+	return result->verdict == VERDICT_SAME &&
+	       fmax(fmax(-result->low, result->high), fabs(result->change)) <=
+		       100 * MOST_HIDDEN_CHANGE;
 }
 
 bool item_is_active(const struct item *item)

@@ -8,6 +8,7 @@
 #include "analysis/metrics.h"
 #include "analysis/sample.h"
 #include "analysis/sweep.h"
+#include "analysis/work.h"
 #include "ops/allocators.h"
 #include "ops/ops.h"
 
@@ -35,10 +36,13 @@ struct result {
 	double p, p_holm;
 	enum verdict verdict;
 	bool by_layout; /* the "medians" are means over layouts, tested in pairs */
+	/* The range of @change with one layout left out, and the one that moves it most. */
+	double least, most;
+	int64_t weightiest;
 };
 
 enum item_kind {
-	ITEM_WORKLOAD, /* the command, untraced */
+	ITEM_WORKLOAD, /* the command as a whole */
 	ITEM_TOTAL, /* the sum of the series that join one struct op_total */
 	ITEM_SERIES,
 };
@@ -57,6 +61,8 @@ struct item {
 		/* In the worst run, the events lost for each one seen. */
 		double lost_ratio;
 		struct time_total total; /* of all runs together */
+		struct sample
+			timed_runs; /* the index of each run that has a total time */
 		struct sample probe_ns, mean_margin_ns;
 		struct sample resolution_ns; /* of one event */
 		uint64_t fewest_timed;
@@ -87,6 +93,11 @@ struct side {
 	bool mixed[NR_CONDITIONS]; /* a later run differs from that */
 	enum clock_kind clock;
 	uint64_t lost;
+	struct run_summaries summaries;
+	bool ran_a_command;
+
+	/* Set by comparison_judge() */
+	double sum_scale; /* makes a sum over the runs that of one run, of the base's work */
 	struct sweep sweep;
 };
 
@@ -100,7 +111,10 @@ struct comparison {
 
 	/* Set by comparison_judge() */
 	bool same_clock;
+	/* Unless its unit is the run, every total of time is for the base's amount. */
+	struct work work;
 	size_t runs_needed; /* on each side, if there are too few; else 0 */
+	bool losses_are_trifling; /* there are some, but too few for a warning */
 	const char **warnings; /* phrases */
 	size_t nr_warnings;
 };
@@ -112,6 +126,19 @@ void comparison_destroy(struct comparison *cmp);
 bool comparison_add(struct comparison *cmp, enum side_name side,
 		    const struct recording *rec);
 void comparison_judge(struct comparison *cmp);
+
+/* Steps of that; see equal_work.c and warnings.c. */
+void comparison_equalise_work(struct comparison *cmp);
+void comparison_warn(struct comparison *cmp);
+
+static inline bool surely_moved(const struct result *result)
+{
+	return result->verdict == VERDICT_HIGHER ||
+	       result->verdict == VERDICT_LOWER;
+}
+
+/* Whether its verdict is "same", and its interval rules out a change that matters. */
+bool is_surely_same(const struct result *result);
 
 /* Whether anything happened in it, on either side. */
 bool item_is_active(const struct item *item);
@@ -140,6 +167,8 @@ struct item *comparison_total(const struct comparison *cmp,
 #define LEAST_TIMED 100
 /* Figures that repeat are the same if they are no further apart than this. */
 #define LEAST_CHANGE 0.01
+/* A change of more than this matters, so an interval that has room for one is no "same". */
+#define MOST_HIDDEN_CHANGE 0.05
 
 #define for_each_item(cmp, each)                            \
 	for (struct item **each##_at = (cmp)->items, *each; \

@@ -47,9 +47,9 @@ static enum cpu_place find_place(const struct cpu_comparison *cpu)
 		return cpu->outside->moved == -cpu->tree->moved ?
 			       PLACE_TRADED :
 			       PLACE_TREE_ALONE;
-	for_each_cpu_part(cpu,
-			  part) if (part->scope == CPU_ACTIVITY &&
-				    part->moved) return PLACE_ACTIVITY_ALONE;
+	for_each_cpu_part(cpu, part)
+		if (part->scope == CPU_ACTIVITY && part->moved)
+			return PLACE_ACTIVITY_ALONE;
 	return PLACE_NOWHERE;
 }
 
@@ -81,13 +81,13 @@ static struct blamed blame(const struct cpu_comparison *cpu,
 	struct blamed blamed = {};
 	double largest = 0;
 
-	for_each_cpu_part(cpu, part) if (is_activity_of(part, whole))
-		largest = fmax(largest, direction * part->change_ns);
-	for_each_cpu_part(cpu, part) if (is_activity_of(part, whole) &&
-					 part->moved == direction &&
-					 fabs(part->change_ns) >=
-						 COMPARABLE_PART * largest)
-		keep_if_largest(&blamed, part);
+	for_each_cpu_part(cpu, part)
+		if (is_activity_of(part, whole))
+			largest = fmax(largest, direction * part->change_ns);
+	for_each_cpu_part(cpu, part)
+		if (is_activity_of(part, whole) && part->moved == direction &&
+		    fabs(part->change_ns) >= COMPARABLE_PART * largest)
+			keep_if_largest(&blamed, part);
 	return blamed;
 }
 
@@ -97,9 +97,9 @@ static struct blamed list_moved(const struct cpu_comparison *cpu,
 {
 	struct blamed blamed = {};
 
-	for_each_cpu_part(cpu,
-			  part) if (is_activity_of(part, whole) && part->moved)
-		keep_if_largest(&blamed, part);
+	for_each_cpu_part(cpu, part)
+		if (is_activity_of(part, whole) && part->moved)
+			keep_if_largest(&blamed, part);
 	return blamed;
 }
 
@@ -127,8 +127,9 @@ struct cpu_cause cpu_cause(const struct cpu_comparison *cpu)
 	struct cpu_cause cause = { .place = find_place(cpu) };
 	int direction = cpu->workload->moved;
 
-	cause.may_be_fixed_time = cause.place == PLACE_TRADED ||
-				  traded_with_probes(cpu);
+	cause.may_be_fixed_time =
+		!cpu->is_for_equal_work &&
+		(cause.place == PLACE_TRADED || traded_with_probes(cpu));
 	cause.may_have_moved = !direction && fmax(cpu->workload->result.low,
 						  -cpu->workload->result.high) >
 						     100 * LEAST_CHANGE;

@@ -5,15 +5,13 @@
 #include <stdlib.h>
 
 #include "analysis/cpu_time.h"
-#include "analysis/highlights.h"
+#include "analysis/pairs.h"
 #include "analysis/shares.h"
 
 /* The least by which runs on a real clock are taken to vary, where too few show it. */
 #define ASSUMED_RUN_NOISE 0.03
 /* A variance of so many times the expected one is not that one's bad luck. */
 #define EXCESS_VARIANCE 4
-/* A part is "same" only if its interval lies within this much of the base's time. */
-#define MOST_HIDDEN_CHANGE 0.05
 
 /* One side's time in one part. */
 struct side_estimate {
@@ -41,15 +39,14 @@ static double sampling_variance(struct sampled part, const struct cpu_run *run)
 /* Of one run: the @expected variance, unless the few that there are show a greater one. */
 static double variance_of_few(const struct sample *runs, double expected)
 {
-	double freedom = (double)runs->count - 1, seen;
+	double seen;
 
 	if (runs->count < 2)
 		return expected;
 	seen = sample_variance(runs);
 	if (seen < EXCESS_VARIANCE * expected)
 		return fmax(seen, expected);
-	/* They tell it poorly. This widens the test about as Student's t would. */
-	return seen * (1 + 20 / (freedom * freedom));
+	return sample_variance_of_few(runs);
 }
 
 /* Also fills @part's list of the side's runs. */
@@ -76,7 +73,7 @@ static struct side_estimate estimate_side(const struct comparison *cmp,
 	if (evidence == CPU_TENTATIVE)
 		variance += pow(ASSUMED_RUN_NOISE * estimate.ns, 2);
 	/* What differs from layout to layout is no noise: both sides have them all. */
-	if (evidence != CPU_BY_RUNS && !any_by_layout(cmp))
+	if (evidence != CPU_BY_RUNS && !sweeps_are_paired(cmp))
 		variance = variance_of_few(runs, variance);
 	estimate.variance = variance / count;
 	return estimate;
@@ -110,6 +107,53 @@ static void add_test_by_runs(struct cpu_part *part)
 	}
 }
 
+/* The part's time in each layout: the median of that layout's runs. */
+static struct sample times_by_layout(const struct comparison *cmp,
+				     const struct cpu_part *part,
+				     enum side_name side)
+{
+	const struct side *mine = &cmp->sides[side];
+	struct sample times = {};
+
+	for_each_layout(&mine->sweep, layout) {
+		struct sample alike = {};
+
+		for (size_t i = 0; i < mine->runs; i++) {
+			const struct cpu_run *run =
+				&cmp->cpu->sides[side].runs[i];
+
+			if (mine->summaries.runs[i].layout == layout->padding)
+				sample_add(&alike,
+					   (double)cpu_part_in_run(part, run)
+						   .cpu_ns);
+		}
+		sample_sort(&alike);
+		sample_add(&times, sample_median(&alike));
+		free(alike.values);
+	}
+	return times;
+}
+
+/* The samples cannot tell a change from the noise of the runs, or from one odd run. */
+static void add_test_by_layout(const struct comparison *cmp,
+			       struct cpu_part *part)
+{
+	struct sample times[NR_SIDES] = { times_by_layout(cmp, part, BASE),
+					  times_by_layout(cmp, part, NEW) };
+	double to_ns = sample_mean(&times[BASE]) / 100;
+
+	if (to_ns > 0) {
+		struct paired_change paired = pairs_compare(cmp, times);
+
+		part->low_ns = fmin(part->low_ns, paired.low * to_ns);
+		part->high_ns = fmax(part->high_ns, paired.high * to_ns);
+		if (part->low_ns <= 0 && part->high_ns >= 0)
+			part->result.p = 1;
+	}
+	free(times[BASE].values);
+	free(times[NEW].values);
+}
+
 static void describe(const struct comparison *cmp, struct cpu_part *part)
 {
 	struct side_estimate base = estimate_side(cmp, part, BASE),
@@ -120,6 +164,8 @@ static void describe(const struct comparison *cmp, struct cpu_part *part)
 	test_by_samples(part, base, new);
 	if (cmp->cpu->evidence == CPU_BY_RUNS)
 		add_test_by_runs(part);
+	else if (sweeps_are_paired(cmp))
+		add_test_by_layout(cmp, part);
 	result->medians[BASE] = base.ns;
 	result->medians[NEW] = new.ns;
 	result->change = part->change_ns * to_percent;
@@ -150,7 +196,7 @@ static enum cpu_evidence choose_evidence(const struct comparison *cmp)
 	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
 
 	if (MIN(base->runs, new->runs) >= CPU_ENOUGH_RUNS &&
-	    !any_by_layout(cmp))
+	    !sweeps_are_paired(cmp))
 		return CPU_BY_RUNS;
 	return base->clock == CLOCK_KIND_INSTRUCTIONS ? CPU_BY_SAMPLES :
 							CPU_TENTATIVE;
@@ -171,13 +217,14 @@ void cpu_judge(struct comparison *cmp)
 	if (cpu->obstacle)
 		return;
 	cpu->evidence = choose_evidence(cmp);
+	cpu->is_for_equal_work = cmp->work.unit != PER_RUN;
 	cpu_list_parts(cpu);
-	for_each_cpu_part(cpu, part)
-	{
+	for_each_cpu_part(cpu, part) {
 		describe(cmp, part);
 		*APPEND(tests, nr_tests) = &part->result.p_holm;
 	}
 	holm(tests, nr_tests);
 	free(tests);
-	for_each_cpu_part(cpu, part) give_verdict(part, cpu->evidence);
+	for_each_cpu_part(cpu, part)
+		give_verdict(part, cpu->evidence);
 }

@@ -85,6 +85,15 @@ void cpu_add_run(struct cpu_comparison *cpu, enum side_name side,
 	run->missed_ns = (double)rec->profile.missed_samples * period_ns;
 }
 
+void cpu_run_scale(struct cpu_run *run, double scale)
+{
+	for_each_profile_row(&run->activities, row)
+		row->sampled.cpu_ns =
+			llround(scale * (double)row->sampled.cpu_ns);
+	run->all.cpu_ns = llround(scale * (double)run->all.cpu_ns);
+	run->missed_ns *= scale;
+}
+
 static bool part_includes(const struct cpu_part *part,
 			  const struct profile_key *key)
 {

@@ -68,6 +68,7 @@ struct cpu_comparison {
 
 	/* Set by cpu_judge(), if there is no obstacle */
 	enum cpu_evidence evidence;
+	bool is_for_equal_work; /* and not for a run, whatever that did */
 	/* The workload; the tree, then its activities; the outside, then its. */
 	struct cpu_part *parts;
 	size_t nr_parts;
@@ -80,6 +81,7 @@ struct cpu_comparison {
 void cpu_comparison_destroy(struct cpu_comparison *cpu);
 void cpu_add_run(struct cpu_comparison *cpu, enum side_name side,
 		 const struct recording *rec);
+void cpu_run_scale(struct cpu_run *run, double scale);
 /* Keeps the first in the enum's order of those that it is given. */
 void cpu_set_obstacle(struct cpu_comparison *cpu, enum cpu_obstacle obstacle);
 /* Makes the parts that any run has, with no figures yet. */

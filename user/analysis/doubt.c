@@ -7,6 +7,8 @@
 #define MOST_TIMED_SHARE_GAP 0.1
 /* A split, the costliest of the paths that go untimed, against the usual store. */
 #define UNTIMED_COST_FACTOR 10
+/* Of the time that probes add. It cancels out, as far as both sides' probes are alike. */
+#define OVERHEAD_ERROR 0.5
 
 double side_resolution_ns(const struct item *item, enum side_name side)
 {
@@ -66,8 +68,7 @@ bool unresolved_paths_may_explain(const struct comparison *cmp,
 	return change != 0 && unresolved / change > 0.5;
 }
 
-/* Whether @total lacks, on one side only, a path that was taken. */
-static bool is_lopsided(const struct comparison *cmp, const struct item *total)
+bool total_is_lopsided(const struct comparison *cmp, const struct item *total)
 {
 	for_each_item_of(cmp, ITEM_SERIES, item) {
 		if (item->joins == total && item_is_active(item) &&
@@ -89,9 +90,11 @@ bool is_comparable(const struct comparison *cmp, const struct item *item,
 		return false;
 	if (both_are_unresolved(item, metric))
 		return false;
+	if (metrics[metric].is_of_whole_run && cmp->work.unit != PER_RUN)
+		return false;
 	if (item->kind == ITEM_WORKLOAD || metrics[metric].of_timed_events)
 		return true;
-	if (is_total && is_lopsided(cmp, item))
+	if (is_total && total_is_lopsided(cmp, item))
 		return false;
 	/* Calls whose outcome was lost are still in the total's count. */
 	if (is_total && metric == METRIC_COUNT && !base->partial &&
@@ -131,12 +134,10 @@ double left_out_change(const struct comparison *cmp, const struct item *item)
 {
 	const struct time_total *base = &item->sides[BASE].total,
 				*new = &item->sides[NEW].total;
-	double runs_ratio =
-		(double)cmp->sides[BASE].runs / (double)cmp->sides[NEW].runs;
+	double ratio = cmp->sides[NEW].sum_scale / cmp->sides[BASE].sum_scale;
 
 	return 100 * UNTIMED_COST_FACTOR *
-	       (runs_ratio * new->left_out - base->left_out) /
-	       fmax(base->count, 1);
+	       (ratio * new->left_out - base->left_out) / fmax(base->count, 1);
 }
 
 /* Whether events that were lost or not timed can account for the verdict. */
@@ -194,10 +195,24 @@ static bool buckets_may_explain(const struct comparison *cmp,
 		if (metric == METRIC_MEAN)
 			margin += sample_mean(&mine->mean_margin_ns);
 		else if (metric == METRIC_TOTAL)
-			margin += mine->total.margin_ns /
-				  (double)cmp->sides[side].runs;
+			margin += mine->total.margin_ns *
+				  cmp->sides[side].sum_scale;
 	}
 	return fabs(medians[NEW] - medians[BASE]) < margin;
+}
+
+double store_rate_margin(const struct comparison *cmp)
+{
+	const double *rates = cmp->workload->results[METRIC_STORE_RATE].medians;
+	double added[NR_SIDES] = {};
+
+	for (int side = 0; side < NR_SIDES; side++)
+		for_each_run(&cmp->sides[side].summaries, run)
+			added[side] += run->added_ns / run->stores /
+				       (double)cmp->sides[side].runs;
+	return 100 * OVERHEAD_ERROR * fabs(added[NEW] - added[BASE]) /
+	       metric_cost(METRIC_STORE_RATE, rates[NEW]) * rates[NEW] /
+	       rates[BASE];
 }
 
 enum verdict doubted_verdict(const struct comparison *cmp,
@@ -205,6 +220,10 @@ enum verdict doubted_verdict(const struct comparison *cmp,
 {
 	const struct result *result = &item->results[metric];
 
+	if (metric == METRIC_STORE_RATE &&
+	    store_rate_margin(cmp) >
+		    fmax(fabs(result->change), 100 * LEAST_CHANGE))
+		return VERDICT_UNSURE;
 	if (result->verdict == VERDICT_UNSURE || item->kind == ITEM_WORKLOAD)
 		return result->verdict;
 	if (gaps_may_explain(cmp, item, metric))

@@ -17,9 +17,17 @@ bool both_are_unresolved(const struct item *item, enum metric metric);
 bool unresolved_paths_may_explain(const struct comparison *cmp,
 				  const struct item *total);
 
+/* Whether @total lacks, on one side only, a path that was taken. */
+bool total_is_lopsided(const struct comparison *cmp, const struct item *total);
 /* Whether the two sides' figures are whole enough to be compared at all. */
 bool is_comparable(const struct comparison *cmp, const struct item *item,
 		   enum metric metric);
+
+/*
+ * The rate of stores is worked out less the probes' time, which is only an estimate.
+ * This is how many points that may have put on its change.
+ */
+double store_rate_margin(const struct comparison *cmp);
 
 /* The result's verdict, unless the measuring itself may have made it. */
 enum verdict doubted_verdict(const struct comparison *cmp,

@@ -16,7 +16,7 @@ struct mean_runs {
 double item_events(const struct comparison *cmp, const struct item *item,
 		   enum side_name side)
 {
-	return item->sides[side].total.count / (double)cmp->sides[side].runs;
+	return item->sides[side].total.count * cmp->sides[side].sum_scale;
 }
 
 /* A path that only one side took is charged to the mix, at that side's cost. */
@@ -68,24 +68,28 @@ static double contribution(const struct comparison *cmp,
 	       (new_cost - base_cost);
 }
 
+/* Whether it is a trifle of the CPU time, and did not surely move. */
+static bool is_trifle(const struct comparison *cmp, const struct item *total)
+{
+	return cpu_is_compared(cmp) && cpu_time_dwarfs(cmp->cpu, total) &&
+	       !surely_moved(&total->results[METRIC_TOTAL]);
+}
+
 /* A few start-up searches must not stand in for the stores, whether or not those were timed. */
 static bool is_beside_the_point(const struct comparison *cmp,
 				const struct item *total)
 {
-	enum verdict verdict = total->results[METRIC_TOTAL].verdict;
+	for_each_item_of(cmp, ITEM_TOTAL, other) {
+		bool is_commoner_but_untimed =
+			isnan(other->results[METRIC_TOTAL].change) &&
+			other->sides[NEW].total.count >
+				total->sides[NEW].total.count;
 
-	for_each_item_of(cmp, ITEM_TOTAL, other)
 		if (other != total && item_is_active(other) &&
-		    item_is_incidental(cmp, total))
+		    (item_is_incidental(cmp, total) ||
+		     (is_commoner_but_untimed && is_trifle(cmp, total))))
 			return true;
-	if (!cpu_is_compared(cmp) || !cpu_time_dwarfs(cmp->cpu, total) ||
-	    verdict == VERDICT_HIGHER || verdict == VERDICT_LOWER)
-		return false;
-	for_each_item_of(cmp, ITEM_TOTAL, other)
-		if (isnan(other->results[METRIC_TOTAL].change) &&
-		    other->sides[NEW].total.count >
-			    total->sides[NEW].total.count)
-			return true;
+	}
 	return false;
 }
 
@@ -188,6 +192,18 @@ bool explain(const struct comparison *cmp, struct explanation *why)
 	}
 	why->unresolved = rests_on_unresolved(cmp, why);
 	return !why->unresolved;
+}
+
+bool largest_part_is_sure(const struct comparison *cmp,
+			  const struct explanation *why)
+{
+	const struct result *results = why->blamed[why->largest]->results;
+
+	if (why->largest == PART_SPEED)
+		return surely_moved(&results[METRIC_MEAN]);
+	return surely_moved(&results[METRIC_SHARE]) ||
+	       (cmp->work.unit == PER_RUN &&
+		surely_moved(&results[METRIC_COUNT]));
 }
 
 bool part_is_negligible(const struct explanation *why, enum part part)

@@ -26,9 +26,15 @@ struct explanation {
 
 /* False if the durations that it needs are missing, or too short to resolve. */
 bool explain(const struct comparison *cmp, struct explanation *why);
+/* Whether the figure of the path that is blamed for it surely moved. */
+bool largest_part_is_sure(const struct comparison *cmp,
+			  const struct explanation *why);
 bool part_is_negligible(const struct explanation *why, enum part part);
 
-/* Over a side's runs: the mean count, so that rare layouts weigh in, and the median cost. */
+/*
+ * Over a side's runs: the mean count, so that rare layouts weigh in, for the base's
+ * amount of work; and the median cost.
+ */
 double item_events(const struct comparison *cmp, const struct item *item,
 		   enum side_name side);
 double item_cost(const struct item *item, enum side_name side);

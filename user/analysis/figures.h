@@ -12,6 +12,8 @@
 #define FEW_TIMED 0.1
 /* A total may lack this share of its events, lost or without a duration. */
 #define MOST_MISSING 0.01
+/* So small a share of them can change no verdict, and is worth no warning. */
+#define TRIFLING_SHARE 0.001
 /* With fewer clock samples, an estimate is mostly chance. */
 #define LEAST_SAMPLES 10
 

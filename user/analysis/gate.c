@@ -4,13 +4,17 @@
 #include "analysis/cpu_cause.h"
 #include "analysis/doubt.h"
 #include "analysis/gate.h"
+#include "analysis/highlights.h"
 
-/* The totals' times, and the mean of each path that is not rare. */
+/* The workload's speed, the totals' times, and the mean of each path that is not rare. */
 static bool is_gated(const struct comparison *cmp, const struct item *item,
 		     enum metric metric)
 {
 	if (isnan(item->results[metric].p) || item_is_incidental(cmp, item))
 		return false;
+	/* Beside its rate, a workload's time may be that of its start, or of more work. */
+	if (item == cmp->workload && workload_has_rate(cmp))
+		return metric == METRIC_OWN_RATE || metric == METRIC_BENCH_RATE;
 	if (item->kind != ITEM_SERIES)
 		return metrics[metric].depends_on_clock;
 	return metric == METRIC_ESTIMATE ||
@@ -72,17 +76,17 @@ static const struct item *unchecked_path(const struct comparison *cmp,
 static enum gate check_coverage(const struct comparison *cmp, double percent,
 				const struct item **untimed)
 {
-	const struct result *workload = cmp->workload->results;
-
 	if (side_saw_events(cmp, BASE) != side_saw_events(cmp, NEW))
 		return GATE_NO_EVENTS;
 	if (lost_many(cmp))
 		return GATE_LOST;
-	/* The untraced time holds every path, timed or not. */
-	if (!cmp->same_clock ||
-	    workload[METRIC_ELAPSED].verdict != VERDICT_UNSURE ||
-	    workload[METRIC_RATE].verdict != VERDICT_UNSURE)
+	if (!cmp->same_clock)
 		return GATE_PASSED;
+	/* The workload's speed holds every path, timed or not. */
+	for_each_workload_metric(metric)
+		if (is_gated(cmp, cmp->workload, metric) &&
+		    cmp->workload->results[metric].verdict != VERDICT_UNSURE)
+			return GATE_PASSED;
 	for_each_item_of(cmp, ITEM_TOTAL, total) {
 		const struct result *time = &total->results[METRIC_TOTAL];
 		double hidden = left_out_change(cmp, total);
@@ -103,12 +107,36 @@ static enum gate check_coverage(const struct comparison *cmp, double percent,
 	return GATE_PASSED;
 }
 
-/* In percent. The cost behind a rate is its inverse. */
-static double rise_in_cost(const struct result *result, enum metric metric)
+/* How much a cost rose, in percent, by the least and the most that can be read from it. */
+struct rise {
+	double least, most;
+};
+
+/* If the sides may have done the same job after all, a whole run's cost counts too. */
+static struct rise widen_for_doubt(const struct work *work, struct rise rise)
 {
-	if (metrics[metric].higher_is_better)
-		return 100 * (result->medians[BASE] / result->medians[NEW] - 1);
-	return result->change;
+	double more_work = work->new_amount / work->base_amount;
+
+	if (!work->is_doubtful)
+		return rise;
+	rise.least = fmin(rise.least, (100 + rise.least) * more_work - 100);
+	if (!work->in_fixed_time)
+		rise.most =
+			fmax(rise.most, (100 + rise.most) * more_work - 100);
+	return rise;
+}
+
+static struct rise rise_in_cost(const struct comparison *cmp,
+				const struct result *result, enum metric metric)
+{
+	double one_end = metric_cost_change(metric, result->least),
+	       other_end = metric_cost_change(metric, result->most);
+	struct rise rise = { fmin(one_end, other_end),
+			     fmax(one_end, other_end) };
+
+	if (metric == METRIC_TOTAL || metric == METRIC_STORE_RATE)
+		return widen_for_doubt(&cmp->work, rise);
+	return rise;
 }
 
 /*
@@ -119,17 +147,19 @@ static double rise_in_cost(const struct result *result, enum metric metric)
 static bool tree_time_rose(const struct comparison *cmp, double percent)
 {
 	const struct cpu_comparison *cpu = cmp->cpu;
+	double least;
 
 	if (!cpu_is_compared(cmp) || condition_differs(cmp, CONDITION_SOURCE) ||
 	    condition_differs(cmp, CONDITION_SAMPLING) ||
 	    MIN(cmp->sides[BASE].runs, cmp->sides[NEW].runs) < STEADY_RUNS)
 		return false;
+	least = 100 * cpu->tree->low_ns / cpu->tree->result.medians[BASE];
 	return cpu->tree->result.verdict == VERDICT_HIGHER &&
 	       cpu->workload->result.verdict == VERDICT_HIGHER &&
 	       cpu->outside->result.verdict != VERDICT_LOWER &&
 	       !cpu_cause(cpu).may_be_fixed_time &&
-	       cpu->tree->low_ns >
-		       percent / 100 * cpu->tree->result.medians[BASE];
+	       widen_for_doubt(&cmp->work, (struct rise){ least, least }).least >
+		       percent;
 }
 
 enum gate gate_check(const struct comparison *cmp, double percent,
@@ -143,25 +173,27 @@ enum gate gate_check(const struct comparison *cmp, double percent,
 		return GATE_UNSURE;
 	for_each_result(cmp, item, metric) {
 		const struct result *result = &item->results[metric];
-		enum verdict worse = metrics[metric].higher_is_better ?
-					     VERDICT_LOWER :
-					     VERDICT_HIGHER;
-		double rise = rise_in_cost(result, metric);
+		enum verdict worse = metrics[metric].is_rate ? VERDICT_LOWER :
+							       VERDICT_HIGHER;
+		struct rise rise = rise_in_cost(cmp, result, metric);
 
 		if (!is_gated(cmp, item, metric))
 			continue;
-		if (rise > percent && result->verdict == worse) {
+		if (rise.least > percent && result->verdict == worse) {
 			*failed = item;
 			*failed_metric = metric;
 			return GATE_FAILED;
 		}
 		measured |= result->verdict != VERDICT_UNSURE;
-		suspected |= rise > percent &&
-			     result->verdict == VERDICT_UNSURE;
+		suspected |= rise.most > percent &&
+			     (result->verdict == VERDICT_UNSURE ||
+			      rise.least < rise.most);
 	}
 	if (tree_time_rose(cmp, percent))
 		return GATE_TREE_FAILED;
 	if (coverage != GATE_PASSED)
 		return coverage;
+	if (suspected && cmp->work.is_doubtful)
+		return GATE_WORK_UNKNOWN;
 	return measured && !suspected ? GATE_PASSED : GATE_UNSURE;
 }

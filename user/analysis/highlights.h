@@ -12,19 +12,32 @@ struct count_changes {
 	size_t comparable, incomparable; /* series that had events */
 };
 
+/* The figure of a path that those go by: its share, if the amounts of work differ. */
+enum metric mix_metric(const struct comparison *cmp);
 struct count_changes find_count_changes(const struct comparison *cmp);
 
 /* The series of @total whose mean moved most, of those that surely moved; or NULL. */
 const struct item *find_mean_that_moved(const struct comparison *cmp,
 					const struct item *total);
 
-/* Whether any verdict is "higher" or "lower". */
-bool any_sure_difference(const struct comparison *cmp);
-/* The same of the stores and calls alone, without the untraced runs. */
+/* The best measure of the workload's speed that was compared; or NR_METRICS. */
+enum metric leading_metric(const struct comparison *cmp);
+/* Whether the rate that the workload gave for its untraced runs was compared. */
+bool workload_has_rate(const struct comparison *cmp);
+/* Whether its time leads and did not move, as is bound to happen if that is fixed. */
+bool speed_may_be_hidden(const struct comparison *cmp);
+/* Whether the compared profiles show no change, and are too coarse to show that one. */
+bool profile_adds_nothing(const struct comparison *cmp);
+/* Whether one layout of two sweeps makes most of this change. */
+bool rests_on_one_layout(const struct result *result);
+
+/* Whether any figure of the stores and calls surely moved, for equal work. */
 bool events_surely_differ(const struct comparison *cmp);
 /* Whether the sides are sweeps that were compared layout by layout. */
 bool any_by_layout(const struct comparison *cmp);
 /* Whether there are too few runs, and no loss that more would not make up for. */
 bool more_runs_would_help(const struct comparison *cmp);
+/* On each side, for the profiles' verdicts too. */
+size_t runs_needed_for_all(const struct comparison *cmp);
 
 #endif

@@ -7,7 +7,6 @@
 #include "analysis/cpu_time.h"
 #include "analysis/doubt.h"
 #include "analysis/pairs.h"
-#include "base/phrase.h"
 
 /* A figure is steady if STEADY_RUNS or more of each side lie this close together. */
 #define STEADY_SPREAD 0.005
@@ -67,7 +66,6 @@ static bool counts_instructions(const struct comparison *cmp)
 static bool is_steady(const struct comparison *cmp, const struct item *item,
 		      enum metric metric)
 {
-
 	if (metrics[metric].never_repeats ||
 	    (metrics[metric].depends_on_clock && !counts_instructions(cmp)))
 		return false;
@@ -86,7 +84,8 @@ static bool is_steady(const struct comparison *cmp, const struct item *item,
 
 /*
  * A mean that keeps its slowest events has the timer's ticks in it, and is seldom steady.
- * But on the instruction clock those cannot make a gap that dwarfs both sides' spreads.
+ * Nor is the speed of someone's whole program. But on the instruction clock, what makes
+ * them vary cannot make a gap that dwarfs both sides' spreads.
  */
 static bool is_far_apart(const struct comparison *cmp, const struct item *item,
 			 enum metric metric)
@@ -97,7 +96,8 @@ static bool is_far_apart(const struct comparison *cmp, const struct item *item,
 		fmax(lowest(new) - highest(base), lowest(base) - highest(new));
 
 	if (!counts_instructions(cmp) || metrics[metric].never_repeats ||
-	    !item_matters_from_ns(item) || item_is_incidental(cmp, item) ||
+	    (item != cmp->workload && !item_matters_from_ns(item)) ||
+	    item_is_incidental(cmp, item) ||
 	    MIN(base->count, new->count) < STEADY_RUNS)
 		return false;
 	return gap > FAR_APART_SPREADS * fmax(highest(base) - lowest(base),
@@ -169,76 +169,22 @@ static void judge_tested(struct result *result, size_t nr_tests)
 		result->verdict = VERDICT_SAME;
 }
 
-/* On the instruction clock each layout's figure repeats, and needs no test. */
-static void judge_by_layout(struct result *result, bool repeats)
+/*
+ * A change must hold without any one layout. On the instruction clock its interval
+ * then decides, and on the others the sign test, as their noise has long tails.
+ */
+static void judge_by_layout(struct result *result, bool on_instructions)
 {
-	bool moved = fabs(result->change) > 100 * LEAST_CHANGE;
+	int direction = result->change > 0 ? 1 : -1;
+	double least = direction > 0 ? result->least : -result->most;
+	double surely = direction > 0 ? result->low : -result->high;
 
-	if (repeats ? moved : result->p_holm <= ALPHA)
-		result->verdict = result->change > 0 ? VERDICT_HIGHER :
-						       VERDICT_LOWER;
-	else if (!moved)
+	if (on_instructions ? least > 100 * LEAST_CHANGE && surely > 0 :
+			      least > 0 && result->p_holm <= ALPHA)
+		result->verdict = direction > 0 ? VERDICT_HIGHER :
+						  VERDICT_LOWER;
+	else if (fabs(result->change) <= 100 * LEAST_CHANGE)
 		result->verdict = VERDICT_SAME;
-}
-
-static void warn_of(struct comparison *cmp, enum condition condition,
-		    const char *what, const char *consequence)
-{
-	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
-
-	if (base->mixed[condition] || new->mixed[condition])
-		*APPEND(cmp->warnings, cmp->nr_warnings) = phrase(
-			"The runs of the %s side do not all have one %s%s.",
-			base->mixed[condition] ? "base" : "new", what,
-			consequence);
-	else if (condition != CONDITION_KERNEL &&
-		 condition_differs(cmp, condition))
-		*APPEND(cmp->warnings, cmp->nr_warnings) =
-			phrase("The %s differs (%s, against %s)%s.", what,
-			       base->conditions[condition],
-			       new->conditions[condition], consequence);
-}
-
-static void warn_of_unknown_operations(struct comparison *cmp)
-{
-	const char *names = "";
-
-	for_each_item_of(cmp, ITEM_SERIES, item)
-		if (!operation_named(item->key.op)->name)
-			phrase_append_once(&names, ", ", item->key.op);
-	if (*names)
-		*APPEND(cmp->warnings, cmp->nr_warnings) = phrase(
-			"Operations that this maplescope does not know are compared, but are in no total: %s. Use a newer one.",
-			names);
-}
-
-static void warn(struct comparison *cmp)
-{
-	warn_of(cmp, CONDITION_CLOCK, "clock",
-		", so durations are not compared");
-	cmp->same_clock = !cmp->nr_warnings;
-	warn_of(cmp, CONDITION_CLOCKSOURCE, "clocksource",
-		"; clocksources differ in their step and in what a reading costs");
-	warn_of(cmp, CONDITION_SOURCE, "timing source",
-		"; sources see and time different things");
-	warn_of(cmp, CONDITION_SAMPLING, "sampling period",
-		"; frequent samples lengthen the events that are timed");
-	warn_of(cmp, CONDITION_WORKLOAD, "workload", "");
-	warn_of(cmp, CONDITION_STATUS, "exit status",
-		"; the command may not have done the same work");
-	warn_of(cmp, CONDITION_MACHINE, "machine", "");
-	warn_of(cmp, CONDITION_KERNEL, "kernel", "");
-	warn_of_unknown_operations(cmp);
-	for (int side = 0; side < NR_SIDES; side++)
-		if (!side_saw_events(cmp, side))
-			*APPEND(cmp->warnings, cmp->nr_warnings) = phrase(
-				"The %s side saw no store and no IOVA call; check that the workload ran on it.",
-				side == BASE ? "base" : "new");
-	if (cmp->sides[BASE].lost || cmp->sides[NEW].lost)
-		*APPEND(cmp->warnings, cmp->nr_warnings) = phrase(
-			"Events were lost or not timed: %llu on the base side and %llu on the new; the reports say why.",
-			(unsigned long long)cmp->sides[BASE].lost,
-			(unsigned long long)cmp->sides[NEW].lost);
 }
 
 static void describe_all(struct comparison *cmp)
@@ -246,9 +192,12 @@ static void describe_all(struct comparison *cmp)
 	for_each_item(cmp, item)
 		for (int side = 0; side < NR_SIDES; side++)
 			find_medians(item, side);
-	for_each_result(cmp, item, metric)
-		describe(&item->results[metric],
-			 is_comparable(cmp, item, metric));
+	for_each_result(cmp, item, metric) {
+		struct result *result = &item->results[metric];
+
+		describe(result, is_comparable(cmp, item, metric));
+		result->least = result->most = result->change;
+	}
 	pairs_describe(cmp);
 }
 
@@ -274,7 +223,8 @@ void comparison_judge(struct comparison *cmp)
 	double **tests = NULL;
 	size_t nr_tests = 0;
 
-	warn(cmp);
+	comparison_warn(cmp);
+	comparison_equalise_work(cmp);
 	describe_all(cmp);
 	for_each_result(cmp, item, metric) {
 		struct result *result = &item->results[metric];

@@ -16,7 +16,26 @@ const struct metric_row metrics[NR_METRICS] = {
 			      .depends_on_clock = true, .never_repeats = true },
 	[METRIC_TOTAL] = { "total_ns", "total time", .depends_on_clock = true,
 			   .has_resolution = true },
-	[METRIC_ELAPSED] = { "untraced_ns", "time", .depends_on_clock = true },
-	[METRIC_RATE] = { "ops_per_s", "ops/s", .depends_on_clock = true,
-			  .higher_is_better = true },
+	[METRIC_OWN_RATE] = { "rate", "own rate", .depends_on_clock = true,
+			      .is_rate = true },
+	[METRIC_BENCH_RATE] = { "ops_per_s", "ops/s", .depends_on_clock = true,
+				.is_rate = true },
+	[METRIC_STORE_RATE] = { "stores_per_s", "stores/s",
+				.depends_on_clock = true, .is_rate = true },
+	[METRIC_CPU] = { "untraced_cpu_ns", "CPU time",
+			 .depends_on_clock = true, .is_of_whole_run = true },
+	[METRIC_ELAPSED] = { "untraced_ns", "wall time",
+			     .depends_on_clock = true,
+			     .is_of_whole_run = true },
 };
+
+double metric_cost(enum metric metric, double value)
+{
+	return metrics[metric].is_rate ? NSEC_PER_SEC / value : value;
+}
+
+double metric_cost_change(enum metric metric, double percent)
+{
+	return metrics[metric].is_rate ? 100 * (100 / (100 + percent) - 1) :
+					 percent;
+}

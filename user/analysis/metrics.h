@@ -15,11 +15,17 @@ enum metric {
 	METRIC_MEAN,
 	METRIC_ESTIMATE, /* the mean from sampling, of a path that has no durations */
 	METRIC_TOTAL,
-	/* Of the workload, untraced */
-	METRIC_ELAPSED,
-	METRIC_RATE,
+	/* Of the whole workload, the best measure of its speed first: */
+	METRIC_OWN_RATE, /* what it printed in its untraced run, for --rate */
+	METRIC_BENCH_RATE, /* the same of "maplescope bench" */
+	METRIC_STORE_RATE, /* the traced run's stores in a second of its own CPU time */
+	METRIC_CPU, /* of the untraced run */
+	METRIC_ELAPSED, /* the same by the wall clock */
 	NR_METRICS,
 };
+
+#define for_each_workload_metric(each) \
+	for (enum metric each = METRIC_OWN_RATE; (each) < NR_METRICS; (each)++)
 
 struct metric_row {
 	const char *name; /* in CSV */
@@ -32,9 +38,17 @@ struct metric_row {
 	bool has_resolution;
 	/* It varies by chance even on the instruction clock. */
 	bool never_repeats;
-	bool higher_is_better;
+	/* So much a second. Higher is better, and the cost is its inverse. */
+	bool is_rate;
+	/* The time of a whole untraced run, whose amount of work is not known. */
+	bool is_of_whole_run;
 };
 
 extern const struct metric_row metrics[NR_METRICS];
+
+/* A figure as a cost in nanoseconds, or the other way round. */
+double metric_cost(enum metric metric, double value);
+/* The same for a change, in percent. */
+double metric_cost_change(enum metric metric, double percent);
 
 #endif

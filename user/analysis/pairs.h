@@ -6,11 +6,23 @@
 
 #include "analysis/comparison.h"
 
-/*
- * If the sides are such sweeps, gives the untraced and the total store time their
- * means over the layouts, and a sign test's p-value. That is 1 if most layouts
- * moved against the mean.
- */
+/* A cost in each layout, the new side's against the base's. Changes are in percent. */
+struct paired_change {
+	double means[NR_SIDES];
+	/* The least and the most that it is with one layout left out. */
+	double least, most;
+	double low, high; /* those, with room for the noise */
+	double p; /* of a sign test; 1 if most layouts moved against the mean */
+	int64_t weightiest; /* the padding of the layout that moves it most */
+};
+
+bool sweeps_are_paired(const struct comparison *cmp);
+
+/* @costs has a value for each of the paired layouts, in their order. */
+struct paired_change pairs_compare(const struct comparison *cmp,
+				   const struct sample costs[NR_SIDES]);
+
+/* For paired sweeps: compares the workload's figures and the total store time so. */
 void pairs_describe(struct comparison *cmp);
 
 #endif

@@ -33,6 +33,13 @@ double sample_variance(const struct sample *sample)
 	return sum / (double)(sample->count - 1);
 }
 
+double sample_variance_of_few(const struct sample *sample)
+{
+	double freedom = (double)sample->count - 1;
+
+	return sample_variance(sample) * (1 + 20 / (freedom * freedom));
+}
+
 static int ascending(const void *a, const void *b)
 {
 	return COMPARE(*(const double *)a, *(const double *)b);

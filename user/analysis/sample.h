@@ -19,6 +19,8 @@ void sample_add(struct sample *sample, double value);
 double sample_mean(const struct sample *sample);
 /* Needs two values or more. */
 double sample_variance(const struct sample *sample);
+/* The same, but larger for few values, so that a normal test is about Student's t. */
+double sample_variance_of_few(const struct sample *sample);
 /* The rest need sorted samples that are not empty. */
 void sample_sort(struct sample *sample);
 double sample_median(const struct sample *sample);

@@ -1,102 +1,172 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
-#include "analysis/figures.h"
+#include "analysis/sample.h"
 #include "analysis/sweep.h"
 
-static void add_to_mean(struct layout_figures *mean,
-			const struct layout_figures *run)
+/* Other trees are the workload's own if they have so many times the stores. */
+#define OTHER_TREES_DOMINATE 4
+
+static void add_caveats(struct store_caveats *sum, struct store_caveats more)
 {
-	mean->runs++;
-	mean->lower_bound |= run->lower_bound;
-	mean->unresolved |= run->unresolved;
-	mean->has_loss |= run->has_loss;
-	mean->total_ns += (run->total_ns - mean->total_ns) / mean->runs;
-	mean->cost_ns += (run->cost_ns - mean->cost_ns) / mean->runs;
-	for (int path = 0; path < MAX_PATHS; path++)
-		mean->paths[path] +=
-			(run->paths[path] - mean->paths[path]) / mean->runs;
+	sum->lower_bound |= more.lower_bound;
+	sum->unresolved |= more.unresolved;
+	sum->has_loss |= more.has_loss;
 }
 
-/* A path that only a newer maplescope knows is counted as unknown. */
-static size_t path_index(const char *name)
+static enum tree_kind choose_trees(const struct run_summaries *runs)
 {
-	const struct op_path *path = op_path_named(swept_operation, name);
+	double stores[NR_TREE_KINDS] = {};
 
-	if (!path->name)
-		path = op_path_named(swept_operation, UNKNOWN_PATH);
-	return path - swept_operation->paths;
+	for_each_run(runs, run)
+		for (int kind = 0; kind < NR_TREE_KINDS; kind++)
+			for_each_in(count, run->paths[kind], MAX_PATHS)
+				stores[kind] += *count;
+	return stores[OTHER_TREES] >
+			       OTHER_TREES_DOMINATE * stores[ADDRESS_SPACES] ?
+		       OTHER_TREES :
+		       ADDRESS_SPACES;
 }
 
-static struct layout_figures figures_of(const struct recording *rec)
+static double median_cost(const struct run_summaries *runs, enum metric metric)
 {
-	struct layout_figures run = { .cost_ns = NAN, .total_ns = NAN };
-	struct time_total total = {};
+	struct sample costs = {};
+	double median;
 
-	if (rec->untraced.ns)
-		run.cost_ns = (double)rec->untraced.ns /
-			      (double)MAX(rec->untraced.ops, 1);
-	recording_for_each_series(rec, series) {
-		const struct series_key *key = &series->key;
+	for_each_run(runs, run)
+		if (!isnan(run->figures[metric]))
+			sample_add(&costs,
+				   metric_cost(metric, run->figures[metric]));
+	sample_sort(&costs);
+	median = costs.count ? sample_median(&costs) : NAN;
+	free(costs.values);
+	return median;
+}
 
-		if (strcmp(key->op, swept_operation->name) != 0)
-			continue;
-		time_total_add(&total, rec, series);
-		if (op_tree_named(swept_operation, key->tree)->is_address_space)
-			run.paths[path_index(key->path)] +=
-				(double)series->count;
+/* Of @runs, which all have the same layout. */
+static struct layout_figures figures_of(const struct run_summaries *runs,
+					enum tree_kind trees)
+{
+	struct layout_figures layout = { .padding = runs->runs->layout,
+					 .runs = runs->count };
+	double count = (double)runs->count;
+
+	for (enum metric metric = 0; metric < NR_METRICS; metric++)
+		layout.costs[metric] = median_cost(runs, metric);
+	for_each_run(runs, run) {
+		add_caveats(&layout.caveats, run->caveats);
+		layout.padding_stores += run->padding_stores / count;
+		for (int path = 0; path < MAX_PATHS; path++)
+			layout.paths[path] += run->paths[trees][path] / count;
 	}
-	if (time_total_lost_ratio(&total) <= MOST_MISSING)
-		run.total_ns = time_total_ns(&total);
-	run.unresolved = !isnan(run.total_ns) &&
-			 time_total_is_unresolved(&total);
-	run.has_loss = total.lost > 0;
-	run.lower_bound = run.has_loss || total.left_out > 0;
-	return run;
+	return layout;
 }
 
-void sweep_add(struct sweep *sweep, const struct recording *rec)
+static bool all_have(const struct sweep *sweep, enum metric metric)
 {
-	struct layout_figures run;
-	size_t at = 0;
+	for_each_layout(sweep, layout)
+		if (isnan(layout->costs[metric]))
+			return false;
+	return true;
+}
 
-	if (rec->layout < 0)
-		return;
-	run = figures_of(rec);
-	while (at < sweep->count && sweep->layouts[at].padding < rec->layout)
-		at++;
-	if (!sweep_find(sweep, rec->layout)) {
-		APPEND(sweep->layouts, sweep->count);
-		memmove(&sweep->layouts[at + 1], &sweep->layouts[at],
-			(sweep->count - 1 - at) * sizeof(run));
-		sweep->layouts[at] =
-			(struct layout_figures){ .padding = rec->layout };
+void sweeps_share_metric(struct sweep *base, struct sweep *new)
+{
+	base->metric = new->metric = METRIC_TOTAL;
+	for_each_workload_metric(metric) {
+		if (all_have(base, metric) && all_have(new, metric)) {
+			base->metric = new->metric = metric;
+			return;
+		}
 	}
-	add_to_mean(&sweep->layouts[at], &run);
+}
+
+static int by_layout(const void *a, const void *b)
+{
+	return COMPARE(((const struct run_summary *)a)->layout,
+		       ((const struct run_summary *)b)->layout);
+}
+
+struct sweep sweep_make(struct run_summaries *runs, const struct work *work)
+{
+	struct sweep sweep = { .trees = choose_trees(runs),
+			       .is_for_equal_work = work->unit != PER_RUN };
+	struct run_summaries sorted = {};
+
+	work_apply(work, runs);
+	for_each_run(runs, run)
+		if (run->layout >= 0)
+			*APPEND(sorted.runs, sorted.count) = *run;
+	SORT(sorted.runs, sorted.count, by_layout);
+	for (size_t first = 0, end = 0; first < sorted.count; first = end) {
+		struct run_summaries alike = { &sorted.runs[first], 0 };
+
+		while (end < sorted.count &&
+		       sorted.runs[end].layout == alike.runs->layout)
+			end++;
+		alike.count = end - first;
+		*APPEND(sweep.layouts, sweep.count) =
+			figures_of(&alike, sweep.trees);
+	}
+	free(sorted.runs);
+	sweeps_share_metric(&sweep, &sweep);
+	return sweep;
+}
+
+struct sweep sweep_make_alone(struct run_summaries *runs)
+{
+	struct work work = work_find(runs, NULL,
+				     (struct work_conditions){
+					     .same_command = true,
+					     .stores_compare = true,
+				     });
+
+	return sweep_make(runs, &work);
 }
 
 const struct layout_figures *sweep_find(const struct sweep *sweep,
 					int64_t padding)
 {
-	for (size_t i = 0; i < sweep->count; i++)
-		if (sweep->layouts[i].padding == padding)
-			return &sweep->layouts[i];
+	for_each_layout(sweep, layout)
+		if (layout->padding == padding)
+			return layout;
 	return NULL;
 }
 
 struct layout_figures sweep_mean(const struct sweep *sweep)
 {
 	struct layout_figures mean = { .padding = -1 };
+	double count = (double)sweep->count;
 
-	for (size_t i = 0; i < sweep->count; i++)
-		add_to_mean(&mean, &sweep->layouts[i]);
+	for_each_layout(sweep, layout) {
+		add_caveats(&mean.caveats, layout->caveats);
+		for (enum metric metric = 0; metric < NR_METRICS; metric++)
+			mean.costs[metric] += layout->costs[metric] / count;
+		for (int path = 0; path < MAX_PATHS; path++)
+			mean.paths[path] += layout->paths[path] / count;
+	}
 	return mean;
 }
 
-double layout_cost(const struct layout_figures *layout)
+double layout_cost(const struct sweep *sweep,
+		   const struct layout_figures *layout)
 {
-	if (!layout)
-		return NAN;
-	return isnan(layout->cost_ns) ? layout->total_ns : layout->cost_ns;
+	return layout ? layout->costs[sweep->metric] : NAN;
+}
+
+double layout_stores(const struct layout_figures *layout)
+{
+	double stores = 0;
+
+	for_each_in(count, layout->paths, MAX_PATHS)
+		stores += *count;
+	return stores;
+}
+
+double layout_share(const struct layout_figures *layout, int path)
+{
+	return layout->paths[path] > 0 ?
+		       layout->paths[path] / layout_stores(layout) :
+		       0;
 }

@@ -13,7 +13,7 @@ static const char help[] =
 	"Usage: maplescope compare [OPTIONS] BASE NEW\n"
 	"       maplescope compare [OPTIONS] --engines A,B | --allocators RUNS\n"
 	"\n"
-	"Says whether the CPU time changed, if the maple tree did it, and which part.\n"
+	"Says whether the workload got slower, if the maple tree did it, and which part.\n"
 	"Each operand is a recording or a folder of them, one for each run. Figures that\n"
 	"repeat need 3 runs a side, and others about 8.\n"
 	"\n"
@@ -173,6 +173,10 @@ static int gate(const struct request *request)
 		return EXIT_FAILURE;
 	case GATE_UNSURE:
 		notice("cannot tell whether a cost rose by more than %g%%; give more runs, on one clock that can resolve the durations, and with one exit status",
+		       request->threshold);
+		return EXIT_CANNOT_TELL;
+	case GATE_WORK_UNKNOWN:
+		notice("cannot tell whether a cost rose by more than %g%%, as the sides made different numbers of stores, which may or may not be different work; record with --rate",
 		       request->threshold);
 		return EXIT_CANNOT_TELL;
 	case GATE_NO_EVENTS:

@@ -33,8 +33,19 @@ static int layout_failed(unsigned int padding)
 	return EXIT_FAILURE;
 }
 
+static void print_sweep(struct run_summaries *runs, enum clock_kind clock)
+{
+	struct sweep sweep = sweep_make_alone(runs);
+
+	print_paragraph(stdout, MARKUP_TEXT, "%s",
+			sweep_finding(&sweep, clock));
+	putchar('\n');
+	layouts_print(stdout, MARKUP_TEXT, clock, &sweep, NULL);
+	free(sweep.layouts);
+}
+
 /* Returns the exit status. A run whose command has failed is saved too. */
-static int record_layouts(struct batch *batch, struct sweep *sweep)
+static int record_layouts(struct batch *batch, struct run_summaries *runs)
 {
 	const struct run *run = NULL;
 	struct error err;
@@ -54,10 +65,10 @@ static int record_layouts(struct batch *batch, struct sweep *sweep)
 			return EXIT_FAILURE;
 		if (run->status)
 			return layout_failed(padding);
-		sweep_add(sweep, run->rec);
+		*APPEND(runs->runs, runs->count) =
+			run_summarise(run->rec, (struct store_choice){});
 		if (run->is_last)
-			layouts_print(stdout, MARKUP_TEXT, run->rec->clock,
-				      sweep, NULL);
+			print_sweep(runs, run->rec->clock);
 	}
 	return EXIT_SUCCESS;
 }
@@ -67,15 +78,15 @@ static int run_sweep(struct record_options *options, unsigned int layouts)
 	struct batch batch = { .options = options,
 			       .count = layouts,
 			       .is_sweep = true };
-	struct sweep sweep = {};
+	struct run_summaries runs = {};
 	struct error err;
 	int status;
 
 	options->command_output = open("/dev/null", O_WRONLY | O_CLOEXEC);
 	status = batch_open(&batch, &err) ? error_print(&err) :
-					    record_layouts(&batch, &sweep);
+					    record_layouts(&batch, &runs);
 	close(options->command_output);
-	free(sweep.layouts);
+	free(runs.runs);
 	batch_close(&batch, !status);
 	return status;
 }

@@ -209,3 +209,9 @@ const char *list_series(const struct recording *rec, series_namer *name_of,
 	free(all);
 	return list;
 }
+
+void append_sentences(const char **text, const char *more)
+{
+	if (*more)
+		phrase_append(text, " ", more);
+}

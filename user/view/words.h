@@ -45,6 +45,9 @@ typedef const char *series_namer(const struct recording *rec,
 const char *list_series(const struct recording *rec, series_namer *name_of,
 			const void *context);
 
+/* Adds @more to *@text, which starts as "", unless it is empty. */
+void append_sentences(const char **text, const char *more);
+
 /* "ns" or "instructions" */
 const char *clock_unit(enum clock_kind clock);
 /* " (tsc, step 1ns)", or as much of that as is known. */

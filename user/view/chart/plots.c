@@ -245,7 +245,8 @@ void plot_layouts(struct canvas *canvas, const struct sweep *base,
 		chart_legend(&chart, side, side ? "new" : "base");
 		for (size_t i = 0; i < sides[side]->count; i++) {
 			most = fmax(most,
-				    layout_cost(&sides[side]->layouts[i]));
+				    layout_cost(sides[side],
+						&sides[side]->layouts[i]));
 			last = fmax(last,
 				    (double)sides[side]->layouts[i].padding);
 		}
@@ -263,9 +264,9 @@ void plot_layouts(struct canvas *canvas, const struct sweep *base,
 				&sides[side]->layouts[i];
 
 			/* A layout whose cost is not known has no point, rather than one at 0. */
-			if (!isnan(layout_cost(layout)))
+			if (!isnan(layout_cost(sides[side], layout)))
 				chart_point(&chart, (double)layout->padding,
-					    layout_cost(layout));
+					    layout_cost(sides[side], layout));
 		}
 		chart_line_end(&chart);
 	}

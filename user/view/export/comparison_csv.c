@@ -55,7 +55,23 @@ static void print_result(FILE *out, const char *metric,
 		result->runs[NEW].count);
 }
 
-static void print_row(FILE *out, const struct item *item, enum metric metric)
+/* The last column: what a total of time is for, with the line's end. */
+static void print_work_unit(FILE *out, const struct comparison *cmp,
+			    bool is_scaled)
+{
+	static const char *const units[] = {
+		[PER_RUN] = "",
+		[PER_STORE] = "store",
+		[PER_BENCH_OPERATION] = "operation",
+		[PER_OWN_OPERATION] = "operation",
+	};
+
+	csv_text(out, units[is_scaled ? cmp->work.unit : PER_RUN]);
+	fputs("\r\n", out);
+}
+
+static void print_row(FILE *out, const struct comparison *cmp,
+		      const struct item *item, enum metric metric)
 {
 	const struct result *result = &item->results[metric];
 
@@ -71,10 +87,11 @@ static void print_row(FILE *out, const struct item *item, enum metric metric)
 	number(out, timed_percent(item, BASE));
 	number(out, timed_percent(item, NEW));
 	csv_text(out, unresolved_sides(item, metric));
-	fputs("\r\n", out);
+	print_work_unit(out, cmp, metric == METRIC_TOTAL);
 }
 
-static void print_cpu_row(FILE *out, const struct cpu_part *part)
+static void print_cpu_row(FILE *out, const struct comparison *cmp,
+			  const struct cpu_part *part)
 {
 	static const char *const metric_names[] = {
 		[CPU_WORKLOAD] = "cpu_ns",
@@ -88,16 +105,18 @@ static void print_cpu_row(FILE *out, const struct cpu_part *part)
 	csv_text(out, is_activity ? realm_names[part->key.realm] : "all");
 	csv_text(out, is_activity ? part->key.activity : "all");
 	print_result(out, metric_names[part->scope], &part->result);
-	/* The other columns are about counted events. */
-	fputs(",,,,,\r\n", out);
+	/* The next columns are about counted events. */
+	fputs(",,,,,", out);
+	print_work_unit(out, cmp, true);
 }
 
 void comparison_csv(FILE *out, const struct comparison *cmp)
 {
-	fputs("engine,op,tree,path,metric,base,new,change_pct,p_value,verdict,p_holm,low_pct,high_pct,base_runs,new_runs,base_coverage,new_coverage,base_timed_pct,new_timed_pct,below_resolution\r\n",
+	fputs("engine,op,tree,path,metric,base,new,change_pct,p_value,verdict,p_holm,low_pct,high_pct,base_runs,new_runs,base_coverage,new_coverage,base_timed_pct,new_timed_pct,below_resolution,scaled_per\r\n",
 	      out);
 	for_each_result(cmp, item, metric)
 		if (comparison_has_row(cmp, item, metric))
-			print_row(out, item, metric);
-	for_each_cpu_part(cmp->cpu, part) print_cpu_row(out, part);
+			print_row(out, cmp, item, metric);
+	for_each_cpu_part(cmp->cpu, part)
+		print_cpu_row(out, cmp, part);
 }

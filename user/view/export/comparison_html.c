@@ -9,15 +9,18 @@
 #include "view/chart/plots.h"
 #include "view/export/exports.h"
 #include "view/text/comparison.h"
-#include "view/text/layouts.h"
+
+static const char *per_run_text(const struct comparison *cmp)
+{
+	return cmp->work.unit == PER_RUN ? "in a run" : "for equal work";
+}
 
 static void plot_cpu_time(struct canvas *canvas, const struct comparison *cmp)
 {
 	struct bar_row *rows = NULL;
 	size_t count = 0;
 
-	for_each_cpu_part(cmp->cpu, part)
-	{
+	for_each_cpu_part(cmp->cpu, part) {
 		struct bar_row *row;
 
 		if (part->scope != CPU_ACTIVITY ||
@@ -32,8 +35,9 @@ static void plot_cpu_time(struct canvas *canvas, const struct comparison *cmp)
 		}
 	}
 	if (count)
-		plot_bars(canvas, "CPU time in a run, by activity", rows,
-			  count);
+		plot_bars(canvas,
+			  phrase("CPU time %s, by activity", per_run_text(cmp)),
+			  rows, count);
 	free(rows);
 }
 
@@ -89,7 +93,8 @@ static void plot_mix(struct canvas *canvas, const struct comparison *cmp)
 				mean_events_text(item, side, row->sizes[side]);
 		}
 	}
-	plot_bars(canvas, "Path mix: mean events in a run", rows, count);
+	plot_bars(canvas, phrase("Path mix: mean events %s", per_run_text(cmp)),
+		  rows, count);
 	free(rows);
 }
 
@@ -130,7 +135,7 @@ void comparison_html(FILE *out, const struct comparison *cmp)
 {
 	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
 	struct canvas canvas = { .out = out, .clock = base->clock };
-	bool layouts = cmp->same_clock && base->sweep.count > 1;
+	bool layouts = comparison_has_layouts(cmp);
 
 	page_begin(out, "comparison", comparison_finding(cmp));
 	comparison_summary(out, MARKUP_HTML, cmp);
@@ -147,8 +152,7 @@ void comparison_html(FILE *out, const struct comparison *cmp)
 	comparison_table(out, MARKUP_HTML, cmp);
 	if (layouts) {
 		page_heading(out, "Layouts");
-		layouts_print(out, MARKUP_HTML, base->clock, &base->sweep,
-			      &new->sweep);
+		comparison_layouts(out, MARKUP_HTML, cmp);
 	}
 	page_end(out);
 }

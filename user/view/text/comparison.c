@@ -7,6 +7,7 @@
 #include "analysis/doubt.h"
 #include "view/text/comparison.h"
 #include "view/text/layouts.h"
+#include "view/text/verdicts.h"
 
 /* "vma", "v6_12 maple", or "" if the sides themselves say where. */
 static const char *place_of(const struct comparison *cmp,
@@ -31,7 +32,8 @@ const char *item_name(const struct comparison *cmp, const struct item *item)
 	const char *place;
 
 	if (item->kind == ITEM_WORKLOAD)
-		return "the workload, untraced";
+		return cmp->work.unit == PER_STORE ? "the workload" :
+						     "the workload, untraced";
 	if (item->kind == ITEM_TOTAL)
 		return item->sum_of->title;
 	place = place_of(cmp, &item->key);
@@ -55,6 +57,33 @@ bool comparison_has_row(const struct comparison *cmp, const struct item *item,
 	       (result->runs[BASE].count || result->runs[NEW].count);
 }
 
+/* The CSV has these rows too, but a reader would learn nothing from them, or be misled. */
+static bool is_shown(const struct comparison *cmp, const struct item *item,
+		     enum metric metric)
+{
+	bool is_per_run = cmp->work.unit == PER_RUN;
+
+	if (!comparison_has_row(cmp, item, metric))
+		return false;
+	if (metrics[metric].is_of_whole_run && !is_per_run)
+		return false;
+	/* A path's share is its count for equal work. */
+	if (metric == METRIC_COUNT && item->kind == ITEM_SERIES)
+		return is_per_run;
+	/* The instruction clock's wall time is its CPU time. */
+	return metric != METRIC_ELAPSED ||
+	       cmp->sides[BASE].clock != CLOCK_KIND_INSTRUCTIONS ||
+	       isnan(item->results[METRIC_CPU].change);
+}
+
+static bool has_shown_row(const struct comparison *cmp, const struct item *item)
+{
+	for (enum metric metric = 0; metric < NR_METRICS; metric++)
+		if (is_shown(cmp, item, metric))
+			return true;
+	return false;
+}
+
 /*
  * A median, marked ">=" as a lower bound, "~" for a loss, "*" if not all were timed,
  * and "?" if it is below the resolution.
@@ -76,11 +105,12 @@ static const char *value_of(const struct comparison *cmp,
 		return "unobservable";
 	if (isnan(value))
 		return metric == METRIC_COUNT ? "not recorded" : "-";
+	if (metrics[metric].is_rate)
+		return speed_text(value);
 	switch (metric) {
 	case METRIC_SHARE:
 		return phrase("%s%.1f%%", rough, value);
 	case METRIC_COUNT:
-	case METRIC_RATE:
 		return at_least(short_count_text(llround(value), 10),
 				mine->partial);
 	case METRIC_TOTAL:
@@ -101,9 +131,18 @@ static bool uses_mark(const struct comparison *cmp, char mark)
 {
 	for_each_result(cmp, item, metric)
 		for (int side = 0; side < NR_SIDES; side++)
-			if (comparison_has_row(cmp, item, metric) &&
+			if (is_shown(cmp, item, metric) &&
 			    strchr(value_of(cmp, item, metric, side), mark))
 				return true;
+	return false;
+}
+
+static bool any_is_too_noisy(const struct comparison *cmp)
+{
+	for_each_result(cmp, item, metric)
+		if (is_shown(cmp, item, metric) &&
+		    !strcmp(verdict_text(&item->results[metric]), TOO_NOISY))
+			return true;
 	return false;
 }
 
@@ -128,6 +167,15 @@ static void print_legend(FILE *out, enum markup markup,
 		phrase_append(
 			&legend, " ",
 			"One with ? rests on net durations within the probe's jitter or the clock's step; two such are not compared.");
+	if (any_is_too_noisy(cmp))
+		phrase_append(
+			&legend, " ",
+			phrase("\"Too noisy\" means that no change was found, but that the interval has room for one of over %g%%.",
+			       100 * MOST_HIDDEN_CHANGE));
+	if (is_shown(cmp, cmp->workload, METRIC_STORE_RATE))
+		phrase_append(
+			&legend, " ",
+			"Stores/s is of the traced runs' CPU time, less an estimate of the probes'; --rate measures the speed untraced.");
 	if (cmp->same_clock)
 		phrase_append(
 			&legend, " ",
@@ -148,28 +196,47 @@ static const char *interval_of(const struct result *result)
 void comparison_table(FILE *out, enum markup markup,
 		      const struct comparison *cmp)
 {
-	struct table table = { out, markup, { -12, 12, 12, 7, 15, -7 }, 0 };
+	struct table table = { out, markup, { -12, 12, 12, 7, 15, -9 }, 0 };
 
 	table_row(&table, "medians", "base", "new", "change", "interval",
 		  "verdict");
 	for_each_item(cmp, item) {
-		if (item_is_active(item))
+		if (has_shown_row(cmp, item))
 			table_section(&table, item_name(cmp, item));
 		for (enum metric metric = 0; metric < NR_METRICS; metric++) {
 			const struct result *result = &item->results[metric];
 
-			if (comparison_has_row(cmp, item, metric))
+			if (is_shown(cmp, item, metric))
 				table_row(&table,
 					  phrase("  %s", metrics[metric].label),
 					  value_of(cmp, item, metric, BASE),
 					  value_of(cmp, item, metric, NEW),
 					  change_text(result->change),
 					  interval_of(result),
-					  verdict_names[result->verdict]);
+					  verdict_text(result));
 		}
 	}
 	table_end(&table);
 	print_legend(out, markup, cmp);
+}
+
+bool comparison_has_layouts(const struct comparison *cmp)
+{
+	return cmp->same_clock && cmp->sides[BASE].sweep.count > 1 &&
+	       cmp->sides[NEW].sweep.count;
+}
+
+void comparison_layouts(FILE *out, enum markup markup,
+			const struct comparison *cmp)
+{
+	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
+
+	print_note(out, markup, "base: %s",
+		   sweep_finding(&base->sweep, base->clock));
+	print_note(out, markup, "new: %s",
+		   sweep_finding(&new->sweep, new->clock));
+	fputc('\n', out);
+	layouts_print(out, markup, base->clock, &base->sweep, &new->sweep);
 }
 
 static void print_all(FILE *out, enum markup markup,
@@ -180,10 +247,9 @@ static void print_all(FILE *out, enum markup markup,
 	comparison_summary(out, markup, cmp);
 	fputc('\n', out);
 	comparison_table(out, markup, cmp);
-	if (cmp->same_clock && cmp->sides[BASE].sweep.count > 1) {
+	if (comparison_has_layouts(cmp)) {
 		fputc('\n', out);
-		layouts_print(out, markup, cmp->sides[BASE].clock,
-			      &cmp->sides[BASE].sweep, &cmp->sides[NEW].sweep);
+		comparison_layouts(out, markup, cmp);
 	}
 }
 

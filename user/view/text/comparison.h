@@ -8,7 +8,10 @@
 
 /* The sentences that a comparison leads with. */
 const char *comparison_finding(const struct comparison *cmp);
-/* Those of them that are about the CPU time, which must have been compared. */
+/* Those of them that are about the workload's speed, and its amount of work; or "". */
+const char *speed_finding(const struct comparison *cmp);
+const char *work_finding(const struct comparison *cmp);
+/* And those about the profiles, which must have been compared. */
 const char *cpu_finding(const struct comparison *cmp);
 
 /* The table of CPU time, if there is one; and what it rests on, or why there is none. */
@@ -22,6 +25,11 @@ void comparison_summary(FILE *out, enum markup markup,
 			const struct comparison *cmp);
 void comparison_table(FILE *out, enum markup markup,
 		      const struct comparison *cmp);
+
+bool comparison_has_layouts(const struct comparison *cmp);
+/* What stands out in each side's sweep, and their table. */
+void comparison_layouts(FILE *out, enum markup markup,
+			const struct comparison *cmp);
 
 bool comparison_has_row(const struct comparison *cmp, const struct item *item,
 			enum metric metric);

@@ -3,6 +3,7 @@
 
 #include "analysis/cpu_cause.h"
 #include "view/text/comparison.h"
+#include "view/text/verdicts.h"
 
 const char *cpu_part_name(const struct cpu_part *part)
 {
@@ -36,7 +37,7 @@ static void print_part(struct table *table, const struct comparison *cmp,
 		  of_total(cmp, part->change_ns),
 		  phrase("%s..%s", of_total(cmp, part->low_ns),
 			 of_total(cmp, part->high_ns)),
-		  verdict_names[part->result.verdict]);
+		  verdict_text(&part->result));
 }
 
 void cpu_table(FILE *out, enum markup markup, const struct comparison *cmp)
@@ -47,9 +48,9 @@ void cpu_table(FILE *out, enum markup markup, const struct comparison *cmp)
 		return;
 	table_row(&table, "CPU time", "base", "new", "of total", "interval",
 		  "verdict");
-	for_each_cpu_part(cmp->cpu,
-			  part) if (!cpu_part_is_minor(cmp->cpu, part))
-		print_part(&table, cmp, part);
+	for_each_cpu_part(cmp->cpu, part)
+		if (!cpu_part_is_minor(cmp->cpu, part))
+			print_part(&table, cmp, part);
 	table_end(&table);
 	fputc('\n', out);
 }
@@ -73,8 +74,9 @@ void cpu_note(FILE *out, enum markup markup, const struct comparison *cmp)
 	if (cpu_is_compared(cmp))
 		print_note(
 			out, markup,
-			"CPU time is that of a %s run without the probes' time, from %s and %s samples. Its changes are in percent of the base's total.%s",
+			"The profile's CPU time is that of a %s traced run%s without the probes' time, from %s and %s samples. Its changes are in percent of the base's total.%s",
 			cpu->evidence == CPU_BY_RUNS ? "median" : "mean",
+			cpu->is_for_equal_work ? ", scaled to equal work," : "",
 			count_text(cpu->sides[BASE].samples),
 			count_text(cpu->sides[NEW].samples),
 			cpu->evidence == CPU_TENTATIVE ?

@@ -5,6 +5,7 @@
 #include "analysis/doubt.h"
 #include "analysis/explanation.h"
 #include "analysis/highlights.h"
+#include "analysis/odd_layouts.h"
 #include "view/text/comparison.h"
 
 static void print_parts(FILE *out, enum markup markup,
@@ -32,6 +33,10 @@ static void print_parts(FILE *out, enum markup markup,
 			part == PART_SPEED &&
 				both_are_unresolved(item, METRIC_MEAN));
 
+		/* For equal work in stores, their number is the same by definition. */
+		if (part == PART_VOLUME && cmp->work.unit == PER_STORE &&
+		    part_is_negligible(why, part))
+			continue;
 		table_row(&table, names[part], change_text(why->parts[part]),
 			  part_is_negligible(why, part) ? "" : blamed);
 	}
@@ -107,6 +112,25 @@ static void print_untimed(FILE *out, enum markup markup,
 				   total->sum_of->if_untimed);
 }
 
+static void print_speed_notes(FILE *out, enum markup markup,
+			      const struct comparison *cmp)
+{
+	if (any_by_layout(cmp))
+		print_note(
+			out, markup,
+			"The workload's figures and the total store time are means over the layouts; a rate is that of their mean cost.");
+	if (comparison_has_layouts(cmp) &&
+	    sweep_varied_nothing(&cmp->sides[BASE].sweep) &&
+	    sweep_varied_nothing(&cmp->sides[NEW].sweep))
+		print_note(
+			out, markup,
+			"The sweeps varied nothing: on each side, every layout took the same paths.");
+	if (speed_may_be_hidden(cmp))
+		print_note(
+			out, markup,
+			"If the workload runs for a fixed time, its time says nothing of its speed; record it with --rate.");
+}
+
 void comparison_summary(FILE *out, enum markup markup,
 			const struct comparison *cmp)
 {
@@ -124,15 +148,18 @@ void comparison_summary(FILE *out, enum markup markup,
 	cpu_note(out, markup, cmp);
 	if (cmp->same_clock)
 		print_untimed(out, markup, cmp, !explained);
-	if (any_by_layout(cmp))
+	print_speed_notes(out, markup, cmp);
+	if (cmp->losses_are_trifling)
 		print_note(
 			out, markup,
-			"The untraced and the total store time are means over the layouts.");
+			"A few events were lost or not timed, too few to matter: %s on the base side and %s on the new.",
+			count_text(cmp->sides[BASE].lost),
+			count_text(cmp->sides[NEW].lost));
 	for (size_t i = 0; i < cmp->nr_warnings; i++)
 		print_note(out, markup, "Warning: %s", cmp->warnings[i]);
 	if (more_runs_would_help(cmp))
 		print_note(
 			out, markup,
 			"Deciding the unsure rows needs %zu runs a side; 3 are enough for a figure that repeats.",
-			cmp->runs_needed);
+			runs_needed_for_all(cmp));
 }

@@ -7,6 +7,7 @@
 #include "analysis/explanation.h"
 #include "analysis/highlights.h"
 #include "view/text/comparison.h"
+#include "view/text/verdicts.h"
 
 static const char *events_of(const struct item *item, enum side_name side,
 			     double count)
@@ -15,14 +16,18 @@ static const char *events_of(const struct item *item, enum side_name side,
 }
 
 /* "Total store time", and what it lacks. */
-static const char *name_of_time(const struct item *total)
+static const char *name_of_time(const struct comparison *cmp,
+				const struct item *total)
 {
 	bool lacks_some = false;
 
 	for (int side = 0; side < NR_SIDES; side++)
-		lacks_some |= total->sides[side].total.left_out > 0 ||
+		lacks_some |= total->sides[side].total.left_out >
+				      TRIFLING_SHARE *
+					      total->sides[side].total.count ||
 			      total->sides[side].lost_ratio > 0;
-	return phrase("Total %s time%s", total->sum_of->adjective,
+	return phrase("Total %s time%s%s", total->sum_of->adjective,
+		      cmp->work.unit == PER_RUN ? "" : " for equal work",
 		      lacks_some ? ", as far as it was measured," : "");
 }
 
@@ -62,10 +67,10 @@ static const char *describe_largest_part(const struct comparison *cmp,
 	if (why->largest == PART_VOLUME)
 		part = phrase("%s %s", up ? "more" : "fewer",
 			      why->total->sum_of->events);
-	return phrase("%s: %s went from %s to %s a run", part,
-		      item_name(cmp, item),
+	return phrase("%s: %s went from %s to %s%s", part, item_name(cmp, item),
 		      events_of(item, BASE, item_events(cmp, item, BASE)),
-		      events_of(item, NEW, item_events(cmp, item, NEW)));
+		      events_of(item, NEW, item_events(cmp, item, NEW)),
+		      cmp->work.unit == PER_RUN ? " a run" : "");
 }
 
 static const char *describe_counts(const struct comparison *cmp,
@@ -74,16 +79,26 @@ static const char *describe_counts(const struct comparison *cmp,
 	const struct item *item = changes->moved_most;
 
 	if (item) {
-		const double *counts = item->results[METRIC_COUNT].medians;
+		enum metric metric = mix_metric(cmp);
+		const struct result *result = &item->results[metric];
+		const double *figures = result->medians;
 
+		if (metric == METRIC_SHARE)
+			return phrase(
+				"the share that moved most is %s, from %.1f%% to %.1f%%%s",
+				item_name(cmp, item), figures[BASE],
+				figures[NEW], doubt_text(cmp, result));
 		return phrase(
-			"the count that moved most is %s, from %s to %s a run",
+			"the count that moved most is %s, from %s to %s a run%s",
 			item_name(cmp, item),
-			events_of(item, BASE, counts[BASE]),
-			events_of(item, NEW, counts[NEW]));
+			events_of(item, BASE, figures[BASE]),
+			events_of(item, NEW, figures[NEW]),
+			doubt_text(cmp, result));
 	}
 	if (!changes->comparable)
 		return "no count can be compared";
+	if (mix_metric(cmp) == METRIC_SHARE)
+		return "no path's share moved";
 	if (changes->incomparable)
 		return "of the counts that can be compared, none moved";
 	return "no count moved";
@@ -103,37 +118,47 @@ static const char *why_no_total(const struct comparison *cmp,
 	return "Too few paths were timed on both sides to compare total time";
 }
 
-/* What follows a change that may be chance. */
-static const char *doubt_about_change(const struct comparison *cmp)
-{
-	if (cpu_is_compared(cmp))
-		return events_surely_differ(cmp) ? "" :
-						   "; but that may be chance";
-	if (any_sure_difference(cmp))
-		return "";
-	if (cmp->runs_needed)
-		return "; but there are too few runs to be sure of any difference";
-	return "; but no difference stands out from the noise";
-}
-
 static const char *describe_without_time(const struct comparison *cmp,
 					 const struct explanation *why)
 {
 	struct count_changes changes = find_count_changes(cmp);
 
-	return phrase("%s; %s%s.", why_no_total(cmp, why),
-		      describe_counts(cmp, &changes),
-		      changes.moved_most ? doubt_about_change(cmp) : "");
+	return phrase("%s; %s.", why_no_total(cmp, why),
+		      describe_counts(cmp, &changes));
 }
 
+/* Parts that cancel out may still have moved. */
+static const char *describe_no_change(const struct comparison *cmp,
+				      const struct item *total)
+{
+	const struct result *time = &total->results[METRIC_TOTAL];
+	const struct item *moved = find_mean_that_moved(cmp, total);
+	const char *interval = interval_text(time);
+
+	return phrase(
+		"%s %s (%s)%s.", name_of_time(cmp, total),
+		is_surely_same(time) ? "is the same" : "is too noisy to tell",
+		*interval ? interval : change_text(time->change),
+		moved ? phrase(", but %s", describe_speed(cmp, moved)) : "");
+}
+
+/* It claims no more than the verdicts on the total, and on the path that it blames. */
 static const char *describe_time(const struct comparison *cmp,
 				 const struct explanation *why)
 {
+	const struct result *time = &why->total->results[METRIC_TOTAL];
+	const char *name = name_of_time(cmp, why->total);
+
+	if (time->verdict == VERDICT_SAME)
+		return describe_no_change(cmp, why->total);
 	if (part_is_negligible(why, why->largest))
-		return phrase("%s did not change.", name_of_time(why->total));
-	return phrase("%s changed by %s, and the largest part is %s%s.",
-		      name_of_time(why->total), change_text(why->change),
-		      describe_largest_part(cmp, why), doubt_about_change(cmp));
+		return phrase("%s shows no change%s.", name,
+			      doubt_text(cmp, time));
+	return phrase("%s %s by %s, and the largest part %s %s%s.", name,
+		      surely_moved(time) ? "changed" : "may have changed",
+		      change_text(time->change),
+		      largest_part_is_sure(cmp, why) ? "is" : "seems to be",
+		      describe_largest_part(cmp, why), doubt_text(cmp, time));
 }
 
 static const char *describe_loss(const struct comparison *cmp,
@@ -179,13 +204,20 @@ static const char *describe_events(const struct comparison *cmp)
 
 const char *comparison_finding(const struct comparison *cmp)
 {
-	const char *events = describe_events(cmp);
-
-	if (!cpu_is_compared(cmp))
-		return events;
+	bool has_profile = cpu_is_compared(cmp);
 	/* Probes see changes that are far too small for the samples to show. */
-	if (cpu_cause(cmp->cpu).place == PLACE_NOWHERE &&
-	    events_surely_differ(cmp))
-		return phrase("%s %s", events, cpu_finding(cmp));
-	return phrase("%s%s%s", cpu_finding(cmp), *events ? " " : "", events);
+	bool events_first = !has_profile ||
+			    (cpu_cause(cmp->cpu).place == PLACE_NOWHERE &&
+			     events_surely_differ(cmp));
+	const char *finding = "";
+
+	append_sentences(&finding, speed_finding(cmp));
+	append_sentences(&finding, work_finding(cmp));
+	if (events_first)
+		append_sentences(&finding, describe_events(cmp));
+	if (has_profile)
+		append_sentences(&finding, cpu_finding(cmp));
+	if (!events_first)
+		append_sentences(&finding, describe_events(cmp));
+	return finding;
 }

@@ -2,9 +2,10 @@
 /* The sentence on how the workload's CPU time changed, and where. */
 
 #include "analysis/cpu_cause.h"
+#include "analysis/highlights.h"
 #include "view/text/comparison.h"
+#include "view/text/verdicts.h"
 
-/* "from 1.20ms to 3.40ms" */
 /* A part with no sample may still have taken a little time. */
 static const char *time_of(const struct comparison *cmp,
 			   const struct cpu_part *part, enum side_name side)
@@ -14,6 +15,7 @@ static const char *time_of(const struct comparison *cmp,
 	return ns > 0 ? duration_text(cmp->sides[BASE].clock, ns) : "about 0";
 }
 
+/* "from 1.20ms to 3.40ms" */
 static const char *from_to(const struct comparison *cmp,
 			   const struct cpu_part *part)
 {
@@ -103,14 +105,30 @@ static const char *describe_place(const struct comparison *cmp,
 	}
 }
 
+/* After a sentence on the workload's speed, it must say which runs this is about. */
+static const char *subject_of(const struct comparison *cmp)
+{
+	if (cmp->cpu->is_for_equal_work)
+		return "In the profile, the CPU time for equal work";
+	return leading_metric(cmp) == NR_METRICS ?
+		       "The workload's CPU time" :
+		       "In the profile, the CPU time";
+}
+
+static const char *verb_for(const struct cpu_part *workload)
+{
+	if (surely_moved(&workload->result))
+		return workload->moved > 0 ? "rose" : "fell";
+	return workload->moved > 0 ? "may have risen" : "may have fallen";
+}
+
 static const char *describe_change(const struct comparison *cmp,
 				   const struct cpu_cause *cause)
 {
 	const struct cpu_part *workload = cmp->cpu->workload;
 
-	return phrase("The workload's CPU time %s %s%s (%s), %s",
-		      workload->moved > 0 ? "rose" : "fell",
-		      from_to(cmp, workload), unit_of(cmp),
+	return phrase("%s %s %s%s (%s), %s", subject_of(cmp),
+		      verb_for(workload), from_to(cmp, workload), unit_of(cmp),
 		      change_text(workload->result.change),
 		      describe_place(cmp, cause));
 }
@@ -125,12 +143,11 @@ static const char *describe_no_change(const struct comparison *cmp,
 		within = phrase(", but the maple tree's part of it went %s%s%s",
 				from_to(cmp, cpu->tree), unit_of(cmp),
 				blamed_text(cmp, ": ", &cause->in_tree));
-	return phrase("The workload's CPU time %s (%s to %s)%s",
+	return phrase("%s %s (%s)%s", subject_of(cmp),
 		      cause->may_have_moved ?
 			      "may have changed, though that could be chance" :
 			      "shows no change beyond the noise",
-		      change_text(cpu->workload->result.low),
-		      change_text(cpu->workload->result.high), within);
+		      interval_text(&cpu->workload->result), within);
 }
 
 const char *cpu_finding(const struct comparison *cmp)
@@ -138,6 +155,11 @@ const char *cpu_finding(const struct comparison *cmp)
 	struct cpu_cause cause = cpu_cause(cmp->cpu);
 	const char *doubt = "", *fixed_time = "";
 
+	if (profile_adds_nothing(cmp))
+		return surely_moved(
+			       &cmp->workload->results[leading_metric(cmp)]) ?
+			       "The profile is too coarse to show where that lies." :
+			       "";
 	if (cmp->cpu->evidence == CPU_TENTATIVE && cause.place != PLACE_NOWHERE)
 		doubt = "; but runs on this clock vary, and these are too few to be sure";
 	if (cause.may_be_fixed_time)

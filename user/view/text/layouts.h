@@ -7,6 +7,13 @@
 #include "analysis/sweep.h"
 #include "view/table.h"
 
+/* Which layouts stand out, and by which paths; or that none differs at all. */
+const char *sweep_finding(const struct sweep *sweep, enum clock_kind clock);
+
+/* Its cost by the sweep's metric, or its rate if the workload printed that. */
+const char *layout_figure_text(const struct sweep *sweep, enum clock_kind clock,
+			       const struct layout_figures *layout);
+
 /* @new is NULL for a sweep on its own. */
 void layouts_print(FILE *out, enum markup markup, enum clock_kind clock,
 		   const struct sweep *base, const struct sweep *new);
