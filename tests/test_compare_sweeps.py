@@ -99,11 +99,11 @@ def test_one_layouts_profile_decides_nothing(tmp_path):
 
 
 def test_rates_are_averaged_as_costs(tmp_path):
-    sides = [write_runs(tmp_path, name, [USUAL] * 4, [
+    sides = [write_runs(tmp_path, name, [USUAL] * 8, [
         {"layout": layout, "rate": rate} for layout, rate in enumerate(rates)],
         clock="instructions")
-        for name, rates in (("a", [100] * 4), ("b", [100, 100, 50, 50]))]
-    assert headline_change(*sides) == -33.3
+        for name, rates in (("a", [100] * 8), ("b", [100] * 6 + [50] * 2))]
+    assert headline_change(*sides) == -20
     assert rows(*sides)["all", "rate"]["verdict"] == "lower"
 
 

@@ -11,6 +11,8 @@
 #define FAR_CHANGE 0.1
 /* and by so many times what the others typically did. */
 #define FAR_DEVIATIONS 10
+/* Fewer layouts do not show what is typical. */
+#define LEAST_LAYOUTS_FOR_FAR 6
 
 bool sweeps_are_paired(const struct comparison *cmp)
 {
@@ -80,7 +82,8 @@ static double room_for_noise(const struct comparison *cmp,
 		sample_add(&changes,
 			   (costs[NEW].values[i] - costs[BASE].values[i]) /
 				   base_mean);
-	if (cmp->sides[BASE].clock == CLOCK_KIND_INSTRUCTIONS)
+	if (cmp->sides[BASE].clock == CLOCK_KIND_INSTRUCTIONS &&
+	    count >= LEAST_LAYOUTS_FOR_FAR)
 		drop_far_layouts(&changes);
 	variance = sample_variance_of_few(&changes);
 	free(changes.values);
