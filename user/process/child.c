@@ -76,6 +76,15 @@ int cannot_start(const char *program, struct error *err)
 		    "cannot start '%s' (%s)", program, strerror(errno));
 }
 
+static void finish_padding(struct child *child)
+{
+	struct padding_totals totals = padding_finish(child->padder);
+
+	child->padder = NULL;
+	child->padded_vmas = totals.vmas;
+	child->cpu_before_ns += totals.cpu_ns;
+}
+
 static bool reap(struct child *child, int flags)
 {
 	struct rusage usage;
@@ -88,14 +97,13 @@ static bool reap(struct child *child, int flags)
 			continue;
 		child->status = WIFEXITED(status) ? WEXITSTATUS(status) :
 						    128 + WTERMSIG(status);
+		if (child->padder)
+			finish_padding(child);
 		cpu_ns =
 			timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
 		child->cpu_ns = cpu_ns - MIN(cpu_ns, child->cpu_before_ns);
 		child->pid = 0;
 		close(child->socket);
-		if (child->padder)
-			child->padded_vmas = padding_finish(child->padder);
-		child->padder = NULL;
 	}
 	return !child->pid;
 }

@@ -29,8 +29,9 @@ struct child {
 	const char *program;
 	struct padder *padder;
 	int status; /* as a shell reports it, once reaped */
-	/* CPU time before its release; and after, with the children that it waited for */
-	uint64_t cpu_before_ns, cpu_ns;
+	/* CPU time that is not the command's own: before its release, and on padding */
+	uint64_t cpu_before_ns;
+	uint64_t cpu_ns; /* the rest, with the children that it waited for */
 	uint64_t padded_vmas; /* in all its programs, once reaped */
 };
 

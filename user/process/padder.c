@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/phrase.h"
@@ -97,19 +98,30 @@ static int cannot_pad(pid_t pid, uint64_t added, struct error *err)
 		added, strerror(error));
 }
 
+static uint64_t cpu_ns_of(pid_t pid)
+{
+	struct timespec used = {};
+	clockid_t clock;
+
+	if (!clock_getcpuclockid(pid, &clock))
+		clock_gettime(clock, &used);
+	return used.tv_sec * NSEC_PER_SEC + used.tv_nsec;
+}
+
 static int pad(struct padder *padder, pid_t pid, struct error *err)
 {
 	struct tracee tracee;
-	uint64_t added = 0;
+	uint64_t start_ns = cpu_ns_of(pid), added = 0;
 	int result;
 
 	if (tracee_borrow(&tracee, pid))
 		return cannot_pad(pid, 0, err);
 	while (added < padder->vmas_each && !add_vma(&tracee, added))
 		added++;
-	padder->vmas_added += added;
 	result = added < padder->vmas_each ? cannot_pad(pid, added, err) : 0;
 	tracee_restore(&tracee);
+	padder->totals.vmas += added;
+	padder->totals.cpu_ns += MAX(cpu_ns_of(pid), start_ns) - start_ns;
 	return result;
 }
 

@@ -9,7 +9,7 @@
 
 #include <sys/types.h>
 
-#include "base/error.h"
+#include "process/padding.h"
 
 /* The usual vm.mmap_min_addr. The VMAs are single pages, side by side from here up. */
 #define PADDING_START 0x10000UL
@@ -21,7 +21,7 @@ struct padder {
 
 	/* The padder writes the rest. */
 	pid_t pid; /* once it has attached to the command */
-	uint64_t vmas_added;
+	struct padding_totals totals;
 	unsigned int nr_warnings;
 	struct error warnings[MAX_PADDING_WARNINGS];
 };

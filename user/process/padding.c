@@ -117,15 +117,15 @@ static void warn_once(const struct error *warning)
 	notice("warning: %s; %s", warning->cause, warning->remedy);
 }
 
-uint64_t padding_finish(struct padder *padder)
+struct padding_totals padding_finish(struct padder *padder)
 {
 	size_t count = __atomic_load_n(&padder->nr_warnings, __ATOMIC_ACQUIRE);
-	uint64_t added = padder->vmas_added;
+	struct padding_totals totals = padder->totals;
 
 	for_each_in(warning, padder->warnings, count)
 		warn_once(warning);
 	munmap(padder, sizeof(*padder));
-	return added;
+	return totals;
 }
 
 uint64_t padding_received(void)

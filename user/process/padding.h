@@ -13,6 +13,12 @@
 
 struct padder;
 
+/* Over all the programs of a command */
+struct padding_totals {
+	uint64_t vmas;
+	uint64_t cpu_ns; /* that they spent on mapping those */
+};
+
 /*
  * For the child that will exec the command. Returns a descriptor of its own, which
  * it must close between padding_start() and its exec; or -errno.
@@ -24,10 +30,10 @@ struct padder *padding_start(pid_t command, int prepared, uint64_t vmas_each,
 			     struct error *err);
 
 /*
- * Warns of programs that were not padded, frees @padder, and returns the VMAs
- * that were added. Processes that are left running can still exec.
+ * Warns of programs that were not padded, and frees @padder. Processes that are
+ * left running can still exec.
  */
-uint64_t padding_finish(struct padder *padder);
+struct padding_totals padding_finish(struct padder *padder);
 
 /* How many VMAs this program was given. */
 uint64_t padding_received(void);
