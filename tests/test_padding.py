@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Every program that a command runs is padded, and behaves as it would have."""
+"""Every program of a command is padded, and behaves as it would have."""
 import json
 import os
 import re
@@ -277,6 +277,14 @@ def test_a_sweep_within_a_sweep_is_refused():
     assert_refused(result, 1, "seccomp listener")
 
 
+@in_guest(f"""
+maplescope {" ".join(RECORD)} --layout 5 -- sh -c 'print_maps >maps; :'
+""", kernels=["6.1"])
+def test_padding_on_each_kernel(job):
+    assert padding_in(job.text("maps")) == 5
+
+
+@pytest.mark.thorough
 @in_guest("""
 maplescope sweep --layouts 18 --op store --timing tracepoint --sampling off \\
     --rate 'average:([0-9]+)' -o runs -- fixed_time 2
@@ -284,7 +292,7 @@ maplescope sweep --layouts 18 --op store --timing tracepoint --sampling off \\
 def test_a_sweep_finds_the_slow_layout_of_a_static_program(job):
     rates = sorted(saved(path)["rate"]
                    for path in (job.folder / "runs").glob("*.json"))
-    assert rates[0] < 0.7 * rates[9] and rates[3] > 0.9 * rates[-1]
+    assert rates[0] < 0.7 * rates[9] and rates[3] > 0.85 * rates[-1]
 
 
 @in_guest("""

@@ -5,6 +5,7 @@
 /*
  * The process that pads a command's programs. It learns of each exec from
  * exec_filter.h, traces that thread until the new program is padded, and lets go.
+ * Only a shell stays traced.
  */
 
 #include <sys/types.h>

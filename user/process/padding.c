@@ -18,7 +18,7 @@ int padding_prepare(void)
 {
 	int listener;
 
-	/* It decides which VMAs have gaps between them, and a gap takes a slot. */
+	/* Randomisation changes which VMAs have gaps between them, and a gap takes a slot. */
 	if (personality(personality(QUERY_PERSONALITY) | ADDR_NO_RANDOMIZE) < 0)
 		notice("warning: cannot turn address randomisation off (%s), so a layout may differ from run to run; allow the personality system call",
 		       strerror(errno));
