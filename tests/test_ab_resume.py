@@ -153,11 +153,11 @@ def test_a_large_file_is_known_by_its_size_and_time(ab, tmp_path):
 
 def test_a_failed_run_shows_its_last_lines_and_is_no_regression(ab):
     result = ab("--fail-above", "5%", "--", "sh", "-c",
-                r"seq 40; printf 'a\033\r\n' >&2; exit 3")
+                r"seq 40; printf 'a\033\t\302\233\r\n' >&2; exit 3")
     assert result.returncode == 125
     assert [line for line in result.stderr.splitlines()
             if not line.startswith("maplescope: ")] == [
-        *map(str, range(17, 41)), "a?"]
+        *map(str, range(17, 41)), "a?\t\\xc2\\x9b"]
     assert_refused(ab("--fail-above", "5%", "--kernel", "none", "--", "true"),
                    125, "no kernel 'none'")
 

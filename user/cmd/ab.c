@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/phrase.h"
+#include "base/text.h"
 #include "cmd/ab_folder.h"
 #include "cmd/ab_inputs.h"
 #include "cmd/ab_progress.h"
@@ -166,23 +167,39 @@ static int describe_plan(struct ab *ab, struct error *err)
 	return 0;
 }
 
-/* With control characters, other than tab and newline, as "?". */
+/* Terminals also obey control characters beyond ASCII, which text_escape() knows. */
+static void show_inertly(char *line, size_t length)
+{
+	size_t kept = 0;
+
+	for_each_in(c, line, length)
+		if (*c != '\r' && *c != '\n')
+			line[kept++] =
+				iscntrl((unsigned char)*c) && *c != '\t' ? '?' :
+									   *c;
+	line[kept] = '\0';
+	for (const char *field; (field = strsep(&line, "\t"));) {
+		char *inert = text_escape(field);
+
+		fprintf(stderr, "%s%c", inert, line ? '\t' : '\n');
+		free(inert);
+	}
+}
+
 static void show_end_of_log(FILE *log)
 {
 	long lines_left = 0;
-	int c;
+	char *line = NULL;
+	size_t size = 0;
 
 	rewind(log);
-	while ((c = getc(log)) != EOF)
-		lines_left += c == '\n';
+	while (getline(&line, &size, log) > 0)
+		lines_left++;
 	rewind(log);
-	while ((c = getc(log)) != EOF) {
-		bool is_inert = !iscntrl(c) || c == '\t' || c == '\n';
-
-		if (lines_left <= LOG_LINES_SHOWN && c != '\r')
-			fputc(is_inert ? c : '?', stderr);
-		lines_left -= c == '\n';
-	}
+	for (ssize_t length; (length = getline(&line, &size, log)) > 0;)
+		if (lines_left-- <= LOG_LINES_SHOWN)
+			show_inertly(line, length);
+	free(line);
 }
 
 static int record_in_guest(const struct ab *ab, size_t side, FILE *log,
