@@ -17,6 +17,7 @@
 
 /* A longer line is broken. One byte is left for its line end. */
 #define MAX_LINE_BYTES (OUTPUT_KEPT_BYTES - 1)
+#define MAX_NUMBER_BYTES 64
 
 /*
  * If both have something, they are read in this order, because a program's standard
@@ -119,13 +120,13 @@ static size_t size_of_whole_lines(const struct stream *stream)
 /* Where to break a line that is too long, so that no number is cut in two. */
 static size_t size_of_whole_words(const struct stream *stream)
 {
-	for (size_t size = stream->size; size > stream->size / 2; size--) {
-		unsigned char last = stream->text[size - 1];
+	size_t size = stream->size;
 
-		if (!isalnum(last) && !strchr(".,+-", last))
-			return size;
-	}
-	return stream->size / 2;
+	while (size > stream->size - MAX_NUMBER_BYTES &&
+	       (isalnum((unsigned char)stream->text[size - 1]) ||
+		strchr(".,+-", stream->text[size - 1])))
+		size--;
+	return size;
 }
 
 static size_t read_lines(struct capture *capture, struct stream *stream)

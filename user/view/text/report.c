@@ -73,9 +73,9 @@ static void print_untraced(FILE *out, enum markup markup,
 	if (lines)
 		print_fact(
 			out, markup, "output",
-			"%s%s line%s kept; see 'maplescope export --format output'",
-			rec->output.left_out_bytes ? "the last " : "",
-			count_text(lines), lines == 1 ? "" : "s");
+			"%s line%s kept%s; see 'maplescope export --format output'",
+			count_text(lines), lines == 1 ? "" : "s",
+			rec->output.left_out_bytes ? " from its end" : "");
 }
 
 void report_heading(FILE *out, enum markup markup, const struct recording *rec)
