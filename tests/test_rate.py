@@ -95,7 +95,7 @@ def test_without_it_the_command_gets_our_own_streams(tmp_path):
     ("will-it-scale", "min:90 max:95 total:185\naverage:183", 183),
     ("stress-ng", """\
 stress-ng: info:  [86] dispatching hogs: 1 brk
-stress-ng: metrc: [86] brk    179408   1.03   0.10   0.93   173724.14   174633.01
+stress-ng: metrc: [86] brk    179408  1.03  0.10  0.93   173724.14   174633.01
 stress-ng: metrc: [86] brk    2212.28 nanosecs per sbrk page expand (mean of 1)
 """, 173724.14),
     ("fio", """\

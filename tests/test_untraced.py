@@ -81,7 +81,7 @@ def record(tmp_path, script):
 
 
 def test_cpu_time_is_of_every_descendant(tmp_path):
-    """One is waited for, one is an orphan, and one's parent outlives the run."""
+    """One is waited for, one is an orphan, and one's parent lives on."""
     _, saved = record(tmp_path, """mkfifo ended hold
         "$0" 100
         ("$0" 100 &) | cat
@@ -105,8 +105,8 @@ def test_waiting_costs_nothing_on_the_instruction_clock(job):
 def test_the_output_is_kept_and_safe_to_show_and_to_mail(tmp_path):
     result, saved = record(tmp_path, r"""echo warning >&2
         printf 'a\tb\r\n\n\033[31mred\033[0m \0\377\a\n%02000d\n' 0
-        printf 'at 0xffffffff81000010, 18446612682070032384 or ffffffffffffffff'
-        """)
+        printf 'at 0xffffffff81000010, 18446612682070032384 '
+        printf 'or ffffffffffffffff'""")
     assert result.stderr == "warning\n"
     assert "6 lines kept" in result.stdout
     lines = export("output", tmp_path / "r.json").splitlines()
@@ -114,7 +114,7 @@ def test_the_output_is_kept_and_safe_to_show_and_to_mail(tmp_path):
     assert lines == [
         "a       b", "", r"red \x00\xff\x07", "0" * 2000,
         "at 0x[kernel address], [kernel address] or ffffffffffffffff"]
-    assert max(map(len, (tmp_path / "r.json").read_bytes().split(b"\n"))) <= 900
+    assert max(map(len, (tmp_path / "r.json").read_text().split("\n"))) <= 900
 
 
 def test_only_the_end_of_a_long_output_is_kept(tmp_path):
@@ -127,7 +127,8 @@ def test_only_the_end_of_a_long_output_is_kept(tmp_path):
 
 
 def test_a_recording_may_have_no_output():
-    assert_refused(run("export", "--format", "output", FIXTURE), 1, "no output")
+    assert_refused(run("export", "--format", "output", FIXTURE), 1,
+                   "no output")
 
 
 def test_a_failed_run_shows_its_last_lines():
