@@ -74,6 +74,22 @@ def test_a_program_gets_that_many_vmas_below_its_text(linking):
     assert (with_7.stderr, saved()["padded_vmas"]) == ("", 7)
 
 
+@pytest.mark.parametrize("linking", ["-static", "-pie"])
+def test_the_heap_keeps_the_gap_that_randomisation_gives_it(linking):
+    subprocess.run(["gcc", "-fPIE", linking, "-o", "program",
+                    ROOT / "tests/tools/print_maps.c"], check=True)
+
+    def gap_below_heap(output):
+        lines = vmas(output)
+        heap = next(n for n, line in enumerate(lines) if "[heap]" in line)
+        below, start = (re.split("[- ]", lines[n]) for n in (heap - 1, heap))
+        return int(start[0], 16) - int(below[1], 16)
+
+    assert gap_below_heap(padded(0, "./program", check=True).stdout) == 4096
+    assert gap_below_heap(subprocess.check_output(
+        ["setarch", "-R", "./program"], text=True)) == 0
+
+
 def python(code):
     return [sys.executable, "-Sc", f"import os, sys; {code}"]
 

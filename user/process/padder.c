@@ -72,6 +72,25 @@ static int add_vma(const struct tracee *tracee, uint64_t index)
 	return tracee_syscall(tracee, SYS_mmap, args) < 0 ? -1 : 0;
 }
 
+/*
+ * Randomisation leaves a gap between a program's data and its heap. Without that the
+ * two would be one VMA, and no layout would be the one that the program really has.
+ */
+static void leave_gap_below_heap(const struct tracee *tracee)
+{
+	uint64_t page = getpagesize(), args[NR_SYSCALL_ARGS] = {};
+	long old_break = tracee_syscall(tracee, SYS_brk, args);
+	uint64_t gap = roundup((uint64_t)old_break, page);
+
+	args[0] = gap + page;
+	if (old_break < 0 ||
+	    (uint64_t)tracee_syscall(tracee, SYS_brk, args) != gap + page)
+		return;
+	args[0] = gap;
+	args[1] = page;
+	tracee_syscall(tracee, SYS_munmap, args);
+}
+
 /* Fails for errno, unless the program was killed. It has had @added VMAs. */
 static int cannot_pad(pid_t pid, uint64_t added, struct error *err)
 {
@@ -116,6 +135,7 @@ static int pad(struct padder *padder, pid_t pid, struct error *err)
 
 	if (tracee_borrow(&tracee, pid))
 		return cannot_pad(pid, 0, err);
+	leave_gap_below_heap(&tracee);
 	while (added < padder->vmas_each && !add_vma(&tracee, added))
 		added++;
 	result = added < padder->vmas_each ? cannot_pad(pid, added, err) : 0;
