@@ -249,6 +249,13 @@ struct work work_find(const struct run_summaries *base,
 	return work;
 }
 
+const char *work_unit_name(const struct work *work)
+{
+	if (work->unit == PER_RUN)
+		return "";
+	return work->unit == PER_STORE ? swept_operation->name : "operation";
+}
+
 double work_scale(const struct work *work, const struct run_summary *run)
 {
 	return work->unit == PER_RUN ?

@@ -34,6 +34,9 @@ struct work work_find(const struct run_summaries *base,
 		      const struct run_summaries *new,
 		      struct work_conditions conditions);
 
+/* As in "per operation"; empty for the run. */
+const char *work_unit_name(const struct work *work);
+
 /* What makes a run's totals those for the base's amount of work. */
 double work_scale(const struct work *work, const struct run_summary *run);
 /* The same for the sum of all the @runs. */

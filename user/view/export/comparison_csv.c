@@ -59,14 +59,7 @@ static void print_result(FILE *out, const char *metric,
 static void print_work_unit(FILE *out, const struct comparison *cmp,
 			    bool is_scaled)
 {
-	static const char *const units[] = {
-		[PER_RUN] = "",
-		[PER_STORE] = "store",
-		[PER_BENCH_OPERATION] = "operation",
-		[PER_OWN_OPERATION] = "operation",
-	};
-
-	csv_text(out, units[is_scaled ? cmp->work.unit : PER_RUN]);
+	csv_text(out, is_scaled ? work_unit_name(&cmp->work) : "");
 	fputs("\r\n", out);
 }
 

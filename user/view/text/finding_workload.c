@@ -117,7 +117,6 @@ const char *work_finding(const struct comparison *cmp)
 		"The runs %s different amounts of work%s (%s), so times are compared per %s, scaled to the base's amount.%s",
 		work->is_doubtful ? "seem to have done" : "did",
 		work->in_fixed_time ? " in the same time" : "",
-		amounts_text(work),
-		work->unit == PER_STORE ? "store" : "operation",
+		amounts_text(work), work_unit_name(work),
 		work->is_doubtful ? if_same_job(cmp) : "");
 }
