@@ -99,7 +99,8 @@ run: setup
 	@$(MAKE) -s $(JOBS) all
 	@scripts/demo
 
-bench: $(patsubst %,results/%.md,probe-cost accuracy native-cost startup scale fraction turnaround profile profile-cost)
+bench: $(patsubst %,results/%.md,probe-cost accuracy native-cost startup scale fraction turnaround profile profile-cost \
+	padding-cost benchmarks false-alarms)
 
 # Remade whenever it is asked for.
 results/%.md: FORCE

@@ -47,7 +47,7 @@ static const char help[] =
 	"                        and its output\n"
 	"      --rate REGEX      the same, and keep the operations a second that it\n"
 	"                        prints: the first group, as in 'average:(\\d+)'\n"
-	"      --layout N        ask the command for N padding VMAs, as sweep does\n"
+	"      --layout N        give each program N padding VMAs, as sweep does\n"
 	"\n"
 	"Who and why (either of the first two also diagnoses each IOVA domain):\n"
 	"      --stacks          count and time by kernel stack and by process\n"
