@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <glob.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/phrase.h"
+#include "base/strlist.h"
 #include "files/infile.h"
 #include "process/cpu_usage.h"
 
@@ -25,31 +25,10 @@ static uint64_t reaped_children_ns(void)
 	       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
 }
 
-/* Each thread has a list of its own. */
-static void list_children(const char *pid, struct strlist *children)
-{
-	glob_t lists = {};
-
-	glob(phrase("/proc/%s/task/*/children", pid), 0, NULL, &lists);
-	for_each_in(path, lists.gl_pathv, lists.gl_pathc)
-		strlist_split(children, read_text(*path) ?: "", " \n");
-	globfree(&lists);
-}
-
-static uint64_t own_ns(const char *pid)
-{
-	struct timespec used = {};
-	clockid_t clock;
-
-	if (!clock_getcpuclockid((pid_t)strtol(pid, NULL, 10), &clock))
-		clock_gettime(clock, &used);
-	return used.tv_sec * NSEC_PER_SEC + used.tv_nsec;
-}
-
 /* Of the children that another process has reaped, the kernel tells only ticks. */
-static uint64_t reaped_by_ns(const char *pid)
+static uint64_t reaped_by_ns(pid_t pid)
 {
-	const char *stat = read_text(phrase("/proc/%s/stat", pid)) ?: "";
+	const char *stat = read_text(phrase("/proc/%d/stat", pid)) ?: "";
 	AUTO_FREE struct strlist fields = {};
 
 	strlist_split(&fields, strrchr(stat, ')') ?: "", ") ");
@@ -61,31 +40,31 @@ static uint64_t reaped_by_ns(const char *pid)
 }
 
 /* Of the descendants of @pid that are running, or have ended but are not reaped. */
-static uint64_t unreaped_ns(const char *pid, const struct strlist *left_out)
+static uint64_t unreaped_ns(pid_t pid, const struct pids *left_out)
 {
-	AUTO_FREE struct strlist children = {};
+	struct pids children = children_of(pid);
 	uint64_t ns = 0;
 
-	list_children(pid, &children);
 	for_each_in(child, children.items, children.count)
-		if (!strlist_has(left_out, *child))
-			ns += own_ns(*child) + reaped_by_ns(*child) +
+		if (!pids_have(left_out, *child))
+			ns += cpu_ns_of(*child) + reaped_by_ns(*child) +
 			      unreaped_ns(*child, left_out);
+	free(children.items);
 	return ns;
 }
 
 void cpu_usage_start(struct cpu_usage *usage)
 {
-	*usage = (struct cpu_usage){ .reaped_ns = reaped_children_ns() };
-	list_children("self", &usage->earlier_children);
+	usage->reaped_ns = reaped_children_ns();
+	usage->earlier_children = children_of(getpid());
 }
 
 /* The command's orphans have become our children; see orphans_adopt(). */
 uint64_t cpu_usage_finish(struct cpu_usage *usage)
 {
 	uint64_t ns = reaped_children_ns() - usage->reaped_ns +
-		      unreaped_ns("self", &usage->earlier_children);
+		      unreaped_ns(getpid(), &usage->earlier_children);
 
-	strlist_free(&usage->earlier_children);
+	free(usage->earlier_children.items);
 	return ns;
 }

@@ -8,12 +8,11 @@
  * nobody's.
  */
 
-#include "base/strlist.h"
+#include "process/pids.h"
 
 struct cpu_usage {
 	uint64_t reaped_ns; /* of the children that we had reaped before */
-	struct strlist
-		earlier_children; /* their ids; they are not the command's */
+	struct pids earlier_children; /* they are not the command's */
 };
 
 /* Call it before the command is forked. */

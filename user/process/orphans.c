@@ -1,37 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <signal.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "process/orphans.h"
-
-struct pids {
-	pid_t *items;
-	size_t count;
-};
+#include "process/pids.h"
 
 static struct pids earlier_children;
-
-/* There are none if the kernel lacks CONFIG_PROC_CHILDREN. The caller frees them. */
-static struct pids children_of(pid_t parent)
-{
-	struct pids children = {};
-	char path[64], word[16];
-	FILE *list;
-
-	snprintf(path, sizeof(path), "/proc/%d/task/%d/children", parent,
-		 parent);
-	list = fopen(path, "re");
-	if (!list)
-		return children;
-	while (fscanf(list, "%15s", word) == 1)
-		*APPEND(children.items, children.count) =
-			(pid_t)strtol(word, NULL, 10);
-	fclose(list);
-	return children;
-}
 
 void orphans_adopt(void)
 {
@@ -71,10 +48,7 @@ void orphans_exclude(pid_t pid)
 
 static bool is_orphan(pid_t child)
 {
-	for_each_in(earlier, earlier_children.items, earlier_children.count)
-		if (*earlier == child)
-			return false;
-	return true;
+	return !pids_have(&earlier_children, child);
 }
 
 bool children_are_running(void)

@@ -11,12 +11,12 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/phrase.h"
 #include "process/exec_filter.h"
 #include "process/padder.h"
+#include "process/pids.h"
 #include "process/tracee.h"
 
 /* The files that /etc/shells names */
@@ -115,16 +115,6 @@ static int cannot_pad(pid_t pid, uint64_t added, struct error *err)
 		"check vm.max_map_count, vm.mmap_min_addr and ulimit -v, or run as root",
 		"%s got only %" PRIu64 " padding VMAs (%s)", program_of(pid),
 		added, strerror(error));
-}
-
-static uint64_t cpu_ns_of(pid_t pid)
-{
-	struct timespec used = {};
-	clockid_t clock;
-
-	if (!clock_getcpuclockid(pid, &clock))
-		clock_gettime(clock, &used);
-	return used.tv_sec * NSEC_PER_SEC + used.tv_nsec;
 }
 
 static int pad(struct padder *padder, pid_t pid, struct error *err)
