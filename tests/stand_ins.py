@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Stand-ins for kernels and programs, for tests that need no real boot."""
 import os
+import shutil
 from pathlib import Path
+
+from harness import MAPLESCOPE, ROOT
 
 
 def write_program(path, script):
@@ -15,6 +18,15 @@ def with_programs(folder, **scripts):
     for name, script in scripts.items():
         write_program(folder / "bin" / name, script)
     return {**os.environ, "PATH": f"{folder}/bin:{os.environ['PATH']}"}
+
+
+def copy_maplescope(folder, guest_script):
+    """Makes folder/build/maplescope, which runs this in place of a guest."""
+    for part in ("scripts", "kmod"):
+        shutil.copytree(ROOT / part, folder / part)
+    write_program(folder / "scripts/vm", guest_script)
+    (folder / "build").mkdir()
+    shutil.copy(MAPLESCOPE, folder / "build")
 
 
 def write_image(path, release, body=""):

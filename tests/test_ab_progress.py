@@ -6,15 +6,14 @@ tests/unit/test_ab_estimate.c has the arithmetic of the time left.
 import os
 import pty
 import re
-import shutil
 import signal
 import subprocess
 import termios
 
 import pytest
 
-from harness import MAPLESCOPE, ROOT, assert_one_message, run
-from stand_ins import with_programs, write_image, write_program
+from harness import assert_one_message, run
+from stand_ins import copy_maplescope, with_programs, write_image
 
 GUEST = """
 echo booting >>"$MAPLESCOPE_STAGES"
@@ -27,11 +26,7 @@ ERASE = "\r\033[K"
 @pytest.fixture
 def ab(tmp_path):
     """Starts one run on each of two kernels, with a copy of maplescope."""
-    for folder in ("scripts", "kmod"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    write_program(tmp_path / "scripts/vm", GUEST)
-    (tmp_path / "build").mkdir()
-    shutil.copy(MAPLESCOPE, tmp_path / "build")
+    copy_maplescope(tmp_path, GUEST)
     write_image(tmp_path / "a", "1.0")
     write_image(tmp_path / "b", "2.0")
 

@@ -7,8 +7,9 @@ import subprocess
 
 import pytest
 
-from harness import FIXTURE, MAPLESCOPE, ROOT, assert_refused
-from stand_ins import with_programs, write_image, write_program
+from harness import FIXTURE, assert_refused
+from stand_ins import (copy_maplescope, with_programs, write_image,
+                       write_program)
 
 # Its arguments are: maplescope record --untraced -o FILE -- COMMAND...
 GUEST = f"""
@@ -24,11 +25,7 @@ cp '{FIXTURE}' "$5"
 @pytest.fixture
 def ab(tmp_path):
     """Makes two runs on each of two kernels, with a copy of maplescope."""
-    for folder in ("scripts", "kmod"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    write_program(tmp_path / "scripts/vm", GUEST)
-    (tmp_path / "build").mkdir()
-    shutil.copy(MAPLESCOPE, tmp_path / "build")
+    copy_maplescope(tmp_path, GUEST)
     write_image(tmp_path / "a", "1.0")
     write_image(tmp_path / "b", "2.0")
     for name in ("work", "bin/tool", "my data", "engines/mine/maple_tree.c"):
