@@ -284,9 +284,12 @@ static void add_total(struct comparison *cmp, struct item *item,
 		return;
 	mine->partial += partial;
 	mine->lost_ratio = fmax(mine->lost_ratio, time_total_lost_ratio(&run));
-	if (run.count > run.left_out)
-		sample_add(&mine->resolution_ns,
-			   run.resolution_ns / (run.count - run.left_out));
+	if (run.count > run.left_out) {
+		double covered = run.count - run.left_out;
+
+		sample_add(&mine->resolution_ns, run.resolution_ns / covered);
+		mine->fewest_timed = MIN(mine->fewest_timed, (uint64_t)covered);
+	}
 	add_value(item, side, METRIC_COUNT, run.count);
 	add_total_time(cmp, item, side, &run);
 }
@@ -350,6 +353,12 @@ bool item_is_active(const struct item *item)
 		}
 	}
 	return false;
+}
+
+bool item_has_few_timed(const struct item *item)
+{
+	return MIN(item->sides[BASE].fewest_timed,
+		   item->sides[NEW].fewest_timed) < LEAST_TIMED;
 }
 
 uint64_t item_matters_from_ns(const struct item *item)

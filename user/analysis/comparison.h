@@ -35,6 +35,7 @@ struct result {
 	double change, low, high; /* in percent of the base */
 	double p, p_holm;
 	enum verdict verdict;
+	bool may_be_drift; /* that alone keeps it from being "higher" or "lower" */
 	bool by_layout; /* the "medians" are means over layouts, tested in pairs */
 	/* The range of @change with one layout left out, and the one that moves it most. */
 	double least, most;
@@ -111,6 +112,7 @@ struct comparison {
 
 	/* Set by comparison_judge() */
 	bool same_clock;
+	bool may_have_drifted; /* see drift.h */
 	/* Unless its unit is the run, every total of time is for the base's amount. */
 	struct work work;
 	size_t runs_needed; /* on each side, if there are too few; else 0 */
@@ -142,6 +144,8 @@ bool is_surely_same(const struct result *result);
 
 /* Whether anything happened in it, on either side. */
 bool item_is_active(const struct item *item);
+/* Whether a run of either side timed some of its events, but fewer than LEAST_TIMED. */
+bool item_has_few_timed(const struct item *item);
 /* The matters_from_ns of the item's total, or 0. */
 uint64_t item_matters_from_ns(const struct item *item);
 /* Whether it has that, and only one side recorded it or neither did much of it. */

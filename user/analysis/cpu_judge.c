@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "analysis/cpu_time.h"
+#include "analysis/drift.h"
 #include "analysis/pairs.h"
 #include "analysis/shares.h"
 
@@ -225,6 +226,10 @@ void cpu_judge(struct comparison *cmp)
 	}
 	holm(tests, nr_tests);
 	free(tests);
-	for_each_cpu_part(cpu, part)
+	for_each_cpu_part(cpu, part) {
 		give_verdict(part, cpu->evidence);
+		allow_for_drift(cmp, &part->result, USUAL_DRIFT);
+		if (part->result.may_be_drift)
+			part->moved = 0;
+	}
 }

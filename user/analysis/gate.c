@@ -18,9 +18,7 @@ static bool is_gated(const struct comparison *cmp, const struct item *item,
 	if (item->kind != ITEM_SERIES)
 		return metrics[metric].depends_on_clock;
 	return metric == METRIC_ESTIMATE ||
-	       (metric == METRIC_MEAN &&
-		item->sides[BASE].fewest_timed >= LEAST_TIMED &&
-		item->sides[NEW].fewest_timed >= LEAST_TIMED);
+	       (metric == METRIC_MEAN && !item_has_few_timed(item));
 }
 
 static bool lost_many(const struct comparison *cmp)
@@ -184,7 +182,8 @@ enum gate gate_check(const struct comparison *cmp, double percent,
 			*failed_metric = metric;
 			return GATE_FAILED;
 		}
-		measured |= result->verdict != VERDICT_UNSURE;
+		measured |= result->verdict != VERDICT_UNSURE ||
+			    result->may_be_drift;
 		suspected |= rise.most > percent &&
 			     (result->verdict == VERDICT_UNSURE ||
 			      rise.least < rise.most);

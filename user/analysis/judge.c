@@ -6,6 +6,7 @@
 
 #include "analysis/cpu_time.h"
 #include "analysis/doubt.h"
+#include "analysis/drift.h"
 #include "analysis/pairs.h"
 
 /* A figure is steady if STEADY_RUNS or more of each side lie this close together. */
@@ -75,33 +76,51 @@ static bool is_steady(const struct comparison *cmp, const struct item *item,
 		if (runs->count < STEADY_RUNS ||
 		    highest(runs) - lowest(runs) > STEADY_SPREAD * lowest(runs))
 			return false;
-		if (metrics[metric].depends_on_clock &&
-		    item->sides[side].fewest_timed < LEAST_TIMED)
-			return false;
 	}
-	return true;
+	return !metrics[metric].depends_on_clock || item->kind != ITEM_SERIES ||
+	       !item_has_few_timed(item);
+}
+
+/* Whether the whole range of differences is too small to matter, and the medians agree. */
+static bool is_close_together(const struct result *result)
+{
+	const struct sample *base = &result->runs[BASE],
+			    *new = &result->runs[NEW];
+	double widest =
+		fmax(highest(new) - lowest(base), highest(base) - lowest(new));
+
+	return widest <= MOST_HIDDEN_CHANGE * result->medians[BASE] &&
+	       fabs(result->change) <= 100 * LEAST_CHANGE;
+}
+
+static bool is_far_apart(const struct result *result)
+{
+	const struct sample *base = &result->runs[BASE],
+			    *new = &result->runs[NEW];
+	double gap =
+		fmax(lowest(new) - highest(base), lowest(base) - highest(new));
+
+	return gap > FAR_APART_SPREADS * fmax(highest(base) - lowest(base),
+					      highest(new) - lowest(new));
 }
 
 /*
  * A mean that keeps its slowest events has the timer's ticks in it, and is seldom steady.
  * Nor is the speed of someone's whole program. But on the instruction clock, what makes
- * them vary cannot make a gap that dwarfs both sides' spreads.
+ * them vary cannot make a gap that dwarfs both sides' spreads, or hide a large one.
  */
-static bool is_far_apart(const struct comparison *cmp, const struct item *item,
-			 enum metric metric)
+static bool is_plain_from_few_runs(const struct comparison *cmp,
+				   const struct item *item, enum metric metric)
 {
-	const struct sample *base = &item->results[metric].runs[BASE],
-			    *new = &item->results[metric].runs[NEW];
-	double gap =
-		fmax(lowest(new) - highest(base), lowest(base) - highest(new));
+	const struct result *result = &item->results[metric];
 
 	if (!counts_instructions(cmp) || metrics[metric].never_repeats ||
 	    (item != cmp->workload && !item_matters_from_ns(item)) ||
 	    item_is_incidental(cmp, item) ||
-	    MIN(base->count, new->count) < STEADY_RUNS)
+	    MIN(result->runs[BASE].count, result->runs[NEW].count) <
+		    STEADY_RUNS)
 		return false;
-	return gap > FAR_APART_SPREADS * fmax(highest(base) - lowest(base),
-					      highest(new) - lowest(new));
+	return is_far_apart(result) || is_close_together(result);
 }
 
 /* Whether the change is more than a few events, or a percentile's step, can make. */
@@ -114,8 +133,11 @@ static bool is_clear(const struct item *item, enum metric metric)
 		return llabs((long long)(bucket_of((uint64_t)medians[NEW]) -
 					 bucket_of((uint64_t)medians[BASE]))) >
 		       1;
-	return metrics[metric].depends_on_clock ||
-	       fabs(counts[NEW] - counts[BASE]) >= LEAST_EVENTS;
+	if (!metrics[metric].depends_on_clock)
+		return fabs(counts[NEW] - counts[BASE]) >= LEAST_EVENTS;
+	/* One refill of a slab cache moves a small total, and can recur in every run. */
+	return !item_has_few_timed(item) ||
+	       fabs(item->results[metric].change) > 100 * MOST_HIDDEN_CHANGE;
 }
 
 /* Steady figures need no test. Returns whether it could give a verdict. */
@@ -211,7 +233,8 @@ static bool needs_test(const struct comparison *cmp, struct item *item,
 		return false;
 	if (result->by_layout)
 		return !counts_instructions(cmp);
-	if ((is_steady(cmp, item, metric) || is_far_apart(cmp, item, metric)) &&
+	if ((is_steady(cmp, item, metric) ||
+	     is_plain_from_few_runs(cmp, item, metric)) &&
 	    judge_steady(item, metric))
 		return false;
 	/* Each test makes all the others need more runs. */
@@ -225,6 +248,7 @@ void comparison_judge(struct comparison *cmp)
 
 	comparison_warn(cmp);
 	comparison_equalise_work(cmp);
+	cmp->may_have_drifted = sides_may_have_drifted(cmp);
 	describe_all(cmp);
 	for_each_result(cmp, item, metric) {
 		struct result *result = &item->results[metric];
@@ -244,6 +268,7 @@ void comparison_judge(struct comparison *cmp)
 		else if (!isnan(result->p_holm))
 			judge_tested(result, nr_tests);
 		result->verdict = doubted_verdict(cmp, item, metric);
+		allow_for_drift(cmp, result, drift_of(item, metric));
 	}
 	cpu_judge(cmp);
 	if (can_decide(cmp->sides[BASE].runs, cmp->sides[NEW].runs, nr_tests))

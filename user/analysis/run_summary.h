@@ -24,6 +24,7 @@ struct store_caveats {
 /* Here a store is an event of swept_operation. What could not be had is NAN. */
 struct run_summary {
 	int64_t layout; /* -1 for none */
+	double started; /* in seconds since 1970 */
 	/* The workload's metrics, and METRIC_TOTAL of the stores */
 	double figures[NR_METRICS];
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/doubt.h"
+#include "analysis/drift.h"
 #include "analysis/explanation.h"
 #include "analysis/highlights.h"
 #include "analysis/odd_layouts.h"
@@ -157,6 +158,11 @@ void comparison_summary(FILE *out, enum markup markup,
 			count_text(cmp->sides[NEW].lost));
 	for (size_t i = 0; i < cmp->nr_warnings; i++)
 		print_note(out, markup, "Warning: %s", cmp->warnings[i]);
+	if (drift_left_doubt(cmp))
+		print_note(
+			out, markup,
+			"One side ran after the other, so a change in time is unsure unless its interval lies beyond %.0f%%, or %.0f%% for a brief one. To decide smaller ones, let the sides take turns, as 'ab' does.",
+			USUAL_DRIFT, BRIEF_DRIFT);
 	if (more_runs_would_help(cmp))
 		print_note(
 			out, markup,

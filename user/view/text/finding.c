@@ -151,7 +151,9 @@ static const char *describe_time(const struct comparison *cmp,
 
 	if (time->verdict == VERDICT_SAME)
 		return describe_no_change(cmp, why->total);
-	if (part_is_negligible(why, why->largest))
+	if (part_is_negligible(why, why->largest) ||
+	    (!surely_moved(time) && fabs(time->change) <= 100 * LEAST_CHANGE &&
+	     !largest_part_is_sure(cmp, why)))
 		return phrase("%s shows no change%s.", name,
 			      doubt_text(cmp, time));
 	return phrase("%s %s by %s, and the largest part %s %s%s.", name,

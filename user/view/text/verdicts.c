@@ -30,6 +30,8 @@ const char *doubt_text(const struct comparison *cmp,
 			(long long)result->weightiest);
 	if (surely_moved(result))
 		return "";
+	if (result->may_be_drift)
+		return ", but a machine's speed drifts as much, and the sides did not take turns";
 	if (cmp->runs_needed && !result->by_layout)
 		return ", but there are too few runs to be sure";
 	return ", but that is not sure";

@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""`compare` on noise that the runs of a side share, and so do not show."""
+import pytest
+
+from made_up import (finding, gate, mix, profile, rows, series, text,
+                     write_runs)
+
+RUNS = 8
+APART = [range(100, 108), range(200, 208)]
+IN_ONE_SECOND = [[100] * RUNS] * 2
+IN_TURNS = [range(100, 116, 2), range(101, 117, 2)]
+AS_AB_RUNS_THEM = [[1, 4, 5, 8, 9, 12, 13, 16], [2, 3, 6, 7, 10, 11, 14, 15]]
+IN_TWO_BATCHES_EACH = [[1, 2, 3, 4, 9, 10, 11, 12],
+                       [5, 6, 7, 8, 13, 14, 15, 16]]
+
+
+def sides(tmp_path, slower, starts=APART, events=200, cpu_ns=10**9, **more):
+    """Each run is 0.05% slower than the last, and the new side `slower`."""
+    folders = []
+    for name, factor, times in zip("ab", (1, slower), starts):
+        scales = [factor * (1 + run / 2000) for run in range(RUNS)]
+        folders.append(write_runs(
+            tmp_path, name,
+            [[series("append", [round(10_000 * scale)] * events)]
+             for scale in scales],
+            each=[{"started": started, "untraced_cpu_ns": int(cpu_ns * scale),
+                   "profile": profile(10_000, user=int(100_000 * scale))}
+                  for started, scale in zip(times, scales)], **more))
+    return folders
+
+
+def verdicts(*folders):
+    """On the workload's CPU time, on a path's mean, and on the profile."""
+    table = rows(*folders)
+    return [table[key]["verdict"] for key in (
+        ("all", "untraced_cpu_ns"), ("append", "net_mean_ns"),
+        ("all", "cpu_ns"))]
+
+
+@pytest.mark.parametrize("starts, verdict", [
+    (APART, "unsure"), (IN_ONE_SECOND, "unsure"),
+    (IN_TWO_BATCHES_EACH, "unsure"), (IN_TURNS, "higher"),
+    (AS_AB_RUNS_THEM, "higher")])
+def test_a_small_change_is_sure_only_if_the_sides_took_turns(
+        tmp_path, starts, verdict):
+    folders = sides(tmp_path, 1.04, starts)
+    assert verdicts(*folders) == [verdict] * 3
+    assert ("did not take turns" in finding(*folders)) == (verdict == "unsure")
+    assert ("as 'ab' does" in text(*folders)) == (verdict == "unsure")
+    assert gate(*folders).returncode == 0
+
+
+@pytest.mark.parametrize("slower, verdict, status", [
+    (1.09, "higher", 1), (0.91, "lower", 0)])
+def test_a_change_beyond_drift_is_sure(tmp_path, slower, verdict, status):
+    folders = sides(tmp_path, slower)
+    assert verdicts(*folders) == [verdict] * 3
+    assert gate(*folders).returncode == status
+
+
+def test_a_significant_trifle_is_the_same(tmp_path):
+    assert verdicts(*sides(tmp_path, 1.006))[0] == "same"
+
+
+@pytest.mark.parametrize("slower, verdict", [
+    (1.15, "unsure"), (1.3, "higher")])
+def test_brief_figures_drift_further(tmp_path, slower, verdict):
+    folders = sides(tmp_path, slower, events=30, cpu_ns=2 * 10**6)
+    assert verdicts(*folders)[:2] == [verdict] * 2
+
+
+def test_the_instruction_clock_does_not_drift(tmp_path):
+    folders = sides(tmp_path, 1.04, clock="instructions")
+    assert verdicts(*folders) == ["higher"] * 3
+
+
+@pytest.mark.parametrize("events, slower, verdict", [
+    (20, 1.02, "unsure"), (20, 1.1, "higher"), (200, 1.02, "higher")])
+def test_a_total_of_few_events_must_move_further(
+        tmp_path, events, slower, verdict):
+    folders = [write_runs(tmp_path, name, mix(append=(events, ns)),
+                          clock="instructions")
+               for name, ns in (("a", 600), ("b", round(600 * slower)))]
+    assert rows(*folders)["all", "total_ns"]["verdict"] == verdict
+
+
+@pytest.mark.parametrize("new, verdict, status", [
+    ([990, 1005, 1020], "same", 0), ([990, 1005, 1100], "unsure", 125),
+    ([1000, 1020, 1030], "unsure", 125)])
+def test_three_runs_that_lie_close_together_are_the_same(
+        tmp_path, new, verdict, status):
+    folders = [write_runs(tmp_path, name, mix(append=(0, 0)),
+                          clock="instructions",
+                          each=[{"untraced_cpu_ns": ns} for ns in times])
+               for name, times in (("a", [985, 1000, 1010]), ("b", new))]
+    assert rows(*folders)["all", "untraced_cpu_ns"]["verdict"] == verdict
+    assert gate(*folders).returncode == status

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+
+#include "analysis/cpu_time.h"
+#include "analysis/drift.h"
+
+#define LEAST_TURNS 3
+#define BRIEF_RUN_NS 10e6
+
+/* The first start on @side after @time, or NAN. */
+static double next_start(const struct side *side, double time)
+{
+	double next = NAN;
+
+	for_each_run(&side->summaries, run)
+		if (run->started > time)
+			next = fmin(next, run->started);
+	return next;
+}
+
+/* How often the new side ran between two runs of the base. Starts are in whole seconds. */
+static int count_turns(const struct side *base, const struct side *new)
+{
+	double time = next_start(base, 0);
+	int turns = -1;
+
+	for (; !isnan(time); turns++)
+		time = next_start(base, next_start(new, time));
+	return turns;
+}
+
+bool sides_may_have_drifted(const struct comparison *cmp)
+{
+	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
+
+	/* Engines and allocators take turns within each run. */
+	if (base->clock == CLOCK_KIND_INSTRUCTIONS || base->engine ||
+	    base->allocator)
+		return false;
+	/* Runs with no date are taken to be independent. */
+	if (isnan(next_start(base, 0) + next_start(new, 0)))
+		return false;
+	return MAX(count_turns(base, new), count_turns(new, base)) <
+	       LEAST_TURNS;
+}
+
+double drift_of(const struct item *item, enum metric metric)
+{
+	bool is_brief = item_has_few_timed(item);
+
+	if (!metrics[metric].depends_on_clock)
+		return 0;
+	if (metrics[metric].is_of_whole_run)
+		is_brief = item->results[metric].medians[BASE] < BRIEF_RUN_NS;
+	return is_brief ? BRIEF_DRIFT : USUAL_DRIFT;
+}
+
+void allow_for_drift(const struct comparison *cmp, struct result *result,
+		     double drift)
+{
+	double least = isnan(result->low) ? fabs(result->change) :
+					    fmax(result->low, -result->high);
+
+	if (!cmp->may_have_drifted || !surely_moved(result) || !drift ||
+	    !(least <= drift))
+		return;
+	result->verdict = VERDICT_SAME;
+	if (is_surely_same(result) &&
+	    fabs(result->change) <= 100 * LEAST_CHANGE)
+		return;
+	result->verdict = VERDICT_UNSURE;
+	result->may_be_drift = true;
+}
+
+bool drift_left_doubt(const struct comparison *cmp)
+{
+	for_each_result(cmp, item, metric)
+		if (item->results[metric].may_be_drift)
+			return true;
+	for_each_cpu_part(cmp->cpu, part)
+		if (part->result.may_be_drift)
+			return true;
+	return false;
+}
