@@ -50,7 +50,7 @@ def test_each_clocksource_has_its_known_step(job):
 def test_the_step_of_jiffies_is_a_tick(tmp_path):
     run("vm", "--kernel", "6.12", "--append", "clocksource=jiffies", "--",
         "maplescope", "record", "--timing", "tracepoint", "-o", "r.json", "--",
-        "maplescope", "bench", "brk", "--ops", 30000, cwd=tmp_path,
+        "maplescope", "bench", "mprotect", "--ops", 30000, cwd=tmp_path,
         check=True)
     recording = Recording(tmp_path / "r.json")
     saved = recording.json
