@@ -2,6 +2,7 @@
 """`compare` on noise that the runs of a side share, and so do not show."""
 import pytest
 
+from harness import run
 from made_up import (finding, gate, mix, profile, rows, series, text,
                      write_runs)
 
@@ -95,3 +96,17 @@ def test_three_runs_that_lie_close_together_are_the_same(
                for name, times in (("a", [985, 1000, 1010]), ("b", new))]
     assert rows(*folders)["all", "untraced_cpu_ns"]["verdict"] == verdict
     assert gate(*folders).returncode == status
+
+
+def test_one_event_in_ten_thousand_is_no_change(tmp_path):
+    """One odd run a side keeps the count from being one that repeats."""
+    folders = [write_runs(tmp_path, name, [[series("append", [50] * count)]
+                                           for count in [usual] * 15 + [100]])
+               for name, usual in (("a", 10_000), ("b", 9_999))]
+    row = rows(*folders)["append", "count"]
+    assert float(row["p_holm"]) < 0.01 and row["verdict"] == "same"
+
+
+def test_the_gate_says_that_drift_keeps_it_from_telling(tmp_path):
+    result = run("compare", "--fail-above", "2%", *sides(tmp_path, 1.04))
+    assert result.returncode == 125 and "take turns" in result.stderr

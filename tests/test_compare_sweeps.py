@@ -58,6 +58,7 @@ def test_one_layout_fails_no_gate(tmp_path, clock, others, verdict):
     assert rows(*sides)["all", "untraced_ns"]["verdict"] == verdict
     assert gate(*sides).returncode == 125
     assert "most of that is layout 7" in finding(*sides)
+    assert "3 runs of each layout" in gate(*sides).stderr
 
 
 def test_one_odd_layout_of_the_base_hides_no_rise(tmp_path):

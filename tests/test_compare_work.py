@@ -226,3 +226,19 @@ def test_a_trifling_loss_is_no_warning(tmp_path, untimed, warned):
     output = text(*sides(tmp_path, one, one))
     assert ("Warning" in output) == warned
     assert f"{3 * untimed:,} on the base side" in output
+
+
+def test_the_parts_add_up_to_the_change_between_sweeps(tmp_path):
+    """The slow layout does less in its time, and must not weigh less."""
+    def layout(number, cost):
+        return fixed_time(cost, rate=True) | {"layout": number}
+
+    sides = [write_runs(tmp_path, name, [[]] * 8, [
+        layout(number, slowest if number == 3 else 9000)
+        for number in range(8)], clock="instructions", command="c")
+        for name, slowest in (("a", 9000), ("b", 45000))]
+    change = float(rows(*sides)["all", "total_ns"]["change_pct"])
+    parts = re.findall(r"(?:number of stores|of paths) ([-+][\d.]+)%",
+                       text(*sides))
+    assert change == pytest.approx(100 * 4 / 8, abs=0.5)
+    assert sum(map(float, parts)) == pytest.approx(change, abs=0.2)

@@ -57,6 +57,7 @@ static void destroy_item(struct item *item)
 	for (int side = 0; side < NR_SIDES; side++) {
 		for (int metric = 0; metric < NR_METRICS; metric++)
 			free(item->results[metric].runs[side].values);
+		free(item->sides[side].counted_runs.values);
 		free(item->sides[side].timed_runs.values);
 		free(item->sides[side].probe_ns.values);
 		free(item->sides[side].mean_margin_ns.values);
@@ -166,6 +167,7 @@ static void add_series(const struct comparison *cmp, struct item *item,
 	mine->lost_ratio =
 		fmax(mine->lost_ratio, coverage_lost_ratio(rec, series));
 	add_value(item, side, METRIC_COUNT, count);
+	sample_add(&mine->counted_runs, (double)cmp->sides[side].runs);
 	add_value(item, side, METRIC_SHARE,
 		  series->count ? 100 * count /
 					  (double)recording_group_count(

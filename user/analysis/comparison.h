@@ -62,8 +62,10 @@ struct item {
 		/* In the worst run, the events lost for each one seen. */
 		double lost_ratio;
 		struct time_total total; /* of all runs together */
-		struct sample
-			timed_runs; /* the index of each run that has a total time */
+		/* The index of each run that has a count of a series, and a total time */
+		struct sample counted_runs, timed_runs;
+		/* Of a series, in a mean run that did the base's amount of work */
+		double mean_count;
 		struct sample probe_ns, mean_margin_ns;
 		struct sample resolution_ns; /* of one event */
 		uint64_t fewest_timed;

@@ -39,13 +39,32 @@ static void scale_totals(const struct comparison *cmp, struct item *item,
 			work_scale(&cmp->work, &runs[(size_t)run_indexes[i]]);
 }
 
+/* Each run is scaled on its own, or a slow layout would weigh less for doing less. */
+static void find_mean_count(const struct comparison *cmp, struct item *item,
+			    enum side_name side)
+{
+	const struct run_summary *runs = cmp->sides[side].summaries.runs;
+	const double *counts = item->results[METRIC_COUNT].runs[side].values;
+	struct item_side *mine = &item->sides[side];
+
+	for (size_t i = 0; i < mine->counted_runs.count; i++) {
+		size_t run = (size_t)mine->counted_runs.values[i];
+
+		mine->mean_count += counts[i] *
+				    work_scale(&cmp->work, &runs[run]) /
+				    (double)cmp->sides[side].runs;
+	}
+}
+
 static void scale_side(struct comparison *cmp, enum side_name side)
 {
 	struct side *mine = &cmp->sides[side];
 	struct cpu_side *cpu = &cmp->cpu->sides[side];
 
-	for_each_item(cmp, item)
+	for_each_item(cmp, item) {
 		scale_totals(cmp, item, side);
+		find_mean_count(cmp, item, side);
+	}
 	/* If a run has no profile, the others' are not compared. */
 	for (size_t i = 0; i < cpu->nr_runs; i++)
 		cpu_run_scale(&cpu->runs[i],

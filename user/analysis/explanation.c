@@ -13,19 +13,29 @@ struct mean_runs {
 	double events[NR_SIDES], ns[NR_SIDES];
 };
 
-double item_events(const struct comparison *cmp, const struct item *item,
-		   enum side_name side)
+double item_events(const struct item *item, enum side_name side)
 {
-	return item->sides[side].total.count * cmp->sides[side].sum_scale;
+	return item->sides[side].mean_count;
+}
+
+/* Two sweeps' totals are means, in which a slow layout counts with all its events. */
+static double own_cost(const struct item *item, enum side_name side)
+{
+	const struct sample *totals = &item->results[METRIC_TOTAL].runs[side];
+
+	if (item->joins && item->joins->results[METRIC_TOTAL].by_layout &&
+	    sample_mean(totals) > 0)
+		return sample_mean(totals) / item_events(item, side);
+	return item->results[METRIC_MEAN].medians[side];
 }
 
 /* A path that only one side took is charged to the mix, at that side's cost. */
 double item_cost(const struct item *item, enum side_name side)
 {
-	const double *costs = item->results[METRIC_MEAN].medians;
-	double cost = isnan(costs[side]) ? costs[side == BASE ? NEW : BASE] :
-					   costs[side];
+	double cost = own_cost(item, side);
 
+	if (isnan(cost))
+		cost = own_cost(item, side == BASE ? NEW : BASE);
 	return isnan(cost) ? 0 : cost;
 }
 
@@ -45,13 +55,12 @@ static bool is_explained(const struct item *item, const struct explanation *why)
  * Time is events x share x cost, summed over paths. Each factor's change is
  * weighed with the mean of the two sides' others, so that nothing is left over.
  */
-static double contribution(const struct comparison *cmp,
-			   const struct item *item,
+static double contribution(const struct item *item,
 			   const struct mean_runs *runs, enum part part)
 {
 	const double *events = runs->events, *ns = runs->ns;
-	double base_share = item_events(cmp, item, BASE) / events[BASE];
-	double new_share = item_events(cmp, item, NEW) / events[NEW];
+	double base_share = item_events(item, BASE) / events[BASE];
+	double new_share = item_events(item, NEW) / events[NEW];
 	double base_cost = item_cost(item, BASE);
 	double new_cost = item_cost(item, NEW);
 	double usual_cost =
@@ -121,7 +130,7 @@ static struct mean_runs add_up(const struct comparison *cmp,
 		if (!is_explained(item, why))
 			continue;
 		for (int side = 0; side < NR_SIDES; side++) {
-			double events = item_events(cmp, item, side);
+			double events = item_events(item, side);
 
 			runs.events[side] += events;
 			runs.ns[side] += events * item_cost(item, side);
@@ -139,12 +148,12 @@ static void explain_part(const struct comparison *cmp,
 
 	for_each_item_of(cmp, ITEM_SERIES, item)
 		if (is_explained(item, why))
-			why->parts[part] +=
-				100 * contribution(cmp, item, runs, part) /
-				runs->ns[BASE];
+			why->parts[part] += 100 *
+					    contribution(item, runs, part) /
+					    runs->ns[BASE];
 	direction = why->parts[part] < 0 ? -1 : 1;
 	for_each_item_of(cmp, ITEM_SERIES, item) {
-		double push = direction * contribution(cmp, item, runs, part);
+		double push = direction * contribution(item, runs, part);
 
 		if (is_explained(item, why) &&
 		    (!why->blamed[part] || push > most)) {

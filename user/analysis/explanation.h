@@ -33,10 +33,9 @@ bool part_is_negligible(const struct explanation *why, enum part part);
 
 /*
  * Over a side's runs: the mean count, so that rare layouts weigh in, for the base's
- * amount of work; and the median cost.
+ * amount of work; and the median cost, or between two sweeps the mean.
  */
-double item_events(const struct comparison *cmp, const struct item *item,
-		   enum side_name side);
+double item_events(const struct item *item, enum side_name side);
 double item_cost(const struct item *item, enum side_name side);
 
 #endif

@@ -164,7 +164,8 @@ enum gate gate_check(const struct comparison *cmp, double percent,
 		     const struct item **failed, enum metric *failed_metric)
 {
 	enum gate coverage = check_coverage(cmp, percent, failed);
-	bool measured = false, suspected = false;
+	const struct result *suspect = NULL;
+	bool measured = false;
 
 	/* A command that died early did less, and that is no gain. */
 	if (condition_differs(cmp, CONDITION_STATUS))
@@ -184,15 +185,20 @@ enum gate gate_check(const struct comparison *cmp, double percent,
 		}
 		measured |= result->verdict != VERDICT_UNSURE ||
 			    result->may_be_drift;
-		suspected |= rise.most > percent &&
-			     (result->verdict == VERDICT_UNSURE ||
-			      rise.least < rise.most);
+		if (!suspect && rise.most > percent &&
+		    (result->verdict == VERDICT_UNSURE ||
+		     rise.least < rise.most))
+			suspect = result;
 	}
 	if (tree_time_rose(cmp, percent))
 		return GATE_TREE_FAILED;
 	if (coverage != GATE_PASSED)
 		return coverage;
-	if (suspected && cmp->work.is_doubtful)
+	if (!suspect)
+		return measured ? GATE_PASSED : GATE_UNSURE;
+	if (cmp->work.is_doubtful)
 		return GATE_WORK_UNKNOWN;
-	return measured && !suspected ? GATE_PASSED : GATE_UNSURE;
+	if (suspect->may_be_drift)
+		return GATE_DRIFT;
+	return suspect->least < suspect->most ? GATE_ONE_LAYOUT : GATE_UNSURE;
 }

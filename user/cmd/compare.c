@@ -175,6 +175,14 @@ static int gate(const struct request *request)
 		notice("cannot tell whether a cost rose by more than %g%%; give more runs, on one clock that can resolve the durations, and with one exit status",
 		       request->threshold);
 		return EXIT_CANNOT_TELL;
+	case GATE_ONE_LAYOUT:
+		notice("cannot tell whether a cost rose by more than %g%%, as single runs of the layouts leave room for that; give 3 runs of each layout, as 'ab --runs 3' does",
+		       request->threshold);
+		return EXIT_CANNOT_TELL;
+	case GATE_DRIFT:
+		notice("cannot tell whether a cost rose by more than %g%%, as the machine's speed may have drifted as much; let the sides take turns, as 'ab' does",
+		       request->threshold);
+		return EXIT_CANNOT_TELL;
 	case GATE_WORK_UNKNOWN:
 		notice("cannot tell whether a cost rose by more than %g%%, as the sides made different numbers of stores, which may or may not be different work; record with --rate",
 		       request->threshold);

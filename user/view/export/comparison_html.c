@@ -88,7 +88,7 @@ static void plot_mix(struct canvas *canvas, const struct comparison *cmp)
 		row = APPEND(rows, count);
 		row->name = item_name(cmp, item);
 		for (int side = 0; side < NR_SIDES; side++) {
-			row->sizes[side] = item_events(cmp, item, side);
+			row->sizes[side] = item_events(item, side);
 			row->values[side] =
 				mean_events_text(item, side, row->sizes[side]);
 		}

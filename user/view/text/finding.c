@@ -32,26 +32,35 @@ static const char *name_of_time(const struct comparison *cmp,
 }
 
 static const char *cost_text(const struct comparison *cmp,
-			     const struct item *item, enum side_name side)
+			     const struct item *item, enum side_name side,
+			     double ns)
 {
-	const char *cost =
-		duration_text(cmp->sides[BASE].clock, item_cost(item, side));
+	const char *cost = duration_text(cmp->sides[BASE].clock, ns);
 
 	return side_is_unresolved(item, METRIC_MEAN, side) ?
 		       phrase("%s (below the resolution)", cost) :
 		       cost;
 }
 
+static const char *describe_costs(const struct comparison *cmp,
+				  const struct item *item, double base,
+				  double new)
+{
+	enum clock_kind clock = cmp->sides[BASE].clock;
+
+	return phrase("%s went from %s to %s%s (%s)", item_name(cmp, item),
+		      cost_text(cmp, item, BASE, base),
+		      cost_text(cmp, item, NEW, new),
+		      clock == CLOCK_KIND_INSTRUCTIONS ? " instructions" : "",
+		      change_text(100 * (new / base - 1)));
+}
+
 static const char *describe_speed(const struct comparison *cmp,
 				  const struct item *item)
 {
-	enum clock_kind clock = cmp->sides[BASE].clock;
-	double base = item_cost(item, BASE), new = item_cost(item, NEW);
+	const double *means = item->results[METRIC_MEAN].medians;
 
-	return phrase("%s went from %s to %s%s (%s)", item_name(cmp, item),
-		      cost_text(cmp, item, BASE), cost_text(cmp, item, NEW),
-		      clock == CLOCK_KIND_INSTRUCTIONS ? " instructions" : "",
-		      change_text(100 * (new / base - 1)));
+	return describe_costs(cmp, item, means[BASE], means[NEW]);
 }
 
 static const char *describe_largest_part(const struct comparison *cmp,
@@ -63,13 +72,14 @@ static const char *describe_largest_part(const struct comparison *cmp,
 
 	if (why->largest == PART_SPEED)
 		return phrase("%s paths: %s", up ? "slower" : "faster",
-			      describe_speed(cmp, item));
+			      describe_costs(cmp, item, item_cost(item, BASE),
+					     item_cost(item, NEW)));
 	if (why->largest == PART_VOLUME)
 		part = phrase("%s %s", up ? "more" : "fewer",
 			      why->total->sum_of->events);
 	return phrase("%s: %s went from %s to %s%s", part, item_name(cmp, item),
-		      events_of(item, BASE, item_events(cmp, item, BASE)),
-		      events_of(item, NEW, item_events(cmp, item, NEW)),
+		      events_of(item, BASE, item_events(item, BASE)),
+		      events_of(item, NEW, item_events(item, NEW)),
 		      cmp->work.unit == PER_RUN ? " a run" : "");
 }
 
