@@ -182,9 +182,11 @@ static void judge_tested(struct result *result, size_t nr_tests)
 		change = sample_mean(new) - sample_mean(base);
 	/* Enough runs make one event in ten thousand significant. */
 	if (result->p_holm <= ALPHA &&
-	    fmax(-result->low, result->high) <= 100 * LEAST_CHANGE)
+	    fmax(-result->low, result->high) <= 100 * LEAST_CHANGE) {
 		result->verdict = VERDICT_SAME;
-	else if (result->p_holm <= ALPHA)
+		return;
+	}
+	if (result->p_holm <= ALPHA)
 		result->verdict = change > 0 ? VERDICT_HIGHER : VERDICT_LOWER;
 	/* The sides do differ, if not significantly, so "same" would be wrong. */
 	else if (lowest(new) > highest(base) || lowest(base) > highest(new) ||
