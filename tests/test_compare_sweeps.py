@@ -57,7 +57,8 @@ def test_one_layout_fails_no_gate(tmp_path, clock, others, verdict):
              sweep(tmp_path, "b", costs, clock=clock))
     assert rows(*sides)["all", "untraced_ns"]["verdict"] == verdict
     assert gate(*sides).returncode == 125
-    assert "most of that is layout 7" in finding(*sides)
+    assert (f"without layout 7 the change is {others - 1:+.1%}"
+            in finding(*sides))
     assert "3 runs of each layout" in gate(*sides).stderr
 
 

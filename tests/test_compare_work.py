@@ -242,3 +242,79 @@ def test_the_parts_add_up_to_the_change_between_sweeps(tmp_path):
                        text(*sides))
     assert change == pytest.approx(100 * 4 / 8, abs=0.5)
     assert sum(map(float, parts)) == pytest.approx(change, abs=0.2)
+
+
+def test_waiting_through_a_fixed_time_is_not_being_faster(tmp_path):
+    """Half the work at the same cost; the rest of the time it sleeps."""
+    busy = fixed_time(9900)
+    waiting = traced(TIME // (9900 + 3 * PROBE) // 2, 9900) | {
+        "duration_ns": TIME}
+    pair = sides(tmp_path, busy, waiting)
+    # Untraced, the probes' time would be spent as the rest is.
+    own_time = [TIME - side["added_ns"] for side in (busy, waiting)]
+    assert headline_change(*pair) == pytest.approx(
+        100 * (0.5 * own_time[0] / own_time[1] - 1), abs=0.1)
+    assert "of its CPU time" not in finding(*pair)
+    assert gate(*pair).returncode == 1
+
+
+def test_a_speed_per_store_says_what_it_assumes(tmp_path):
+    assert "assumes that an operation makes as many stores" in finding(
+        *sides(tmp_path, fixed_time(9900), fixed_time(12000)))
+
+
+def test_doubt_about_the_work_comes_before_the_speed_per_store(tmp_path):
+    pair = sides(tmp_path, fixed_work(1000, 9900),
+                 fixed_work(1000, 15000, stores_each=6))
+    assert finding(*pair).startswith("The runs seem to have done different")
+
+
+@pytest.mark.parametrize("store_ns, status", [(500, 0), (700, 1)])
+@pytest.mark.parametrize("rate", [900, 1500])
+def test_the_stores_of_a_programs_start_are_not_scaled(tmp_path, store_ns,
+                                                       rate, status):
+    def reading_files(traced_rate, ns):
+        return {"series": [series("append", [ns] * 2000)], "rate": 1000,
+                "traced_rate": traced_rate, "command_cpu_ns": 10**9,
+                "duration_ns": 10**9, "added_ns": 2000 * PROBE}
+
+    pair = sides(tmp_path, reading_files(1000, 500),
+                 reading_files(rate, store_ns))
+    for path in ("all", "append"):
+        row = rows(*pair)[path, "total_ns"]
+        assert float(row["new"]) == pytest.approx(2000 * store_ns)
+        assert row["scaled_per"] == ""
+    assert "the same job after a long start" in finding(*pair)
+    assert gate(*pair).returncode == status
+
+
+def test_a_path_that_only_the_start_takes_is_not_scaled(tmp_path):
+    base, new = fixed_time(9900), fixed_time(15000)
+    for side in (base, new):
+        side["series"].append(series("split", [5000] * 20))
+    table = rows(*sides(tmp_path, base, new))
+    assert float(table["split", "total_ns"]["change_pct"]) == 0
+    assert table["append", "total_ns"]["scaled_per"] == "store"
+
+
+@pytest.mark.parametrize("usual, status", [(500, 125), (960, 0)])
+def test_a_rate_that_may_have_halved_does_not_pass(tmp_path, usual, status):
+    pair = sides(tmp_path, *(
+        [fixed_work(1000, 9900) | {"rate": rate + number}
+         for number, rate in enumerate(rates)]
+        for rates in ([1000] * 6 + [400, 600], [usual] * 6 + [1020] * 2)),
+        clock="native")
+    assert rows(*pair)["all", "rate"]["verdict"] == "same"
+    assert ("too noisy to tell" in finding(*pair)) == bool(status)
+    assert gate(*pair).returncode == status
+
+
+def test_a_sweep_that_was_not_padded_is_warned_of(tmp_path):
+    def sweep(padded):
+        return [fixed_work(1000, 9900) | {"layout": number,
+                                          "padded_vmas": number * padded}
+                for number in range(4)]
+
+    assert "base side's programs were not padded" in text(
+        *sides(tmp_path, sweep(False), sweep(True)))
+    assert "not padded" not in text(tmp_path / "new", tmp_path / "new")

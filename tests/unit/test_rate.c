@@ -43,6 +43,10 @@ static const struct example {
 	{ DIGITS ".*ops", "=1,234 ops", .cause = "may go on" },
 	{ DIGITS ",", "=1,234", .rate = 1 },
 	{ DIGITS, "=12keys/s", .cause = "multiplier" },
+	{ DIGITS, "=990 kTPS", .rate = 990e3 },
+	{ DIGITS, "=1.5 Mlookups/s", .cause = "multiplier" },
+	{ DIGITS, "=1.5mops", .cause = "milli" },
+	{ "(\\d+) Transactions", "=12 Transactions/s", .rate = 12 },
 	{ DIGITS "keys", "=12keys/s", .rate = 12 },
 	{ "=(\\d+k)", "=12kfaults/s", .rate = 12000 },
 

@@ -40,6 +40,7 @@ struct result {
 	/* The range of @change with one layout left out, and the one that moves it most. */
 	double least, most;
 	int64_t weightiest;
+	double without_weightiest;
 };
 
 enum item_kind {
@@ -54,6 +55,7 @@ struct item {
 	struct series_key key; /* of a series, as on the base side */
 	const struct item *joins; /* a series' total, or NULL */
 	const struct op_total *sum_of; /* what a total is */
+	bool is_scaled; /* its total time is for the base's amount of work */
 	struct result results[NR_METRICS];
 	struct item_side {
 		/* Numbers of runs */
@@ -66,6 +68,7 @@ struct item {
 		struct sample counted_runs, timed_runs;
 		/* Of a series, in a mean run that did the base's amount of work */
 		double mean_count;
+		double sum_scale; /* makes a sum over the runs that of such a run */
 		struct sample probe_ns, mean_margin_ns;
 		struct sample resolution_ns; /* of one event */
 		uint64_t fewest_timed;
@@ -100,7 +103,6 @@ struct side {
 	bool ran_a_command;
 
 	/* Set by comparison_judge() */
-	double sum_scale; /* makes a sum over the runs that of one run, of the base's work */
 	struct sweep sweep;
 };
 
@@ -115,7 +117,6 @@ struct comparison {
 	/* Set by comparison_judge() */
 	bool same_clock;
 	bool may_have_drifted; /* see drift.h */
-	/* Unless its unit is the run, every total of time is for the base's amount. */
 	struct work work;
 	size_t runs_needed; /* on each side, if there are too few; else 0 */
 	bool losses_are_trifling; /* there are some, but too few for a warning */
@@ -134,6 +135,7 @@ void comparison_judge(struct comparison *cmp);
 /* Steps of that; see equal_work.c and warnings.c. */
 void comparison_equalise_work(struct comparison *cmp);
 void comparison_warn(struct comparison *cmp);
+void comparison_warn_of_layouts(struct comparison *cmp);
 
 static inline bool surely_moved(const struct result *result)
 {

@@ -130,19 +130,18 @@ static bool survivors_may_mislead(const struct item *item, enum verdict verdict)
 		verdict != VERDICT_HIGHER);
 }
 
-double left_out_change(const struct comparison *cmp, const struct item *item)
+double left_out_change(const struct item *item)
 {
 	const struct time_total *base = &item->sides[BASE].total,
 				*new = &item->sides[NEW].total;
-	double ratio = cmp->sides[NEW].sum_scale / cmp->sides[BASE].sum_scale;
+	double ratio = item->sides[NEW].sum_scale / item->sides[BASE].sum_scale;
 
 	return 100 * UNTIMED_COST_FACTOR *
 	       (ratio * new->left_out - base->left_out) / fmax(base->count, 1);
 }
 
 /* Whether events that were lost or not timed can account for the verdict. */
-static bool gaps_may_explain(const struct comparison *cmp,
-			     const struct item *item, enum metric metric)
+static bool gaps_may_explain(const struct item *item, enum metric metric)
 {
 	const struct result *result = &item->results[metric];
 	const struct item_side *base = &item->sides[BASE],
@@ -155,7 +154,7 @@ static bool gaps_may_explain(const struct comparison *cmp,
 		return timed_unlike_events(item) ||
 		       survivors_may_mislead(item, result->verdict);
 	if (metric == METRIC_TOTAL)
-		untimed = fabs(left_out_change(cmp, item));
+		untimed = fabs(left_out_change(item));
 	if (result->verdict == VERDICT_SAME)
 		return untimed > 100 * LEAST_CHANGE;
 	if (metric == METRIC_SHARE)
@@ -180,8 +179,7 @@ static bool probe_may_explain(const struct item *item, enum metric metric)
 }
 
 /* Where durations lie within a bucket is a guess, which a few outliers change. */
-static bool buckets_may_explain(const struct comparison *cmp,
-				const struct item *item, enum metric metric)
+static bool buckets_may_explain(const struct item *item, enum metric metric)
 {
 	const double *medians = item->results[metric].medians;
 	double margin = 0;
@@ -195,8 +193,7 @@ static bool buckets_may_explain(const struct comparison *cmp,
 		if (metric == METRIC_MEAN)
 			margin += sample_mean(&mine->mean_margin_ns);
 		else if (metric == METRIC_TOTAL)
-			margin += mine->total.margin_ns *
-				  cmp->sides[side].sum_scale;
+			margin += mine->total.margin_ns * mine->sum_scale;
 	}
 	return fabs(medians[NEW] - medians[BASE]) < margin;
 }
@@ -226,13 +223,13 @@ enum verdict doubted_verdict(const struct comparison *cmp,
 		return VERDICT_UNSURE;
 	if (result->verdict == VERDICT_UNSURE || item->kind == ITEM_WORKLOAD)
 		return result->verdict;
-	if (gaps_may_explain(cmp, item, metric))
+	if (gaps_may_explain(item, metric))
 		return VERDICT_UNSURE;
 	if (result->verdict == VERDICT_SAME)
 		return VERDICT_SAME;
 	if (metric == METRIC_TOTAL && unresolved_paths_may_explain(cmp, item))
 		return VERDICT_UNSURE;
-	if (buckets_may_explain(cmp, item, metric))
+	if (buckets_may_explain(item, metric))
 		return fabs(result->change) <= 100 * LEAST_CHANGE ?
 			       VERDICT_SAME :
 			       VERDICT_UNSURE;

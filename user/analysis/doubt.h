@@ -37,6 +37,6 @@ enum verdict doubted_verdict(const struct comparison *cmp,
  * By how much the events that a total time leaves out may have raised it, or if
  * negative lowered it, from the base to the new side. In percent of the base.
  */
-double left_out_change(const struct comparison *cmp, const struct item *item);
+double left_out_change(const struct item *item);
 
 #endif

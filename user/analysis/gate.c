@@ -87,7 +87,7 @@ static enum gate check_coverage(const struct comparison *cmp, double percent,
 			return GATE_PASSED;
 	for_each_item_of(cmp, ITEM_TOTAL, total) {
 		const struct result *time = &total->results[METRIC_TOTAL];
-		double hidden = left_out_change(cmp, total);
+		double hidden = left_out_change(total);
 
 		*untimed = NULL;
 		if (item_is_incidental(cmp, total))
@@ -125,16 +125,30 @@ static struct rise widen_for_doubt(const struct work *work, struct rise rise)
 }
 
 static struct rise rise_in_cost(const struct comparison *cmp,
-				const struct result *result, enum metric metric)
+				const struct item *item, enum metric metric)
 {
+	const struct result *result = &item->results[metric];
 	double one_end = metric_cost_change(metric, result->least),
 	       other_end = metric_cost_change(metric, result->most);
 	struct rise rise = { fmin(one_end, other_end),
 			     fmax(one_end, other_end) };
 
-	if (metric == METRIC_TOTAL || metric == METRIC_STORE_RATE)
+	if ((metric == METRIC_TOTAL && item->is_scaled) ||
+	    metric == METRIC_STORE_RATE)
 		return widen_for_doubt(&cmp->work, rise);
 	return rise;
+}
+
+/* Noise alone often puts a median past the limit, but a speed that is far past it is no pass. */
+static bool may_exceed(const struct item *item, enum metric metric,
+		       struct rise rise, double percent)
+{
+	const struct result *result = &item->results[metric];
+
+	if (result->verdict == VERDICT_UNSURE || rise.least < rise.most)
+		return rise.most > percent;
+	return item->kind == ITEM_WORKLOAD &&
+	       rise.most > 2 * fmax(percent, 100 * MOST_HIDDEN_CHANGE);
 }
 
 /*
@@ -174,7 +188,7 @@ enum gate gate_check(const struct comparison *cmp, double percent,
 		const struct result *result = &item->results[metric];
 		enum verdict worse = metrics[metric].is_rate ? VERDICT_LOWER :
 							       VERDICT_HIGHER;
-		struct rise rise = rise_in_cost(cmp, result, metric);
+		struct rise rise = rise_in_cost(cmp, item, metric);
 
 		if (!is_gated(cmp, item, metric))
 			continue;
@@ -185,9 +199,7 @@ enum gate gate_check(const struct comparison *cmp, double percent,
 		}
 		measured |= result->verdict != VERDICT_UNSURE ||
 			    result->may_be_drift;
-		if (!suspect && rise.most > percent &&
-		    (result->verdict == VERDICT_UNSURE ||
-		     rise.least < rise.most))
+		if (!suspect && may_exceed(item, metric, rise, percent))
 			suspect = result;
 	}
 	if (tree_time_rose(cmp, percent))
@@ -196,7 +208,7 @@ enum gate gate_check(const struct comparison *cmp, double percent,
 		return coverage;
 	if (!suspect)
 		return measured ? GATE_PASSED : GATE_UNSURE;
-	if (cmp->work.is_doubtful)
+	if (cmp->work.is_doubtful && cmp->work.unit == PER_STORE)
 		return GATE_WORK_UNKNOWN;
 	if (suspect->may_be_drift)
 		return GATE_DRIFT;

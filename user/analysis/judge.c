@@ -254,6 +254,7 @@ void comparison_judge(struct comparison *cmp)
 
 	comparison_warn(cmp);
 	comparison_equalise_work(cmp);
+	comparison_warn_of_layouts(cmp);
 	cmp->may_have_drifted = sides_may_have_drifted(cmp);
 	describe_all(cmp);
 	for_each_result(cmp, item, metric) {

@@ -107,6 +107,7 @@ static void leave_each_out(const struct comparison *cmp,
 		paired->most = fmax(paired->most, change);
 		if (fabs(change - whole) > furthest) {
 			furthest = fabs(change - whole);
+			paired->without_weightiest = change;
 			paired->weightiest =
 				cmp->sides[BASE].sweep.layouts[i].padding;
 		}
@@ -159,6 +160,8 @@ static void set_result(struct result *result, enum metric metric,
 		  &result->high);
 	result->p = paired->p;
 	result->weightiest = paired->weightiest;
+	result->without_weightiest =
+		metric_cost_change(metric, paired->without_weightiest);
 	result->by_layout = true;
 }
 

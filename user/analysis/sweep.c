@@ -91,7 +91,8 @@ static int by_layout(const void *a, const void *b)
 struct sweep sweep_make(struct run_summaries *runs, const struct work *work)
 {
 	struct sweep sweep = { .trees = choose_trees(runs),
-			       .is_for_equal_work = work->unit != PER_RUN };
+			       .is_for_equal_work = work->unit != PER_RUN &&
+						    !work->stores_are_fixed };
 	struct run_summaries sorted = {};
 
 	work_apply(work, runs);

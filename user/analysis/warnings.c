@@ -2,6 +2,7 @@
 /* Says what makes a comparison's two sides unlike, besides what is being compared. */
 
 #include "analysis/comparison.h"
+#include "analysis/pairs.h"
 #include "base/phrase.h"
 
 static void warn_of(struct comparison *cmp, enum condition condition,
@@ -75,6 +76,24 @@ static void warn_of_missing_rates(struct comparison *cmp)
 				"%s of the %s side's runs have the workload's own rate; record them all with --rate.",
 				rates[side].count ? "Only some" : "None",
 				side == BASE ? "base" : "new");
+}
+
+static bool was_padded(const struct side *side)
+{
+	for_each_run(&side->summaries, run)
+		if (run->padding_stores > 0)
+			return true;
+	return false;
+}
+
+void comparison_warn_of_layouts(struct comparison *cmp)
+{
+	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
+
+	if (sweeps_are_paired(cmp) && was_padded(base) != was_padded(new))
+		*APPEND(cmp->warnings, cmp->nr_warnings) = phrase(
+			"The %s side's programs were not padded, as in an older maplescope's sweep, so layouts of one number differ; sweep it again.",
+			was_padded(new) ? "base" : "new");
 }
 
 void comparison_warn(struct comparison *cmp)

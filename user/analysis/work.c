@@ -229,6 +229,49 @@ static struct work choose_unit(const struct sides *sides,
 	return (struct work){ .unit = PER_RUN };
 }
 
+/* Whether the sides ran for equally long, but not on a CPU. */
+static bool waits_differ(const struct sides *sides)
+{
+	double more_cpu = fabs(log_ratio(sides, cpu_time_of));
+
+	return more_cpu >= LEAST_DIFFERENCE &&
+	       sides_differ(sides, cpu_time_of) &&
+	       fabs(log_ratio(sides, duration_of)) < FIXED_TIME_PART * more_cpu;
+}
+
+/* The largest over the smallest; or NAN. */
+static double range_of(const struct run_summaries *runs, measure *what)
+{
+	struct sample sample = sample_of(runs, what);
+	double range = sample.count ? sample.values[sample.count - 1] /
+					      sample.values[0] :
+				      NAN;
+
+	free(sample.values);
+	return range;
+}
+
+bool work_moves_count(const struct work *work, double least, double most)
+{
+	return !(log(most / least) < FIXED_TIME_PART * log(work->range));
+}
+
+static void measure_work(const struct sides *sides, struct work *work)
+{
+	measure *amount = amount_in[work->unit];
+
+	work->base_amount = median_of(sides->base, amount);
+	work->new_amount = median_of(sides->new, amount);
+	work->range = range_of(&sides->all, amount);
+	work->waits_differ = work->in_fixed_time && waits_differ(sides);
+	if (work->unit != PER_OWN_OPERATION)
+		return;
+	work->stores_are_fixed =
+		!work_moves_count(work, 1, range_of(&sides->all, stores_of));
+	/* Nothing then tells a fixed time from a fixed job after a long start. */
+	work->is_doubtful = work->stores_are_fixed;
+}
+
 struct work work_find(const struct run_summaries *base,
 		      const struct run_summaries *new,
 		      struct work_conditions conditions)
@@ -241,11 +284,9 @@ struct work work_find(const struct run_summaries *base,
 	for (size_t i = 0; new &&i < new->count; i++)
 		*APPEND(sides.all.runs, sides.all.count) = new->runs[i];
 	work = choose_unit(&sides, conditions);
+	if (work.unit != PER_RUN)
+		measure_work(&sides, &work);
 	free(sides.all.runs);
-	if (work.unit != PER_RUN) {
-		work.base_amount = median_of(sides.base, amount_in[work.unit]);
-		work.new_amount = median_of(sides.new, amount_in[work.unit]);
-	}
 	return work;
 }
 
@@ -273,12 +314,26 @@ double work_scale_of_sum(const struct work *work,
 	return 1 / amount;
 }
 
+/* The probes on several busy CPUs add their time side by side. */
+static double stores_per_elapsed_second(const struct run_summary *run)
+{
+	double busy_cpus = fmax(run->cpu_ns / run->duration_ns, 1);
+
+	return NSEC_PER_SEC * run->stores /
+	       (run->duration_ns - run->added_ns / busy_cpus);
+}
+
 void work_apply(const struct work *work, struct run_summaries *runs)
 {
 	for_each_run(runs, run) {
-		run->figures[METRIC_TOTAL] *= work_scale(work, run);
+		double *store_rate = &run->figures[METRIC_STORE_RATE];
+
+		if (!work->stores_are_fixed)
+			run->figures[METRIC_TOTAL] *= work_scale(work, run);
 		if (work->unit != PER_STORE)
-			run->figures[METRIC_STORE_RATE] = NAN;
+			*store_rate = NAN;
+		else if (work->waits_differ && !isnan(*store_rate))
+			*store_rate = stores_per_elapsed_second(run);
 		for_each_workload_metric(metric)
 			if (work->unit != PER_RUN &&
 			    metrics[metric].is_of_whole_run)

@@ -19,6 +19,11 @@ struct work {
 	bool in_fixed_time;
 	/* They may instead have done the same job, with different numbers of stores. */
 	bool is_doubtful;
+	/* Their CPU time moved with their work, as they waited for the rest of that time. */
+	bool waits_differ;
+	/* Their stores did not move with their work, as if only the start made any. */
+	bool stores_are_fixed;
+	double range; /* the most that a run did, over the least */
 	/* In @unit: the median run of the first set of runs, and of the last. */
 	double base_amount, new_amount;
 };
@@ -37,13 +42,16 @@ struct work work_find(const struct run_summaries *base,
 /* As in "per operation"; empty for the run. */
 const char *work_unit_name(const struct work *work);
 
+/* Whether a count that lies between these in all the runs moves with their work. */
+bool work_moves_count(const struct work *work, double least, double most);
+
 /* What makes a run's totals those for the base's amount of work. */
 double work_scale(const struct work *work, const struct run_summary *run);
 /* The same for the sum of all the @runs. */
 double work_scale_of_sum(const struct work *work,
 			 const struct run_summaries *runs);
 
-/* Scales each run's store time, and drops the figures that say nothing in this unit. */
+/* Scales each run's store time, finds its speed per store, and drops the figures that say nothing in this unit. */
 void work_apply(const struct work *work, struct run_summaries *runs);
 
 #endif

@@ -163,9 +163,11 @@ static int gate(const struct request *request)
 
 	switch (gate_check(request->cmp, request->threshold, &item, &metric)) {
 	case GATE_FAILED:
-		notice("a cost rose by more than %g%%; see %s of %s",
+		notice("a cost rose by more than %g%%; see %s of %s%s",
 		       request->threshold, metrics[metric].name,
-		       item_name(request->cmp, item));
+		       item_name(request->cmp, item),
+		       metrics[metric].is_rate ? ", whose inverse is the cost" :
+						 "");
 		return EXIT_FAILURE;
 	case GATE_TREE_FAILED:
 		notice("a cost rose by more than %g%%; see the CPU time of the maple tree",

@@ -12,7 +12,7 @@
 
 /* For fnmatch(): what may follow a multiplier, as in kB or Mops */
 #define UNITS \
-	"@(b|byte?(s)|bit?(s)|bps|pps|op?(s)|iops|flop?(s)|req?(s)|msg?(s)|hz)"
+	"@(b|byte?(s)|bit?(s)|[bpqrt]ps|op?(s)|iops|flop?(s)|req?(s)|msg?(s)|hz)"
 /* What a group may hold after the number and its multiplier */
 #define HARMLESS_REST "*( )?(" UNITS ")?(/s?(ec))*([ \t,.;:)\"])"
 
@@ -171,7 +171,9 @@ static int apply_multiplier(const struct rate_match *match, const char **end,
 	const char *found = strchr(multipliers, *word == 'k' ? 'K' : *word);
 	bool is_binary;
 
-	if (length == 1 && *word == 'm')
+	if (*word == 'm' &&
+	    (length == 1 || (fits(UNITS, word + 1, length - 1) &&
+			     !is_spelled_out(match, word))))
 		return refuse(match, "where m may mean milli or million",
 			      "have the command print the plain number", err);
 	if (!length || !found)
@@ -182,7 +184,8 @@ static int apply_multiplier(const struct rate_match *match, const char **end,
 		*value *= pow(is_binary ? 1024 : 1000,
 			      (double)(found - multipliers + 1));
 		*end = word + 1 + is_binary;
-	} else if (word == *end && !is_spelled_out(match, word)) {
+	} else if (!is_spelled_out(match, word) &&
+		   (word == *end || !fits("key?(s)", word, length))) {
 		return refuse(
 			match, phrase("where %c may be a multiplier", *word),
 			"end the group with that letter if it is one, or else put it after the group",

@@ -80,7 +80,7 @@ static void print_row(FILE *out, const struct comparison *cmp,
 	number(out, timed_percent(item, BASE));
 	number(out, timed_percent(item, NEW));
 	csv_text(out, unresolved_sides(item, metric));
-	print_work_unit(out, cmp, metric == METRIC_TOTAL);
+	print_work_unit(out, cmp, metric == METRIC_TOTAL && item->is_scaled);
 }
 
 static void print_cpu_row(FILE *out, const struct comparison *cmp,

@@ -12,7 +12,9 @@
 
 static const char *per_run_text(const struct comparison *cmp)
 {
-	return cmp->work.unit == PER_RUN ? "in a run" : "for equal work";
+	return cmp->work.unit == PER_RUN || cmp->work.stores_are_fixed ?
+		       "in a run" :
+		       "for equal work";
 }
 
 static void plot_cpu_time(struct canvas *canvas, const struct comparison *cmp)

@@ -9,8 +9,7 @@
 /* The sentences that a comparison leads with. */
 const char *comparison_finding(const struct comparison *cmp);
 /* Those of them that are about the workload's speed, and its amount of work; or "". */
-const char *speed_finding(const struct comparison *cmp);
-const char *work_finding(const struct comparison *cmp);
+const char *workload_finding(const struct comparison *cmp);
 /* And those about the profiles, which must have been compared. */
 const char *cpu_finding(const struct comparison *cmp);
 

@@ -119,13 +119,13 @@ static void print_speed_notes(FILE *out, enum markup markup,
 	if (any_by_layout(cmp))
 		print_note(
 			out, markup,
-			"The workload's figures and the total store time are means over the layouts; a rate is that of their mean cost.");
+			"The workload's figures and the total store time are means over the layouts; a rate is that of their mean cost. The paths' rows are medians, which hide a rare layout.");
 	if (comparison_has_layouts(cmp) &&
 	    sweep_varied_nothing(&cmp->sides[BASE].sweep) &&
 	    sweep_varied_nothing(&cmp->sides[NEW].sweep))
 		print_note(
 			out, markup,
-			"The sweeps varied nothing: on each side, every layout took the same paths.");
+			"The sweeps varied nothing: on each side, every layout took the same paths, apart from the padding's own stores.");
 	if (speed_may_be_hidden(cmp))
 		print_note(
 			out, markup,

@@ -16,8 +16,7 @@ static const char *events_of(const struct item *item, enum side_name side,
 }
 
 /* "Total store time", and what it lacks. */
-static const char *name_of_time(const struct comparison *cmp,
-				const struct item *total)
+static const char *name_of_time(const struct item *total)
 {
 	bool lacks_some = false;
 
@@ -27,7 +26,7 @@ static const char *name_of_time(const struct comparison *cmp,
 					      total->sides[side].total.count ||
 			      total->sides[side].lost_ratio > 0;
 	return phrase("Total %s time%s%s", total->sum_of->adjective,
-		      cmp->work.unit == PER_RUN ? "" : " for equal work",
+		      total->is_scaled ? " for equal work" : "",
 		      lacks_some ? ", as far as it was measured," : "");
 }
 
@@ -80,7 +79,7 @@ static const char *describe_largest_part(const struct comparison *cmp,
 	return phrase("%s: %s went from %s to %s%s", part, item_name(cmp, item),
 		      events_of(item, BASE, item_events(item, BASE)),
 		      events_of(item, NEW, item_events(item, NEW)),
-		      cmp->work.unit == PER_RUN ? " a run" : "");
+		      item->is_scaled ? "" : " a run");
 }
 
 static const char *describe_counts(const struct comparison *cmp,
@@ -146,7 +145,7 @@ static const char *describe_no_change(const struct comparison *cmp,
 	const char *interval = interval_text(time);
 
 	return phrase(
-		"%s %s (%s)%s.", name_of_time(cmp, total),
+		"%s %s (%s)%s.", name_of_time(total),
 		is_surely_same(time) ? "is the same" : "is too noisy to tell",
 		*interval ? interval : change_text(time->change),
 		moved ? phrase(", but %s", describe_speed(cmp, moved)) : "");
@@ -157,7 +156,7 @@ static const char *describe_time(const struct comparison *cmp,
 				 const struct explanation *why)
 {
 	const struct result *time = &why->total->results[METRIC_TOTAL];
-	const char *name = name_of_time(cmp, why->total);
+	const char *name = name_of_time(why->total);
 
 	if (time->verdict == VERDICT_SAME)
 		return describe_no_change(cmp, why->total);
@@ -223,8 +222,7 @@ const char *comparison_finding(const struct comparison *cmp)
 			     events_surely_differ(cmp));
 	const char *finding = "";
 
-	append_sentences(&finding, speed_finding(cmp));
-	append_sentences(&finding, work_finding(cmp));
+	append_sentences(&finding, workload_finding(cmp));
 	if (events_first)
 		append_sentences(&finding, describe_events(cmp));
 	if (has_profile)

@@ -158,7 +158,7 @@ const char *cpu_finding(const struct comparison *cmp)
 	if (profile_adds_nothing(cmp))
 		return surely_moved(
 			       &cmp->workload->results[leading_metric(cmp)]) ?
-			       "The profile is too coarse to show where that lies." :
+			       "The profile is too coarse to show where the change in speed lies." :
 			       "";
 	if (cmp->cpu->evidence == CPU_TENTATIVE && cause.place != PLACE_NOWHERE)
 		doubt = "; but runs on this clock vary, and these are too few to be sure";

@@ -115,7 +115,7 @@ const char *sweep_finding(const struct sweep *sweep, enum clock_kind clock)
 	if (sweep_varied_nothing(sweep))
 		append_sentences(
 			&text,
-			"This sweep varied nothing: every layout took the same paths. Either the workload does not depend on its layout, or it needs more layouts to show it.");
+			"This sweep varied nothing: every layout took the same paths, apart from the padding's own stores. Either the workload does not depend on its layout, or it needs more layouts to show it.");
 	append_sentences(&text,
 			 describe_group(sweep, clock, usual, LAYOUT_SLOW));
 	append_sentences(&text,

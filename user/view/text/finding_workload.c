@@ -15,7 +15,7 @@ static const struct {
 	[METRIC_BENCH_RATE] = { "Untraced, the workload's rate",
 				"operations a second" },
 	[METRIC_STORE_RATE] = { "Per store, the workload's speed",
-				"stores a second of its CPU time" },
+				"stores a second" },
 	[METRIC_CPU] = { .subject = "Untraced, the workload's CPU time" },
 	[METRIC_ELAPSED] = { .subject = "Untraced, the workload's run time" },
 };
@@ -35,11 +35,14 @@ static const char *figures_text(const struct comparison *cmp,
 				enum metric metric)
 {
 	const double *figures = cmp->workload->results[metric].medians;
+	bool is_of_cpu_time = metric == METRIC_STORE_RATE &&
+			      !cmp->work.waits_differ;
 
 	if (!metrics[metric].is_rate)
 		return times_text(cmp, figures);
-	return phrase("from %s to %s %s", speed_text(figures[BASE]),
-		      speed_text(figures[NEW]), wordings[metric].rate_unit);
+	return phrase("from %s to %s %s%s", speed_text(figures[BASE]),
+		      speed_text(figures[NEW]), wordings[metric].rate_unit,
+		      is_of_cpu_time ? " of its CPU time" : "");
 }
 
 static const char *verb_for(const struct result *result)
@@ -49,13 +52,15 @@ static const char *verb_for(const struct result *result)
 	if (is_surely_same(result))
 		return "is the same: it went";
 	if (result->verdict == VERDICT_SAME)
-		return "shows no change beyond the noise: it went";
+		return fabs(result->change) > 100 * MOST_HIDDEN_CHANGE ?
+			       "is too noisy to tell: it went" :
+			       "shows no change beyond the noise: it went";
 	if (fabs(result->change) <= 100 * LEAST_CHANGE)
 		return "shows no change: it went";
 	return result->change > 0 ? "may have risen" : "may have fallen";
 }
 
-const char *speed_finding(const struct comparison *cmp)
+static const char *speed_finding(const struct comparison *cmp)
 {
 	enum metric metric = leading_metric(cmp);
 	const char *interval = "", *doubt = "";
@@ -87,6 +92,10 @@ static const char *amounts_text(const struct work *work)
 		[PER_OWN_OPERATION] = "operations a second while traced",
 	};
 
+	/* The runs of one side may be what differs, as in a sweep. */
+	if (fabs(work->new_amount / work->base_amount - 1) < LEAST_CHANGE)
+		return phrase("one run up to %.2f times as much as another",
+			      work->range);
 	return phrase("%s against %s %s", speed_text(work->base_amount),
 		      speed_text(work->new_amount), units[work->unit]);
 }
@@ -101,22 +110,47 @@ static const char *if_same_job(const struct comparison *cmp)
 		whole_run = phrase(
 			", and an untraced run's CPU time counts, which went %s",
 			times_text(cmp, cpu_ns));
+	if (cmp->work.unit != PER_STORE)
+		return phrase(
+			" If they did the same job after a long start, that scaling is wrong%s.",
+			whole_run);
 	return phrase(
 		" If they did the same job, the new side needs %s stores for it%s; --rate can tell.",
 		cmp->work.new_amount > cmp->work.base_amount ? "more" : "fewer",
 		whole_run);
 }
 
-const char *work_finding(const struct comparison *cmp)
+static const char *work_finding(const struct comparison *cmp)
 {
 	const struct work *work = &cmp->work;
+	const char *caveat = "";
 
 	if (work->unit == PER_RUN)
 		return "";
+	if (work->is_doubtful)
+		caveat = if_same_job(cmp);
+	else if (leading_metric(cmp) == METRIC_STORE_RATE)
+		caveat =
+			" This assumes that an operation makes as many stores on each side; --rate can tell.";
 	return phrase(
-		"The runs %s different amounts of work%s (%s), so times are compared per %s, scaled to the base's amount.%s",
+		"The runs %s different amounts of work%s (%s), so %s compared per %s, scaled to the base's amount.%s",
 		work->is_doubtful ? "seem to have done" : "did",
 		work->in_fixed_time ? " in the same time" : "",
-		amounts_text(work), work_unit_name(work),
-		work->is_doubtful ? if_same_job(cmp) : "");
+		amounts_text(work),
+		work->stores_are_fixed ? "times that grow with the work are" :
+					 "times are",
+		work_unit_name(work), caveat);
+}
+
+const char *workload_finding(const struct comparison *cmp)
+{
+	/* Even the sign of a speed per store is then in doubt. */
+	bool doubt_first = cmp->work.is_doubtful &&
+			   leading_metric(cmp) == METRIC_STORE_RATE;
+	const char *finding = doubt_first ? work_finding(cmp) : "";
+
+	append_sentences(&finding, speed_finding(cmp));
+	if (!doubt_first)
+		append_sentences(&finding, work_finding(cmp));
+	return finding;
 }

@@ -26,8 +26,9 @@ const char *doubt_text(const struct comparison *cmp,
 		return "";
 	if (rests_on_one_layout(result))
 		return phrase(
-			", but most of that is layout %lld, and 3 runs of each layout would show whether it is real",
-			(long long)result->weightiest);
+			", but without layout %lld the change is %s, and 3 runs of each layout would show whether it is real",
+			(long long)result->weightiest,
+			change_text(result->without_weightiest));
 	if (surely_moved(result))
 		return "";
 	if (result->may_be_drift)
