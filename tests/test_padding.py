@@ -181,7 +181,8 @@ def test_a_command_can_run_programs_as_it_cleans_up():
     script = f"""trap '{PRINT_MAPS}; exit' INT; echo ready
         while :; do sleep 0.1; done"""
     recorder = subprocess.Popen(
-        [MAPLESCOPE, *arguments(4, "sh", "-c", script)],
+        ["env", "--default-signal=INT", MAPLESCOPE,
+         *arguments(4, "sh", "-c", script)],
         stdout=subprocess.PIPE, text=True, start_new_session=True)
     assert recorder.stdout.readline() == "ready\n"
     os.killpg(recorder.pid, signal.SIGINT)
