@@ -84,3 +84,12 @@ def test_gaps_searches_every_hole(job):
     few, many = (float(re.search(r"([\d.]+) instructions/", job.text(name))[1])
                  for name in ("few", "many"))
     assert 8 < many / few < 16
+
+
+def test_the_programs_zeroed_data_takes_no_vma_of_its_own():
+    """It would change the layout of every workload from build to build."""
+    headers = subprocess.check_output(["readelf", "-lW", MAPLESCOPE],
+                                      text=True)
+    writable = re.search(r"LOAD((?: +0x\w+){5}) RW", headers)[1].split()
+    _, start, _, in_file, in_memory = (int(word, 16) for word in writable)
+    assert (start + in_file - 1) // 4096 == (start + in_memory - 1) // 4096

@@ -12,6 +12,14 @@
 #include "files/paths.h"
 #include "process/padding.h"
 
+/*
+ * If this program's .bss ran past the last page of its .data, it would take a VMA of
+ * its own, and change every workload's layout: "brk" would cost twice as much. The
+ * linker puts .data1 between the two, so this leaves nearly a page for .bss.
+ */
+__attribute__((section(".data1"), aligned(PAGE),
+	       used)) static char room_for_bss = 1;
+
 static const char help[] =
 	"Usage: maplescope bench WORKLOAD [OPTIONS]\n\n"
 	"Runs a fixed number of operations, and prints their rate. Each workload is\n"
