@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """`compare` on noise that the runs of a side share, and so do not show."""
+import json
+
 import pytest
 
-from harness import run
+from guests import ONLY_LATEST, in_guest
+from harness import export, run
 from made_up import (finding, gate, mix, profile, rows, series, text,
                      write_runs)
 
@@ -15,7 +18,8 @@ IN_TWO_BATCHES_EACH = [[1, 2, 3, 4, 9, 10, 11, 12],
                        [5, 6, 7, 8, 13, 14, 15, 16]]
 
 
-def sides(tmp_path, slower, starts=APART, events=200, cpu_ns=10**9, **more):
+def sides(tmp_path, slower, starts=APART, events=200, cpu_ns=10**9,
+          paces=({},) * RUNS, **more):
     """Each run is 0.05% slower than the last, and the new side `slower`."""
     folders = []
     for name, factor, times in zip("ab", (1, slower), starts):
@@ -25,8 +29,10 @@ def sides(tmp_path, slower, starts=APART, events=200, cpu_ns=10**9, **more):
             [[series("append", [round(10_000 * scale)] * events)]
              for scale in scales],
             each=[{"started": started, "untraced_cpu_ns": int(cpu_ns * scale),
-                   "profile": profile(10_000, user=int(100_000 * scale))}
-                  for started, scale in zip(times, scales)], **more))
+                   "profile": profile(10_000, user=int(100_000 * scale)),
+                   **(pace if name == "b" else paces[0])}
+                  for started, scale, pace in zip(times, scales, paces)],
+            **more))
     return folders
 
 
@@ -68,6 +74,58 @@ def test_a_significant_trifle_is_the_same(tmp_path):
 def test_brief_figures_drift_further(tmp_path, slower, verdict):
     folders = sides(tmp_path, slower, events=30, cpu_ns=2 * 10**6)
     assert verdicts(*folders)[:2] == [verdict] * 2
+
+
+def slowed(runs, to_ns):
+    """The loop takes 20 us, but longer around the new side's last `runs`."""
+    return [{"fastest_pace_ns": 20_000, "slowest_pace_ns": ns}
+            for ns in [20_000] * (RUNS - runs) + [to_ns] * runs]
+
+
+@pytest.mark.parametrize("paces, slower, verdict, status", [
+    (slowed(4, 30_000), 1.45, "unsure", 125),
+    (slowed(4, 30_000), 1.55, "higher", 1),
+    (slowed(4, 30_000), 1 / 1.45, "unsure", 0),
+    (slowed(4, 30_000), 1 / 1.55, "lower", 0),
+    (slowed(1, 30_000), 1.09, "higher", 1),
+    (slowed(4, 20_200), 1.09, "higher", 1),
+    (slowed(4, 20_200), 1.04, "unsure", 0)])
+def test_a_change_must_exceed_that_in_the_machines_own_speed(
+        tmp_path, paces, slower, verdict, status):
+    folders = sides(tmp_path, slower, paces=paces)
+    assert verdicts(*folders) == [verdict] * 3
+    assert gate(*folders).returncode == status
+
+
+def test_an_unsteady_machine_is_named_and_turns_overcome_it(tmp_path):
+    unsteady = slowed(4, 30_000)
+    assert "varied by 50%" in " ".join(
+        text(*sides(tmp_path, 1.2, paces=unsteady)).split())
+    (tmp_path / "turns").mkdir()
+    assert verdicts(*sides(tmp_path / "turns", 1.2, IN_TURNS,
+                           paces=unsteady)) == ["higher"] * 3
+
+
+def pace_of(path):
+    saved = json.loads(export("json", path))
+    return saved.get("fastest_pace_ns"), saved.get("slowest_pace_ns")
+
+
+def test_each_run_has_the_machines_pace_and_a_sum_the_extremes(tmp_path):
+    run("record", "--repeat", "3", "--untraced", "-o", tmp_path / "runs", "--",
+        "true", check=True)
+    runs = [*(tmp_path / "runs").glob("*.json")]
+    fastest, slowest = zip(*map(pace_of, runs))
+    # No CPU makes the loop's 40,000 rounds in less.
+    assert min(fastest) > 4000 and fastest != slowest
+    run("merge", "-o", tmp_path / "sum", *runs, check=True)
+    assert pace_of(tmp_path / "sum") == (min(fastest), max(slowest))
+
+
+@in_guest("maplescope record --op store --timing off --untraced -o r.json "
+          "-- true", boot="icount", **ONLY_LATEST)
+def test_the_instruction_clock_has_no_pace(job):
+    assert pace_of(job.folder / "r.json") == (None, None)
 
 
 def test_the_instruction_clock_does_not_drift(tmp_path):

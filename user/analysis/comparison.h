@@ -117,6 +117,7 @@ struct comparison {
 	/* Set by comparison_judge() */
 	bool same_clock;
 	bool may_have_drifted; /* see drift.h */
+	double pace_swing; /* the same */
 	struct work work;
 	size_t runs_needed; /* on each side, if there are too few; else 0 */
 	bool losses_are_trifling; /* there are some, but too few for a warning */

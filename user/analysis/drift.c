@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
+#include <stdlib.h>
 
 #include "analysis/cpu_time.h"
 #include "analysis/drift.h"
@@ -44,6 +45,33 @@ bool sides_may_have_drifted(const struct comparison *cmp)
 	       LEAST_TURNS;
 }
 
+double pace_swing_of(const struct comparison *cmp)
+{
+	struct sample fastest = {}, slowest = {};
+	double swing = 0;
+
+	for_each_in(side, cmp->sides, ARRAY_SIZE(cmp->sides))
+		for_each_run(&side->summaries, run) {
+			if (!run->pace.fastest_ns)
+				continue;
+			sample_add(&fastest, (double)run->pace.fastest_ns);
+			sample_add(&slowest, (double)run->pace.slowest_ns);
+		}
+	if (fastest.count) {
+		/* Among so many runs, one odd one moves no median. */
+		size_t odd = fastest.count >= 2 * STEADY_RUNS;
+
+		sample_sort(&fastest);
+		sample_sort(&slowest);
+		swing = slowest.values[slowest.count - 1 - odd] /
+				fastest.values[odd] -
+			1;
+	}
+	free(fastest.values);
+	free(slowest.values);
+	return 100 * swing;
+}
+
 double drift_of(const struct item *item, enum metric metric)
 {
 	bool is_brief = item_has_few_timed(item);
@@ -55,14 +83,23 @@ double drift_of(const struct item *item, enum metric metric)
 	return is_brief ? BRIEF_DRIFT : USUAL_DRIFT;
 }
 
-void allow_for_drift(const struct comparison *cmp, struct result *result,
-		     double drift)
+static bool is_within_drift(const struct result *result, double drift,
+			    double swing)
 {
 	double least = isnan(result->low) ? fabs(result->change) :
 					    fmax(result->low, -result->high);
 
-	if (!cmp->may_have_drifted || !surely_moved(result) || !drift ||
-	    !(least <= drift))
+	/* A time that can double can halve. */
+	if (result->change < 0)
+		swing = 100 * swing / (100 + swing);
+	return drift && least <= fmax(drift, swing);
+}
+
+void allow_for_drift(const struct comparison *cmp, struct result *result,
+		     double drift)
+{
+	if (!cmp->may_have_drifted || !surely_moved(result) ||
+	    !is_within_drift(result, drift, cmp->pace_swing))
 		return;
 	result->verdict = VERDICT_SAME;
 	if (is_surely_same(result) &&

@@ -256,6 +256,7 @@ void comparison_judge(struct comparison *cmp)
 	comparison_equalise_work(cmp);
 	comparison_warn_of_layouts(cmp);
 	cmp->may_have_drifted = sides_may_have_drifted(cmp);
+	cmp->pace_swing = pace_swing_of(cmp);
 	describe_all(cmp);
 	for_each_result(cmp, item, metric) {
 		struct result *result = &item->results[metric];

@@ -106,6 +106,7 @@ struct run_summary run_summarise(const struct recording *rec,
 				  if_known((double)rec->command_cpu_ns) :
 				  NAN,
 		.started = (double)rec->started,
+		.pace = rec->pace,
 		.duration_ns = if_known((double)rec->duration_ns),
 		.added_ns = rec->added.known ? (double)rec->added.ns : 0,
 		.padding_stores = choice.without_address_spaces ?

@@ -25,6 +25,7 @@ struct store_caveats {
 struct run_summary {
 	int64_t layout; /* -1 for none */
 	double started; /* in seconds since 1970 */
+	struct pace pace;
 	/* The workload's metrics, and METRIC_TOTAL of the stores */
 	double figures[NR_METRICS];
 

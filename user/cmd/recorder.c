@@ -106,9 +106,12 @@ int recorder_run_untraced(struct recorder *recorder, struct run *run,
 
 	if (prepare_child(recorder, run, false, err))
 		return -1;
+	pace_measure(&run->pace);
 	if (!untraced_run(&recorder->child, recorder->options->command,
-			  recorder->rate, &run->untraced, err))
+			  recorder->rate, &run->untraced, err)) {
+		pace_measure(&run->pace);
 		return repeated_input_end_run(recorder->input, err);
+	}
 	repeated_input_end_run(recorder->input, &ignored);
 	return -1;
 }
@@ -329,12 +332,21 @@ static void end_command(struct recorder *recorder)
 		run->status = recorder->child.status;
 }
 
+static void measure_pace(struct run *run)
+{
+	if (run->rec->clock == CLOCK_KIND_INSTRUCTIONS)
+		return;
+	pace_measure(&run->pace);
+	run->rec->pace = run->pace;
+}
+
 static int trace(struct recorder *recorder, struct error *err)
 {
 	const struct record_options *options = recorder->options;
 	struct recording *rec = recorder->run->rec;
 	uint64_t start;
 
+	measure_pace(recorder->run);
 	rec->started = time(NULL);
 	tracer_start(recorder->tracer);
 	start = now_ns();
@@ -346,6 +358,7 @@ static int trace(struct recorder *recorder, struct error *err)
 		return -1;
 	wait_for_end(recorder, start);
 	tracer_stop(recorder->tracer);
+	measure_pace(recorder->run);
 
 	if (options->command)
 		end_command(recorder);

@@ -257,6 +257,7 @@ static void merge_description(struct recording *into,
 		sum_if_both_measured(into->padded_vmas, from->padded_vmas);
 	into->command_cpu_ns = sum_if_both_measured(into->command_cpu_ns,
 						    from->command_cpu_ns);
+	pace_merge(&into->pace, from->pace);
 	strlist_free(&into->output.lines);
 	into->output.left_out_bytes = 0;
 	into->added.known &= from->added.known;

@@ -2,6 +2,7 @@
 #ifndef MODEL_RECORDING_H
 #define MODEL_RECORDING_H
 
+#include "base/pace.h"
 #include "base/strlist.h"
 #include "model/clock.h"
 #include "model/details.h"
@@ -73,6 +74,8 @@ struct recording {
 	} output;
 	/* The CPU time of the command and the children that it waited for; else 0. */
 	uint64_t command_cpu_ns;
+	struct pace
+		pace; /* just before and after each run; not on the instruction clock */
 	/* What the probes added to the events that were counted, from their calibration. */
 	struct {
 		bool known;

@@ -12,12 +12,13 @@
 #define MAX_ENTRIES 4096
 #define MAX_PARTS (1 << 24)
 
-#define ROOT_MEMBERS                                                              \
-	"format version kernel machine clock target command exit_status started " \
-	"duration_ns layout untraced_ns untraced_ops sum_of losses notes "        \
-	"interval_ends_ns series stacks processes slow_ns slow domains "          \
-	"clocksource clock_step_ns command_cpu_ns added_ns profile "              \
-	"untraced_cpu_ns rate traced_rate padded_vmas output output_left_out_bytes"
+#define ROOT_MEMBERS                                                                 \
+	"format version kernel machine clock target command exit_status started "    \
+	"duration_ns layout untraced_ns untraced_ops sum_of losses notes "           \
+	"interval_ends_ns series stacks processes slow_ns slow domains "             \
+	"clocksource clock_step_ns command_cpu_ns added_ns profile "                 \
+	"untraced_cpu_ns rate traced_rate padded_vmas output output_left_out_bytes " \
+	"fastest_pace_ns slowest_pace_ns"
 
 static json_t *kernel_to_json(const struct recording *rec)
 {
@@ -69,6 +70,10 @@ static void run_to_json(json_t *root, const struct recording *rec)
 		set_number(root, "command_cpu_ns", rec->command_cpu_ns);
 	if (rec->added.known)
 		set_number(root, "added_ns", rec->added.ns);
+	if (rec->pace.fastest_ns) {
+		set_number(root, "fastest_pace_ns", rec->pace.fastest_ns);
+		set_number(root, "slowest_pace_ns", rec->pace.slowest_ns);
+	}
 }
 
 static void run_from_json(struct reader *reader, const json_t *root,
@@ -190,6 +195,20 @@ static void clocksources_from_json(struct reader *reader, const json_t *root,
 	json_decref(values);
 }
 
+static void add_pace_readings(struct reader *reader, const json_t *root,
+			      const char *name, struct recording *rec)
+{
+	json_t *values = unknown_take_values(&rec->unknown, root, name), *value;
+	size_t i;
+
+	json_array_foreach(values, i, value) {
+		uint64_t ns = as_number(reader, value, name);
+
+		pace_merge(&rec->pace, (struct pace){ ns, ns });
+	}
+	json_decref(values);
+}
+
 /* The members that an older maplescope may have merged without knowing them. */
 static void later_members_from_json(struct reader *reader, const json_t *root,
 				    struct recording *rec)
@@ -204,6 +223,8 @@ static void later_members_from_json(struct reader *reader, const json_t *root,
 	get_sum(reader, root, "untraced_cpu_ns", rec, &rec->untraced.cpu_ns);
 	rec->rate.untraced = get_mean(reader, root, "rate", rec);
 	rec->rate.traced = get_mean(reader, root, "traced_rate", rec);
+	add_pace_readings(reader, root, "fastest_pace_ns", rec);
+	add_pace_readings(reader, root, "slowest_pace_ns", rec);
 }
 
 static void caveats_to_json(json_t *root, const struct recording *rec)

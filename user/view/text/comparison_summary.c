@@ -132,6 +132,17 @@ static void print_speed_notes(FILE *out, enum markup markup,
 			"If the workload runs for a fixed time, its time says nothing of its speed; record it with --rate.");
 }
 
+static const char *drift_text(const struct comparison *cmp)
+{
+	if (cmp->pace_swing > USUAL_DRIFT)
+		return phrase(
+			"and the machine's own speed, timed by a fixed loop, varied by %.0f%%, so only changes in time beyond that are sure",
+			cmp->pace_swing);
+	return phrase(
+		"so a change in time is unsure unless its interval lies beyond %.0f%%, or %.0f%% for a brief one",
+		USUAL_DRIFT, BRIEF_DRIFT);
+}
+
 void comparison_summary(FILE *out, enum markup markup,
 			const struct comparison *cmp)
 {
@@ -161,8 +172,8 @@ void comparison_summary(FILE *out, enum markup markup,
 	if (drift_left_doubt(cmp))
 		print_note(
 			out, markup,
-			"One side ran after the other, so a change in time is unsure unless its interval lies beyond %.0f%%, or %.0f%% for a brief one. To decide smaller ones, let the sides take turns, as 'ab' does.",
-			USUAL_DRIFT, BRIEF_DRIFT);
+			"One side ran after the other, %s. To decide smaller ones, let the sides take turns, as 'ab' does.",
+			drift_text(cmp));
 	if (more_runs_would_help(cmp))
 		print_note(
 			out, markup,
