@@ -264,16 +264,18 @@ def test_falls_back_to_the_stores(tmp_path, new, options, note):
 
 
 def test_the_other_figures_are_as_without_a_profile(tmp_path):
-    def outputs(name, members):
+    def outputs(name, members, runs_needed):
         pair = [write_runs(
             tmp_path, f"{name}{ns}",
             [[series("append", [ns + 9 * run] * 200)] for run in range(5)],
             **members) for ns in (100, 200)]
+        assert f"needs {runs_needed} runs" in text(*pair)
         return ({key: row for key, row in rows(*pair).items()
                  if row["op"] != "profile"},
                 gate(*pair).returncode)
 
-    assert outputs("with", busy(USUAL)) == outputs("without", {})
+    # The advice covers the profile's verdicts too, which need more runs.
+    assert outputs("with", busy(USUAL), 8) == outputs("without", {}, 6)
 
 
 def test_csv_rows(tmp_path):

@@ -261,14 +261,16 @@ _start: mov $11, %eax; mov 8(%esp), %ebx; lea 8(%esp), %ecx; xor %edx, %edx
 """
 
 
-def test_a_32_bit_program_is_named_and_what_it_runs_is_padded():
-    subprocess.run(["gcc", "-m32", "-nostdlib", "-static", "-o", "old", "-x",
-                    "assembler", "-"], input=EXEC_32, text=True, check=True)
-    if subprocess.run("./old /bin/true", shell=True).returncode:
-        pytest.skip("this kernel runs no 32-bit programs")
-    result = padded(4, "./old", PRINT_MAPS, check=True)
-    assert_one_message(result.stderr, "/old' is not padded", "32-bit")
-    assert padding_in(result.stdout) == saved()["padded_vmas"] == 4
+# In a guest, as not every machine's kernel runs 32-bit programs.
+@in_guest(f"""
+gcc -m32 -nostdlib -static -o old -x assembler - <<'END'{EXEC_32}END
+maplescope {" ".join(RECORD)} --layout 4 -o r.json -- \\
+    ./old {PRINT_MAPS} >maps 2>warning
+""", **ONLY_LATEST)
+def test_a_32_bit_program_is_named_and_what_it_runs_is_padded(job):
+    assert_one_message(job.text("warning"), "/old' is not padded", "32-bit")
+    assert padding_in(job.text("maps")) == 4
+    assert saved(job.folder / "r.json")["padded_vmas"] == 4
 
 
 def test_a_program_with_too_little_room_is_named():
