@@ -40,7 +40,7 @@ struct result {
 	/* The range of @change with one layout left out, and the one that moves it most. */
 	double least, most;
 	int64_t weightiest;
-	double without_weightiest;
+	double without_weightiest; /* @change without that layout */
 };
 
 enum item_kind {
@@ -117,7 +117,7 @@ struct comparison {
 	/* Set by comparison_judge() */
 	bool same_clock;
 	bool may_have_drifted; /* see drift.h */
-	double pace_swing; /* the same */
+	double pace_swing; /* see pace_swing_of() */
 	struct work work;
 	size_t runs_needed; /* on each side, if there are too few; else 0 */
 	bool losses_are_trifling; /* there are some, but too few for a warning */

@@ -58,13 +58,13 @@ double pace_swing_of(const struct comparison *cmp)
 			sample_add(&slowest, (double)run->pace.slowest_ns);
 		}
 	if (fastest.count) {
-		/* Among so many runs, one odd one moves no median. */
-		size_t odd = fastest.count >= 2 * STEADY_RUNS;
+		/* With 3 runs a side, one odd run moves no median, so the extremes are left out. */
+		size_t left_out = fastest.count >= 2 * STEADY_RUNS;
 
 		sample_sort(&fastest);
 		sample_sort(&slowest);
-		swing = slowest.values[slowest.count - 1 - odd] /
-				fastest.values[odd] -
+		swing = slowest.values[slowest.count - 1 - left_out] /
+				fastest.values[left_out] -
 			1;
 	}
 	free(fastest.values);
@@ -89,7 +89,7 @@ static bool is_within_drift(const struct result *result, double drift,
 	double least = isnan(result->low) ? fabs(result->change) :
 					    fmax(result->low, -result->high);
 
-	/* A time that can double can halve. */
+	/* A swing of 100% explains a rise of 100%, but a fall of only 50%. */
 	if (result->change < 0)
 		swing = 100 * swing / (100 + swing);
 	return drift && least <= fmax(drift, swing);

@@ -14,7 +14,7 @@ struct paired_change {
 	double low, high; /* those, with room for the noise */
 	double p; /* of a sign test; 1 if most layouts moved against the mean */
 	int64_t weightiest; /* the padding of the layout that moves it most */
-	double without_weightiest;
+	double without_weightiest; /* the change without that layout */
 };
 
 bool sweeps_are_paired(const struct comparison *cmp);

@@ -51,7 +51,10 @@ double work_scale(const struct work *work, const struct run_summary *run);
 double work_scale_of_sum(const struct work *work,
 			 const struct run_summaries *runs);
 
-/* Scales each run's store time, finds its speed per store, and drops the figures that say nothing in this unit. */
+/*
+ * Scales each run's store time, finds its speed per store, and drops the figures that
+ * say nothing in this unit.
+ */
 void work_apply(const struct work *work, struct run_summaries *runs);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "analysis/cpu_time.h"
 #include "analysis/gate.h"
+#include "base/phrase.h"
 #include "cmd/cmd.h"
 #include "files/outfile.h"
 #include "model/runs.h"
@@ -156,6 +157,14 @@ static int compare(struct request *request, struct error *err)
 	return outfile_commit(file, err);
 }
 
+/* @rest ends the sentence, with the cause and the remedy. */
+static int cannot_tell(const struct request *request, const char *rest)
+{
+	notice("cannot tell whether a cost rose by more than %g%%%s",
+	       request->threshold, rest);
+	return EXIT_CANNOT_TELL;
+}
+
 static int gate(const struct request *request)
 {
 	const struct item *item;
@@ -174,33 +183,34 @@ static int gate(const struct request *request)
 		       request->threshold);
 		return EXIT_FAILURE;
 	case GATE_UNSURE:
-		notice("cannot tell whether a cost rose by more than %g%%; give more runs, on one clock that can resolve the durations, and with one exit status",
-		       request->threshold);
-		return EXIT_CANNOT_TELL;
+		return cannot_tell(
+			request,
+			"; give more runs, on one clock that can resolve the durations, and with one exit status");
 	case GATE_ONE_LAYOUT:
-		notice("cannot tell whether a cost rose by more than %g%%, as single runs of the layouts leave room for that; give 3 runs of each layout, as 'ab --runs 3' does",
-		       request->threshold);
-		return EXIT_CANNOT_TELL;
+		return cannot_tell(
+			request,
+			", as single runs of the layouts leave room for that; give 3 runs of each layout, as 'ab --runs 3' does");
 	case GATE_DRIFT:
-		notice("cannot tell whether a cost rose by more than %g%%, as the machine's speed may have drifted as much; let the sides take turns, as 'ab' does",
-		       request->threshold);
-		return EXIT_CANNOT_TELL;
+		return cannot_tell(
+			request,
+			", as the machine's speed may have drifted as much; let the sides take turns, as 'ab' does");
 	case GATE_WORK_UNKNOWN:
-		notice("cannot tell whether a cost rose by more than %g%%, as the sides made different numbers of stores, which may or may not be different work; record with --rate",
-		       request->threshold);
-		return EXIT_CANNOT_TELL;
+		return cannot_tell(
+			request,
+			", as the sides made different numbers of stores, which may or may not be different work; record with --rate");
 	case GATE_NO_EVENTS:
-		notice("cannot tell whether a cost rose by more than %g%%, as one side saw no events; check that the workload ran on it",
-		       request->threshold);
-		return EXIT_CANNOT_TELL;
+		return cannot_tell(
+			request,
+			", as one side saw no events; check that the workload ran on it");
 	case GATE_LOST:
-		notice("cannot tell whether a cost rose by more than %g%%, as events were lost; 'maplescope report' says why, and what to record with",
-		       request->threshold);
-		return EXIT_CANNOT_TELL;
+		return cannot_tell(
+			request,
+			", as events were lost; 'maplescope report' says why, and what to record with");
 	case GATE_UNTIMED:
-		notice("cannot tell whether a cost rose by more than %g%%, as too few of %s were timed; record with --untraced, or with a source that times every path",
-		       request->threshold, item_name(request->cmp, item));
-		return EXIT_CANNOT_TELL;
+		return cannot_tell(
+			request,
+			phrase(", as too few of %s were timed; record with --untraced, or with a source that times every path",
+			       item_name(request->cmp, item)));
 	default:
 		return EXIT_SUCCESS;
 	}

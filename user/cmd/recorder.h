@@ -21,7 +21,7 @@ struct run {
 	bool is_last; /* no later run needs the same standard input */
 
 	struct recording *rec; /* the caller's to destroy, also after a failure */
-	struct pace pace; /* so far */
+	struct pace pace; /* of its untraced and its traced run */
 	enum run_ending ending;
 	int status; /* the command's, or 0 if the duration ended it */
 };

@@ -74,8 +74,8 @@ struct recording {
 	} output;
 	/* The CPU time of the command and the children that it waited for; else 0. */
 	uint64_t command_cpu_ns;
-	struct pace
-		pace; /* just before and after each run; not on the instruction clock */
+	/* Read just before and after each run, except on the instruction clock. */
+	struct pace pace;
 	/* What the probes added to the events that were counted, from their calibration. */
 	struct {
 		bool known;
