@@ -34,7 +34,7 @@ struct recorder {
 	/* Of the run that is under way: */
 	struct run *run;
 	struct child child;
-	struct capture *capture; /* only for --rate */
+	struct output_reader *output_reader; /* only for --rate */
 	/* As at the last interval that was printed, and that went to --textfile */
 	struct recording *previous, *published;
 };
@@ -171,9 +171,9 @@ static int fork_command(struct recorder *recorder, struct error *err)
 	if (prepare_child(recorder, recorder->run, recorder->run->is_last, err))
 		return -1;
 	if (recorder->rate) {
-		recorder->capture = capture_start(&recorder->child, true,
-						  recorder->rate, err);
-		if (!recorder->capture)
+		recorder->output_reader = output_reader_start(
+			&recorder->child, true, recorder->rate, err);
+		if (!recorder->output_reader)
 			return -1;
 	}
 	return child_fork(&recorder->child, recorder->options->command, err);
@@ -182,10 +182,10 @@ static int fork_command(struct recorder *recorder, struct error *err)
 /* A traced run that prints no rate is still worth keeping. */
 static void read_traced_rate(struct recorder *recorder)
 {
-	if (!recorder->capture)
+	if (!recorder->output_reader)
 		return;
-	capture_finish(recorder->capture, NULL);
-	recorder->capture = NULL;
+	output_reader_finish(recorder->output_reader, NULL);
+	recorder->output_reader = NULL;
 	rate_search_finish(recorder->rate, &recorder->run->rec->rate.traced,
 			   &(struct error){});
 }

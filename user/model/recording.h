@@ -6,6 +6,7 @@
 #include "base/strlist.h"
 #include "model/clock.h"
 #include "model/details.h"
+#include "model/footprint.h"
 #include "model/profile.h"
 #include "model/timeline.h"
 
@@ -87,6 +88,8 @@ struct recording {
 
 	struct series **series;
 	size_t nr_series;
+	struct footprint *footprints;
+	size_t nr_footprints;
 	struct loss *losses;
 	size_t nr_losses;
 	/* Sentences on how it was measured that belong to no one series. */

@@ -87,12 +87,13 @@ static int run_and_measure(struct child *child, char *const command[],
 			   struct rate_search *rate,
 			   struct untraced_result *result, struct error *err)
 {
-	struct capture *capture = capture_start(child, false, rate, err);
+	struct output_reader *reader =
+		output_reader_start(child, false, rate, err);
 	struct cpu_usage usage;
 	uint64_t start;
 	int status;
 
-	if (!capture)
+	if (!reader)
 		return -1;
 	cpu_usage_start(&usage);
 	start = now_ns();
@@ -100,7 +101,7 @@ static int run_and_measure(struct child *child, char *const command[],
 	result->ns = now_ns() - start;
 	result->cpu_ns = cpu_usage_finish(&usage);
 	result->cpu_ns -= MIN(result->cpu_ns, child->cpu_before_ns);
-	capture_finish(capture, &result->output);
+	output_reader_finish(reader, &result->output);
 	return status;
 }
 

@@ -8,7 +8,7 @@
  * bench" adds a line: its operations and their nanoseconds.
  */
 
-#include "process/capture.h"
+#include "process/output_reader.h"
 
 struct untraced_result {
 	/* The sums of those lines. If there are none: how long the command ran, and 0. */

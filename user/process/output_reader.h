@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PROCESS_CAPTURE_H
-#define PROCESS_CAPTURE_H
+#ifndef PROCESS_OUTPUT_READER_H
+#define PROCESS_OUTPUT_READER_H
 
 /*
  * Reads a command's standard output and standard error while it runs, in fixed
@@ -12,20 +12,23 @@
 #include "process/output.h"
 #include "process/rate.h"
 
-struct capture;
+struct output_reader;
 
 /*
  * Gives @child, which is not yet forked, the pipes. Its standard error still reaches
  * ours, and with @shows_output its standard output too goes where it would have.
  * @rate, unless it is NULL, is given every line.
  */
-struct capture *capture_start(struct child *child, bool shows_output,
-			      struct rate_search *rate, struct error *err);
+struct output_reader *output_reader_start(struct child *child,
+					  bool shows_output,
+					  struct rate_search *rate,
+					  struct error *err);
 
 /*
- * For when the command has ended. It frees @capture, and fills @output unless that
+ * For when the command has ended. It frees @reader, and fills @output unless that
  * is NULL. What the command's orphans print later is passed on, but not kept.
  */
-void capture_finish(struct capture *capture, struct kept_output *output);
+void output_reader_finish(struct output_reader *reader,
+			  struct kept_output *output);
 
 #endif

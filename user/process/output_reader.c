@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "files/invoker.h"
-#include "process/capture.h"
+#include "process/output_reader.h"
 #include "process/thread.h"
 
 /* A longer line is broken. One byte is left for its line end. */
@@ -41,7 +41,7 @@ struct stream {
 	size_t size;
 };
 
-struct capture {
+struct output_reader {
 	struct stream streams[NR_STREAMS];
 	struct output_tail tail;
 	struct rate_search *rate;
@@ -84,7 +84,7 @@ static void search_line(const char *line, size_t length, void *rate)
 }
 
 /* Takes the first @size bytes of @stream as lines, ending the last if need be. */
-static void take_lines(struct capture *capture, struct stream *stream,
+static void take_lines(struct output_reader *reader, struct stream *stream,
 		       size_t size)
 {
 	size_t ended_size = size;
@@ -94,10 +94,10 @@ static void take_lines(struct capture *capture, struct stream *stream,
 		return;
 	if (!is_line_end(stream->text[size - 1]))
 		stream->text[ended_size++] = '\n';
-	output_tail_add(&capture->tail, stream->text, ended_size);
-	if (capture->rate)
+	output_tail_add(&reader->tail, stream->text, ended_size);
+	if (reader->rate)
 		output_for_each_line(stream->text, ended_size, search_line,
-				     capture->rate);
+				     reader->rate);
 	stream->text[size] = next;
 	stream->size -= size;
 	memmove(stream->text, stream->text + size, stream->size);
@@ -129,27 +129,27 @@ static size_t size_of_whole_words(const struct stream *stream)
 	return size;
 }
 
-static size_t read_lines(struct capture *capture, struct stream *stream)
+static size_t read_lines(struct output_reader *reader, struct stream *stream)
 {
 	size_t got = route_read(&stream->route, stream->text + stream->size,
 				MAX_LINE_BYTES - stream->size);
 
 	stream->size += got;
-	take_lines(capture, stream, size_of_whole_lines(stream));
+	take_lines(reader, stream, size_of_whole_lines(stream));
 	if (stream->size == MAX_LINE_BYTES)
-		take_lines(capture, stream, size_of_whole_words(stream));
+		take_lines(reader, stream, size_of_whole_words(stream));
 	return got;
 }
 
-static void read_until_command_ends(struct capture *capture)
+static void read_until_command_ends(struct output_reader *reader)
 {
-	struct stream *streams = capture->streams;
+	struct stream *streams = reader->streams;
 
 	for (;;) {
 		struct pollfd fds[] = {
 			[ERRORS] = { streams[ERRORS].route.from, POLLIN, 0 },
 			[OUTPUT] = { streams[OUTPUT].route.from, POLLIN, 0 },
-			[NR_STREAMS] = { capture->command_ended, POLLIN, 0 },
+			[NR_STREAMS] = { reader->command_ended, POLLIN, 0 },
 		};
 
 		poll(fds, ARRAY_SIZE(fds), -1);
@@ -157,19 +157,19 @@ static void read_until_command_ends(struct capture *capture)
 			return;
 		for (int i = 0; i < NR_STREAMS; i++)
 			if (fds[i].revents)
-				read_lines(capture, &streams[i]);
+				read_lines(reader, &streams[i]);
 	}
 }
 
 /* Only what is in the pipe now, as an orphan may never stop printing. */
-static void read_rest(struct capture *capture, struct stream *stream)
+static void read_rest(struct output_reader *reader, struct stream *stream)
 {
 	int unread = 0;
 
 	ioctl(stream->route.from, FIONREAD, &unread);
 	while (unread > 0 && stream->route.from >= 0)
-		unread -= (int)read_lines(capture, stream);
-	take_lines(capture, stream, stream->size);
+		unread -= (int)read_lines(reader, stream);
+	take_lines(reader, stream, stream->size);
 }
 
 /* An orphan would die of SIGPIPE if its pipe were closed. */
@@ -192,15 +192,15 @@ static void pass_on_until_closed(struct route routes[NR_STREAMS])
 
 static void *read_streams(void *argument)
 {
-	struct capture *capture = argument;
+	struct output_reader *reader = argument;
 	struct route routes[NR_STREAMS];
 
-	read_until_command_ends(capture);
+	read_until_command_ends(reader);
 	for (int i = 0; i < NR_STREAMS; i++) {
-		read_rest(capture, &capture->streams[i]);
-		routes[i] = capture->streams[i].route;
+		read_rest(reader, &reader->streams[i]);
+		routes[i] = reader->streams[i].route;
 	}
-	sem_post(&capture->all_read);
+	sem_post(&reader->all_read);
 	pass_on_until_closed(routes);
 	return NULL;
 }
@@ -218,41 +218,44 @@ static int open_stream(struct stream *stream, int shown_on)
 	return 0;
 }
 
-struct capture *capture_start(struct child *child, bool shows_output,
-			      struct rate_search *rate, struct error *err)
+struct output_reader *output_reader_start(struct child *child,
+					  bool shows_output,
+					  struct rate_search *rate,
+					  struct error *err)
 {
-	struct capture *capture = xcalloc(1, sizeof(*capture));
+	struct output_reader *reader = xcalloc(1, sizeof(*reader));
 	int output = shows_output ? child->output ?: STDOUT_FILENO : -1;
-	pthread_t reader;
+	pthread_t thread;
 
-	capture->rate = rate;
-	sem_init(&capture->all_read, 0, 0);
-	capture->command_ended = eventfd(0, EFD_CLOEXEC);
-	if (capture->command_ended < 0 ||
-	    open_stream(&capture->streams[ERRORS], STDERR_FILENO) ||
-	    open_stream(&capture->streams[OUTPUT], output) ||
-	    (errno = thread_start(&reader, read_streams, capture))) {
+	reader->rate = rate;
+	sem_init(&reader->all_read, 0, 0);
+	reader->command_ended = eventfd(0, EFD_CLOEXEC);
+	if (reader->command_ended < 0 ||
+	    open_stream(&reader->streams[ERRORS], STDERR_FILENO) ||
+	    open_stream(&reader->streams[OUTPUT], output) ||
+	    (errno = thread_start(&thread, read_streams, reader))) {
 		fail(err, "raise the limits on processes and open files",
 		     "cannot read the command's output (%s)", strerror(errno));
-		free(capture);
+		free(reader);
 		return NULL;
 	}
-	pthread_detach(reader);
-	child->errors = capture->streams[ERRORS].write_end;
-	child->output = capture->streams[OUTPUT].write_end;
-	return capture;
+	pthread_detach(thread);
+	child->errors = reader->streams[ERRORS].write_end;
+	child->output = reader->streams[OUTPUT].write_end;
+	return reader;
 }
 
-void capture_finish(struct capture *capture, struct kept_output *output)
+void output_reader_finish(struct output_reader *reader,
+			  struct kept_output *output)
 {
 	for (int i = 0; i < NR_STREAMS; i++)
-		close(capture->streams[i].write_end);
-	eventfd_write(capture->command_ended, 1);
-	while (sem_wait(&capture->all_read))
+		close(reader->streams[i].write_end);
+	eventfd_write(reader->command_ended, 1);
+	while (sem_wait(&reader->all_read))
 		;
 	if (output)
-		*output = output_tail_finish(&capture->tail);
-	close(capture->command_ended);
-	sem_destroy(&capture->all_read);
-	free(capture);
+		*output = output_tail_finish(&reader->tail);
+	close(reader->command_ended);
+	sem_destroy(&reader->all_read);
+	free(reader);
 }
