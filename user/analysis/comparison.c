@@ -8,6 +8,8 @@
 
 #include "analysis/comparison.h"
 #include "analysis/cpu_time.h"
+#include "analysis/memory.h"
+#include "analysis/replays.h"
 #include "analysis/resolution.h"
 #include "analysis/shares.h"
 #include "analysis/stalls.h"
@@ -23,11 +25,16 @@ const char *const verdict_names[NR_VERDICTS] = {
 static struct item *add_item(struct comparison *cmp, enum item_kind kind)
 {
 	struct item *item = xcalloc(1, sizeof(*item));
+	size_t at = cmp->nr_items;
 
 	item->kind = kind;
 	for (int side = 0; side < NR_SIDES; side++)
 		item->sides[side].fewest_timed = UINT64_MAX;
-	*APPEND(cmp->items, cmp->nr_items) = item;
+	*APPEND(cmp->items, cmp->nr_items) = NULL;
+	/* They stay in the order of their kinds. */
+	for (; at && cmp->items[at - 1]->kind > kind; at--)
+		cmp->items[at] = cmp->items[at - 1];
+	cmp->items[at] = item;
 	return item;
 }
 
@@ -49,6 +56,8 @@ struct comparison *comparison_create(void)
 	for_each_operation(op)
 		if (op->total && !comparison_total(cmp, op))
 			add_item(cmp, ITEM_TOTAL)->sum_of = op->total;
+	add_item(cmp, ITEM_READS);
+	add_item(cmp, ITEM_WHOLE_TREES);
 	return cmp;
 }
 
@@ -73,6 +82,7 @@ void comparison_destroy(struct comparison *cmp)
 			free(cmp->sides[side].conditions[i]);
 		free(cmp->sides[side].summaries.runs);
 		free(cmp->sides[side].sweep.layouts);
+		strlist_free(&cmp->sides[side].replay_notes);
 	}
 	for_each_item(cmp, item)
 		destroy_item(item);
@@ -293,6 +303,8 @@ static void add_total(struct comparison *cmp, struct item *item,
 		mine->fewest_timed = MIN(mine->fewest_timed, (uint64_t)covered);
 	}
 	add_value(item, side, METRIC_COUNT, run.count);
+	if (rec->replay.batch)
+		add_value(item, side, METRIC_MEAN, run.ns / run.count);
 	add_total_time(cmp, item, side, &run);
 }
 
@@ -311,6 +323,33 @@ static void add_summary(struct comparison *cmp, enum side_name side,
 				  run->figures[metric]);
 }
 
+static struct item *memory_item_for(struct comparison *cmp, const char *own)
+{
+	const char *engine = cmp->sides[BASE].engine ?: own;
+	struct item *added;
+
+	for_each_item_of(cmp, ITEM_MEMORY, item)
+		if (!strcmp(item->key.engine, engine))
+			return item;
+	added = add_item(cmp, ITEM_MEMORY);
+	added->key = series_key_of(engine, "", "", "");
+	return added;
+}
+
+static void add_footprints(struct comparison *cmp, enum side_name side,
+			   const struct recording *rec)
+{
+	const struct side *mine = &cmp->sides[side];
+
+	/* A footprint is an engine's, and no one allocator's. */
+	if (mine->allocator)
+		return;
+	for_each_footprint(rec, footprint)
+		if (!mine->engine || !strcmp(mine->engine, footprint->engine))
+			memory_add_run(memory_item_for(cmp, footprint->engine),
+				       side, footprint);
+}
+
 bool comparison_add(struct comparison *cmp, enum side_name side,
 		    const struct recording *rec)
 {
@@ -325,6 +364,8 @@ bool comparison_add(struct comparison *cmp, enum side_name side,
 	}
 	for_each_item_of(cmp, ITEM_TOTAL, total)
 		add_total(cmp, total, side, rec);
+	add_footprints(cmp, side, rec);
+	replay_add_run(cmp, side, rec);
 	add_summary(cmp, side, rec);
 	cpu_add_run(cmp->cpu, side, rec);
 	add_conditions(mine, rec, name_sources(cmp, side, rec));

@@ -46,13 +46,17 @@ struct result {
 enum item_kind {
 	ITEM_WORKLOAD, /* the command as a whole */
 	ITEM_TOTAL, /* the sum of the series that join one struct op_total */
+	ITEM_MEMORY, /* an engine's footprint; see memory.h */
+	ITEM_READS, /* those that a replay models */
+	ITEM_WHOLE_TREES, /* a replay's copies and teardowns */
 	ITEM_SERIES,
 };
 
 /* One thing that is compared, through all the runs. */
 struct item {
 	enum item_kind kind;
-	struct series_key key; /* of a series, as on the base side */
+	/* Of a series, as on the base side. For memory, only the engine is set. */
+	struct series_key key;
 	const struct item *joins; /* a series' total, or NULL */
 	const struct op_total *sum_of; /* what a total is */
 	bool is_scaled; /* its total time is for the base's amount of work */
@@ -101,6 +105,9 @@ struct side {
 	uint64_t lost;
 	struct run_summaries summaries;
 	bool ran_a_command;
+	size_t replayed_runs;
+	uint64_t batch; /* of those, if they all have one; else 0 */
+	struct strlist replay_notes;
 
 	/* Set by comparison_judge() */
 	struct sweep sweep;
@@ -108,7 +115,9 @@ struct side {
 
 struct comparison {
 	struct side sides[NR_SIDES];
-	/* The workload, then the totals, then the series as they were first seen. */
+	/* Both sides have the same runs, and only one is to be shown. */
+	bool is_one_sided;
+	/* In the order of their kinds, and the series as they were first seen. */
 	struct item **items;
 	size_t nr_items;
 	struct item *workload;
@@ -160,6 +169,9 @@ bool side_lost_many(const struct item *item, enum side_name side);
 bool item_lost_many(const struct item *item);
 /* Whether the side saw any event. */
 bool side_saw_events(const struct comparison *cmp, enum side_name side);
+
+/* Two engines or allocators are compared within the same runs, on the same work. */
+bool sides_share_their_runs(const struct comparison *cmp);
 
 /* Whether the sides differ in it, or either does within itself. */
 bool condition_differs(const struct comparison *cmp, enum condition condition);

@@ -86,6 +86,9 @@ bool is_comparable(const struct comparison *cmp, const struct item *item,
 			       *new = &item->sides[NEW];
 	bool is_total = item->kind == ITEM_TOTAL;
 
+	/* memory_judge() compares these, with no test. */
+	if (item->kind == ITEM_MEMORY)
+		return false;
 	if (metrics[metric].depends_on_clock && !cmp->same_clock)
 		return false;
 	if (both_are_unresolved(item, metric))

@@ -4,6 +4,7 @@
 
 #include "analysis/cpu_time.h"
 #include "analysis/drift.h"
+#include "analysis/replays.h"
 
 #define LEAST_TURNS 3
 #define BRIEF_RUN_NS 10e6
@@ -38,6 +39,8 @@ bool sides_may_have_drifted(const struct comparison *cmp)
 	if (base->clock == CLOCK_KIND_INSTRUCTIONS || base->engine ||
 	    base->allocator)
 		return false;
+	if (side_is_replayed(base) || side_is_replayed(new))
+		return !sides_are_of_one_replay(cmp);
 	/* Runs with no date are taken to be independent. */
 	if (isnan(next_start(base, 0) + next_start(new, 0)))
 		return false;

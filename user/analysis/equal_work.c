@@ -7,8 +7,7 @@
 #include "analysis/cpu_time.h"
 #include "analysis/doubt.h"
 
-/* Two engines or allocators are compared within the same runs, on the same work. */
-static bool sides_share_their_runs(const struct comparison *cmp)
+bool sides_share_their_runs(const struct comparison *cmp)
 {
 	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
 

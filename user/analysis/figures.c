@@ -7,7 +7,9 @@
 
 double typical_ns(const struct series *series, double *margin)
 {
-	bool trim = operation_named(series->key.op)->slowest_are_noise;
+	/* A replay has taken its interrupts out already. */
+	bool trim = operation_named(series->key.op)->slowest_are_noise &&
+		    !series_source_is(series, SOURCE_REPLAY);
 	uint64_t dropped = trim ? series->hist.timed / 100 : 0;
 
 	return fmax(hist_trimmed_mean(&series->hist, dropped, margin) -

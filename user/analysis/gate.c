@@ -5,6 +5,7 @@
 #include "analysis/doubt.h"
 #include "analysis/gate.h"
 #include "analysis/highlights.h"
+#include "analysis/memory.h"
 
 /* The workload's speed, the totals' times, and the mean of each path that is not rare. */
 static bool is_gated(const struct comparison *cmp, const struct item *item,
@@ -174,16 +175,14 @@ static bool tree_time_rose(const struct comparison *cmp, double percent)
 		       percent;
 }
 
-enum gate gate_check(const struct comparison *cmp, double percent,
-		     const struct item **failed, enum metric *failed_metric)
+static enum gate check_time(const struct comparison *cmp, double percent,
+			    const struct item **failed,
+			    enum metric *failed_metric)
 {
 	enum gate coverage = check_coverage(cmp, percent, failed);
 	const struct result *suspect = NULL;
 	bool measured = false;
 
-	/* A command that died early did less, and that is no gain. */
-	if (condition_differs(cmp, CONDITION_STATUS))
-		return GATE_UNSURE;
 	for_each_result(cmp, item, metric) {
 		const struct result *result = &item->results[metric];
 		enum verdict worse = metrics[metric].is_rate ? VERDICT_LOWER :
@@ -213,4 +212,30 @@ enum gate gate_check(const struct comparison *cmp, double percent,
 	if (suspect->may_be_drift)
 		return GATE_DRIFT;
 	return suspect->least < suspect->most ? GATE_ONE_LAYOUT : GATE_UNSURE;
+}
+
+enum gate gate_check(const struct comparison *cmp, double percent,
+		     const struct item **failed, enum metric *failed_metric)
+{
+	enum gate gate;
+
+	/* A command that died early did less, and that is no gain. */
+	if (condition_differs(cmp, CONDITION_STATUS))
+		return GATE_UNSURE;
+	gate = check_time(cmp, percent, failed, failed_metric);
+	if (gate == GATE_FAILED || gate == GATE_TREE_FAILED)
+		return gate;
+	/* Memory can fail a comparison, but says nothing for its time. */
+	for_each_item_of(cmp, ITEM_MEMORY, item) {
+		if (!memory_rose_above(item, percent))
+			continue;
+		if (surely_moved(&item->results[METRIC_LIVE_BYTES])) {
+			*failed = item;
+			*failed_metric = METRIC_LIVE_BYTES;
+			return GATE_FAILED;
+		}
+		if (gate == GATE_PASSED)
+			gate = GATE_UNSURE;
+	}
+	return gate;
 }

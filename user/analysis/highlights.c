@@ -110,7 +110,7 @@ bool rests_on_one_layout(const struct result *result)
 bool events_surely_differ(const struct comparison *cmp)
 {
 	for_each_result(cmp, item, metric)
-		if (item != cmp->workload &&
+		if (item != cmp->workload && item->kind != ITEM_MEMORY &&
 		    (metric != METRIC_COUNT || cmp->work.unit == PER_RUN) &&
 		    surely_moved(&item->results[metric]))
 			return true;

@@ -7,22 +7,13 @@
 #include "analysis/cpu_time.h"
 #include "analysis/doubt.h"
 #include "analysis/drift.h"
+#include "analysis/memory.h"
 #include "analysis/pairs.h"
 
 /* A figure is steady if STEADY_RUNS or more of each side lie this close together. */
 #define STEADY_SPREAD 0.005
 #define LEAST_EVENTS 10
 #define FAR_APART_SPREADS 4
-
-static double lowest(const struct sample *runs)
-{
-	return runs->values[0];
-}
-
-static double highest(const struct sample *runs)
-{
-	return runs->values[runs->count - 1];
-}
 
 static void find_medians(struct item *item, enum side_name side)
 {
@@ -74,7 +65,8 @@ static bool is_steady(const struct comparison *cmp, const struct item *item,
 		const struct sample *runs = &item->results[metric].runs[side];
 
 		if (runs->count < STEADY_RUNS ||
-		    highest(runs) - lowest(runs) > STEADY_SPREAD * lowest(runs))
+		    sample_highest(runs) - sample_lowest(runs) >
+			    STEADY_SPREAD * sample_lowest(runs))
 			return false;
 	}
 	return !metrics[metric].depends_on_clock || item->kind != ITEM_SERIES ||
@@ -86,8 +78,8 @@ static bool is_close_together(const struct result *result)
 {
 	const struct sample *base = &result->runs[BASE],
 			    *new = &result->runs[NEW];
-	double widest =
-		fmax(highest(new) - lowest(base), highest(base) - lowest(new));
+	double widest = fmax(sample_highest(new) - sample_lowest(base),
+			     sample_highest(base) - sample_lowest(new));
 
 	return widest <= MOST_HIDDEN_CHANGE * result->medians[BASE] &&
 	       fabs(result->change) <= 100 * LEAST_CHANGE;
@@ -97,11 +89,12 @@ static bool is_far_apart(const struct result *result)
 {
 	const struct sample *base = &result->runs[BASE],
 			    *new = &result->runs[NEW];
-	double gap =
-		fmax(lowest(new) - highest(base), lowest(base) - highest(new));
+	double gap = fmax(sample_lowest(new) - sample_highest(base),
+			  sample_lowest(base) - sample_highest(new));
 
-	return gap > FAR_APART_SPREADS * fmax(highest(base) - lowest(base),
-					      highest(new) - lowest(new));
+	return gap > FAR_APART_SPREADS *
+			     fmax(sample_highest(base) - sample_lowest(base),
+				  sample_highest(new) - sample_lowest(new));
 }
 
 /*
@@ -146,20 +139,23 @@ static bool judge_steady(struct item *item, enum metric metric)
 	struct result *result = &item->results[metric];
 	const struct sample *base = &result->runs[BASE],
 			    *new = &result->runs[NEW];
-	double gap =
-		fmax(lowest(new) - highest(base), lowest(base) - highest(new));
+	double gap = fmax(sample_lowest(new) - sample_highest(base),
+			  sample_lowest(base) - sample_highest(new));
 
 	if (gap <= LEAST_CHANGE * result->medians[BASE])
 		result->verdict = VERDICT_SAME;
 	else if (is_clear(item, metric))
-		result->verdict = lowest(new) > highest(base) ? VERDICT_HIGHER :
-								VERDICT_LOWER;
+		result->verdict = sample_lowest(new) > sample_highest(base) ?
+					  VERDICT_HIGHER :
+					  VERDICT_LOWER;
 	else
 		return false;
 	if (isnan(result->low) && result->medians[BASE] > 0) {
-		result->low = 100 * (lowest(new) - highest(base)) /
+		result->low = 100 *
+			      (sample_lowest(new) - sample_highest(base)) /
 			      result->medians[BASE];
-		result->high = 100 * (highest(new) - lowest(base)) /
+		result->high = 100 *
+			       (sample_highest(new) - sample_lowest(base)) /
 			       result->medians[BASE];
 	}
 	return true;
@@ -189,7 +185,8 @@ static void judge_tested(struct result *result, size_t nr_tests)
 	if (result->p_holm <= ALPHA)
 		result->verdict = change > 0 ? VERDICT_HIGHER : VERDICT_LOWER;
 	/* The sides do differ, if not significantly, so "same" would be wrong. */
-	else if (lowest(new) > highest(base) || lowest(base) > highest(new) ||
+	else if (sample_lowest(new) > sample_highest(base) ||
+		 sample_lowest(base) > sample_highest(new) ||
 		 result->low > 100 * LEAST_CHANGE ||
 		 result->high < -100 * LEAST_CHANGE)
 		result->verdict = VERDICT_UNSURE;
@@ -278,6 +275,7 @@ void comparison_judge(struct comparison *cmp)
 		result->verdict = doubted_verdict(cmp, item, metric);
 		allow_for_drift(cmp, result, drift_of(item, metric));
 	}
+	memory_judge(cmp);
 	cpu_judge(cmp);
 	if (can_decide(cmp->sides[BASE].runs, cmp->sides[NEW].runs, nr_tests))
 		return;

@@ -15,6 +15,19 @@ enum metric {
 	METRIC_MEAN,
 	METRIC_ESTIMATE, /* the mean from sampling, of a path that has no durations */
 	METRIC_TOTAL,
+	/* Of a replay: */
+	METRIC_ON_PATH, /* the share of stores that took the recorded path */
+	METRIC_COPY,
+	METRIC_DESTROY,
+	METRIC_LOOKUP,
+	METRIC_ITERATION,
+	METRIC_GAP_SEARCH,
+	/* Of a footprint: */
+	METRIC_NODES_ALLOCATED,
+	METRIC_LIVE_NODES,
+	METRIC_LIVE_BYTES,
+	METRIC_LEAF_FILL,
+	METRIC_HEIGHT,
 	/* Of the whole workload, the best measure of its speed first: */
 	METRIC_OWN_RATE, /* what it printed in its untraced run, for --rate */
 	METRIC_BENCH_RATE, /* the same of "maplescope bench" */
@@ -24,6 +37,9 @@ enum metric {
 	NR_METRICS,
 };
 
+#define for_each_memory_metric(each)                    \
+	for (enum metric each = METRIC_NODES_ALLOCATED; \
+	     (each) <= METRIC_HEIGHT; (each)++)
 #define for_each_workload_metric(each) \
 	for (enum metric each = METRIC_OWN_RATE; (each) < NR_METRICS; (each)++)
 

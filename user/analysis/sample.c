@@ -50,6 +50,16 @@ void sample_sort(struct sample *sample)
 	SORT(sample->values, sample->count, ascending);
 }
 
+double sample_lowest(const struct sample *sample)
+{
+	return sample->values[0];
+}
+
+double sample_highest(const struct sample *sample)
+{
+	return sample->values[sample->count - 1];
+}
+
 double sample_median(const struct sample *sample)
 {
 	return (sample->values[(sample->count - 1) / 2] +

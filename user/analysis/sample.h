@@ -24,6 +24,8 @@ double sample_variance_of_few(const struct sample *sample);
 /* The rest need sorted samples that are not empty. */
 void sample_sort(struct sample *sample);
 double sample_median(const struct sample *sample);
+double sample_lowest(const struct sample *sample);
+double sample_highest(const struct sample *sample);
 
 /*
  * The two-sided Mann-Whitney test, as SciPy does it by default: exact if a sample

@@ -260,6 +260,7 @@ static void merge_description(struct recording *into,
 	pace_merge(&into->pace, from->pace);
 	strlist_free(&into->output.lines);
 	into->output.left_out_bytes = 0;
+	into->replay.batch = 0;
 	into->added.known &= from->added.known;
 	into->added.ns += from->added.ns;
 	unknown_merge(&into->unknown, from->unknown);
@@ -279,6 +280,7 @@ int recording_merge(struct recording *into, struct recording *from,
 	merge_description(into, from);
 	merge_clocksources(into, from, file);
 	profile_merge(&into->profile, &from->profile);
+	footprints_merge(into, from);
 	into->timeline.nr_intervals = 0;
 	for (size_t i = 0; i < from->nr_losses; i++)
 		recording_add_loss(into, from->losses[i].name,

@@ -36,8 +36,10 @@ void recording_destroy(struct recording *rec)
 		series_destroy(series);
 	strlist_free(&rec->output.lines);
 	details_free(&rec->details);
+	footprints_free(rec);
 	profile_free(&rec->profile);
 	json_decref(rec->unknown);
+	json_decref(rec->replay.unknown);
 	json_decref(rec->kernel.unknown);
 	json_decref(rec->machine.unknown);
 	free(rec->kernel.release);
@@ -94,6 +96,7 @@ void recording_keep(struct recording *rec, const char *pattern)
 	}
 	rec->nr_series = kept;
 	details_keep(&rec->details, pattern);
+	footprints_drop_unused(rec);
 	recording_add_note(
 		rec,
 		"Only the series that match %s are here, and shares are of those.",
@@ -139,8 +142,11 @@ const char *recording_unknown_members(const struct recording *rec)
 	unknown_list_names(&names, rec->unknown);
 	unknown_list_names(&names, rec->kernel.unknown);
 	unknown_list_names(&names, rec->machine.unknown);
+	unknown_list_names(&names, rec->replay.unknown);
 	recording_for_each_series(rec, series)
 		unknown_list_names(&names, series->unknown);
+	for_each_footprint(rec, footprint)
+		unknown_list_names(&names, footprint->unknown);
 	for (size_t i = 0; i < rec->details.nr_slow; i++)
 		unknown_list_names(&names, rec->details.slow[i].unknown);
 	for (size_t i = 0; i < rec->details.nr_domains; i++)

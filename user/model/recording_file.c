@@ -18,7 +18,7 @@
 	"interval_ends_ns series stacks processes slow_ns slow domains "             \
 	"clocksource clock_step_ns command_cpu_ns added_ns profile "                 \
 	"untraced_cpu_ns rate traced_rate padded_vmas output output_left_out_bytes " \
-	"fastest_pace_ns slowest_pace_ns"
+	"fastest_pace_ns slowest_pace_ns footprints replay"
 
 static json_t *kernel_to_json(const struct recording *rec)
 {
@@ -296,6 +296,8 @@ static json_t *recording_to_json(const struct recording *rec)
 	recording_for_each_series(rec, series)
 		json_array_append_new(all, series_to_json(rec, series));
 	json_object_set_new(root, "series", all);
+	footprints_to_json(root, rec);
+	replay_to_json(root, &rec->replay);
 	profile_to_json(root, &rec->profile);
 	details_to_json(root, &rec->details);
 	output_to_json(root, rec);
@@ -313,6 +315,8 @@ static void recording_from_json(struct reader *reader, const json_t *root,
 	parts_from_json(reader, root, rec);
 	later_members_from_json(reader, root, rec);
 	output_from_json(reader, root, rec);
+	footprints_from_json(reader, root, rec);
+	replay_from_json(reader, root, rec);
 	profile_from_json(reader, root, rec);
 	caveats_from_json(reader, root, rec);
 	timeline_from_json(reader, root, &rec->timeline);

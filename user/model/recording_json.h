@@ -29,6 +29,15 @@ void profile_to_json(json_t *root, const struct profile *profile);
 void profile_from_json(struct reader *reader, const json_t *root,
 		       struct recording *rec);
 
+void footprints_to_json(json_t *root, const struct recording *rec);
+/* After "sum_of". */
+void footprints_from_json(struct reader *reader, const json_t *root,
+			  struct recording *rec);
+
+void replay_to_json(json_t *root, const struct replay_figures *replay);
+void replay_from_json(struct reader *reader, const json_t *root,
+		      struct recording *rec);
+
 void output_to_json(json_t *root, const struct recording *rec);
 void output_from_json(struct reader *reader, const json_t *root,
 		      struct recording *rec);

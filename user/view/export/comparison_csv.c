@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/doubt.h"
+#include "analysis/replays.h"
 #include "view/export/exports.h"
 #include "view/text/comparison.h"
 
@@ -55,12 +56,29 @@ static void print_result(FILE *out, const char *metric,
 		result->runs[NEW].count);
 }
 
-/* The last column: what a total of time is for, with the line's end. */
-static void print_work_unit(FILE *out, const struct comparison *cmp,
+static bool names_its_sides(const struct comparison *cmp)
+{
+	return side_is_replayed(&cmp->sides[BASE]);
+}
+
+/* What a total of time is for; then, as a replay may have several, which comparison this is. */
+static void print_last_columns(FILE *out, const struct comparison *cmp,
 			    bool is_scaled)
 {
 	csv_text(out, is_scaled ? work_unit_name(&cmp->work) : "");
+	if (names_its_sides(cmp)) {
+		csv_text(out, cmp->sides[BASE].conditions[CONDITION_WORKLOAD]);
+		csv_text(out, cmp->sides[BASE].conditions[CONDITION_KERNEL]);
+		csv_text(out, cmp->is_one_sided ? "" : cmp->sides[NEW].conditions[CONDITION_KERNEL]);
+	}
 	fputs("\r\n", out);
+}
+
+static void print_base_alone(FILE *out, const char *metric, const struct result *result)
+{
+	csv_text(out, metric);
+	number(out, result->medians[BASE]);
+	fprintf(out, ",,,,,,,,%zu,0", result->runs[BASE].count);
 }
 
 static void print_row(FILE *out, const struct comparison *cmp,
@@ -70,17 +88,23 @@ static void print_row(FILE *out, const struct comparison *cmp,
 
 	if (item->kind == ITEM_SERIES)
 		csv_key(out, &item->key);
+	else if (item->kind == ITEM_READS)
+		fputs("all,modelled_read,all,all", out);
+	else if (item->kind == ITEM_WHOLE_TREES)
+		fputs("all,whole_tree,all,all", out);
+	else if (item->kind == ITEM_MEMORY)
+		fprintf(out, "%s,memory,all,all", item->key.engine);
 	else
 		fprintf(out, "all,%s,all,all",
 			item->kind == ITEM_TOTAL ? item->sum_of->name :
 						   "workload");
-	print_result(out, metrics[metric].name, result);
+	(cmp->is_one_sided ? print_base_alone : print_result)(out, metrics[metric].name, result);
 	csv_text(out, coverage_of(item, BASE));
 	csv_text(out, coverage_of(item, NEW));
 	number(out, timed_percent(item, BASE));
 	number(out, timed_percent(item, NEW));
 	csv_text(out, unresolved_sides(item, metric));
-	print_work_unit(out, cmp, metric == METRIC_TOTAL && item->is_scaled);
+	print_last_columns(out, cmp, metric == METRIC_TOTAL && item->is_scaled);
 }
 
 static void print_cpu_row(FILE *out, const struct comparison *cmp,
@@ -100,16 +124,19 @@ static void print_cpu_row(FILE *out, const struct comparison *cmp,
 	print_result(out, metric_names[part->scope], &part->result);
 	/* The next columns are about counted events. */
 	fputs(",,,,,", out);
-	print_work_unit(out, cmp, true);
+	print_last_columns(out, cmp, true);
 }
 
-void comparison_csv(FILE *out, const struct comparison *cmp)
+void comparisons_csv(FILE *out, struct comparison *const all[], size_t count)
 {
-	fputs("engine,op,tree,path,metric,base,new,change_pct,p_value,verdict,p_holm,low_pct,high_pct,base_runs,new_runs,base_coverage,new_coverage,base_timed_pct,new_timed_pct,below_resolution,scaled_per\r\n",
+	fputs("engine,op,tree,path,metric,base,new,change_pct,p_value,verdict,p_holm,low_pct,high_pct,base_runs,new_runs,base_coverage,new_coverage,base_timed_pct,new_timed_pct,below_resolution,scaled_per",
 	      out);
-	for_each_result(cmp, item, metric)
-		if (comparison_has_row(cmp, item, metric))
-			print_row(out, cmp, item, metric);
-	for_each_cpu_part(cmp->cpu, part)
-		print_cpu_row(out, cmp, part);
+	fputs(names_its_sides(all[0]) ? ",capture,base_source,new_source\r\n" : "\r\n", out);
+	for (size_t i = 0; i < count; i++) {
+		for_each_result(all[i], item, metric)
+			if (comparison_has_row(all[i], item, metric))
+				print_row(out, all[i], item, metric);
+		for_each_cpu_part(all[i]->cpu, part)
+			print_cpu_row(out, all[i], part);
+	}
 }

@@ -125,6 +125,9 @@ void html_export(FILE *out, const struct recording *rec)
 		profile_print(out, MARKUP_HTML, rec);
 		plot_profile(&canvas, &rec->profile);
 	}
+	if (rec->nr_footprints)
+		page_heading(out, FOOTPRINTS_TITLE);
+	footprints_print(out, MARKUP_HTML, rec);
 	if (rec->details.nr_domains)
 		page_heading(out, "IOVA domains");
 	domains_print(out, MARKUP_HTML, rec);

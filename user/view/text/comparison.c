@@ -5,9 +5,25 @@
 #include <string.h>
 
 #include "analysis/doubt.h"
+#include "analysis/memory.h"
+#include "analysis/replays.h"
 #include "view/text/comparison.h"
 #include "view/text/layouts.h"
 #include "view/text/verdicts.h"
+
+static bool must_name_engine(const struct comparison *cmp,
+			     const struct series_key *key)
+{
+	return !cmp->sides[BASE].engine &&
+	       strcmp(key->engine, KERNEL_ENGINE) != 0;
+}
+
+const char *engine_suffix(const struct comparison *cmp, const struct item *item)
+{
+	return must_name_engine(cmp, &item->key) ?
+		       phrase(" (%s)", item->key.engine) :
+		       "";
+}
 
 /* "vma", "v6_12 maple", or "" if the sides themselves say where. */
 static const char *place_of(const struct comparison *cmp,
@@ -15,8 +31,7 @@ static const char *place_of(const struct comparison *cmp,
 {
 	const struct op_tree *tree =
 		op_tree_named(operation_named(key->op), key->tree);
-	bool names_engine = !cmp->sides[BASE].engine &&
-			    strcmp(key->engine, KERNEL_ENGINE) != 0;
+	bool names_engine = must_name_engine(cmp, key);
 	const char *place = "";
 
 	if (names_engine)
@@ -36,6 +51,12 @@ const char *item_name(const struct comparison *cmp, const struct item *item)
 						     "the workload, untraced";
 	if (item->kind == ITEM_TOTAL)
 		return item->sum_of->title;
+	if (item->kind == ITEM_READS)
+		return "modelled reads";
+	if (item->kind == ITEM_WHOLE_TREES)
+		return "whole trees";
+	if (item->kind == ITEM_MEMORY)
+		return phrase("the trees' memory%s", engine_suffix(cmp, item));
 	place = place_of(cmp, &item->key);
 	if (!*place)
 		return path_name(&item->key);
@@ -66,6 +87,9 @@ static bool is_shown(const struct comparison *cmp, const struct item *item,
 	if (!comparison_has_row(cmp, item, metric))
 		return false;
 	if (metrics[metric].is_of_whole_run && !is_per_run)
+		return false;
+	/* A note has it, to the store. */
+	if (metric == METRIC_ON_PATH)
 		return false;
 	/* A path's share is its count for equal work. */
 	if (metric == METRIC_COUNT && item->kind == ITEM_SERIES)
@@ -101,6 +125,8 @@ static const char *value_of(const struct comparison *cmp,
 				      both_are_unresolved(item, metric));
 	const char *rough = mine->lost_ratio > 0 ? "~" : "";
 
+	if (item->kind == ITEM_MEMORY)
+		return memory_figure_text(metric, value);
 	if (isnan(value) && mine->unobservable)
 		return "unobservable";
 	if (isnan(value))
@@ -146,6 +172,26 @@ static bool any_is_too_noisy(const struct comparison *cmp)
 	return false;
 }
 
+static const char *memory_legend(const struct comparison *cmp)
+{
+	bool has_allocated = false, has_means = false;
+	const char *legend = "";
+
+	for_each_item_of(cmp, ITEM_MEMORY, item) {
+		has_allocated |= is_shown(cmp, item, METRIC_NODES_ALLOCATED);
+		has_means |= memory_varies(item);
+	}
+	if (has_allocated)
+		append_sentences(
+			&legend,
+			"\"Allocated\" counts nodes, those that were freed again included.");
+	if (has_means)
+		append_sentences(
+			&legend,
+			"The figures of memory are means over the runs.");
+	return legend;
+}
+
 static void print_legend(FILE *out, enum markup markup,
 			 const struct comparison *cmp)
 {
@@ -167,7 +213,7 @@ static void print_legend(FILE *out, enum markup markup,
 		phrase_append(
 			&legend, " ",
 			"One with ? rests on net durations within the probe's jitter or the clock's step; two such are not compared.");
-	if (any_is_too_noisy(cmp))
+	if (!cmp->is_one_sided && any_is_too_noisy(cmp))
 		phrase_append(
 			&legend, " ",
 			phrase("\"Too noisy\" means that no change was found, but that the interval has room for one of over %g%%.",
@@ -176,7 +222,12 @@ static void print_legend(FILE *out, enum markup markup,
 		phrase_append(
 			&legend, " ",
 			"Stores/s is of the traced runs' CPU time, less an estimate of the probes'; --rate measures the speed untraced.");
-	if (cmp->same_clock)
+	append_sentences(&legend, memory_legend(cmp));
+	if (cmp->same_clock && side_is_replayed(&cmp->sides[BASE]))
+		phrase_append(
+			&legend, " ",
+			"A net time is less the clock's own. Iteration is for each range, and memory is at the capture's peak.");
+	else if (cmp->same_clock)
 		phrase_append(
 			&legend, " ",
 			"A store's net mean here leaves out the slowest 1%. An estimate is a mean from sampling.");
@@ -198,8 +249,10 @@ void comparison_table(FILE *out, enum markup markup,
 {
 	struct table table = { out, markup, { -12, 12, 12, 7, 15, -9 }, 0 };
 
-	table_row(&table, "medians", "base", "new", "change", "interval",
-		  "verdict");
+	if (cmp->is_one_sided)
+		table.widths[2] = 0;
+	table_row(&table, "medians", cmp->is_one_sided ? "" : "base", "new",
+		  "change", "interval", "verdict");
 	for_each_item(cmp, item) {
 		if (has_shown_row(cmp, item))
 			table_section(&table, item_name(cmp, item));
@@ -239,7 +292,7 @@ void comparison_layouts(FILE *out, enum markup markup,
 	layouts_print(out, markup, base->clock, &base->sweep, &new->sweep);
 }
 
-static void print_all(FILE *out, enum markup markup,
+static void print_one(FILE *out, enum markup markup,
 		      const struct comparison *cmp)
 {
 	print_paragraph(out, markup, "%s", comparison_finding(cmp));
@@ -253,12 +306,24 @@ static void print_all(FILE *out, enum markup markup,
 	}
 }
 
-void comparison_text(FILE *out, const struct comparison *cmp)
+static void print_each(FILE *out, enum markup markup,
+		       struct comparison *const all[], size_t count)
 {
-	print_all(out, MARKUP_MAIL, cmp);
+	for (size_t i = 0; i < count; i++) {
+		/* In Markdown this is a rule. Three dashes would end a commit's message. */
+		if (i)
+			fputs("\n* * *\n\n", out);
+		print_one(out, markup, all[i]);
+	}
 }
 
-void comparison_markdown(FILE *out, const struct comparison *cmp)
+void comparisons_text(FILE *out, struct comparison *const all[], size_t count)
 {
-	print_all(out, MARKUP_MARKDOWN, cmp);
+	print_each(out, MARKUP_MAIL, all, count);
+}
+
+void comparisons_markdown(FILE *out, struct comparison *const all[],
+			  size_t count)
+{
+	print_each(out, MARKUP_MARKDOWN, all, count);
 }

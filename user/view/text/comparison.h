@@ -12,6 +12,17 @@ const char *comparison_finding(const struct comparison *cmp);
 const char *workload_finding(const struct comparison *cmp);
 /* And those about the profiles, which must have been compared. */
 const char *cpu_finding(const struct comparison *cmp);
+/* And one for each engine whose trees' memory moved; or "". */
+const char *memory_finding(const struct comparison *cmp);
+/* A figure of an ITEM_MEMORY: "1,024" or "81.2%". */
+const char *memory_figure_text(enum metric metric, double value);
+
+/* And one on a replay's modelled reads, if they moved; or "". */
+const char *reads_finding(const struct comparison *cmp);
+/* In place of all those, for a replay on one source. */
+const char *one_sided_finding(const struct comparison *cmp);
+void print_replay_notes(FILE *out, enum markup markup,
+			const struct comparison *cmp);
 
 /* The table of CPU time, if there is one; and what it rests on, or why there is none. */
 void cpu_table(FILE *out, enum markup markup, const struct comparison *cmp);
@@ -33,12 +44,16 @@ void comparison_layouts(FILE *out, enum markup markup,
 bool comparison_has_row(const struct comparison *cmp, const struct item *item,
 			enum metric metric);
 
+/* " (v6_12)", or "" if the item's engine goes without saying. */
+const char *engine_suffix(const struct comparison *cmp,
+			  const struct item *item);
 /* "split (vma)" */
 const char *item_name(const struct comparison *cmp, const struct item *item);
 
-void comparison_text(FILE *out, const struct comparison *cmp);
-void comparison_markdown(FILE *out, const struct comparison *cmp);
-void comparison_csv(FILE *out, const struct comparison *cmp);
-void comparison_html(FILE *out, const struct comparison *cmp);
+/* Each writes one document. Only a replay has more than one comparison. */
+void comparisons_text(FILE *out, struct comparison *const all[], size_t count);
+void comparisons_markdown(FILE *out, struct comparison *const all[], size_t count);
+void comparisons_csv(FILE *out, struct comparison *const all[], size_t count);
+void comparisons_html(FILE *out, struct comparison *const all[], size_t count);
 
 #endif

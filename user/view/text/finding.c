@@ -222,6 +222,8 @@ const char *comparison_finding(const struct comparison *cmp)
 			     events_surely_differ(cmp));
 	const char *finding = "";
 
+	if (cmp->is_one_sided)
+		return one_sided_finding(cmp);
 	append_sentences(&finding, workload_finding(cmp));
 	if (events_first)
 		append_sentences(&finding, describe_events(cmp));
@@ -229,5 +231,7 @@ const char *comparison_finding(const struct comparison *cmp)
 		append_sentences(&finding, cpu_finding(cmp));
 	if (!events_first)
 		append_sentences(&finding, describe_events(cmp));
+	append_sentences(&finding, memory_finding(cmp));
+	append_sentences(&finding, reads_finding(cmp));
 	return finding;
 }

@@ -330,6 +330,7 @@ void report_print(FILE *out, const struct recording *rec)
 	print_tables(out, rec);
 	report_legend(out, MARKUP_TEXT, rec);
 	caveats_print(out, MARKUP_TEXT, rec);
+	footprints_print(out, MARKUP_TEXT, rec);
 	domains_print(out, MARKUP_TEXT, rec);
 	recording_for_each_series(rec, series)
 		if (series->hist.timed)

@@ -36,6 +36,12 @@ const char *domain_summary(const struct recording *rec,
 /* Each IOVA domain, with that and its figures. */
 void domains_print(FILE *out, enum markup markup, const struct recording *rec);
 
+#define FOOTPRINTS_TITLE "Memory of the workload's trees"
+
+/* A row for each engine that has a footprint. Only text has the title. */
+void footprints_print(FILE *out, enum markup markup,
+		      const struct recording *rec);
+
 /* Stacks, processes and slow events, for reading. */
 void stacks_print(FILE *out, const struct recording *rec);
 void processes_print(FILE *out, enum markup markup,
