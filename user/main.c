@@ -23,6 +23,8 @@ static const struct {
 	  cmd_compare },
 	{ "ab", "record a command on several kernels, and compare them",
 	  cmd_ab },
+	{ "replay", "play a capture on source trees, and compare them",
+	  cmd_replay },
 	{ "sweep", "record a command over many address space layouts",
 	  cmd_sweep },
 	{ "bench", "run a built-in workload", cmd_bench },

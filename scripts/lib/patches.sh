@@ -5,6 +5,8 @@
 # files of a kernel tree.
 
 PATCHES=()
+# What the patched files go into, for messages.
+CARRIER="an engine"
 
 # add_patches FILE|FOLDER|GLOB: adds to PATCHES, in the order of their names.
 add_patches() {
@@ -67,7 +69,7 @@ apply_diff() {
 		left_out+=("$file")
 	done < <("${git[@]}" apply --numstat -z "$diff" 2>/dev/null)
 	((!${#left_out[@]})) ||
-		note "$title also changes files that an engine does not carry, which are left out: ${left_out[*]}"
+		note "$title also changes files that $CARRIER does not carry, which are left out: ${left_out[*]}"
 }
 
 # Whether a path is a carried file's, with folders added or missing at its start.
@@ -124,5 +126,5 @@ apply_patches() {
 	rm -r work
 	[[ $(tree_digest) != "$before" ]] ||
 		die "$(describe_patches) changes none of the carried files" \
-			"an engine has only ${CARRIED_FILES[*]}, so build a kernel to try the rest"
+			"$CARRIER has only ${CARRIED_FILES[*]}, so build a kernel to try the rest"
 }

@@ -68,10 +68,10 @@ static void compare(const struct recording *base, const struct recording *new)
 	}
 	if (picked) {
 		comparison_judge(cmp);
-		comparison_text(stdout, cmp);
-		comparison_csv(stdout, cmp);
-		comparison_markdown(stdout, cmp);
-		comparison_html(stdout, cmp);
+		comparisons_text(stdout, &cmp, 1);
+		comparisons_csv(stdout, &cmp, 1);
+		comparisons_markdown(stdout, &cmp, 1);
+		comparisons_html(stdout, &cmp, 1);
 	}
 	comparison_destroy(cmp);
 }

@@ -3,12 +3,11 @@
 #include <string.h>
 
 #include "analysis/cpu_time.h"
-#include "analysis/gate.h"
 #include "base/phrase.h"
 #include "cmd/cmd.h"
+#include "cmd/verdict.h"
 #include "files/outfile.h"
 #include "model/runs.h"
-#include "view/text/comparison.h"
 
 static const char help[] =
 	"Usage: maplescope compare [OPTIONS] BASE NEW\n"
@@ -28,17 +27,6 @@ static const char help[] =
 	"Example:\n"
 	"  maplescope compare --fail-above 5% before/ after/\n";
 
-static const struct format {
-	const char *name;
-	void (*write)(FILE *out, const struct comparison *cmp);
-	bool lacks_warnings; /* so they go to standard error */
-} formats[] = {
-	{ .name = "text", .write = comparison_text },
-	{ .name = "csv", .write = comparison_csv, .lacks_warnings = true },
-	{ .name = "markdown", .write = comparison_markdown },
-	{ .name = "html", .write = comparison_html },
-};
-
 struct request {
 	struct comparison *cmp;
 	enum side_name side; /* being read */
@@ -54,7 +42,7 @@ static int parse(int argc, char **argv, struct request *request)
 	const char *engines = NULL;
 	bool by_allocator = false;
 	const struct option_row rows[] = {
-		{ "format", 'f', .choices = CHOICES(formats),
+		{ "format", 'f', .choices = verdict_formats,
 		  .choice = &request->format },
 		{ "output", 'o', .text = &request->output },
 		{ "engines", .text = &engines },
@@ -150,70 +138,8 @@ static int compare(struct request *request, struct error *err)
 	file = outfile_open(request->output, err);
 	if (!file)
 		return -1;
-	formats[request->format].write(outfile_stream(file), request->cmp);
-	if (formats[request->format].lacks_warnings)
-		for (size_t i = 0; i < request->cmp->nr_warnings; i++)
-			notice("warning: %s", request->cmp->warnings[i]);
+	verdict_write(outfile_stream(file), request->format, &request->cmp, 1);
 	return outfile_commit(file, err);
-}
-
-/* @rest ends the sentence, with the cause and the remedy. */
-static int cannot_tell(const struct request *request, const char *rest)
-{
-	notice("cannot tell whether a cost rose by more than %g%%%s",
-	       request->threshold, rest);
-	return EXIT_CANNOT_TELL;
-}
-
-static int gate(const struct request *request)
-{
-	const struct item *item;
-	enum metric metric;
-
-	switch (gate_check(request->cmp, request->threshold, &item, &metric)) {
-	case GATE_FAILED:
-		notice("a cost rose by more than %g%%; see %s of %s%s",
-		       request->threshold, metrics[metric].name,
-		       item_name(request->cmp, item),
-		       metrics[metric].is_rate ? ", whose inverse is the cost" :
-						 "");
-		return EXIT_FAILURE;
-	case GATE_TREE_FAILED:
-		notice("a cost rose by more than %g%%; see the CPU time of the maple tree",
-		       request->threshold);
-		return EXIT_FAILURE;
-	case GATE_UNSURE:
-		return cannot_tell(
-			request,
-			"; give more runs, on one clock that can resolve the durations, and with one exit status");
-	case GATE_ONE_LAYOUT:
-		return cannot_tell(
-			request,
-			", as single runs of the layouts leave room for that; give 3 runs of each layout, as 'ab --runs 3' does");
-	case GATE_DRIFT:
-		return cannot_tell(
-			request,
-			", as the machine's speed may have drifted as much; let the sides take turns, as 'ab' does");
-	case GATE_WORK_UNKNOWN:
-		return cannot_tell(
-			request,
-			", as the sides made different numbers of stores, which may or may not be different work; record with --rate");
-	case GATE_NO_EVENTS:
-		return cannot_tell(
-			request,
-			", as one side saw no events; check that the workload ran on it");
-	case GATE_LOST:
-		return cannot_tell(
-			request,
-			", as events were lost; 'maplescope report' says why, and what to record with");
-	case GATE_UNTIMED:
-		return cannot_tell(
-			request,
-			phrase(", as too few of %s were timed; record with --untraced, or with a source that times every path",
-			       item_name(request->cmp, item)));
-	default:
-		return EXIT_SUCCESS;
-	}
 }
 
 int cmd_compare(int argc, char **argv)
@@ -225,10 +151,9 @@ int cmd_compare(int argc, char **argv)
 
 	if (status < 0 && compare(&request, &err)) {
 		error_print(&err);
-		status = request.threshold < 0 ? EXIT_FAILURE :
-						 EXIT_CANNOT_TELL;
+		status = status_without_verdict(request.threshold);
 	} else if (status < 0) {
-		status = request.threshold < 0 ? EXIT_SUCCESS : gate(&request);
+		status = verdict_status(request.cmp, request.threshold);
 	}
 	comparison_destroy(request.cmp);
 	return status;

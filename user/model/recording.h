@@ -8,6 +8,7 @@
 #include "model/details.h"
 #include "model/footprint.h"
 #include "model/profile.h"
+#include "model/replay_figures.h"
 #include "model/timeline.h"
 
 /* In a sum's list of clocksources, for runs that name none. */
@@ -98,6 +99,7 @@ struct recording {
 	struct timeline timeline;
 	struct details details;
 	struct profile profile;
+	struct replay_figures replay;
 	json_t *unknown; /* see unknown.h */
 };
 

@@ -28,6 +28,7 @@ extern const char *const coverage_names[NR_COVERAGES];
 #define SOURCE_KPROBE "kprobe"
 #define SOURCE_HOOK "hook"
 #define SOURCE_LOCK_EVENTS "lock_events"
+#define SOURCE_REPLAY "replay"
 
 /* What tells series apart. A newer maplescope may use names that this one lacks. */
 struct series_key {

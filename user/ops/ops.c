@@ -8,6 +8,7 @@ const struct operation *const operations[] = { OPERATIONS(ADDRESS_OF_OPERATION)
 						       NULL };
 
 const struct operation *const swept_operation = &store_operation;
+const struct operation *const replayed_operation = &store_operation;
 
 static const struct op_tree no_tree;
 static const struct op_path no_path;

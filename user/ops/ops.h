@@ -120,5 +120,7 @@ bool op_has_nested(const struct operation *op);
 
 /* The operation whose total time and mix of paths a layout sweep shows. */
 extern const struct operation *const swept_operation;
+/* The one that a capture holds. Its paths are in the order of enum path_kind. */
+extern const struct operation *const replayed_operation;
 
 #endif

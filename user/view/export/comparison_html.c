@@ -6,9 +6,15 @@
 
 #include "analysis/cpu_cause.h"
 #include "analysis/explanation.h"
+#include "analysis/replays.h"
 #include "view/chart/plots.h"
 #include "view/export/exports.h"
 #include "view/text/comparison.h"
+
+static int sides_shown(const struct comparison *cmp)
+{
+	return cmp->is_one_sided ? 1 : NR_SIDES;
+}
 
 static const char *per_run_text(const struct comparison *cmp)
 {
@@ -89,7 +95,8 @@ static void plot_mix(struct canvas *canvas, const struct comparison *cmp)
 			continue;
 		row = APPEND(rows, count);
 		row->name = item_name(cmp, item);
-		for (int side = 0; side < NR_SIDES; side++) {
+		row->sizes[NEW] = NAN;
+		for (int side = 0; side < sides_shown(cmp); side++) {
 			row->sizes[side] = item_events(item, side);
 			row->values[side] =
 				mean_events_text(item, side, row->sizes[side]);
@@ -113,10 +120,10 @@ static void plot_overlays(struct canvas *canvas, const struct comparison *cmp)
 
 		fputs("<div>", canvas->out);
 		plot_distributions(canvas, item_name(cmp, item), curves,
-				   NR_SIDES);
+				   sides_shown(cmp));
 		plot_percentiles(
 			canvas, phrase("%s, percentiles", item_name(cmp, item)),
-			curves, NR_SIDES);
+			curves, sides_shown(cmp));
 		fputs("</div>\n", canvas->out);
 	}
 }
@@ -133,18 +140,18 @@ static bool has_loss(const struct comparison *cmp)
 	return false;
 }
 
-void comparison_html(FILE *out, const struct comparison *cmp)
+static void print_body(FILE *out, const struct comparison *cmp)
 {
 	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
 	struct canvas canvas = { .out = out, .clock = base->clock };
 	bool layouts = comparison_has_layouts(cmp);
 
-	page_begin(out, "comparison", comparison_finding(cmp));
 	comparison_summary(out, MARKUP_HTML, cmp);
-	if (!has_loss(cmp))
+	if (!has_loss(cmp) && !side_is_replayed(base))
 		print_note(out, MARKUP_HTML, "No events were lost.");
 	plot_cpu_time(&canvas, cmp);
-	plot_explanation(&canvas, cmp);
+	if (!cmp->is_one_sided)
+		plot_explanation(&canvas, cmp);
 	plot_mix(&canvas, cmp);
 	if (layouts)
 		plot_layouts(&canvas, &base->sweep, &new->sweep);
@@ -155,6 +162,16 @@ void comparison_html(FILE *out, const struct comparison *cmp)
 	if (layouts) {
 		page_heading(out, "Layouts");
 		comparison_layouts(out, MARKUP_HTML, cmp);
+	}
+}
+
+void comparisons_html(FILE *out, struct comparison *const all[], size_t count)
+{
+	page_begin(out, "comparison", comparison_finding(all[0]));
+	for (size_t i = 0; i < count; i++) {
+		if (i)
+			page_finding(out, comparison_finding(all[i]));
+		print_body(out, all[i]);
 	}
 	page_end(out);
 }

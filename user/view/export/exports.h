@@ -27,6 +27,8 @@ void csv_key(FILE *out, const struct series_key *key);
 
 /* The frame of an HTML report: one file, which loads nothing. */
 void page_begin(FILE *out, const char *title, const char *finding);
+/* For a further part that has a finding of its own. */
+void page_finding(FILE *out, const char *finding);
 void page_heading(FILE *out, const char *text);
 void page_end(FILE *out);
 

@@ -39,7 +39,13 @@ void page_begin(FILE *out, const char *title, const char *finding)
 {
 	fprintf(out, "%smaplescope: ", head);
 	markup_text(out, MARKUP_HTML, title);
-	fputs("</title></head><body>\n<h1>", out);
+	fputs("</title></head><body>\n", out);
+	page_finding(out, finding);
+}
+
+void page_finding(FILE *out, const char *finding)
+{
+	fputs("<h1>", out);
 	markup_text(out, MARKUP_HTML, finding);
 	fputs("</h1>\n", out);
 }

@@ -67,6 +67,15 @@ static void print_side(FILE *out, enum markup markup,
 		   side->conditions[CONDITION_CLOCK], clocksource);
 }
 
+static void print_clock_and_replay_notes(FILE *out, enum markup markup,
+					 const struct comparison *cmp)
+{
+	if (cmp->same_clock && cmp->sides[BASE].clock != CLOCK_KIND_NATIVE)
+		print_note(out, markup, "On this clock, %s.",
+			   clock_meanings[cmp->sides[BASE].clock]);
+	print_replay_notes(out, markup, cmp);
+}
+
 /* Whether its total time lacks events of which too few were timed. */
 static bool leaves_some_out(const struct item *item)
 {
@@ -149,14 +158,17 @@ void comparison_summary(FILE *out, enum markup markup,
 	struct explanation why;
 	bool explained = explain(cmp, &why);
 
+	if (cmp->is_one_sided) {
+		print_side(out, markup, cmp, BASE);
+		print_clock_and_replay_notes(out, markup, cmp);
+		return;
+	}
 	cpu_table(out, markup, cmp);
 	if (explained)
 		print_parts(out, markup, cmp, &why);
 	print_side(out, markup, cmp, BASE);
 	print_side(out, markup, cmp, NEW);
-	if (cmp->same_clock && cmp->sides[BASE].clock != CLOCK_KIND_NATIVE)
-		print_note(out, markup, "On this clock, %s.",
-			   clock_meanings[cmp->sides[BASE].clock]);
+	print_clock_and_replay_notes(out, markup, cmp);
 	cpu_note(out, markup, cmp);
 	if (cmp->same_clock)
 		print_untimed(out, markup, cmp, !explained);

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef ANALYSIS_REPLAYS_H
+#define ANALYSIS_REPLAYS_H
+
+/* What a comparison takes from the runs of "maplescope replay" alone. */
+
+#include "analysis/comparison.h"
+
+/* Adds the run's notes to its side, and its figures to the two items. */
+void replay_add_run(struct comparison *cmp, enum side_name side,
+		    const struct recording *rec);
+
+/* Whether one replay made every run of both sides, which then took turns. */
+bool sides_are_of_one_replay(const struct comparison *cmp);
+
+static inline bool side_is_replayed(const struct side *side)
+{
+	return side->replayed_runs && side->replayed_runs == side->runs;
+}
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef CMD_REPLAY_OPTIONS_H
+#define CMD_REPLAY_OPTIONS_H
+
+#include "replay/sources.h"
+
+struct replay_options {
+	struct strlist captures;
+	struct source_request sources;
+	const char *folder; /* or NULL */
+	uint64_t runs;
+	int format;
+	double threshold; /* negative for none */
+};
+
+/* Returns -1 to go on, else the exit status. Free @options either way. */
+int replay_options_parse(int argc, char **argv, struct replay_options *options);
+void replay_options_free(struct replay_options *options);
+
+#endif

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/verdict.h"
+#include "analysis/gate.h"
+#include "cmd/cmd.h"
+#include "view/text/comparison.h"
+
+static const struct format {
+	const char *name;
+	void (*write)(FILE *out, struct comparison *const all[], size_t count);
+	bool lacks_warnings; /* so they go to standard error */
+} formats[] = {
+	{ .name = "text", .write = comparisons_text },
+	{ .name = "csv", .write = comparisons_csv, .lacks_warnings = true },
+	{ .name = "markdown", .write = comparisons_markdown },
+	{ .name = "html", .write = comparisons_html },
+};
+
+const struct choices verdict_formats = { formats, ARRAY_SIZE(formats),
+					 sizeof(*formats) };
+
+void verdict_write(FILE *out, int format, struct comparison *const all[],
+		   size_t count)
+{
+	formats[format].write(out, all, count);
+	if (!formats[format].lacks_warnings)
+		return;
+	for_each_in(cmp, all, count)
+		for_each_in(warning, (*cmp)->warnings, (*cmp)->nr_warnings)
+			notice("warning: %s", *warning);
+}
+
+int status_without_verdict(double threshold)
+{
+	return threshold < 0 ? EXIT_FAILURE : EXIT_CANNOT_TELL;
+}
+
+/* @rest ends the sentence, with the cause and the remedy. */
+static int cannot_tell(double threshold, const char *rest)
+{
+	notice("cannot tell whether a cost rose by more than %g%%%s", threshold,
+	       rest);
+	return EXIT_CANNOT_TELL;
+}
+
+int verdict_status(const struct comparison *cmp, double threshold)
+{
+	const struct item *item;
+	enum metric metric;
+
+	if (threshold < 0)
+		return EXIT_SUCCESS;
+	switch (gate_check(cmp, threshold, &item, &metric)) {
+	case GATE_FAILED:
+		notice("a cost rose by more than %g%%; see %s of %s%s",
+		       threshold, metrics[metric].name, item_name(cmp, item),
+		       metrics[metric].is_rate ? ", whose inverse is the cost" :
+						 "");
+		return EXIT_FAILURE;
+	case GATE_TREE_FAILED:
+		notice("a cost rose by more than %g%%; see the CPU time of the maple tree",
+		       threshold);
+		return EXIT_FAILURE;
+	case GATE_UNSURE:
+		return cannot_tell(
+			threshold,
+			"; give more runs, on one clock that can resolve the durations, and with one exit status");
+	case GATE_ONE_LAYOUT:
+		return cannot_tell(
+			threshold,
+			", as single runs of the layouts leave room for that; give 3 runs of each layout, as 'ab --runs 3' does");
+	case GATE_DRIFT:
+		return cannot_tell(
+			threshold,
+			", as the machine's speed may have drifted as much; let the sides take turns, as 'ab' does");
+	case GATE_WORK_UNKNOWN:
+		return cannot_tell(
+			threshold,
+			", as the sides made different numbers of stores, which may or may not be different work; record with --rate");
+	case GATE_NO_EVENTS:
+		return cannot_tell(
+			threshold,
+			", as one side saw no events; check that the workload ran on it");
+	case GATE_LOST:
+		return cannot_tell(
+			threshold,
+			", as events were lost; 'maplescope report' says why, and what to record with");
+	case GATE_UNTIMED:
+		return cannot_tell(
+			threshold,
+			phrase(", as too few of %s were timed; record with --untraced, or with a source that times every path",
+			       item_name(cmp, item)));
+	default:
+		return EXIT_SUCCESS;
+	}
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef REPLAY_CONTENTS_H
+#define REPLAY_CONTENTS_H
+
+/* What a tree must hold, worked out with no maple tree. A zeroed one is empty. */
+
+#include "shim/player.h"
+
+struct contents {
+	void *root; /* of tsearch() */
+	uint64_t nr_ranges;
+	uint32_t digest; /* see struct step */
+};
+
+/* An entry of 0 clears the range. */
+void contents_store(struct contents *contents, struct range range);
+void contents_copy(struct contents *copy, const struct contents *original);
+/* Leaves it empty. */
+void contents_free(struct contents *contents);
+
+#endif

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "replay/sources.h"
+#include "base/phrase.h"
+#include "process/script.h"
+
+#define LINES_OF_A_SIDE 3
+
+static void add_pairs(struct strlist *args, const char *kind,
+		      const struct strlist *values)
+{
+	for_each_in(value, values->items, values->count)
+		strlist_add(args, kind, *value);
+}
+
+int sources_build(const struct source_request *request,
+		  struct built_source **sources, size_t *count,
+		  struct error *err)
+{
+	const struct script_option options[] = {
+		{ "VALIDATE", SCRIPT_FLAG(request->validates) },
+		{},
+	};
+	AUTO_FREE struct strlist args = {}, lines = {};
+	const char *output;
+	int status;
+
+	add_pairs(&args, "source", &request->trees);
+	add_pairs(&args, "patch", &request->patches);
+	add_pairs(&args, "include", &request->headers);
+	status =
+		script_read("build-players", options, args.items, &output, err);
+	if (status)
+		return status;
+	strlist_split(&lines, output, "\n");
+	for (size_t i = 0; i + LINES_OF_A_SIDE <= lines.count;
+	     i += LINES_OF_A_SIDE)
+		*APPEND(*sources, *count) =
+			(struct built_source){ phrase("%s", lines.items[i]),
+					       phrase("%s", lines.items[i + 1]),
+					       phrase("%s", lines.items[i + 2]),
+					       request->validates };
+	return 0;
+}

@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+#include "base/phrase.h"
+#include "process/child.h"
+#include "replay/timing.h"
+
+/* About a millisecond: long enough to warm a run's code, and short beside changes in the machine's speed. */
+#define STEPS_A_TURN 4096
+#define EMPTY_STEPS_A_TURN 64
+/* A short capture is played until each run has taken so many steps. */
+#define LEAST_STEPS_A_RUN 400000
+#define MOST_PLAYS 2000
+
+struct timer {
+	struct runs *runs;
+	/* A row for each run: the durations in this turn. */
+	float *turn_ns;
+	/* If there are several plays, a row for each run: each step's sum over them. */
+	float *sum_ns;
+	uint64_t play;
+};
+
+static _Noreturn void cannot_load(const char *why)
+{
+	fputs(why, stderr);
+	_exit(EXIT_FAILURE);
+}
+
+/* dlopen() shares what it has loaded before, so each run gets a file of its own. */
+static const struct player *load_copy(const char *path)
+{
+	int original = open(path, O_RDONLY | O_CLOEXEC);
+	int copy = memfd_create("player", MFD_CLOEXEC);
+	void *library, *player = NULL;
+
+	if (original < 0 || copy < 0 ||
+	    sendfile(copy, original, NULL, INT32_MAX) < 0)
+		cannot_load(strerror(errno));
+	close(original);
+	/* The descriptor stays open, as its number is the library's name. */
+	library = dlopen(phrase("/proc/self/fd/%d", copy), RTLD_NOW);
+	if (library)
+		player = dlsym(library, PLAYER_SYMBOL);
+	if (!player)
+		cannot_load(dlerror());
+	return player;
+}
+
+static void start_players(struct runs *runs)
+{
+	runs->players = xcalloc(runs->count, sizeof(void *));
+	runs->order = xcalloc(runs->count, sizeof(*runs->order));
+	/* Neighbours in memory are then not all of one side. */
+	runs_shuffle(runs);
+	for_each_in(run, runs->order, runs->count) {
+		const struct checking *side =
+			runs->sides[*run / runs->runs_a_side];
+		struct player_setup setup = { runs->steps->nr_trees,
+					      side->check->most_live_nodes + 1,
+					      .prefault = true };
+
+		runs->players[*run] = load_copy(side->source->player);
+		runs->players[*run]->start(&setup, &runs->timings->progress);
+	}
+}
+
+static void play_nothing(const struct step *step)
+{
+}
+
+/* One reading of the clock ends a step and starts the next. */
+static __attribute__((noinline)) void
+time_steps(const struct runs *runs, void (*play)(const struct step *step),
+	   uint32_t from, uint32_t to, float *ns)
+{
+	struct progress *progress = &runs->timings->progress;
+	const struct step *steps = runs->steps->all;
+	uint64_t before = now_ns();
+
+	for (uint32_t index = from; index < to; index++) {
+		uint64_t after;
+
+		progress->step = index;
+		play(&steps[index]);
+		after = now_ns();
+		*ns++ = (float)(after - before);
+		before = after;
+		progress->beats++;
+	}
+}
+
+static void hist_add(struct hist *hist, uint64_t ns)
+{
+	hist->min = hist->timed ? MIN(hist->min, ns) : ns;
+	hist->max = MAX(hist->max, ns);
+	hist->timed++;
+	hist->sum += ns;
+	hist->buckets[bucket_of(ns)]++;
+}
+
+static void time_empty_steps(const struct runs *runs)
+{
+	void (*volatile play)(const struct step *step) = play_nothing;
+	uint32_t count = MIN(EMPTY_STEPS_A_TURN, runs->steps->count);
+	float ns[EMPTY_STEPS_A_TURN];
+
+	time_steps(runs, play, 0, count, ns);
+	replace_interrupted(ns, count, 1);
+	for_each_in(each, ns, count)
+		hist_add(&runs->timings->empty_steps, lrintf(*each));
+}
+
+/* Copies and teardowns are summed raw here; see finish_whole_tree_times(). */
+static void count_step(struct run_times *times, const struct step *step,
+		       enum path_kind path, float ns)
+{
+	bool is_address_space = step->event.tree_kind == CAPTURE_TREE_VMA;
+
+	if (is_store(step))
+		hist_add(&times->stores[is_address_space][path], lrintf(ns));
+	else if (step->event.kind == CAPTURE_COPY)
+		times->net_ns[REPLAY_COPY] += ns;
+	else if (step->event.kind == CAPTURE_DESTROY)
+		times->net_ns[REPLAY_DESTROY] += ns;
+}
+
+static void count_turn(const struct timer *timer, size_t run, uint32_t from,
+		       uint32_t to)
+{
+	const struct runs *runs = timer->runs;
+	const uint8_t *paths =
+		runs->sides[run / runs->runs_a_side]->check->paths;
+	const float *turn_ns = &timer->turn_ns[run * STEPS_A_TURN];
+	uint64_t plays = runs->timings->plays;
+
+	for (uint32_t index = from; index < to; index++) {
+		float ns = turn_ns[index - from];
+
+		if (timer->sum_ns) {
+			ns = timer->sum_ns[run * runs->steps->count + index] +=
+				ns;
+			ns /= (float)plays;
+		}
+		if (timer->play + 1 == plays)
+			count_step(&runs->timings->runs[run],
+				   &runs->steps->all[index], paths[index], ns);
+	}
+}
+
+static void take_turn(const struct timer *timer, uint32_t from, uint32_t to)
+{
+	struct runs *runs = timer->runs;
+	struct timings *timings = runs->timings;
+
+	time_empty_steps(runs);
+	runs_shuffle(runs);
+	for_each_in(run, runs->order, runs->count) {
+		timings->playing = *run;
+		time_steps(runs, runs->players[*run]->play, from, to,
+			   &timer->turn_ns[*run * STEPS_A_TURN]);
+	}
+	for (size_t run = 0; run < runs->count; run += runs->runs_a_side)
+		for (uint32_t step = 0; step < to - from; step++)
+			timings->interrupted += replace_interrupted(
+				&timer->turn_ns[run * STEPS_A_TURN + step],
+				runs->runs_a_side, STEPS_A_TURN);
+	timings->timed += runs->count * (to - from);
+	for (size_t run = 0; run < runs->count; run++)
+		count_turn(timer, run, from, to);
+}
+
+static void take_turns(const struct timer *timer, uint32_t from, uint32_t to)
+{
+	for (uint64_t start = from; start < to; start += STEPS_A_TURN)
+		take_turn(timer, start, MIN(start + STEPS_A_TURN, to));
+}
+
+static void play_once(const struct timer *timer)
+{
+	struct runs *runs = timer->runs;
+	uint32_t done = 0;
+
+	if (!timer->play) {
+		done = runs->steps->peak.step + 1;
+		take_turns(timer, 0, done);
+		runs_time_reads(runs);
+	}
+	take_turns(timer, done, runs->steps->count);
+	for (size_t run = 0; run < runs->count; run++) {
+		runs->timings->playing = run;
+		runs->players[run]->finish();
+		runs->timings->progress.beats++;
+	}
+}
+
+/* Turns each run's raw sum for the steps of @kind into a net mean. */
+static void finish_whole_tree_times(const struct runs *runs,
+				    enum capture_event_kind kind,
+				    enum replay_time time)
+{
+	double clock_ns = hist_mean(&runs->timings->empty_steps), count = 0;
+
+	for_each_in(step, runs->steps->all, runs->steps->count)
+		count += step->event.kind == kind;
+	for_each_in(run, runs->timings->runs, count ? runs->count : 0)
+		run->net_ns[time] =
+			fmax(run->net_ns[time] / count - clock_ns, 0);
+}
+
+static _Noreturn void time_all(struct runs *runs)
+{
+	uint64_t nr_steps = runs->steps->count;
+	uint64_t plays = MIN(howmany(LEAST_STEPS_A_RUN, nr_steps), MOST_PLAYS);
+	struct timer timer = {
+		runs,
+		.turn_ns = xcalloc(runs->count * STEPS_A_TURN, sizeof(float)),
+		.sum_ns = plays > 1 ? xcalloc(runs->count * nr_steps,
+					      sizeof(float)) :
+				      NULL,
+	};
+
+	runs->timings->plays = plays;
+	start_players(runs);
+	watched_limit_output();
+	for (; timer.play < plays; timer.play++)
+		play_once(&timer);
+	finish_whole_tree_times(runs, CAPTURE_COPY, REPLAY_COPY);
+	finish_whole_tree_times(runs, CAPTURE_DESTROY, REPLAY_DESTROY);
+	_exit(EXIT_SUCCESS);
+}
+
+static size_t timings_size(const struct runs *runs)
+{
+	return sizeof(struct timings) + runs->count * sizeof(struct run_times);
+}
+
+int runs_time(struct runs *runs, struct fault *fault, struct error *err)
+{
+	struct watched child = { .patience_ns = patience_ns_for(runs->steps) };
+	void *memory;
+	pid_t pid;
+
+	/* Any number will do that JSON keeps exactly, and that no other replay has. */
+	runs->random = now_ns();
+	runs->batch = random_next(&runs->random) >> 11 | 1;
+	runs->count = runs->nr_sides * runs->runs_a_side;
+	memory = mmap(NULL, timings_size(runs), PROT_READ | PROT_WRITE,
+		      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (memory == MAP_FAILED)
+		return cannot_start("the replay", err);
+	runs->timings = memory;
+	child.progress = &runs->timings->progress;
+	pid = watched_fork(&child, err);
+	if (pid < 0)
+		return -1;
+	if (!pid)
+		time_all(runs);
+	*fault = watched_wait(&child);
+	if (fault->what && !child.progress->beats)
+		return fail(err, "free some memory, or ask for fewer --runs",
+			    "cannot load the sources for timing (%.200s%.200s)",
+			    child.progress->fault, fault->output);
+	return 0;
+}
+
+void runs_free(struct runs *runs)
+{
+	if (runs->timings)
+		munmap(runs->timings, timings_size(runs));
+}

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a comparison says of replays. */
+#include <math.h>
+
+#include "analysis/replays.h"
+#include "view/text/comparison.h"
+
+static const char *time_of(const struct comparison *cmp,
+			   const struct result *result, enum side_name side)
+{
+	return duration_text(cmp->sides[side].clock, result->medians[side]);
+}
+
+const char *one_sided_finding(const struct comparison *cmp)
+{
+	const struct item *stores = comparison_total(cmp, replayed_operation);
+	const struct side *side = &cmp->sides[BASE];
+
+	return phrase(
+		"On %s, a store of %s takes %s on average. For a comparison, give another --source or a --patch.",
+		side->conditions[CONDITION_KERNEL],
+		side->conditions[CONDITION_WORKLOAD],
+		time_of(cmp, &stores->results[METRIC_MEAN], BASE));
+}
+
+const char *reads_finding(const struct comparison *cmp)
+{
+	const char *changes = "";
+
+	for_each_result(cmp, item, metric) {
+		const struct result *result = &item->results[metric];
+
+		if (item->kind == ITEM_READS && surely_moved(result))
+			phrase_append(&changes, ", ",
+				      phrase("%s %s", metrics[metric].label,
+					     change_text(result->change)));
+	}
+	return *changes ? phrase("The time of modelled reads changed: %s.",
+				 changes) :
+			  "";
+}
+
+/* What both sides say is said once. */
+void print_replay_notes(FILE *out, enum markup markup,
+			const struct comparison *cmp)
+{
+	const struct strlist *base = &cmp->sides[BASE].replay_notes,
+			     *new = &cmp->sides[NEW].replay_notes;
+
+	for_each_in(note, base->items, base->count)
+		if (strlist_has(new, *note))
+			print_note(out, markup, "%s", *note);
+	for_each_in(note, base->items, base->count)
+		if (!strlist_has(new, *note))
+			print_note(out, markup, "base: %s", *note);
+	for_each_in(note, new->items, new->count)
+		if (!strlist_has(base, *note))
+			print_note(out, markup, "new: %s", *note);
+}
