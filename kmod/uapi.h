@@ -24,6 +24,8 @@
 	(!(MS_ENGINE_ALLOCATOR(number) & ~(flags)))
 /* MS_ENGINE_ALLOCATOR(MS_MAPLE) */
 #define MS_ENGINE_MAPLE_IOVA 0x4
+/* Its tree workloads give the figures of memory. */
+#define MS_ENGINE_MEASURES_MEMORY 0x10000
 
 /* Where a probe finds what it reads, in bytes from the start of each structure. */
 struct ms_layout {
@@ -99,6 +101,17 @@ enum ms_verdict {
 };
 
 #define MS_MAX_FIGURES 24
+
+/*
+ * Figures of a tree workload's memory. The first is absent if the nodes could not be
+ * counted, and an older module or engine gives none but, for tree-store, the last.
+ */
+#define MS_NODES_ALLOCATED "nodes_allocated"
+#define MS_LIVE_NODES "live_nodes"
+#define MS_LIVE_BYTES "live_bytes"
+#define MS_LEAF_SLOTS "leaf_slots"
+#define MS_LEAF_SLOTS_USED "leaf_slots_used"
+#define MS_HEIGHT "height"
 
 struct ms_figure {
 	char name[MS_NAME_SIZE];

@@ -7,6 +7,34 @@
 #include "bench/bench.h"
 #include "module/control.h"
 #include "ops/allocators.h"
+#include "process/footprint_file.h"
+
+/* Returns whether @result has it. If not, *@value is left alone. */
+static bool get_figure(const struct ms_result *result, const char *name,
+		       uint64_t *value)
+{
+	for_each_in(figure, result->figures, result->nr_figures) {
+		if (!strcmp(figure->name, name)) {
+			*value = figure->value;
+			return true;
+		}
+	}
+	return false;
+}
+
+static void report_footprint(const char *engine, const struct ms_result *result)
+{
+	struct footprint_line line = {};
+
+	snprintf(line.engine, sizeof(line.engine), "%s", engine);
+	get_figure(result, MS_NODES_ALLOCATED, &line.nodes_allocated);
+	if (get_figure(result, MS_LIVE_NODES, &line.live_nodes) &&
+	    get_figure(result, MS_LIVE_BYTES, &line.live_bytes) &&
+	    get_figure(result, MS_LEAF_SLOTS, &line.leaf_slots) &&
+	    get_figure(result, MS_LEAF_SLOTS_USED, &line.leaf_slots_used) &&
+	    get_figure(result, MS_HEIGHT, &line.height))
+		footprint_file_add(&line);
+}
 
 /* @allocator is NULL for a workload that uses none. */
 static int run_once(const struct bench *bench, const struct control *control,
@@ -31,6 +59,7 @@ static int run_once(const struct bench *bench, const struct control *control,
 	bench_result(bench, title, result.ops, result.ns);
 	for (unsigned int i = 0; i < result.nr_figures; i++)
 		bench_figure(result.figures[i].name, result.figures[i].value);
+	report_footprint(engine, &result);
 	return 0;
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/phrase.h"
 #include "bench/bench.h"
+#include "cmd/bench_footprints.h"
 #include "cmd/live.h"
 #include "cmd/recorder.h"
 #include "files/invoker.h"
@@ -35,6 +36,7 @@ struct recorder {
 	struct run *run;
 	struct child child;
 	struct output_reader *output_reader; /* only for --rate */
+	FILE *footprints; /* or NULL */
 	/* As at the last interval that was printed, and that went to --textfile */
 	struct recording *previous, *published;
 };
@@ -176,6 +178,7 @@ static int fork_command(struct recorder *recorder, struct error *err)
 		if (!recorder->output_reader)
 			return -1;
 	}
+	recorder->footprints = bench_footprints_expect(&recorder->child);
 	return child_fork(&recorder->child, recorder->options->command, err);
 }
 
@@ -395,6 +398,8 @@ int recorder_run(struct recorder *recorder, struct run *run, struct error *err)
 	recorder->nr_runs++;
 	result = prepare_and_trace(recorder, err);
 	read_traced_rate(recorder);
+	bench_footprints_take(recorder->footprints, run->rec);
+	recorder->footprints = NULL;
 	if (result)
 		return -1;
 	/* A run whose input could not be kept has seen only a part of it. */

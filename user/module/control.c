@@ -10,6 +10,11 @@
 #include "base/parse.h"
 #include "module/control.h"
 
+bool control_exists(void)
+{
+	return !access("/dev/" MS_DEVICE, F_OK);
+}
+
 int control_open(struct control *control, struct error *err)
 {
 	struct ms_engine_info info = {};

@@ -13,6 +13,9 @@ struct control {
 	size_t nr_engines;
 };
 
+/* Whether the module is loaded. This needs no privilege. */
+bool control_exists(void);
+
 /* Close it even if this fails. */
 int control_open(struct control *control, struct error *err);
 void control_close(struct control *control);
