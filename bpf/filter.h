@@ -47,12 +47,8 @@ static __always_inline void set_followed(__u32 tgid, bool followed)
 				     ~(1ULL << (tgid % 64)));
 }
 
-/*
- * Follows the current process if it is the first one. The loader knows that
- * one only by its number in the loader's own PID namespace. Global, so that it
- * is verified once rather than once for each path that leads here.
- */
-__noinline int seek_first_process(void)
+/* The loader knows the first process only by its number in the loader's own PID namespace. */
+static __always_inline bool current_is_sought(void)
 {
 	struct task_struct *task = (void *)bpf_get_current_task();
 	struct pid *pid = BPF_CORE_READ(task, group_leader, thread_pid);
@@ -67,11 +63,21 @@ __noinline int seek_first_process(void)
 				 level * bpf_core_type_size(struct upid));
 
 		if (BPF_CORE_READ(upid, nr) == shared.sought_pid &&
-		    BPF_CORE_READ(upid, ns, ns.inum) == config.pid_ns) {
-			set_followed(bpf_get_current_pid_tgid() >> 32, true);
-			shared.sought_pid = 0;
-			break;
-		}
+		    BPF_CORE_READ(upid, ns, ns.inum) == config.pid_ns)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Follows the current process if it is the first one. Global, so that it is
+ * verified once rather than once for each path that leads here.
+ */
+__noinline int seek_first_process(void)
+{
+	if (current_is_sought()) {
+		set_followed(bpf_get_current_pid_tgid() >> 32, true);
+		shared.sought_pid = 0;
 	}
 	return 0;
 }

@@ -111,6 +111,7 @@ struct sched_info {
 
 struct task_struct {
 	int pid, tgid;
+	void *stack;
 	unsigned short migration_disabled; /* with CONFIG_SMP */
 	struct sched_info sched_info; /* with CONFIG_SCHED_INFO */
 	struct mm_struct *mm;
@@ -173,6 +174,7 @@ struct device {
 
 /* Macros are not in BTF. These have not changed since the tree was merged. */
 #define MT_FLAGS_ALLOC_RANGE 0x01
+#define MT_FLAGS_USE_RCU 0x02
 #define MT_FLAGS_LOCK_EXTERN 0x300
 #define MAPLE_HEIGHT_MAX 31
 /* Nodes are 256 bytes and as aligned; a pointer to one has its type in the low bits. */

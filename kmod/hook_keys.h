@@ -29,4 +29,17 @@ enum ms_iova_call {
 #define MS_WHAT_NOTHING 0xfc
 #define MS_HOOK_JOB "hook-cost"
 
+/*
+ * A workload reports each step in the life of its trees, whatever their engine, to
+ *
+ *	maplescope_job_tree(step, tree, ma_flags, first, last, path)
+ */
+enum ms_tree_step {
+	MS_TREE_CREATED, /* @first points to the engine's name */
+	MS_TREE_CLONED, /* @first is the original */
+	MS_TREE_SET,
+	MS_TREE_CLEARED,
+	MS_TREE_DESTROYED,
+};
+
 #endif

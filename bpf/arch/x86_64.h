@@ -23,6 +23,9 @@
 /* Where a function will return to, from the registers at its first instruction. */
 #define RETURN_ADDRESS(regs) read_word(PT_REGS_SP(regs))
 
+/* Among a task's user registers: the system call that it is in, or -1. */
+#define SYSCALL_NUMBER(regs) ((regs)->orig_rax)
+
 /* The BPF instruction that converts a word to this CPU's own byte order. */
 #define TO_NATIVE_ORDER "le64"
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cmd/cmd.h"
+#include "cmd/record_capture.h"
 #include "cmd/recorder.h"
 #include "cmd/repeat.h"
 #include "cmd/stage.h"
@@ -12,7 +13,7 @@
 /* Saves first, and prints the report even if that failed. It frees @output. */
 static int save_and_report(const struct record_options *options,
 			   struct recorder *recorder, const struct run *run,
-			   struct outfile *output)
+			   struct outfile *output, struct capture_file *capture)
 {
 	int status = run->status;
 	struct error err;
@@ -22,6 +23,10 @@ static int save_and_report(const struct record_options *options,
 		if (outfile_commit(output, &err))
 			status = error_print(&err);
 	}
+	if (capture && capture_file_commit(capture, &err)) {
+		status = error_print(&err);
+		capture = NULL;
+	}
 	if (run->ending == ENDED_BY_TARGET)
 		notice("process %d has exited; the recording ends here",
 		       options->trace.target.pid);
@@ -29,6 +34,10 @@ static int save_and_report(const struct record_options *options,
 	if (options->command || options->interval_ns)
 		putchar('\n');
 	report_print(stdout, run->rec);
+	if (capture) {
+		fflush(stdout);
+		capture_file_describe(capture);
+	}
 	return status;
 }
 
@@ -48,16 +57,19 @@ static int make_run(const struct record_options *options,
 	return 0;
 }
 
-static int record_once(const struct record_options *options)
+static int record_once(struct record_options *options)
 {
 	struct run run = { .layout = options->layout, .is_last = true };
 	struct recorder *recorder = NULL;
+	struct capture_file *capture = NULL;
 	struct outfile *output = NULL;
 	struct error err;
 	int status;
 
 	if ((options->output &&
 	     !(output = outfile_open(options->output, &err))) ||
+	    (options->capture &&
+	     !(capture = capture_file_open(options, &err))) ||
 	    (options->textfile && outfile_check(options->textfile, &err)) ||
 	    !(recorder = recorder_create(options, &err)) ||
 	    make_run(options, recorder, &run, &err)) {
@@ -66,9 +78,11 @@ static int record_once(const struct record_options *options)
 		if (output)
 			outfile_discard(output);
 	} else {
-		status = save_and_report(options, recorder, &run, output);
+		status = save_and_report(options, recorder, &run, output,
+					 capture);
 	}
 	recorder_destroy(recorder);
+	capture_file_close(capture);
 	recording_destroy(run.rec);
 	return status;
 }

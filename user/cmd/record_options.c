@@ -11,6 +11,8 @@
 #include "trace/source/source.h"
 
 #define MIN_INTERVAL_NS 10000000
+#define DEFAULT_CAPTURE_LIMIT (512 << 20)
+#define MIN_CAPTURE_LIMIT 4096
 
 static const char help[] =
 	"Usage: maplescope record [OPTIONS] [-- COMMAND...]\n"
@@ -39,6 +41,10 @@ static const char help[] =
 	"  -d, --duration TIME   stop after this long, such as 10s, and end the command\n"
 	"  -i, --interval TIME   also print and keep what happened in each interval\n"
 	"  -o, --output FILE     also save the recording\n"
+	"      --capture FILE    also save every store, in order, for 'maplescope replay'.\n"
+	"                        It holds user addresses, so only you can read it\n"
+	"      --capture-limit SIZE\n"
+	"                        end the capture at this size; default 512M\n"
 	"      --repeat N        make N runs with one attach, into the folder that -o\n"
 	"                        names; it stops at a run that fails\n"
 	"      --textfile FILE   rewrite a file for node_exporter, every -i or 15s\n"
@@ -154,6 +160,19 @@ static int set_sampling(const struct option_row *row, const char *value,
 	return 0;
 }
 
+static int set_capture_limit(const struct option_row *row, const char *value,
+			     struct error *err)
+{
+	uint64_t *bytes = row->context;
+
+	if (parse_size("--capture-limit", value, bytes, err))
+		return -1;
+	if (*bytes < MIN_CAPTURE_LIMIT)
+		return fail(err, "give 4k or more, such as 100M",
+			    "--capture-limit cannot be '%s'", value);
+	return 0;
+}
+
 static int set_textfile_defaults(const struct option_row *row,
 				 const char *value, struct error *err)
 {
@@ -240,6 +259,9 @@ static int parse_each(int argc, char **argv, const char *shown_help,
 		{ "interval", 'i', .duration = &options->interval_ns,
 		  .what = "the interval (-i)", .then = check_interval },
 		{ "output", 'o', .text = &options->output },
+		{ "capture", .text = &options->capture },
+		{ "capture-limit", .then = set_capture_limit,
+		  .context = &options->capture_limit },
 		{ "repeat", .number = &options->repeat, .min = 1,
 		  .max = MAX_REPEATS },
 		{ "op", .then = add_operations, .context = &trace->ops },
@@ -315,6 +337,35 @@ static const char *find_repeat_conflict(const struct record_options *options)
 	return NULL;
 }
 
+static bool also_gets_capture(const struct record_options *options,
+			      const char *path)
+{
+	return path && is_same_destination(path, options->capture);
+}
+
+static const char *find_capture_conflict(const struct record_options *options)
+{
+	const char *left_out = left_out_by_op(options->trace.ops);
+
+	if (!options->capture)
+		return options->capture_limit ?
+			       "--capture-limit needs --capture" :
+			       NULL;
+	if (is_standard_output(options->capture))
+		return "the report goes to standard output, so --capture needs a file";
+	if (also_gets_capture(options, options->output) ||
+	    also_gets_capture(options, options->textfile))
+		return "--capture needs a file of its own";
+	if (options->repeat)
+		return "a capture is of one run, so leave --repeat out";
+	if (options->trace.fraction)
+		return "a capture has every store, so leave --fraction out";
+	if (left_out)
+		return phrase("a capture is of %ss, so add --op %s", left_out,
+			      left_out);
+	return NULL;
+}
+
 /* What is wrong with these options together, or NULL. */
 static const char *find_conflict(const struct record_options *options)
 {
@@ -371,12 +422,15 @@ int record_options_parse(int argc, char **argv, const char *own_help,
 		options->command = argv + optind;
 	else if (options->trace.target.kind == TARGET_COMMAND)
 		options->trace.target.kind = TARGET_ALL;
-	conflict = find_repeat_conflict(options)	     ?:
+	conflict = find_capture_conflict(options)	     ?:
+			   find_repeat_conflict(options)     ?:
 			   find_op_conflict(&options->trace) ?:
 			   find_conflict(options);
 	if (conflict)
 		return usage_error(argv[0], "%s", conflict);
 	warn_if_target_is_moot(&options->trace);
+	if (!options->capture_limit)
+		options->capture_limit = DEFAULT_CAPTURE_LIMIT;
 	if (options->trace.fraction == 1) {
 		options->trace.fraction = 0;
 		options->trace.timing_source = SOURCE_BREAKPOINT;

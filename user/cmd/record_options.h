@@ -14,6 +14,8 @@ struct record_options {
 	const char *rate; /* the pattern, or NULL */
 	const char *textfile; /* or NULL */
 	const char *output; /* or NULL */
+	const char *capture; /* or NULL */
+	uint64_t capture_limit; /* in bytes */
 	char **command; /* or NULL */
 	int command_output; /* a descriptor; 0 for our standard output */
 };

@@ -171,10 +171,10 @@ int cmd_top(int argc, char **argv)
 	if (status >= 0)
 		return status;
 	if (options->command || options->textfile || options->trace.stacks ||
-	    options->trace.slow_ns || options->repeat)
+	    options->trace.slow_ns || options->repeat || options->capture)
 		return usage_error(
 			argv[0],
-			"a command, --repeat, --textfile, --stacks and --slow are for 'maplescope record'");
+			"a command, --repeat, --capture, --textfile, --stacks and --slow are for 'maplescope record'");
 	status = run(&top, &err) ? error_print(&err) : EXIT_SUCCESS;
 	tracer_destroy(top.tracer);
 	recording_destroy(top.now);

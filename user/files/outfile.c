@@ -20,12 +20,14 @@ struct outfile {
 	int folder;
 	char temporary[40];
 	bool named; /* the temporary exists */
+	bool is_private;
 };
 
 /* It gets a name only just before the rename, so SIGKILL seldom leaves it behind. */
 static int open_temporary(struct outfile *file)
 {
 	unsigned long long unique = now_ns();
+	mode_t mode = file->is_private ? 0600 : 0666;
 	int fd = -1;
 
 	(void)!getrandom(&unique, sizeof(unique), GRND_INSECURE);
@@ -34,11 +36,11 @@ static int open_temporary(struct outfile *file)
 	/* Naming it later takes /proc, and not every file system has O_TMPFILE. */
 	if (!access("/proc/self/fd", F_OK))
 		fd = openat(file->folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC,
-			    0666);
+			    mode);
 	if (fd >= 0)
 		return fd;
 	fd = openat(file->folder, file->temporary,
-		    O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+		    O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
 	file->named = fd >= 0;
 	return fd;
 }
@@ -67,14 +69,15 @@ static int open_in_place(struct outfile *file, bool follow)
 	return fd;
 }
 
-/* A file keeps its owner, unless sudo's user could have replaced it anyway. */
+/* A file keeps its owner, unless it is private, or sudo's user could have replaced it anyway. */
 static void set_owner(const struct outfile *file, int fd,
 		      const struct stat *old)
 {
 	struct stat folder;
 
-	if (!old->st_mode || (invoker() && !fstat(file->folder, &folder) &&
-			      folder.st_uid == invoker()->uid))
+	if (!old->st_mode || file->is_private ||
+	    (invoker() && !fstat(file->folder, &folder) &&
+	     folder.st_uid == invoker()->uid))
 		invoker_give(fd);
 	else
 		(void)!fchown(fd, old->st_uid, old->st_gid);
@@ -102,7 +105,7 @@ static int open_stream(struct outfile *file, struct error *err)
 		fd = open_temporary(file);
 	if (fd < 0)
 		return cannot_write(file->path, err);
-	if (S_ISREG(old.st_mode))
+	if (S_ISREG(old.st_mode) && !file->is_private)
 		fchmod(fd, old.st_mode & 0777);
 	if (file->folder >= 0)
 		set_owner(file, fd, &old);
@@ -110,11 +113,13 @@ static int open_stream(struct outfile *file, struct error *err)
 	return 0;
 }
 
-struct outfile *outfile_open(const char *path, struct error *err)
+static struct outfile *open_file(const char *path, bool is_private,
+				 struct error *err)
 {
 	struct outfile *file = xcalloc(1, sizeof(*file));
 
 	file->folder = -1;
+	file->is_private = is_private;
 	if (!path || !strcmp(path, "-")) {
 		file->stream = stdout;
 		return file;
@@ -131,6 +136,16 @@ struct outfile *outfile_open(const char *path, struct error *err)
 		return NULL;
 	}
 	return file;
+}
+
+struct outfile *outfile_open(const char *path, struct error *err)
+{
+	return open_file(path, false, err);
+}
+
+struct outfile *outfile_open_private(const char *path, struct error *err)
+{
+	return open_file(path, true, err);
 }
 
 FILE *outfile_stream(struct outfile *file)
@@ -188,6 +203,13 @@ bool is_same_file(const char *a, const char *b)
 
 	return !stat(a, &first) && !stat(b, &second) &&
 	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+bool is_same_destination(const char *a, const char *b)
+{
+	return is_same_file(a, b) ||
+	       (is_same_file(dirname(strdupa(a)), dirname(strdupa(b))) &&
+		!strcmp(basename(strdupa(a)), basename(strdupa(b))));
 }
 
 bool is_standard_output(const char *path)

@@ -66,7 +66,8 @@ static void keep_if_affordable(struct attempt *attempt, struct session *session)
 		return;
 	pass_over(attempt, probe->source, &why);
 	probe_destroy(probe);
-	attempt->probe = use == TIME_A_FRACTION ?
+	/* Windows would time the capture's tracepoint programs along with the stores. */
+	attempt->probe = use == TIME_A_FRACTION && !session->capturing ?
 				 create_with_fraction(&attempt->plan, session) :
 				 NULL;
 }

@@ -3,6 +3,7 @@
 #define TRACE_OPTIONS_H
 
 #include "model/series.h"
+#include "trace/capture/request.h"
 #include "trace/target.h"
 
 #define MAX_DEBUGINFO 16
@@ -20,6 +21,7 @@ struct trace_options {
 	const char *debuginfo[MAX_DEBUGINFO + 1]; /* ends with NULL */
 	/* The sources that --timing and --probe name; NULL takes the best that works. */
 	const char *timing_source, *function_source;
+	struct capture_request *capture; /* for one run; or NULL */
 };
 
 #endif

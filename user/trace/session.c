@@ -132,6 +132,7 @@ int session_open(struct session *session, const struct trace_options *options,
 		.config.detail = options->stacks || options->slow_ns,
 		.clock = clock_detect(),
 		.always_on = options->always_on,
+		.capturing = options->capture,
 		.shared_fd = -1,
 		.cgroup_fd = -1,
 	};

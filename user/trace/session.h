@@ -39,6 +39,7 @@ struct session {
 	struct symbol_list maple_symbols; /* see session_maple_symbols() */
 	enum clock_kind clock;
 	bool always_on; /* as in trace_options */
+	bool capturing; /* other programs then run within each store */
 	bool preemptible; /* see preemption.h */
 	enum kprobe_kind kprobe_kind;
 	struct config config;

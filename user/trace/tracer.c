@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "trace/attempt.h"
+#include "trace/capture/capturer.h"
 #include "trace/cgroup.h"
 #include "trace/culprits.h"
 #include "trace/follower.h"
@@ -17,6 +18,7 @@ struct tracer {
 	struct children earlier_children; /* of a TARGET_PID */
 	struct attempt *attempts;
 	size_t nr_attempts;
+	struct capturer *capturer; /* or NULL */
 	struct debuginfo *debuginfo;
 	struct error why_no_profile;
 	uint64_t started, stopped;
@@ -96,6 +98,26 @@ static int attach_profiler(struct tracer *tracer, struct error *err)
 	return -1;
 }
 
+static int attach_capturer(struct tracer *tracer,
+			   const struct trace_options *options,
+			   struct error *err)
+{
+	struct probe *stores = NULL;
+
+	for_each_attempt(tracer, attempt) {
+		if (!attempt->plan.sources[0]->can_capture)
+			continue;
+		stores = attempt->probe;
+		if (!stores) {
+			*err = attempt->why;
+			return -1;
+		}
+	}
+	tracer->capturer =
+		capturer_create(&tracer->session, stores, options, err);
+	return tracer->capturer ? 0 : -1;
+}
+
 static int attach_all(struct tracer *tracer,
 		      const struct trace_options *options, struct error *err)
 {
@@ -123,6 +145,8 @@ static int attach_all(struct tracer *tracer,
 			probe->source->attach_details(probe);
 	}
 	measure_inner_probes(tracer);
+	if (options->capture && attach_capturer(tracer, options, err))
+		return -1;
 	if (any_attached && attach_profiler(tracer, err))
 		return -1;
 	session_end_loading(session);
@@ -149,6 +173,7 @@ void tracer_destroy(struct tracer *tracer)
 {
 	if (!tracer)
 		return;
+	capturer_destroy(tracer->capturer);
 	profiler_destroy(tracer->session.profiler);
 	for_each_probe(tracer, probe)
 		probe_destroy(probe);
@@ -175,6 +200,8 @@ void tracer_start(struct tracer *tracer)
 			probe->source->start(probe);
 	if (tracer->session.profiler)
 		profiler_start(tracer->session.profiler);
+	if (tracer->capturer)
+		capturer_start(tracer->capturer);
 	tracer->stopped = 0;
 	tracer->started = now_ns();
 	set_running(tracer, true);
@@ -191,6 +218,8 @@ void tracer_stop(struct tracer *tracer)
 			probe->source->stop(probe);
 	for_each_loaded_object(&tracer->session, object)
 		object_stop(object);
+	if (tracer->capturer)
+		capturer_stop(tracer->capturer);
 }
 
 void tracer_reset(struct tracer *tracer, pid_t command)
@@ -316,7 +345,8 @@ static void add_follower_misses(struct tracer *tracer, struct recording *rec)
 
 static void estimate_added_time(struct tracer *tracer, struct recording *rec)
 {
-	rec->added.known = true;
+	/* What a capture adds is not measured. */
+	rec->added.known = !tracer->capturer;
 	rec->added.ns = 0;
 	for_each_probe(tracer, probe) {
 		uint64_t events = probe_events(probe, rec);
@@ -353,6 +383,10 @@ void tracer_snapshot(struct tracer *tracer, struct recording *rec)
 		"oversize requests whose alloc_iova call was not seen (inlined, or its probe missed), so some cache hits may be misses",
 		tracer->session.shared->unseen_allocs);
 	add_target_notes(tracer, rec);
+	if (tracer->capturer)
+		recording_add_note(
+			rec,
+			"A capture was made. Its cost is in the profile and in any call that makes stores, and tracepoints then time no store. For times, record without --capture.");
 	estimate_added_time(tracer, rec);
 	for_each_probe(tracer, probe)
 		if (probe->source->conclude)

@@ -8,7 +8,8 @@
 
 bool tracepoints_time_stores(const struct session *session)
 {
-	return session->config.timing && !session->config.windows;
+	return session->config.timing && !session->config.windows &&
+	       !session->capturing;
 }
 
 /* The two skeletons are of different types, but have these members in common. */
@@ -20,7 +21,7 @@ bool tracepoints_time_stores(const struct session *session)
 		if ((probe)->session->config.windows) {                    \
 			(programs)->on_write = (skel)->progs.window_write; \
 			(programs)->on_op = (skel)->progs.window_op;       \
-		} else if ((probe)->session->config.timing) {              \
+		} else if (tracepoints_time_stores((probe)->session)) {    \
 			(programs)->on_write = (skel)->progs.time_write;   \
 			(programs)->on_op = (skel)->progs.time_op;         \
 		} else {                                                   \

@@ -21,6 +21,7 @@ struct breakpoint_probe {
 	struct probe probe;
 	struct breakpoint_bpf *skel;
 	uint64_t function;
+	int first_program; /* on_entry, or one that goes on to it */
 	/* Where the function returns to, the most needed first. */
 	uint64_t callers[MAX_RETURN_SITES];
 	unsigned int nr_callers, nr_with_breakpoint;
@@ -98,7 +99,16 @@ static int breakpoint_load(struct probe *probe, struct error *err)
 		return fail(err, SEE_DEBUG,
 			    "the kernel refuses the breakpoint programs (%s)",
 			    strerror(errno));
+	((struct breakpoint_probe *)probe)->first_program =
+		breakpoints_entry_program(probe);
 	return 0;
+}
+
+int breakpoints_entry_program(const struct probe *probe)
+{
+	const struct breakpoint_bpf *skel = probe->object.skeleton;
+
+	return bpf_program__fd(skel->progs.on_entry);
 }
 
 static void enable_group(const struct perf_events *group, bool enable)
@@ -194,9 +204,8 @@ int breakpoints_add(struct probe *probe, int cpu, struct error *err)
 	struct perf_events *group = &self->groups[cpu];
 	unsigned int placed = 0;
 
-	if (perf_events_add_breakpoint(
-		    group, self->function, cpu,
-		    bpf_program__fd(self->skel->progs.on_entry)))
+	if (perf_events_add_breakpoint(group, self->function, cpu,
+				       self->first_program))
 		return refused(err);
 	while (placed < self->nr_with_breakpoint &&
 	       !perf_events_add_breakpoint(
@@ -341,6 +350,15 @@ static void remove_all(struct breakpoint_probe *self)
 		breakpoints_remove(&self->probe, cpu);
 }
 
+int breakpoints_divert(struct probe *probe, int program, struct error *err)
+{
+	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
+
+	remove_all(self);
+	self->first_program = program;
+	return breakpoint_attach(probe, err);
+}
+
 static uint64_t count_entry_hits(const struct breakpoint_probe *self)
 {
 	uint64_t hits = 0;
@@ -423,23 +441,31 @@ uint64_t breakpoints_add_caveats(struct probe *probe, struct recording *rec)
 	return no_register;
 }
 
-static void breakpoint_finish(struct probe *probe, struct recording *rec)
+uint64_t breakpoints_dropped(const struct probe *probe)
 {
-	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
+	const struct breakpoint_probe *self =
+		(const struct breakpoint_probe *)probe;
 	/* In this order, hits during the reading are not taken for dropped ones. */
 	uint64_t hits = count_entry_hits(self) - self->hits_at_start;
 	uint64_t ran =
 		read_counter(probe, BREAKPOINT_HITS) - self->runs_at_start;
+
+	return hits - MIN(hits, ran);
+}
+
+static void breakpoint_finish(struct probe *probe, struct recording *rec)
+{
+	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
+	uint64_t dropped = breakpoints_dropped(probe);
 	uint64_t untimed = probe_untimed(probe, rec);
 	uint64_t no_register = breakpoints_add_caveats(probe, rec);
 
 	recording_add_loss(
 		rec, "dropped_breakpoints",
 		"stores, of any task, not counted because another BPF program was active on that CPU",
-		hits > ran ? hits - ran : 0);
+		dropped);
 	probe_add_unmatched(rec, untimed - MIN(untimed, no_register));
-	if (add_recursion_misses(rec, object_misses(&probe->object)) ||
-	    hits > ran)
+	if (add_recursion_misses(rec, object_misses(&probe->object)) || dropped)
 		probe_mark_partial(
 			probe, rec, "the kernel dropped some breakpoint hits",
 			"stop other BPF tracers, or use --timing module");
@@ -475,6 +501,7 @@ const struct source breakpoint_source = {
 	.gives =
 		"counts every store, and times those of address spaces and most others",
 	.probe_size = sizeof(struct breakpoint_probe),
+	.can_capture = true,
 	.list_series = stores_list_series,
 	.open = breakpoint_open,
 	.load = breakpoint_load,

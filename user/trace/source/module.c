@@ -142,6 +142,7 @@ const struct source module_source = {
 	.gives = "counts and times every store",
 	.probe_size = sizeof(struct module_probe),
 	.needs_module = true,
+	.can_capture = true,
 	.list_series = stores_list_series,
 	.open = module_open,
 	.load = module_load,

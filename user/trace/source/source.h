@@ -23,6 +23,8 @@ struct source {
 	bool probes_functions;
 	/* Without maplescope.ko it is passed over, and the recording does not say so. */
 	bool needs_module;
+	/* It sees the running kernel's stores, and trace/capture/ has programs to match. */
+	bool can_capture;
 
 	/* Adds its series, empty. This is for when no source could be attached. */
 	void (*list_series)(const struct probe_plan *plan,

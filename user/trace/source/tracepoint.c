@@ -302,6 +302,7 @@ const struct source tracepoint_source = {
 	.gives =
 		"counts stores, but not every exact fit or root store; times only those appends, slot stores and node stores that have an entry event",
 	.probe_size = sizeof(struct tracepoint_probe),
+	.can_capture = true,
 	.list_series = stores_list_series,
 	.open = tracepoint_open,
 	.load = tracepoint_load,

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BPF_CAPTURE_TASKS_H
+#define BPF_CAPTURE_TASKS_H
+
+/* What the capture's programs remember of a task, from one event to the next. */
+
+#include "bpf/capture_ring.h"
+
+/* Two tasks share a slot only if their ids are a multiple of this apart. */
+#define TASK_SLOTS (1 << 17)
+
+struct task_state {
+	__u64 last_event; /* a hash */
+	__u64 side_tree; /* the one on its stack, or 0 */
+	__u64 watched_tree, watched_index; /* see capture_watch.h */
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, TASK_SLOTS);
+	__type(key, __u32);
+	__type(value, struct task_state);
+} tasks SEC(".maps");
+
+static __always_inline struct task_state *task_state(void)
+{
+	__u32 slot = bpf_get_current_pid_tgid() % TASK_SLOTS;
+
+	return bpf_map_lookup_elem(&tasks, &slot);
+}
+
+static __always_inline __u64 mix(__u64 hash, __u64 word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+	return hash ^ hash >> 32;
+}
+
+/*
+ * From 7.1 on a raw program can be preempted, and its CPU then skips it until that
+ * task runs again. So spare programs follow it on the same tracepoint, and the first
+ * that runs takes the event. @hash tells the event from the task's previous one.
+ */
+static __always_inline bool is_new_event(__u64 hash, bool is_spare)
+{
+	struct task_state *task;
+
+	if (!capture.has_spares)
+		return true;
+	task = task_state();
+	if (!task || (is_spare && task->last_event == hash))
+		return false;
+	task->last_event = hash;
+	if (is_spare)
+		__sync_fetch_and_add(&capture.rescued, 1);
+	return true;
+}
+
+#endif
