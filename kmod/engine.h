@@ -9,6 +9,7 @@
 
 #include "kmod/allocator.h"
 #include "kmod/keys.h"
+#include "kmod/shape.h"
 #include "kmod/uapi.h"
 
 /*
@@ -70,6 +71,22 @@ struct ms_engine {
 	long (*live_nodes)(void);
 	void (*hook_nothing)(void);
 	struct list_head list;
+};
+
+struct ms_memory_ops {
+	void (*measure)(struct ms_tree *tree, struct ms_shape *shape);
+	size_t node_size;
+	/* By all its trees, since it was loaded. Only a carried engine has this. */
+	unsigned long (*nodes_allocated)(void);
+};
+
+/*
+ * What an engine with MS_ENGINE_MEASURES_MEMORY is a part of. struct ms_engine is as
+ * it was, so that an engine and a maplescope.ko of different ages work together.
+ */
+struct ms_measuring_engine {
+	struct ms_engine engine;
+	struct ms_memory_ops memory;
 };
 
 int ms_engine_register(struct ms_engine *engine);

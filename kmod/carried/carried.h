@@ -36,5 +36,6 @@
 
 int ms_source_test(unsigned int *checks, unsigned int *passed);
 long ms_live_nodes(void);
+unsigned long ms_nodes_allocated(void);
 
 #endif

@@ -18,19 +18,30 @@ struct ms_sheaf {
 };
 
 struct kmem_cache *ms_node_cache;
-DEFINE_PER_CPU(long, ms_nodes_taken);
+DEFINE_PER_CPU(unsigned long, ms_nodes_freed);
+static DEFINE_PER_CPU(unsigned long, nodes_taken);
 static DEFINE_PER_CPU(struct ms_sheaf *, spare_sheaf);
+
+static unsigned long sum_of(unsigned long __percpu *counter)
+{
+	unsigned long sum = 0;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		sum += *per_cpu_ptr(counter, cpu);
+	return sum;
+}
+
+unsigned long ms_nodes_allocated(void)
+{
+	return sum_of(&nodes_taken);
+}
 
 long ms_live_nodes(void)
 {
-	long live = 0;
-	int cpu;
-
 	/* A tree in RCU mode is freed by a callback. */
 	rcu_barrier();
-	for_each_possible_cpu(cpu)
-		live += per_cpu(ms_nodes_taken, cpu);
-	return live;
+	return (long)(sum_of(&nodes_taken) - sum_of(&ms_nodes_freed));
 }
 
 void *ms_node_alloc(gfp_t gfp)
@@ -39,7 +50,7 @@ void *ms_node_alloc(gfp_t gfp)
 					   kmem_cache_alloc(ms_node_cache, gfp);
 
 	if (node)
-		this_cpu_inc(ms_nodes_taken);
+		this_cpu_inc(nodes_taken);
 	return node;
 }
 
@@ -48,7 +59,7 @@ int ms_node_alloc_bulk(gfp_t gfp, size_t count, void **nodes)
 	if (ms_should_fail(gfp) ||
 	    !kmem_cache_alloc_bulk(ms_node_cache, gfp, count, nodes))
 		return 0;
-	this_cpu_add(ms_nodes_taken, count);
+	this_cpu_add(nodes_taken, count);
 	return count;
 }
 
@@ -106,7 +117,7 @@ void *ms_sheaf_take(struct ms_sheaf *sheaf)
 {
 	if (WARN_ON_ONCE(!sheaf->size))
 		return NULL;
-	this_cpu_inc(ms_nodes_taken);
+	this_cpu_inc(nodes_taken);
 	return sheaf->nodes[--sheaf->size];
 }
 

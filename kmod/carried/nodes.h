@@ -10,7 +10,7 @@
 struct ms_sheaf;
 
 extern struct kmem_cache *ms_node_cache;
-DECLARE_PER_CPU(long, ms_nodes_taken);
+DECLARE_PER_CPU(unsigned long, ms_nodes_freed);
 
 int ms_nodes_init(const char *name, size_t size);
 void ms_nodes_exit(void);

@@ -8,19 +8,19 @@
 static __always_inline void free_node(void *node)
 {
 	if (node)
-		this_cpu_dec(ms_nodes_taken);
+		this_cpu_inc(ms_nodes_freed);
 	kfree(node);
 }
 
 static __always_inline void free_node_later(struct maple_node *node)
 {
-	this_cpu_dec(ms_nodes_taken);
+	this_cpu_inc(ms_nodes_freed);
 	kfree_rcu(node, rcu);
 }
 
 static __always_inline void free_nodes(size_t count, void **nodes)
 {
-	this_cpu_sub(ms_nodes_taken, count);
+	this_cpu_add(ms_nodes_freed, count);
 	kmem_cache_free_bulk(ms_node_cache, count, nodes);
 }
 

@@ -11,6 +11,8 @@ const struct ms_engine *ms_engine_get(const char *name);
 int ms_engine_describe(struct ms_engine_info *info);
 
 int ms_run(struct ms_run *run);
+/* For a job: 0 unless it is the only one, and else the same until another starts. */
+u64 ms_solitude(void);
 int ms_test_describe(struct ms_test_info *info);
 
 extern const struct ms_job_type ms_tree_workloads[], ms_iova_workloads[];
@@ -27,6 +29,23 @@ void ms_source_test_exit(void);
 int ms_store_workload(struct ms_job *job);
 /* A figure for each path that was taken. */
 void ms_path_figures(struct ms_job *job, const u64 paths[NR_STORE_PATHS]);
+
+/* The memory of a tree workload. Nothing here makes a store, or fires a hook. */
+struct ms_footprint {
+	struct ms_shape shape;
+	unsigned long not_ours; /* the part of ms_nodes_so_far() to leave out */
+	u64 solitude;
+};
+
+/* Those that the job's engine has ever allocated; 0 if it does not count them. */
+unsigned long ms_nodes_so_far(const struct ms_job *job);
+void ms_footprint_start(struct ms_footprint *footprint,
+			const struct ms_job *job);
+void ms_footprint_measure(struct ms_footprint *footprint,
+			  const struct ms_job *job, struct ms_tree *tree);
+/* All but MS_HEIGHT. */
+void ms_footprint_figures(const struct ms_footprint *footprint,
+			  struct ms_job *job);
 
 /* One of several kernel threads that run the same function. */
 struct ms_worker {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds a workload or a self-test by its name, and runs it. */
 
+#include <linux/atomic.h>
 #include <linux/rwsem.h>
 #include <linux/string.h>
 
@@ -10,6 +11,8 @@
 
 /* A job that counts nodes, injects faults or times locks must run alone. */
 static DECLARE_RWSEM(jobs_lock);
+
+static atomic64_t jobs_started, jobs_ended;
 
 /* Row @index of @table. If that is shorter, NULL, and its rows are taken off @index. */
 static const struct ms_job_type *row_at(const struct ms_job_type *table,
@@ -68,6 +71,24 @@ static const struct ms_job_type *find_test(const struct ms_engine *engine,
 	return test;
 }
 
+u64 ms_solitude(void)
+{
+	u64 ended = atomic64_read_acquire(&jobs_ended);
+	u64 started = atomic64_read(&jobs_started);
+
+	return started == ended + 1 ? started : 0;
+}
+
+static int run_counted(struct ms_job *job)
+{
+	int error;
+
+	atomic64_inc_return(&jobs_started);
+	error = job->type->run(job);
+	atomic64_inc_return(&jobs_ended);
+	return error;
+}
+
 static int run_job(struct ms_job *job, const char *name)
 {
 	const struct ms_job_type *workload =
@@ -82,11 +103,11 @@ static int run_job(struct ms_job *job, const char *name)
 	if (!job->type)
 		return -ENOENT;
 	if (job->type->never_waits && !alone)
-		return job->type->run(job);
+		return run_counted(job);
 	if (alone ? down_write_killable(&jobs_lock) :
 		    down_read_killable(&jobs_lock))
 		return -EINTR;
-	error = ms_source_test_wait() ?: job->type->run(job);
+	error = ms_source_test_wait() ?: run_counted(job);
 	if (alone)
 		up_write(&jobs_lock);
 	else

@@ -49,10 +49,12 @@ static const enum path_kind goals[MS_NR_STORES] = {
 };
 
 struct store_run {
+	const struct ms_job *job;
 	const struct ms_tree_ops *ops;
 	struct ms_tree *tree;
 	struct store store;
 	u64 paths[NR_STORE_PATHS];
+	struct ms_footprint footprint;
 	u64 ns; /* of the last store */
 };
 
@@ -91,9 +93,19 @@ apply_measuring_stack(struct store_run *run, struct ms_tree *tree,
 	return path;
 }
 
+/* A clone's nodes are no store's doing, and would dwarf those that are. */
+static struct ms_tree *clone_uncounted(struct store_run *run)
+{
+	unsigned long before = ms_nodes_so_far(run->job);
+	struct ms_tree *clone = run->ops->clone(run->tree);
+
+	run->footprint.not_ours += ms_nodes_so_far(run->job) - before;
+	return clone;
+}
+
 static int apply_to_clone(struct store_run *run, u64 *stack_bytes)
 {
-	struct ms_tree *clone = run->ops->clone(run->tree);
+	struct ms_tree *clone = clone_uncounted(run);
 	int path;
 
 	if (!clone)
@@ -203,20 +215,23 @@ static int repeat(struct ms_job *job, struct store_run *run)
 		return path;
 	job->result->ops = ops;
 	job->result->ns = ops * net_median(times, min_t(u64, ops, KEPT_TIMES));
-	ms_figure(job, "height", run->ops->height(run->tree));
+	ms_figure(job, MS_HEIGHT, run->ops->height(run->tree));
 	ms_figure(job, "stack_bytes", stack_bytes);
 	ms_path_figures(job, run->paths);
+	ms_footprint_measure(&run->footprint, job, run->tree);
+	ms_footprint_figures(&run->footprint, job);
 	return 0;
 }
 
 int ms_store_workload(struct ms_job *job)
 {
-	struct store_run run = { .ops = job->engine->tree };
+	struct store_run run = { .job = job, .ops = job->engine->tree };
 	int error;
 
 	if (!ms_arg_within(job, MS_ARG_STORE, "path", 0, MS_NR_STORES - 1) ||
 	    !ms_arg_within(job, MS_ARG_ENTRIES, "entries", 1, MS_MAX_COPIED))
 		return -EINVAL;
+	ms_footprint_start(&run.footprint, job);
 	run.tree = run.ops->create(job->args[MS_ARG_RCU] ? MS_TREE_RCU : 0);
 	if (!run.tree)
 		return -ENOMEM;

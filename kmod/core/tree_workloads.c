@@ -11,6 +11,9 @@ struct pattern {
 	unsigned int flags;
 	unsigned long entries;
 	u64 paths[NR_STORE_PATHS];
+	struct ms_footprint footprint;
+	bool is_measured;
+	u64 measuring_ns;
 };
 
 void ms_path_figures(struct ms_job *job, const u64 paths[NR_STORE_PATHS])
@@ -33,6 +36,25 @@ static int store(struct pattern *run, unsigned long first, unsigned long last,
 	return 0;
 }
 
+static void measure(struct pattern *run, struct ms_tree *tree)
+{
+	u64 start = ms_now();
+
+	ms_footprint_measure(&run->footprint, run->job, tree);
+	run->is_measured = true;
+	run->measuring_ns = ms_now() - start;
+}
+
+static void add_figures(struct pattern *run)
+{
+	ms_path_figures(run->job, run->paths);
+	if (!run->is_measured)
+		measure(run, run->tree);
+	ms_footprint_figures(&run->footprint, run->job);
+	if (run->job->engine->info.flags & MS_ENGINE_MEASURES_MEMORY)
+		ms_figure(run->job, MS_HEIGHT, run->footprint.shape.height);
+}
+
 /* Entry n of the tree that each pattern starts from covers 10n to 10n + 5. */
 static int repeat_with_flags(struct ms_job *job, unsigned int flags)
 {
@@ -48,6 +70,7 @@ static int repeat_with_flags(struct ms_job *job, unsigned int flags)
 
 	if (!ms_arg_within(job, MS_ARG_ENTRIES, "entries", 1, 1 << 20))
 		return -EINVAL;
+	ms_footprint_start(&run.footprint, job);
 	run.tree = run.ops->create(run.flags);
 	if (!run.tree)
 		return -ENOMEM;
@@ -57,8 +80,9 @@ static int repeat_with_flags(struct ms_job *job, unsigned int flags)
 	for (; job->result->ops < job->args[MS_ARG_OPS] && !error;
 	     job->result->ops++)
 		error = ms_yield() ?: operation(&run);
-	job->result->ns = ms_now() - start;
-	ms_path_figures(job, run.paths);
+	job->result->ns = ms_now() - start - run.measuring_ns;
+	if (!error)
+		add_figures(&run);
 	run.ops->destroy(run.tree);
 	return error;
 }
@@ -76,6 +100,8 @@ static int duplicate_once(struct pattern *run)
 	if (!copy)
 		return -ENOMEM;
 	error = run->ops->copy(copy, run->tree, run->paths);
+	if (run->job->result->ops + 1 == run->job->args[MS_ARG_OPS])
+		measure(run, copy);
 	run->ops->destroy(copy);
 	return error;
 }

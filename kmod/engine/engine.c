@@ -15,9 +15,9 @@ static_assert(ARRAY_SIZE(allocators) == MS_NR_ALLOCATORS,
 	      "each enum ms_allocator needs a row in kmod/iova/rows.h");
 static_assert(MS_ENGINE_ALLOCATOR(MS_MAPLE) == MS_ENGINE_MAPLE_IOVA);
 
-static struct ms_engine engine = {
-	.info.name = MS_ENGINE_NAME,
-	.info.layout = {
+static struct ms_measuring_engine this = {
+	.engine.info.name = MS_ENGINE_NAME,
+	.engine.info.layout = {
 		.wr_mas = offsetof(struct ma_wr_state, mas),
 		.wr_r_min = offsetof(struct ma_wr_state, r_min),
 		.wr_r_max = offsetof(struct ma_wr_state, r_max),
@@ -29,19 +29,22 @@ static struct ms_engine engine = {
 		.mas_store_type = offsetof(struct ma_state, store_type),
 		.tree_flags = offsetof(struct maple_tree, ma_flags),
 	},
-	.owner = THIS_MODULE,
-	.tree = &ms_tree_ops,
-	.allocators = allocators,
-	.tests = ms_rcu_tests,
+	.engine.owner = THIS_MODULE,
+	.engine.tree = &ms_tree_ops,
+	.engine.allocators = allocators,
+	.engine.tests = ms_rcu_tests,
+	.memory.measure = ms_tree_measure,
+	.memory.node_size = sizeof(struct maple_node),
 #ifdef MS_CARRIED
-	.info.flags = MS_ENGINE_FLAGS,
-	.info.source = MS_ENGINE_SOURCE,
-	.carried = true,
-	.source_test = ms_source_test,
-	.live_nodes = ms_live_nodes,
-	.hook_nothing = ms_hook_nothing,
+	.engine.info.flags = MS_ENGINE_FLAGS,
+	.engine.info.source = MS_ENGINE_SOURCE,
+	.engine.carried = true,
+	.engine.source_test = ms_source_test,
+	.engine.live_nodes = ms_live_nodes,
+	.engine.hook_nothing = ms_hook_nothing,
+	.memory.nodes_allocated = ms_nodes_allocated,
 #else
-	.info.source = "the running kernel",
+	.engine.info.source = "the running kernel",
 #endif
 };
 
@@ -63,12 +66,13 @@ int ms_this_engine_init(void)
 			exit_allocators(i);
 			return error;
 		}
-		engine.info.flags |= MS_ENGINE_ALLOCATOR(i);
+		this.engine.info.flags |= MS_ENGINE_ALLOCATOR(i);
 	}
+	this.engine.info.flags |= MS_ENGINE_MEASURES_MEMORY;
 	/* The values of enum store_type differ between versions, so try them all. */
 	for (unsigned int type = 0; type <= U8_MAX; type++)
-		engine.info.layout.store_types[ms_path_of(type)] = type;
-	error = ms_engine_register(&engine);
+		this.engine.info.layout.store_types[ms_path_of(type)] = type;
+	error = ms_engine_register(&this.engine);
 	if (error)
 		exit_allocators(MS_NR_ALLOCATORS);
 	return error;
@@ -76,6 +80,6 @@ int ms_this_engine_init(void)
 
 void ms_this_engine_exit(void)
 {
-	ms_engine_unregister(&engine);
+	ms_engine_unregister(&this.engine);
 	exit_allocators(MS_NR_ALLOCATORS);
 }

@@ -27,7 +27,14 @@
 int ms_this_engine_init(void);
 void ms_this_engine_exit(void);
 
+/*
+ * Takes a struct maple_tree whose lock is held. It is in core/kernel_shape.c or in
+ * carried/checked_tree.c, where that type has another name.
+ */
+void ms_this_engine_measure(void *maple_tree, struct ms_shape *shape);
+
 extern const struct ms_tree_ops ms_tree_ops;
+void ms_tree_measure(struct ms_tree *tree, struct ms_shape *shape);
 extern const struct ms_job_type ms_rcu_tests[];
 
 static inline enum path_kind ms_path_of(enum store_type type)

@@ -120,6 +120,11 @@ static unsigned int tree_height(struct ms_tree *tree)
 	return mt_height(&tree->mt);
 }
 
+void ms_tree_measure(struct ms_tree *tree, struct ms_shape *shape)
+{
+	(void)locked(tree, (ms_this_engine_measure(&tree->mt, shape), 0));
+}
+
 const struct ms_tree_ops ms_tree_ops = {
 	.create = tree_create,
 	.clone = tree_clone,
