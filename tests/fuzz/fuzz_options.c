@@ -8,6 +8,7 @@
 #include "bench/bench.h"
 #include "cmd/cmd.h"
 #include "cmd/record_options.h"
+#include "cmd/replay_options.h"
 #include "process/script.h"
 #include "process/supervisor.h"
 #include "tests/fuzz/fuzz.h"
@@ -55,6 +56,15 @@ static void parse_record(int argc, char **argv)
 	assert(options.command || options.trace.target.kind != TARGET_COMMAND);
 }
 
+static void parse_replay(int argc, char **argv)
+{
+	struct replay_options options;
+
+	if (replay_options_parse(argc, argv, &options) < 0)
+		assert(options.captures.count && options.sources.trees.count);
+	replay_options_free(&options);
+}
+
 static void parse_params(char **values)
 {
 	struct bench bench = {};
@@ -77,6 +87,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	optind = 0;
 	if (!strcmp(text, "record"))
 		parse_record(argc, argv);
+	else if (!strcmp(text, "replay"))
+		parse_replay(argc, argv);
 	else if (!strcmp(text, "vm"))
 		cmd_vm(argc, argv);
 	else if (!strcmp(text, "ab"))

@@ -36,6 +36,7 @@ struct result {
 	double p, p_holm;
 	enum verdict verdict;
 	bool may_be_drift; /* that alone keeps it from being "higher" or "lower" */
+	bool by_means; /* the "medians" are means over a replay's runs; see replays.h */
 	bool by_layout; /* the "medians" are means over layouts, tested in pairs */
 	/* The range of @change with one layout left out, and the one that moves it most. */
 	double least, most;

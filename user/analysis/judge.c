@@ -9,6 +9,7 @@
 #include "analysis/drift.h"
 #include "analysis/memory.h"
 #include "analysis/pairs.h"
+#include "analysis/replays.h"
 
 /* A figure is steady if STEADY_RUNS or more of each side lie this close together. */
 #define STEADY_SPREAD 0.005
@@ -224,6 +225,7 @@ static void describe_all(struct comparison *cmp)
 		result->least = result->most = result->change;
 	}
 	pairs_describe(cmp);
+	replays_describe(cmp);
 }
 
 /* A steady figure gets its verdict here, and then needs none. */
@@ -270,6 +272,8 @@ void comparison_judge(struct comparison *cmp)
 
 		if (result->by_layout)
 			judge_by_layout(result, counts_instructions(cmp));
+		else if (!isnan(result->p_holm) && result->by_means)
+			replays_judge(item, result);
 		else if (!isnan(result->p_holm))
 			judge_tested(result, nr_tests);
 		result->verdict = doubted_verdict(cmp, item, metric);
@@ -277,7 +281,8 @@ void comparison_judge(struct comparison *cmp)
 	}
 	memory_judge(cmp);
 	cpu_judge(cmp);
-	if (can_decide(cmp->sides[BASE].runs, cmp->sides[NEW].runs, nr_tests))
+	if (sides_are_of_one_replay(cmp) ||
+	    can_decide(cmp->sides[BASE].runs, cmp->sides[NEW].runs, nr_tests))
 		return;
 	do
 		cmp->runs_needed++;

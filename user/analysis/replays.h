@@ -13,6 +13,14 @@ void replay_add_run(struct comparison *cmp, enum side_name side,
 /* Whether one replay made every run of both sides, which then took turns. */
 bool sides_are_of_one_replay(const struct comparison *cmp);
 
+/*
+ * Each such run averages over hundreds of turns, so its times are near normal, and
+ * Student's test decides from fewer runs than ranks need. These two take the place of
+ * the usual steps for every result that @by_means marks.
+ */
+void replays_describe(struct comparison *cmp);
+void replays_judge(const struct item *item, struct result *result);
+
 static inline bool side_is_replayed(const struct side *side)
 {
 	return side->replayed_runs && side->replayed_runs == side->runs;

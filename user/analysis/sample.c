@@ -218,3 +218,45 @@ void holm(double **p, size_t count)
 		*p[i] = least =
 			fmax(least, fmin(*p[i] * (double)(count - i), 1));
 }
+
+/* The chance of lying beyond +-@t: Abramowitz and Stegun, 26.7.3 and 26.7.4. */
+static double t_tails(double t, size_t freedom)
+{
+	double angle = atan(t / sqrt((double)freedom)), cosine = cos(angle);
+	double term = freedom % 2 ? cosine : 1, sum = 0;
+
+	for (size_t power = freedom % 2; power + 2 <= freedom; power += 2) {
+		sum += term;
+		term *= cosine * cosine * (double)(power + 1) /
+			(double)(power + 2);
+	}
+	sum *= sin(angle);
+	return fmax(1 - (freedom % 2 ? (angle + sum) * M_2_PI : sum), 0);
+}
+
+static double t_975(size_t freedom)
+{
+	double low = Z_975, high = 13;
+
+	while (high - low > 1e-9) {
+		double middle = (low + high) / 2;
+
+		*(t_tails(middle, freedom) > 0.05 ? &low : &high) = middle;
+	}
+	return high;
+}
+
+double t_test(const struct sample *a, const struct sample *b, double rounding,
+	      double *margin)
+{
+	size_t freedom = a->count + b->count - 2;
+	double difference = fabs(sample_mean(b) - sample_mean(a));
+	double variance = (sample_variance(a) * (double)(a->count - 1) +
+			   sample_variance(b) * (double)(b->count - 1)) /
+			  (double)freedom;
+	double error = sqrt((variance + rounding) *
+			    (1 / (double)a->count + 1 / (double)b->count));
+
+	*margin = t_975(freedom) * error;
+	return difference > 0 ? t_tails(difference / error, freedom) : 1;
+}

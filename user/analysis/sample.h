@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_SAMPLE_H
 #define ANALYSIS_SAMPLE_H
 
-/* Rank statistics on two samples of runs. */
+/* Statistics on two samples of runs. */
 
 #include "base/base.h"
 
@@ -41,6 +41,14 @@ double sign_test(size_t up, size_t down);
 /* The 95% Hodges-Lehmann interval of @b less @a. False if there are too few. */
 bool shift_interval(const struct sample *a, const struct sample *b, double *low,
 		    double *high);
+
+/*
+ * Student's two-sided test, for samples of two or more whose values are near normal.
+ * @rounding is a variance that the values have, but are too coarse to show. Returns
+ * the p-value, and sets @margin to half the 95% interval of the means' difference.
+ */
+double t_test(const struct sample *a, const struct sample *b, double rounding,
+	      double *margin);
 
 /* Replaces p-values with Holm's adjusted ones. */
 void holm(double **p, size_t count);

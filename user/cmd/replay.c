@@ -156,8 +156,11 @@ static int time_sides(struct replay *replay, size_t capture,
 		      const struct checking *const sides[], size_t nr_sides,
 		      struct error *err)
 {
-	struct runs runs = { replay->captures[capture], sides, nr_sides,
-			     .runs_a_side = replay->options.runs };
+	struct runs runs = {
+		replay->captures[capture], sides, nr_sides,
+		.runs_a_side = replay->options.runs ?:
+				       usual_runs(replay->captures[capture])
+	};
 	struct fault fault;
 	int status = runs_time(&runs, &fault, err);
 
@@ -203,11 +206,9 @@ static int replay_capture(struct replay *replay, size_t capture,
 	return status;
 }
 
-/* Returns -1 with @err, or a positive status if the cause has been printed. */
-static int replay_all(struct replay *replay, struct error *err)
+static int load_captures(struct replay *replay, struct error *err)
 {
 	const struct replay_options *options = &replay->options;
-	int status;
 
 	for_each_in(path, options->captures.items, options->captures.count) {
 		struct steps *steps = steps_load(*path, err);
@@ -216,10 +217,25 @@ static int replay_all(struct replay *replay, struct error *err)
 			return -1;
 		*APPEND(replay->captures, replay->nr_captures) = steps;
 	}
-	if (options->folder && make_folders(options, err))
+	return options->folder ? make_folders(options, err) : 0;
+}
+
+/* Returns -1 with @err, or a positive status if the cause has been printed. */
+static int replay_all(struct replay *replay, struct error *err)
+{
+	const struct source_request *request = &replay->options.sources;
+	struct child script;
+	int status;
+
+	/* Compiling and reading each take seconds, so they go on together. */
+	if (sources_start(request, &script, err))
 		return -1;
-	status = sources_build(&options->sources, &replay->sources,
-			       &replay->nr_sources, err);
+	if (load_captures(replay, err)) {
+		script_cancel(&script);
+		return -1;
+	}
+	status = sources_finish(request, &script, &replay->sources,
+				&replay->nr_sources);
 	machine_describe(replay->machine);
 	for (size_t i = 0; !status && i < replay->nr_captures; i++)
 		status = replay_capture(replay, i, err);

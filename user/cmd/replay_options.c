@@ -5,7 +5,6 @@
 #include "cmd/replay_options.h"
 #include "cmd/verdict.h"
 
-#define USUAL_RUNS 10
 #define MOST_RUNS 100
 
 static const char help[] =
@@ -22,7 +21,7 @@ static const char help[] =
 	"  --fail-above PERCENT  the status is 1 if a cost is higher by more, and 125\n"
 	"                        if that cannot be told, as 'git bisect run' expects\n"
 	"  -o, --output FOLDER   keep the runs there, as recordings\n"
-	"  --runs N              of each side; the default is 10\n"
+	"  --runs N              of each side: by default 10, down to 4 for a long FILE\n"
 	"  --validate            first run the tree's own validation, under sanitizers\n"
 	"  --include HEADER      definitions that a source needs and the shim lacks\n"
 	"\n"
@@ -75,8 +74,7 @@ int replay_options_parse(int argc, char **argv, struct replay_options *options)
 	};
 	int status;
 
-	*options =
-		(struct replay_options){ .runs = USUAL_RUNS, .threshold = -1 };
+	*options = (struct replay_options){ .threshold = -1 };
 	status = options_parse(argc, argv, rows, OPTIONS_ANYWHERE, help);
 	if (status >= 0)
 		return status;

@@ -8,7 +8,7 @@ struct replay_options {
 	struct strlist captures;
 	struct source_request sources;
 	const char *folder; /* or NULL */
-	uint64_t runs;
+	uint64_t runs; /* 0 for the default */
 	int format;
 	double threshold; /* negative for none */
 };

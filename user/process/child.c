@@ -161,12 +161,17 @@ int child_release(struct child *child, struct error *err)
 		    "cannot run '%s' (%s)", child->program, strerror(error));
 }
 
+int child_wait(struct child *child)
+{
+	reap(child, 0);
+	return child->status;
+}
+
 int child_run(struct child *child, char *const argv[], struct error *err)
 {
 	if (child_fork(child, argv, err) || child_release(child, err))
 		return -1;
-	reap(child, 0);
-	return child->status;
+	return child_wait(child);
 }
 
 bool child_ended(struct child *child)

@@ -40,7 +40,10 @@ int child_fork(struct child *child, char *const argv[], struct error *err);
 /* Lets it exec. If that fails it is reaped, with status 126 or 127. */
 int child_release(struct child *child, struct error *err);
 
-/* Both of the above, and waits. Returns its status, or -1 if it cannot be run. */
+/* Waits until it has ended, and returns its status. */
+int child_wait(struct child *child);
+
+/* All three of the above. Returns its status, or -1 if it cannot be run. */
 int child_run(struct child *child, char *const argv[], struct error *err);
 
 /* Fails for the errno of a fork(), or of making a descriptor for one. */

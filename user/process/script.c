@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -10,6 +11,7 @@
 #include "files/infile.h"
 #include "files/paths.h"
 #include "process/child.h"
+#include "process/orphans.h"
 #include "process/script.h"
 #include "process/supervisor.h"
 
@@ -68,20 +70,51 @@ int script_exec(const char *name, const struct script_option options[],
 	return cannot_run(name, err);
 }
 
-int script_read(const char *name, const struct script_option options[],
-		char *const args[], const char **output, struct error *err)
+int script_start(const char *name, const struct script_option options[],
+		 char *const args[], struct child *child, struct error *err)
 {
-	struct child child = { .ends_with_parent = true };
 	AUTO_FREE struct strlist argv = {};
-	int status;
 
 	if (prepare(name, options, args, &argv, err))
 		return -1;
-	child.output = memfd_create("output", MFD_CLOEXEC);
-	if (child.output < 0)
+	*child =
+		(struct child){ .ends_with_parent = true,
+				.output = memfd_create("output", MFD_CLOEXEC) };
+	if (child->output < 0)
 		return cannot_start(name, err);
-	status = child_run(&child, argv.items, err);
-	lseek(child.output, 0, SEEK_SET);
-	*output = read_text_and_close(child.output);
+	if (child_fork(child, argv.items, err) || child_release(child, err)) {
+		close(child->output);
+		return -1;
+	}
+	child->program = name;
+	return 0;
+}
+
+int script_finish(struct child *child, const char **output)
+{
+	int status = child_wait(child);
+
+	lseek(child->output, 0, SEEK_SET);
+	*output = read_text_and_close(child->output);
 	return status;
+}
+
+void script_cancel(struct child *child)
+{
+	/* A shell does not act on a signal until the command that it waits for has ended. */
+	while (!child_ended(child)) {
+		kill(child->pid, SIGTERM);
+		signal_descendants(child->pid, SIGTERM);
+		usleep(20000);
+	}
+	close(child->output);
+}
+
+int script_read(const char *name, const struct script_option options[],
+		char *const args[], const char **output, struct error *err)
+{
+	struct child child;
+
+	return script_start(name, options, args, &child, err) ?:
+		       script_finish(&child, output);
 }

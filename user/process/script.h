@@ -17,7 +17,7 @@
  * No shell reads any of these as code.
  */
 
-#include "base/error.h"
+#include "process/child.h"
 
 /* An array of these ends with an empty one. */
 struct script_option {
@@ -37,5 +37,11 @@ int script_exec(const char *name, const struct script_option options[],
  */
 int script_read(const char *name, const struct script_option options[],
 		char *const args[], const char **output, struct error *err);
+
+/* The same in two steps, with other work between them. It is then finished or cancelled. */
+int script_start(const char *name, const struct script_option options[],
+		 char *const args[], struct child *child, struct error *err);
+int script_finish(struct child *child, const char **output);
+void script_cancel(struct child *child);
 
 #endif

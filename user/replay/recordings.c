@@ -159,9 +159,10 @@ void replay_fill_recording(struct recording *rec, const struct runs *runs,
 	note_paths(rec, checking);
 	if (checking->check->leaked_nodes)
 		recording_add_note(
-			rec,
-			"Warning: %s nodes were leaked, as they stayed allocated after every tree was destroyed.",
-			count_text(checking->check->leaked_nodes));
+			rec, "Warning: %s %s leaked, and outlived every tree.",
+			count_text(checking->check->leaked_nodes),
+			checking->check->leaked_nodes == 1 ? "node was" :
+							     "nodes were");
 	recording_add_note(
 		rec,
 		"Replayed in user space, on one thread: locks, RCU and slab are stand-ins. Reads are not captured, so they are modelled, on the largest tree at the peak.");

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "replay/sources.h"
 #include "base/phrase.h"
-#include "process/script.h"
 
 #define LINES_OF_A_SIDE 3
 
@@ -12,23 +11,28 @@ static void add_pairs(struct strlist *args, const char *kind,
 		strlist_add(args, kind, *value);
 }
 
-int sources_build(const struct source_request *request,
-		  struct built_source **sources, size_t *count,
+int sources_start(const struct source_request *request, struct child *script,
 		  struct error *err)
 {
 	const struct script_option options[] = {
 		{ "VALIDATE", SCRIPT_FLAG(request->validates) },
 		{},
 	};
-	AUTO_FREE struct strlist args = {}, lines = {};
-	const char *output;
-	int status;
+	AUTO_FREE struct strlist args = {};
 
 	add_pairs(&args, "source", &request->trees);
 	add_pairs(&args, "patch", &request->patches);
 	add_pairs(&args, "include", &request->headers);
-	status =
-		script_read("build-players", options, args.items, &output, err);
+	return script_start("build-players", options, args.items, script, err);
+}
+
+int sources_finish(const struct source_request *request, struct child *script,
+		   struct built_source **sources, size_t *count)
+{
+	AUTO_FREE struct strlist lines = {};
+	const char *output;
+	int status = script_finish(script, &output);
+
 	if (status)
 		return status;
 	strlist_split(&lines, output, "\n");

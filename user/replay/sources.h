@@ -4,8 +4,8 @@
 
 /* Has scripts/build-players compile the sides of a replay. */
 
-#include "base/error.h"
 #include "base/strlist.h"
+#include "process/script.h"
 
 struct source_request {
 	struct strlist trees, patches, headers;
@@ -19,12 +19,14 @@ struct built_source {
 	bool validates;
 };
 
-/*
- * Sets *@sources to an array, which the caller frees. Returns -1 if the script cannot
- * be run, else its exit status: if it fails, it has said why.
- */
-int sources_build(const struct source_request *request,
-		  struct built_source **sources, size_t *count,
+/* Starts @script, which goes on to sources_finish() or to script_cancel(). */
+int sources_start(const struct source_request *request, struct child *script,
 		  struct error *err);
+/*
+ * Sets *@sources to an array, which the caller frees. Returns the script's exit
+ * status: if it fails, it has said why.
+ */
+int sources_finish(const struct source_request *request, struct child *script,
+		   struct built_source **sources, size_t *count);
 
 #endif

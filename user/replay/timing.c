@@ -17,8 +17,12 @@
 #define STEPS_A_TURN 4096
 #define EMPTY_STEPS_A_TURN 64
 /* A short capture is played until each run has taken so many steps. */
-#define LEAST_STEPS_A_RUN 400000
+#define LEAST_STEPS_A_RUN 200000
 #define MOST_PLAYS 2000
+/* What a side's runs take together, as far as their number allows. */
+#define USUAL_STEPS_A_SIDE 4000000
+#define LEAST_USUAL_RUNS 4
+#define MOST_USUAL_RUNS 10
 
 struct timer {
 	struct runs *runs;
@@ -236,6 +240,12 @@ static _Noreturn void time_all(struct runs *runs)
 	finish_whole_tree_times(runs, CAPTURE_COPY, REPLAY_COPY);
 	finish_whole_tree_times(runs, CAPTURE_DESTROY, REPLAY_DESTROY);
 	_exit(EXIT_SUCCESS);
+}
+
+size_t usual_runs(const struct steps *steps)
+{
+	return MIN(MAX(USUAL_STEPS_A_SIDE / steps->count, LEAST_USUAL_RUNS),
+		   MOST_USUAL_RUNS);
 }
 
 static size_t timings_size(const struct runs *runs)

@@ -6,6 +6,9 @@
 
 #include "replay/runs.h"
 
+/* Of each side: fewer for a long capture, each of whose runs is steadier. */
+size_t usual_runs(const struct steps *steps);
+
 /*
  * Set the steps, the sides and their numbers first; the sides have passed their checks.
  * If one goes wrong all the same, this sets @fault, and the timings say which and where.

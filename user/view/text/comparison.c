@@ -251,8 +251,9 @@ void comparison_table(FILE *out, enum markup markup,
 
 	if (cmp->is_one_sided)
 		table.widths[2] = 0;
-	table_row(&table, "medians", cmp->is_one_sided ? "" : "base", "new",
-		  "change", "interval", "verdict");
+	table_row(&table, sides_are_of_one_replay(cmp) ? "means" : "medians",
+		  cmp->is_one_sided ? "" : "base", "new", "change", "interval",
+		  "verdict");
 	for_each_item(cmp, item) {
 		if (has_shown_row(cmp, item))
 			table_section(&table, item_name(cmp, item));

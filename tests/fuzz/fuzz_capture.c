@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <assert.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/phrase.h"
+#include "base/text.h"
+#include "capture/line.h"
+#include "capture/writer.h"
+#include "replay/steps.h"
+#include "tests/fuzz/fuzz.h"
+
+/* What was read must come back the same, once it is written. */
+static int write_and_read(void *context, const struct capture_event *event,
+			  uint32_t line, struct error *err)
+{
+	struct capture_event again;
+	char *text, *rest;
+	FILE *out = text_stream(&text);
+	const char *keyword;
+
+	capture_write_event(out, event);
+	fclose(out);
+	rest = text;
+	keyword = capture_next_word(&rest);
+	assert(!capture_parse_event(keyword, rest, &again, err));
+	assert(again.kind == event->kind && again.tree == event->tree &&
+	       again.first == event->first && again.last == event->last &&
+	       again.path == event->path &&
+	       again.tree_kind == event->tree_kind);
+	free(text);
+	return 0;
+}
+
+/* A player trusts all of this. */
+static void check_steps(const struct steps *steps)
+{
+	bool *is_live = xcalloc(steps->nr_trees, sizeof(*is_live));
+
+	assert(steps->peak.step < steps->count);
+	for_each_in(step, steps->all, steps->count) {
+		const struct capture_event *event = &step->event;
+		bool makes_tree = event->kind == CAPTURE_NEW ||
+				  event->kind == CAPTURE_COPY;
+
+		assert(is_live[event->tree] != makes_tree);
+		assert(event->kind != CAPTURE_COPY || is_live[event->original]);
+		assert(!is_store(step) || event->first <= event->last);
+		assert(event->path < NR_STORE_PATHS &&
+		       event->tree_kind < NR_CAPTURE_TREE_KINDS);
+		is_live[event->tree] = event->kind != CAPTURE_DESTROY;
+	}
+	free(is_live);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	int fd = memfd_create("capture", 0);
+	const char *path = phrase("/proc/self/fd/%d", fd);
+	struct capture_heading heading;
+	struct error err = {};
+	struct steps *steps;
+
+	assert(write(fd, data, size) == (ssize_t)size);
+	capture_read(path, &heading, write_and_read, NULL, &err);
+	capture_heading_free(&heading);
+	steps = steps_load(path, &err);
+	if (steps) {
+		check_steps(steps);
+		steps_destroy(steps);
+	} else {
+		assert(strstr(err.cause, path) && *err.remedy);
+	}
+	close(fd);
+	phrases_free();
+	return 0;
+}
