@@ -18,6 +18,16 @@ TRACE_EVENT(maplescope_store,
 	TP_printk("path=%u ns=%llu", __entry->path, __entry->ns)
 );
 
+/* A step in the life of a workload's tree; see hook_keys.h. */
+TRACE_EVENT(maplescope_job_tree,
+	TP_PROTO(unsigned int step, const void *tree, unsigned int flags,
+		 unsigned long first, unsigned long last, unsigned int path),
+	TP_ARGS(step, tree, flags, first, last, path),
+	TP_STRUCT__entry(__field(unsigned int, step) __field(unsigned int, path)),
+	TP_fast_assign(__entry->step = step; __entry->path = path;),
+	TP_printk("step=%u path=%u", __entry->step, __entry->path)
+);
+
 #endif
 
 #undef TRACE_INCLUDE_PATH

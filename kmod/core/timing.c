@@ -23,6 +23,9 @@
 #define CREATE_TRACE_POINTS
 #include "kmod/core/events.h"
 
+/* Every engine asks whether it is enabled; see tree_steps.h. */
+EXPORT_TRACEPOINT_SYMBOL_GPL(maplescope_job_tree);
+
 #define IDLE_CALLS 200
 #define OPTIMISER_WAIT_MS 2000
 #define CYCLE_SHIFT 24

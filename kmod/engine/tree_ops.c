@@ -4,6 +4,7 @@
 #include <linux/cleanup.h>
 
 #include "kmod/engine/this_engine.h"
+#include "kmod/tree_steps.h"
 
 /* One task uses it at a time. The lock is for the tree's own assertions. */
 struct ms_tree {
@@ -11,7 +12,7 @@ struct ms_tree {
 	unsigned int flags;
 };
 
-static struct ms_tree *tree_create(unsigned int flags)
+static struct ms_tree *allocate_tree(unsigned int flags)
 {
 	struct ms_tree *tree = kzalloc(sizeof(*tree), GFP_KERNEL);
 
@@ -23,6 +24,16 @@ static struct ms_tree *tree_create(unsigned int flags)
 			      (flags & MS_TREE_RCU ? MT_FLAGS_USE_RCU : 0) |
 			      (flags & MS_TREE_EXTERNAL ? MT_FLAGS_LOCK_EXTERN :
 							  0));
+	return tree;
+}
+
+static struct ms_tree *tree_create(unsigned int flags)
+{
+	struct ms_tree *tree = allocate_tree(flags);
+
+	if (tree)
+		ms_report_step(MS_TREE_CREATED, &tree->mt,
+			       (unsigned long)MS_ENGINE_NAME, 0, 0);
 	return tree;
 }
 
@@ -45,6 +56,7 @@ static struct ms_tree *tree_create(unsigned int flags)
 
 static void tree_destroy(struct ms_tree *tree)
 {
+	ms_report_step(MS_TREE_DESTROYED, &tree->mt, 0, 0, 0);
 	if (tree->flags & MS_TREE_EXTERNAL)
 		__mt_destroy(&tree->mt);
 	else
@@ -54,14 +66,17 @@ static void tree_destroy(struct ms_tree *tree)
 
 static struct ms_tree *tree_clone(struct ms_tree *tree)
 {
-	struct ms_tree *clone = tree_create(tree->flags);
+	struct ms_tree *clone = allocate_tree(tree->flags);
 
+	if (!clone)
+		return NULL;
 	/* It allocates with both trees locked. */
-	if (clone &&
-	    mtree_dup(&tree->mt, &clone->mt, GFP_ATOMIC | __GFP_NOWARN)) {
+	if (mtree_dup(&tree->mt, &clone->mt, GFP_ATOMIC | __GFP_NOWARN)) {
 		tree_destroy(clone);
 		return NULL;
 	}
+	ms_report_step(MS_TREE_CLONED, &clone->mt, (unsigned long)&tree->mt, 0,
+		       0);
 	return clone;
 }
 
@@ -73,7 +88,11 @@ static int tree_store(struct ms_tree *tree, unsigned long first,
 		tree, mas_store_gfp(&mas, entry ? xa_mk_value(entry) : NULL,
 				    GFP_KERNEL));
 
-	return error ?: (int)ms_path_of(mas.store_type);
+	if (error)
+		return error;
+	ms_report_step(entry ? MS_TREE_SET : MS_TREE_CLEARED, &tree->mt, first,
+		       last, ms_path_of(mas.store_type));
+	return ms_path_of(mas.store_type);
 }
 
 static unsigned long tree_load(struct ms_tree *tree, unsigned long index,
@@ -101,6 +120,8 @@ static int copy_ranges(struct ma_state *writer, struct ma_state *reader,
 			return -ENOMEM;
 		}
 		paths[ms_path_of(writer->store_type)]++;
+		ms_report_step(MS_TREE_SET, writer->tree, reader->index,
+			       reader->last, ms_path_of(writer->store_type));
 	}
 	return 0;
 }
