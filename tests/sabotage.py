@@ -17,7 +17,8 @@ module_param(fault, int, 0644);
 """
 
 (NO_RCU_GUARD, MARKER_ALLOCATES, FAILURE_WRITES, SEARCH_PADS, MAY_SLEEP, WARNS,
- SLOW_NODE_STORE, NO_SLOT_STORE, STALE_OFFSET) = range(1, 10)
+ SLOW_NODE_STORE, NO_SLOT_STORE, STALE_OFFSET, NO_PUSH,
+ LEAKS) = range(1, 12)
 
 PLANTED_INSTRUCTIONS = 17
 
@@ -37,6 +38,12 @@ INSERTIONS = [
      f"mas->offset += fault == {STALE_OFFSET} && mas->offset < mas->end;"),
     ("mas_preallocate", r"mas_alloc_nodes",
      f"if (fault == {MAY_SLEEP} && !entry) gfp = GFP_KERNEL;"),
+    # A full node is halved, even if its sibling has room.
+    ("split_data", r"push_data_sib",
+     f"if (fault == {NO_PUSH}) sib->end = 0; else "),
+    # Only in the count, so that the cache can still be destroyed.
+    ("mas_root_expand", r"node = mas_pop_node",
+     f"if (fault == {LEAKS}) this_cpu_dec(ms_nodes_freed);"),
     ("mas_wr_node_store", r"mas_update_gap",
      f"if (fault == {SLOW_NODE_STORE})"
      f' asm volatile(".rept {PLANTED_INSTRUCTIONS}; nop; .endr");'),

@@ -56,14 +56,34 @@ static int store_and_compare(struct ms_job *job, struct ms_tree *tree,
 	return ms_yield() ?: compare(job, tree, model, 0, MODEL_SIZE - 1);
 }
 
+/* The engine has @others nodes besides @tree's. Any more have been leaked. */
+static int check_nodes(struct ms_job *job, struct ms_tree *tree, long others)
+{
+	struct ms_footprint footprint;
+	long taken;
+
+	if (!job->engine->carried ||
+	    !(job->engine->info.flags & MS_ENGINE_MEASURES_MEMORY))
+		return 0;
+	taken = job->engine->live_nodes() - others;
+	ms_footprint_measure(&footprint, job, tree);
+	if (footprint.shape.nodes != taken)
+		return ms_fail(job, "the tree has %lu nodes, but has taken %ld",
+			       footprint.shape.nodes, taken);
+	return 0;
+}
+
 static int against_model(struct ms_job *job, unsigned int flags)
 {
+	long others = job->engine->carried ? job->engine->live_nodes() : 0;
 	struct ms_tree *tree = job->engine->tree->create(flags);
 	u32 *model = kvcalloc(MODEL_SIZE, sizeof(*model), GFP_KERNEL);
 	int error = tree && model ? 0 : -ENOMEM;
 
 	for (u32 number = 1; number <= MODEL_STORES && !error; number++)
 		error = store_and_compare(job, tree, model, number);
+	if (!error)
+		error = check_nodes(job, tree, others);
 	if (tree)
 		job->engine->tree->destroy(tree);
 	kvfree(model);
