@@ -37,9 +37,9 @@ static int run_checker(struct checking *checking, struct error *err)
 	pid_t pid;
 
 	*check = (struct check){
-		.setup = { steps->nr_trees, steps->peak.ranges +
-						    steps->most_in_bulk +
-						    SPARE_NODES },
+		.setup.nr_trees = steps->nr_trees,
+		.setup.node_limit =
+			steps->peak.ranges + steps->most_in_bulk + SPARE_NODES,
 		.nr_steps = steps->count,
 		.peak_step = steps->peak.step,
 		.suspect = check->suspect,
