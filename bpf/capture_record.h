@@ -42,7 +42,7 @@ struct record {
 	};
 	__u64 last;
 	__u32 lost; /* how many records have found no room, since the load */
-	__u8 type, path, flags;
+	__u8 type, path, flags, padding;
 };
 
 /* The RECORD_NEW_OTHER of a job. */

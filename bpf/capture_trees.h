@@ -49,9 +49,14 @@ static __always_inline __u64 own_tree(void)
 		READ_MEMBER(bpf_get_current_task(), struct task_struct, mm));
 }
 
+static __always_inline bool has_tree(void *set, __u64 tree)
+{
+	return bpf_map_lookup_elem(set, &tree);
+}
+
 static __always_inline bool is_captured(__u64 address_space)
 {
-	return bpf_map_lookup_elem(&address_spaces, &address_space);
+	return has_tree(&address_spaces, address_space);
 }
 
 static __always_inline bool add_tree(void *set, __u64 tree, __u32 awaits_fork)
@@ -222,8 +227,7 @@ __noinline int admit_to_other_tree(struct sighting *seen, __u64 own)
 		return begin_other_tree(seen);
 	if (seen->was_empty)
 		end_tree(&other_trees, seen->record.tree);
-	return is_wanted ||
-	       bpf_map_lookup_elem(&other_trees, &seen->record.tree);
+	return is_wanted || has_tree(&other_trees, seen->record.tree);
 }
 
 static __always_inline bool is_address_space(const struct sighting *seen,
@@ -243,14 +247,12 @@ static __always_inline __u8 flags_of_tree(__u32 tree_flags)
 
 /*
  * Completes the record's flags, begins its tree if need be, and returns whether the
- * record is to be put. Global, so that it is verified once.
+ * record is to be put. Inlined, as a snapshot needs nearly all the stack that BPF has.
  */
-__noinline int admit(struct sighting *seen)
+static __always_inline bool admit(struct sighting *seen)
 {
 	__u64 own = own_tree();
 
-	if (!seen)
-		return false;
 	seen->record.flags |= flags_of_tree(seen->tree_flags) |
 			      (seen->entry ? RECORD_IS_SET : 0);
 	if (!is_address_space(seen, own))

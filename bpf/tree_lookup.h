@@ -7,6 +7,8 @@
 #include "bpf/store.h"
 
 #define MAX_PIVOTS 15
+/* BPF has too little stack for them all. */
+#define PIVOTS_AT_ONCE 5
 
 struct range {
 	__u64 first, last;
@@ -19,7 +21,7 @@ struct range {
  */
 __noinline int descend(struct range *range, __u64 index)
 {
-	__u64 pivots[MAX_PIVOTS], node, type, slots, slot;
+	__u64 pivots[PIVOTS_AT_ONCE], pivot, node, type, slots, slot;
 
 	if (!range)
 		return true;
@@ -28,18 +30,22 @@ __noinline int descend(struct range *range, __u64 index)
 	slots = type == bpf_core_enum_value(enum maple_type, maple_arange_64) ?
 			bpf_core_field_offset(struct maple_arange_64, slot) :
 			bpf_core_field_offset(struct maple_range_64, slot);
-	/* The pivots lie between the pointer to the parent and the slots. */
-	bpf_probe_read_kernel(pivots, sizeof(pivots),
-			      (void *)(node + sizeof(long)));
+#pragma unroll
 	for (slot = 0; slot < MAX_PIVOTS; slot++) {
+		/* The pivots lie between the pointer to the parent and the slots. */
+		if (slot % PIVOTS_AT_ONCE == 0)
+			bpf_probe_read_kernel(
+				pivots, sizeof(pivots),
+				(void *)(node + (slot + 1) * sizeof(long)));
+		pivot = pivots[slot % PIVOTS_AT_ONCE];
 		/* The last slot in use may have no pivot, or one of zero. */
-		if (slot + 1 >= slots / sizeof(long) || (slot && !pivots[slot]))
+		if (slot + 1 >= slots / sizeof(long) || (slot && !pivot))
 			break;
-		if (index <= pivots[slot]) {
-			range->last = pivots[slot];
+		if (index <= pivot) {
+			range->last = pivot;
 			break;
 		}
-		range->first = pivots[slot] + 1;
+		range->first = pivot + 1;
 	}
 	range->entry = read_word(node + slots + slot * sizeof(long));
 	return type == bpf_core_enum_value(enum maple_type, maple_leaf_64);
