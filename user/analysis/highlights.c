@@ -40,6 +40,15 @@ struct count_changes find_count_changes(const struct comparison *cmp)
 	return changes;
 }
 
+/* What the change of its mean adds to a run, or takes from it. */
+static double time_moved_by_mean(const struct item *item)
+{
+	const double *means = item->results[METRIC_MEAN].medians,
+		     *counts = item->results[METRIC_COUNT].medians;
+
+	return fabs(means[NEW] - means[BASE]) * fmin(counts[BASE], counts[NEW]);
+}
+
 const struct item *find_mean_that_moved(const struct comparison *cmp,
 					const struct item *total)
 {
@@ -49,8 +58,8 @@ const struct item *find_mean_that_moved(const struct comparison *cmp,
 		const struct result *mean = &item->results[METRIC_MEAN];
 
 		if (item->joins == total && surely_moved(mean) &&
-		    (!most || fabs(mean->change) >
-				      fabs(most->results[METRIC_MEAN].change)))
+		    (!most ||
+		     time_moved_by_mean(item) > time_moved_by_mean(most)))
 			most = item;
 	}
 	return most;

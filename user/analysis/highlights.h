@@ -16,7 +16,7 @@ struct count_changes {
 enum metric mix_metric(const struct comparison *cmp);
 struct count_changes find_count_changes(const struct comparison *cmp);
 
-/* The series of @total whose mean moved most, of those that surely moved; or NULL. */
+/* Of the series of @total whose mean surely moved, the one that moves most time; or NULL. */
 const struct item *find_mean_that_moved(const struct comparison *cmp,
 					const struct item *total);
 

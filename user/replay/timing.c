@@ -23,6 +23,7 @@
 #define USUAL_STEPS_A_SIDE 4000000
 #define LEAST_USUAL_RUNS 4
 #define MOST_USUAL_RUNS 10
+#define LEAST_WHOLE_TREE_SHARE 0.01
 
 struct timer {
 	struct runs *runs;
@@ -206,18 +207,36 @@ static void play_once(const struct timer *timer)
 	}
 }
 
-/* Turns each run's raw sum for the steps of @kind into a net mean. */
+static double time_in_stores(const struct run_times *run)
+{
+	double ns = 0;
+
+	for_each_in(paths, run->stores, ARRAY_SIZE(run->stores))
+		for_each_in(hist, *paths, NR_STORE_PATHS)
+			ns += (double)hist->sum;
+	return ns;
+}
+
+/*
+ * Turns each run's raw sum for the steps of @kind into a net mean. If they are a trifle
+ * in every run they get none, or one teardown after a million stores could fail a patch.
+ */
 static void finish_whole_tree_times(const struct runs *runs,
 				    enum capture_event_kind kind,
 				    enum replay_time time)
 {
 	double clock_ns = hist_mean(&runs->timings->empty_steps), count = 0;
+	bool matters = false;
 
 	for_each_in(step, runs->steps->all, runs->steps->count)
 		count += step->event.kind == kind;
-	for_each_in(run, runs->timings->runs, count ? runs->count : 0)
+	for_each_in(run, runs->timings->runs, runs->count)
+		matters |= run->net_ns[time] >
+			   LEAST_WHOLE_TREE_SHARE * time_in_stores(run);
+	for_each_in(run, runs->timings->runs, runs->count)
 		run->net_ns[time] =
-			fmax(run->net_ns[time] / count - clock_ns, 0);
+			matters ? fmax(run->net_ns[time] / count - clock_ns, 0) :
+				  0;
 }
 
 static _Noreturn void time_all(struct runs *runs)
