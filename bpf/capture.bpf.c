@@ -140,7 +140,7 @@ __noinline int put_tree_event(__u32 event, __u64 mas, __u64 entry,
 }
 
 static __always_inline void on_tree_event(__u64 *ctx, enum tracepoint which,
-					  bool is_spare)
+					  __u32 rank)
 {
 	__u64 name = ctx[0], mas = ctx[1];
 	__u64 entry = which == MA_WRITE ? ctx[3] : 0;
@@ -149,7 +149,7 @@ static __always_inline void on_tree_event(__u64 *ctx, enum tracepoint which,
 
 	hash = mix(hash, READ_MEMBER(mas, struct ma_state, index));
 	hash = mix(hash, READ_MEMBER(mas, struct ma_state, last));
-	if (!is_new_event(hash, is_spare) || !is_capturing())
+	if (!is_new_event(hash, rank) || !is_capturing())
 		return;
 	event = event_of(which, name);
 	if (event == EVENT_UNRECOGNISED)
@@ -158,37 +158,37 @@ static __always_inline void on_tree_event(__u64 *ctx, enum tracepoint which,
 		put_tree_event(event, mas, entry, which == MA_WRITE);
 }
 
-static __always_inline void on_write(__u64 *ctx, bool is_spare)
+static __always_inline void on_write(__u64 *ctx, __u32 rank)
 {
-	on_tree_event(ctx, MA_WRITE, is_spare);
+	on_tree_event(ctx, MA_WRITE, rank);
 }
 
-static __always_inline void on_op(__u64 *ctx, bool is_spare)
+static __always_inline void on_op(__u64 *ctx, __u32 rank)
 {
-	on_tree_event(ctx, MA_OP, is_spare);
+	on_tree_event(ctx, MA_OP, rank);
 }
 
 /* Any task may be the last to use an address space. */
-static __always_inline void on_exit(__u64 *ctx, bool is_spare)
+static __always_inline void on_exit(__u64 *ctx, __u32 rank)
 {
-	if (is_new_event(mix(ctx[0], 0), is_spare) && is_capturing())
+	if (is_new_event(mix(ctx[0], 0), rank) && is_capturing())
 		end_tree(&address_spaces, tree_in(ctx[0]));
 }
 
 /* The other arguments differ between kernels, but tell a downgrade from the locking. */
-static __always_inline void on_lock(__u64 *ctx, bool is_spare)
+static __always_inline void on_lock(__u64 *ctx, __u32 rank)
 {
-	if (is_new_event(mix(mix(ctx[0], ctx[1]), ctx[2]), is_spare) &&
+	if (is_new_event(mix(mix(ctx[0], ctx[1]), ctx[2]), rank) &&
 	    is_capturing())
 		watch_system_call(ctx[0]);
 }
 
 /* It fires while the lock is still held. munmap is done with its side tree by then. */
-static __always_inline void on_unlock(__u64 *ctx, bool is_spare)
+static __always_inline void on_unlock(__u64 *ctx, __u32 rank)
 {
 	struct task_state *task = task_state();
 
-	if (!is_new_event(mix(ctx[0], 1), is_spare) || !is_capturing() || !task)
+	if (!is_new_event(mix(ctx[0], 1), rank) || !is_capturing() || !task)
 		return;
 	put_unseen_clear();
 	task->watched_tree = 0;
@@ -197,19 +197,19 @@ static __always_inline void on_unlock(__u64 *ctx, bool is_spare)
 	task->side_tree = 0;
 }
 
-#define PROGRAM(name, tracepoint, handler, is_spare) \
-	SEC("raw_tp/" tracepoint)                    \
-	int name(__u64 *ctx)                         \
-	{                                            \
-		handler(ctx, is_spare);              \
-		return 0;                            \
+#define PROGRAM(name, tracepoint, handler, rank) \
+	SEC("raw_tp/" tracepoint)                \
+	int name(__u64 *ctx)                     \
+	{                                        \
+		handler(ctx, rank);              \
+		return 0;                        \
 	}
 
-#define PROGRAM_AND_SPARES(name, tracepoint)                \
-	PROGRAM(name##_first, tracepoint, on_##name, false) \
-	PROGRAM(name##_spare1, tracepoint, on_##name, true) \
-	PROGRAM(name##_spare2, tracepoint, on_##name, true) \
-	PROGRAM(name##_spare3, tracepoint, on_##name, true)
+#define PROGRAM_AND_SPARES(name, tracepoint)             \
+	PROGRAM(name##_first, tracepoint, on_##name, 0)  \
+	PROGRAM(name##_spare1, tracepoint, on_##name, 1) \
+	PROGRAM(name##_spare2, tracepoint, on_##name, 2) \
+	PROGRAM(name##_spare3, tracepoint, on_##name, 3)
 
 PROGRAM_AND_SPARES(write, "ma_write")
 PROGRAM_AND_SPARES(op, "ma_op")

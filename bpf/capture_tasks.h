@@ -11,6 +11,7 @@
 
 struct task_state {
 	__u64 last_event; /* a hash */
+	__u64 last_rank; /* of the last program that ran for it */
 	__u64 side_tree; /* the one on its stack, or 0 */
 	__u64 watched_tree, watched_index; /* see capture_watch.h */
 };
@@ -38,21 +39,25 @@ static __always_inline __u64 mix(__u64 hash, __u64 word)
 /*
  * From 7.1 on a raw program can be preempted, and its CPU then skips it until that
  * task runs again. So spare programs follow it on the same tracepoint, and the first
- * that runs takes the event. @hash tells the event from the task's previous one.
+ * that runs takes the event. They run in the order of @rank, which is 0 for the first.
+ * So the task is at a new event if the rank has not risen, or if @hash has changed.
  */
-static __always_inline bool is_new_event(__u64 hash, bool is_spare)
+static __always_inline bool is_new_event(__u64 hash, __u32 rank)
 {
 	struct task_state *task;
+	bool is_new;
 
 	if (!capture.has_spares)
 		return true;
 	task = task_state();
-	if (!task || (is_spare && task->last_event == hash))
+	if (!task)
 		return false;
+	is_new = rank <= task->last_rank || hash != task->last_event;
 	task->last_event = hash;
-	if (is_spare)
+	task->last_rank = rank;
+	if (is_new && rank)
 		__sync_fetch_and_add(&capture.rescued, 1);
-	return true;
+	return is_new;
 }
 
 #endif

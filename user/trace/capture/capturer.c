@@ -11,6 +11,19 @@
 #include "trace/capture/programs.h"
 
 #define DRAIN_PERIOD_US 10000
+#define LOOKS_TO_BE_SURE 100
+
+/*
+ * An event looks skipped until a spare program has taken it, and its task may be
+ * preempted in between. So it counts only if it still looks so a second later.
+ * The records wait meanwhile, so that the mark can go where the event fell.
+ */
+struct suspicion {
+	unsigned int looks; /* or 0, if no event is suspected */
+	int64_t count; /* the fewest events that any look found */
+	struct job_record *waiting; /* that is the largest kind */
+	size_t nr_waiting, room;
+};
 
 struct capturer {
 	struct capture_request *request;
@@ -20,38 +33,74 @@ struct capturer {
 	pthread_t thread;
 	bool has_thread;
 	atomic_bool is_started, is_stopping;
-	/* Totals of capture_programs_skipped(): at the last look, and as far as written. */
-	int64_t skipped_before, skipped_written;
+	int64_t skipped_written; /* of capture_programs_skipped()'s total */
+	struct suspicion suspicion;
 };
+
+static void write_record(struct capturer *capturer, const struct record *record)
+{
+	history_add(capturer->history, record);
+	if (capturer->request->summary.is_full)
+		capturer->programs.state->is_on = false;
+}
 
 static int on_record(void *context, void *record, size_t size)
 {
 	struct capturer *capturer = context;
+	struct suspicion *suspicion = &capturer->suspicion;
 
-	history_add(capturer->history, record);
-	if (capturer->request->summary.is_full)
-		capturer->programs.state->is_on = false;
+	if (!suspicion->looks) {
+		write_record(capturer, record);
+		return 0;
+	}
+	if (suspicion->nr_waiting == suspicion->room) {
+		suspicion->room = 2 * suspicion->room ?: 1024;
+		suspicion->waiting = xreallocarray(suspicion->waiting,
+						   suspicion->room,
+						   sizeof(*suspicion->waiting));
+	}
+	memcpy(&suspicion->waiting[suspicion->nr_waiting++], record, size);
 	return 0;
 }
 
-/* An event in progress looks skipped for a moment, so it takes two looks to count. */
+static void end_suspicion(struct capturer *capturer)
+{
+	struct suspicion *suspicion = &capturer->suspicion;
+
+	if (suspicion->count > 0) {
+		history_add_skipped(capturer->history, suspicion->count);
+		capturer->skipped_written += suspicion->count;
+	}
+	for_each_in(each, suspicion->waiting, suspicion->nr_waiting)
+		write_record(capturer, &each->record);
+	free(suspicion->waiting);
+	*suspicion = (struct suspicion){};
+}
+
 static void note_skipped(struct capturer *capturer)
 {
-	int64_t now = capture_programs_skipped(&capturer->programs);
-	int64_t certain = MIN(now, capturer->skipped_before);
+	struct suspicion *suspicion = &capturer->suspicion;
+	int64_t count = capture_programs_skipped(&capturer->programs) -
+			capturer->skipped_written;
 
-	if (certain > capturer->skipped_written) {
-		history_add_skipped(capturer->history,
-				    certain - capturer->skipped_written);
-		capturer->skipped_written = certain;
-	}
-	capturer->skipped_before = now;
+	if (!suspicion->looks++ || count < suspicion->count)
+		suspicion->count = count;
+	if (suspicion->count <= 0 || suspicion->looks == LOOKS_TO_BE_SURE)
+		end_suspicion(capturer);
 }
 
 static void drain(struct capturer *capturer)
 {
 	ring_buffer__consume(capturer->ring);
 	note_skipped(capturer);
+}
+
+static void drain_until_sure(struct capturer *capturer)
+{
+	do {
+		usleep(DRAIN_PERIOD_US);
+		drain(capturer);
+	} while (capturer->suspicion.looks);
 }
 
 static void *keep_draining(void *argument)
@@ -124,7 +173,7 @@ struct capturer *capturer_create(struct session *session, struct probe *probe,
 
 void capturer_start(struct capturer *capturer)
 {
-	capturer->skipped_before = capturer->skipped_written =
+	capturer->skipped_written =
 		capture_programs_skipped(&capturer->programs);
 	capturer->programs.state->is_on = true;
 	capturer->is_started = true;
@@ -138,10 +187,9 @@ void capturer_stop(struct capturer *capturer)
 	capturer->has_thread = false;
 	if (!capturer->history)
 		return;
-	/* A program may still have been running at the stop. */
-	drain(capturer);
-	usleep(DRAIN_PERIOD_US);
-	drain(capturer);
+	drain_until_sure(capturer);
+	/* For a program that was still running, and any skip during that wait. */
+	drain_until_sure(capturer);
 	history_end(capturer->history, capturer->programs.state->lost);
 	capturer->history = NULL;
 }
