@@ -134,6 +134,14 @@ def test_a_rare_stall_counts_in_the_total_and_fails_a_bisection(
     assert table.row(metric="live_bytes")["verdict"] == "same"
 
 
+def test_a_teardown_is_timed_only_if_it_is_no_trifle(tmp_path):
+    for stores, is_timed in (1, True), (5000, False):
+        capture = write_capture(tmp_path / "same", [
+            "new 1 vma", *["set 1 5 5"] * stores, "destroy 1"])
+        table = replay(capture, "--source", "latest")
+        assert bool(table.select(metric="destroy_ns")) == is_timed
+
+
 def test_a_source_against_itself_passes_a_bisection(growth):
     result = run("replay", growth, *sources("latest", "latest"),
                  "--fail-above", "50%")
