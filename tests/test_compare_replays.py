@@ -62,6 +62,11 @@ def test_a_kept_run_opens_whole():
     assert found["all", "on_recorded_path_pct"]["base"] == "100"
 
 
+def test_its_report_does_not_deny_what_the_capture_lost():
+    text = run("report", REPLAYED).stdout
+    assert "It lost 3 events" in text and "No events were lost" not in text
+
+
 def test_more_stores_on_their_path_than_have_one_are_refused(tmp_path):
     saved = json.loads(REPLAYED.read_text())
     saved["replay"]["stores_on_path"] += 1

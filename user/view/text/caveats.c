@@ -124,7 +124,8 @@ static void print_losses(FILE *out, enum markup markup,
 	/* Not every loss has a number: a CPU that goes offline leaves none. */
 	recording_for_each_series(rec, series)
 		any |= coverage_has_loss(rec, series);
-	if (!any)
+	/* What a replay's capture lost is in its notes. */
+	if (!any && !rec->replay.batch)
 		print_note(out, markup, "No events were lost.");
 }
 
