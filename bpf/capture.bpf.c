@@ -190,7 +190,7 @@ static __always_inline void on_unlock(__u64 *ctx, __u32 rank)
 
 	if (!is_new_event(mix(ctx[0], 1), rank) || !is_capturing() || !task)
 		return;
-	put_unseen_clear();
+	put_unseen_clears();
 	task->watched_tree = 0;
 	if (task->side_tree)
 		PUT(task->side_tree, .type = RECORD_DESTROY);

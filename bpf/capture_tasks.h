@@ -8,12 +8,14 @@
 
 /* Two tasks share a slot only if their ids are a multiple of this apart. */
 #define TASK_SLOTS (1 << 17)
+#define MAX_WATCHED 3
 
 struct task_state {
 	__u64 last_event; /* a hash */
 	__u64 last_rank; /* of the last program that ran for it */
 	__u64 side_tree; /* the one on its stack, or 0 */
-	__u64 watched_tree, watched_index; /* see capture_watch.h */
+	/* A tree or 0, and addresses in it or 0; see capture_watch.h. */
+	__u64 watched_tree, watched[MAX_WATCHED];
 };
 
 struct {

@@ -12,33 +12,58 @@
 
 #include "bpf/capture_trees.h"
 
-static __always_inline void watch(struct task_state *task, __u64 tree,
+static __always_inline void watch(struct task_state *task, int which,
 				  __u64 index)
 {
-	task->watched_tree = entry_at(tree, index) ? tree : 0;
-	task->watched_index = index;
+	task->watched[which] =
+		index && entry_at(task->watched_tree, index) ? index : 0;
 }
 
-/* Call it between stores, with the tree locked. Global, so that it is verified once. */
-__noinline int put_unseen_clear(void)
+static __always_inline void stop_watching(struct task_state *task, __u64 first,
+					  __u64 last)
 {
-	struct task_state *task = task_state();
-	struct range gap = {};
-	__u64 tree;
+#pragma unroll
+	for (int which = 0; which < MAX_WATCHED; which++)
+		if (task->watched[which] >= first &&
+		    task->watched[which] <= last)
+			task->watched[which] = 0;
+}
 
-	if (!task || !task->watched_tree)
-		return 0;
-	tree = task->watched_tree;
-	look_up(tree, task->watched_index, &gap);
+static __always_inline void put_if_cleared(struct task_state *task, __u64 index)
+{
+	__u64 tree = task->watched_tree;
+	struct range gap = {};
+
+	if (!index)
+		return;
+	look_up(tree, index, &gap);
 	if (gap.entry)
-		return 0;
-	task->watched_tree = 0;
+		return;
+	stop_watching(task, gap.first, gap.last);
 	PUT(tree, { gap.first }, gap.last, .type = RECORD_STORE,
 	    .path = PATH_EXACT_FIT,
 	    .flags = RECORD_HAS_ENTRY |
 		     flags_of_tree(BPF_CORE_READ((struct maple_tree *)tree,
 						 ma_flags)));
+}
+
+/* Call it between stores, with the tree locked. Global, so that it is verified once. */
+__noinline int put_unseen_clears(void)
+{
+	struct task_state *task = task_state();
+
+	if (!task || !task->watched_tree)
+		return 0;
+#pragma unroll
+	for (int which = 0; which < MAX_WATCHED; which++)
+		put_if_cleared(task, task->watched[which]);
 	return 0;
+}
+
+static __always_inline void start_watching(struct task_state *task, __u64 tree)
+{
+	task->watched_tree = tree;
+	stop_watching(task, 0, ~0ULL);
 }
 
 /* Before @record is put. Global, so that it is verified once. */
@@ -50,51 +75,52 @@ __noinline int update_watch(const struct record *record)
 		return 0;
 	/* A path's event may come in the middle of its store. */
 	if (record->type != RECORD_PATH)
-		put_unseen_clear();
+		put_unseen_clears();
 	/* fork goes on to the next VMA, which it clears if that has VM_DONTCOPY. */
-	if (record->flags & RECORD_BY_FORK)
-		watch(task, record->tree, record->last + 1);
-	else if (record->type != RECORD_ANNOUNCED &&
-		 !(record->flags & RECORD_IS_SET) &&
-		 record->tree == task->watched_tree &&
-		 record->first <= task->watched_index &&
-		 record->last >= task->watched_index)
-		task->watched_tree = 0;
+	if (record->flags & RECORD_BY_FORK) {
+		start_watching(task, record->tree);
+		watch(task, 0, record->last + 1);
+	} else if (record->type != RECORD_ANNOUNCED &&
+		   !(record->flags & RECORD_IS_SET) &&
+		   record->tree == task->watched_tree) {
+		stop_watching(task, record->first, record->last);
+	}
 	return 0;
 }
 
 #define USER_REGISTER(regs, name) \
 	read_word((__u64)&name((struct pt_regs *)(regs)))
 
-/* The first address that the current system call unmaps, or 0. */
-static __always_inline __u64 address_to_unmap(void)
+/* It may unmap its destination, the end that it shrinks by, and the rest, in this order. */
+static __always_inline void watch_mremap(struct task_state *task, __u64 regs)
 {
-	__u64 regs = user_registers();
-	__u64 call = USER_REGISTER(regs, SYSCALL_NUMBER);
-	__u64 address, new_size;
+	__u64 address = USER_REGISTER(regs, PT_REGS_PARM1);
+	__u64 old_size = USER_REGISTER(regs, PT_REGS_PARM2);
 
-	if (call != __NR_munmap && call != __NR_mremap && call != __NR_shmdt)
-		return 0;
-	address = USER_REGISTER(regs, PT_REGS_PARM1);
-	if (call != __NR_mremap)
-		return address;
-	/* Shrinking unmaps the end, and moving unmaps it all. */
-	new_size = USER_REGISTER(regs, PT_REGS_PARM3);
-	return new_size < USER_REGISTER(regs, PT_REGS_PARM2) ?
-		       address + USER_REGISTER(regs, PT_REGS_PARM2) - 1 :
-		       address;
+	watch(task, 0, USER_REGISTER(regs, PT_REGS_PARM5));
+	if (USER_REGISTER(regs, PT_REGS_PARM3) < old_size)
+		watch(task, 1, address + old_size - 1);
+	watch(task, 2, address);
 }
 
 /* The task has just taken or downgraded the lock of @mm. */
 static __always_inline void watch_system_call(__u64 mm)
 {
-	__u64 address = address_to_unmap(), tree = tree_in(mm);
+	__u64 regs = user_registers(), tree = tree_in(mm);
+	__u64 call = USER_REGISTER(regs, SYSCALL_NUMBER);
 	struct task_state *task = task_state();
 
-	if (!address || !task || task->watched_tree == tree)
+	if (call != __NR_munmap && call != __NR_mremap && call != __NR_shmdt)
 		return;
-	if (is_captured(tree) || (is_target() && take_snapshot(tree)))
-		watch(task, tree, address);
+	if (!task || task->watched_tree == tree)
+		return;
+	if (!is_captured(tree) && !(is_target() && take_snapshot(tree)))
+		return;
+	start_watching(task, tree);
+	if (call == __NR_mremap)
+		watch_mremap(task, regs);
+	else
+		watch(task, 0, USER_REGISTER(regs, PT_REGS_PARM1));
 }
 
 #endif

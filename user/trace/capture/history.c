@@ -294,7 +294,6 @@ static void continue_tree(struct history *history, struct live_tree *tree,
 
 static void write_loss(struct history *history, uint64_t count)
 {
-	release_all_stores(history);
 	transcript_add(history->request,
 		       &(struct capture_event){ .kind = CAPTURE_LOST,
 						.count = count });
@@ -308,6 +307,7 @@ static void note_ring_losses(struct history *history, uint32_t total)
 	if (more <= 0)
 		return;
 	history->ring_losses = total;
+	release_all_stores(history);
 	write_loss(history, more);
 	if (!history->summary->is_full)
 		history->summary->lost += more;
@@ -337,6 +337,7 @@ void history_add(struct history *history, const struct record *record)
 	}
 }
 
+/* Stores stay held: one whose task is preempted has yet to give its path. */
 void history_add_skipped(struct history *history, uint64_t count)
 {
 	transcript_comment(
