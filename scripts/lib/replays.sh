@@ -12,6 +12,11 @@ capture() {
 	! grep -q '^lost\|^end full' "$1" || die "the capture of $1 is not whole" "run this on an idle machine"
 }
 
+# write_capture NAME: from the events on standard input.
+write_capture() {
+	{ echo "maplescope capture 1" && cat && echo end; } >"$1"
+}
+
 PROGRAMS=(gcc python node java)
 # shellcheck disable=SC2034 # for the page
 PROGRAMS_TEXT="gcc compiles \`user/base\` with -O2; Python byte-compiles four of its own packages in two
@@ -60,14 +65,19 @@ add_to_each_store() {
 }
 
 # cell CSV CAPTURE SOURCE KEY COLUMN: from "replay --format csv". SOURCE is the end of the new
-# side's title, or empty for any. KEY is op,tree,path,metric.
+# side's title, or empty for any. KEY is op,tree,path,metric. A path that no store took gives 0.
 cell() {
 	tr -d '\r' <"$1" | awk -F, -v capture="$2" -v source="$3" -v key="$4" -v name="$5" '
 		NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i }
-		$2 "," $3 "," $4 "," $5 == key && $column["capture"] == capture && $column["new_source"] ~ source "$" {
-			value = $column[name]
+		$column["capture"] == capture && $column["new_source"] ~ source "$" {
+			found = 1
+			if ($2 "," $3 "," $4 "," $5 == key)
+				value = $column[name]
 		}
-		END { print value == "" ? 0 : value }'
+		END {
+			if (!found) { print "no replay of " capture " on " source >"/dev/stderr"; print "missing"; exit 1 }
+			print value == "" ? 0 : value
+		}'
 }
 
 # judged_change CSV CAPTURE SOURCE KEY: in brackets unless it is surely a change.
@@ -79,6 +89,15 @@ judged_change() {
 	higher | lower) echo "$text" ;;
 	*) echo "($text)" ;;
 	esac
+}
+
+# interval CSV CAPTURE SOURCE KEY
+interval() {
+	printf '%+.1f%% to %+.1f%%' "$(cell "$@" low_pct)" "$(cell "$@" high_pct)"
+}
+
+percent() {
+	printf '%.1f%%' "$1"
 }
 
 # whole NUMBER: rounded, with its thousands separated.
