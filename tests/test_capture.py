@@ -236,6 +236,12 @@ def test_the_limit_ends_the_capture_but_not_the_recording(tmp_path):
             capture.trees).total()
 
 
+def test_a_capture_with_no_store_says_so(tmp_path):
+    messages = record(tmp_path, "--comm", "no-such-task", "--", "true")
+    assert "has no store" in messages and "maplescope replay" not in messages
+    assert not Capture(tmp_path / "capture").trees
+
+
 def test_only_its_owner_can_read_a_capture(tmp_path):
     path = tmp_path / "capture"
     path.touch()

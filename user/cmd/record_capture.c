@@ -102,11 +102,16 @@ void capture_file_describe(const struct capture_file *file)
 
 	describe_left_out(summary);
 	describe_limits(&file->request);
-	notice("captured %s to %s in %s, with %s lost and the shape %s; try: maplescope replay %s --source latest",
-	       counted(summary->stores, "store"),
-	       counted(summary->trees, "tree"), size_text(summary->bytes),
-	       lost ? counted(lost, "event") : "nothing",
-	       lost || summary->approximate_trees ? "approximate" : "exact",
-	       path);
+	if (!summary->stores)
+		notice("warning: the capture has no store; check that the target ran, and changed its mappings, during the recording");
+	else
+		notice("captured %s to %s in %s, with %s lost and the shape %s; try: maplescope replay %s --source latest",
+		       counted(summary->stores, "store"),
+		       counted(summary->trees, "tree"),
+		       size_text(summary->bytes),
+		       lost ? counted(lost, "event") : "nothing",
+		       lost || summary->approximate_trees ? "approximate" :
+							    "exact",
+		       path);
 	free(path);
 }
