@@ -100,7 +100,7 @@ run: setup
 	@scripts/demo
 
 bench: $(patsubst %,results/%.md,probe-cost accuracy native-cost startup scale fraction turnaround profile profile-cost \
-	padding-cost benchmarks false-alarms)
+	padding-cost benchmarks false-alarms capture replay)
 
 # Remade whenever it is asked for.
 results/%.md: FORCE

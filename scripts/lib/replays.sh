@@ -17,6 +17,7 @@ write_capture() {
 	{ echo "maplescope capture 1" && cat && echo end; } >"$1"
 }
 
+# shellcheck disable=SC2034 # for the scripts
 PROGRAMS=(gcc python node java)
 # shellcheck disable=SC2034 # for the page
 PROGRAMS_TEXT="gcc compiles \`user/base\` with -O2; Python byte-compiles four of its own packages in two
