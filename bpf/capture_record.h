@@ -51,6 +51,7 @@ struct job_record {
 	char engine[MS_NAME_SIZE];
 };
 
+/* NOLINTNEXTLINE(*Padding): what is written has a cache line of its own. */
 struct capture_state {
 	__u32 is_on;
 	__u32 ring_size;

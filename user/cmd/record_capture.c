@@ -56,6 +56,11 @@ static const char *counted(uint64_t count, const char *noun)
 		      count == 1 ? "" : "s");
 }
 
+static const char *stores_text(uint64_t count)
+{
+	return phrase("%s store%s", count_text(count), count == 1 ? "" : "s");
+}
+
 static const char *size_text(uint64_t bytes)
 {
 	if (bytes < 1 << 20)
@@ -67,13 +72,13 @@ static void describe_left_out(const struct capture_summary *summary)
 {
 	if (summary->to_partly_seen_trees)
 		notice("the capture leaves out at least %s to trees other than address spaces, which tracepoints see only in part",
-		       counted(summary->to_partly_seen_trees, "store"));
+		       stores_text(summary->to_partly_seen_trees));
 	if (summary->to_earlier_trees)
 		notice("the capture leaves out %s to trees, other than address spaces, whose beginning it did not see",
-		       counted(summary->to_earlier_trees, "store"));
+		       stores_text(summary->to_earlier_trees));
 	if (summary->to_kernel_addresses)
 		notice("the capture leaves out %s to trees that are indexed by kernel address",
-		       counted(summary->to_kernel_addresses, "store"));
+		       stores_text(summary->to_kernel_addresses));
 }
 
 static void describe_limits(const struct capture_request *request)
@@ -106,7 +111,7 @@ void capture_file_describe(const struct capture_file *file)
 		notice("warning: the capture has no store; check that the target ran, and changed its mappings, during the recording");
 	else
 		notice("captured %s to %s in %s, with %s lost and the shape %s; try: maplescope replay %s --source latest",
-		       counted(summary->stores, "store"),
+		       stores_text(summary->stores),
 		       counted(summary->trees, "tree"),
 		       size_text(summary->bytes),
 		       lost ? counted(lost, "event") : "nothing",
