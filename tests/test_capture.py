@@ -55,7 +55,7 @@ def check_paths_against_recording(folder, source):
     assert captured.total() > counted.total()
     if source == "tracepoint":
         # These have no event, so the recording misses or cannot name them.
-        for path in ("exact_fit", "append", "unknown"):
+        for path in ("exact_fit", "append", "store_root", "unknown"):
             del captured[path], counted[path]
     assert not counted - captured
     # The capture starts within exec, where the recording starts after it.
