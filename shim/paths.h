@@ -13,6 +13,8 @@ struct before_store {
 
 #if HAS_STORE_TYPE
 
+#include "kmod/store_paths.h"
+
 static struct before_store look_before_store(struct maple_tree *mt,
 					     unsigned long index)
 {
@@ -22,28 +24,7 @@ static struct before_store look_before_store(struct maple_tree *mt,
 static enum path_kind path_taken(const struct ma_state *mas,
 				 const struct before_store *before)
 {
-	switch (mas->store_type) {
-	case wr_exact_fit:
-		return PATH_EXACT_FIT;
-	case wr_append:
-		return PATH_APPEND;
-	case wr_slot_store:
-		return PATH_SLOT_STORE;
-	case wr_node_store:
-		return PATH_NODE_STORE;
-	case wr_split_store:
-		return PATH_SPLIT;
-	case wr_rebalance:
-		return PATH_REBALANCE;
-	case wr_spanning_store:
-		return PATH_SPANNING;
-	case wr_store_root:
-		return PATH_STORE_ROOT;
-	case wr_new_root:
-		return PATH_NEW_ROOT;
-	default:
-		return PATH_UNKNOWN;
-	}
+	return ms_path_of(mas->store_type);
 }
 
 #else

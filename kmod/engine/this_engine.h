@@ -24,6 +24,8 @@
 #define MS_OWN(name) kernel__##name
 #endif
 
+#include "kmod/store_paths.h"
+
 int ms_this_engine_init(void);
 void ms_this_engine_exit(void);
 
@@ -36,31 +38,5 @@ void ms_this_engine_measure(void *maple_tree, struct ms_shape *shape);
 extern const struct ms_tree_ops ms_tree_ops;
 void ms_tree_measure(struct ms_tree *tree, struct ms_shape *shape);
 extern const struct ms_job_type ms_rcu_tests[];
-
-static inline enum path_kind ms_path_of(enum store_type type)
-{
-	switch (type) {
-	case wr_exact_fit:
-		return PATH_EXACT_FIT;
-	case wr_append:
-		return PATH_APPEND;
-	case wr_slot_store:
-		return PATH_SLOT_STORE;
-	case wr_node_store:
-		return PATH_NODE_STORE;
-	case wr_split_store:
-		return PATH_SPLIT;
-	case wr_rebalance:
-		return PATH_REBALANCE;
-	case wr_spanning_store:
-		return PATH_SPANNING;
-	case wr_store_root:
-		return PATH_STORE_ROOT;
-	case wr_new_root:
-		return PATH_NEW_ROOT;
-	default:
-		return PATH_UNKNOWN;
-	}
-}
 
 #endif
