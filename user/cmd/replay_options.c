@@ -21,7 +21,7 @@ static const char help[] =
 	"  --fail-above PERCENT  the status is 1 if a cost is higher by more, and 125\n"
 	"                        if that cannot be told, as 'git bisect run' expects\n"
 	"  -o, --output FOLDER   keep the runs there, as recordings\n"
-	"  --runs N              of each side: by default 10, down to 4 for a long FILE\n"
+	"  --runs N              of each side: by default 10, down to 3 for a long FILE\n"
 	"  --validate            first run the tree's own validation, under sanitizers\n"
 	"  --include HEADER      definitions that a source needs and the shim lacks\n"
 	"\n"

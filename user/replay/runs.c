@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
 #include "replay/runs.h"
 
 /* A cold cache or a slower moment stays within these. An interrupt does not. */
@@ -15,6 +17,28 @@ void runs_shuffle(struct runs *runs)
 	}
 }
 
+static int compare_floats(const void *a, const void *b)
+{
+	return (*(const float *)a > *(const float *)b) -
+	       (*(const float *)a < *(const float *)b);
+}
+
+/* Of an even number, the lower of the middle two. */
+static float median_of(const float *ns, size_t count, size_t stride)
+{
+	float sorted[count];
+
+	for (size_t i = 0; i < count; i++)
+		sorted[i] = ns[i * stride];
+	qsort(sorted, count, sizeof(*sorted), compare_floats);
+	return sorted[(count - 1) / 2];
+}
+
+static float slowest_beside(float usual_ns)
+{
+	return SLOWEST_FACTOR * usual_ns + SLOWEST_EXTRA_NS;
+}
+
 size_t replace_interrupted(float *ns, size_t count, size_t stride)
 {
 	float least = ns[0], most = ns[0], limit, sum = 0;
@@ -24,9 +48,10 @@ size_t replace_interrupted(float *ns, size_t count, size_t stride)
 		least = MIN(least, ns[i]);
 		most = MAX(most, ns[i]);
 	}
-	limit = SLOWEST_FACTOR * least + SLOWEST_EXTRA_NS;
-	if (most <= limit)
+	/* This spares nearly every step the sorting. */
+	if (most <= slowest_beside(least))
 		return 0;
+	limit = slowest_beside(median_of(ns, count, stride));
 	for (size_t i = 0; i < count * stride; i += stride) {
 		sum += ns[i] <= limit ? ns[i] : 0;
 		kept += ns[i] <= limit;

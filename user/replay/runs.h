@@ -42,7 +42,7 @@ void runs_shuffle(struct runs *runs);
 
 /*
  * @ns has the durations of the same work in the @count runs of one side, @stride apart.
- * One that is far above the least was interrupted, and becomes the others' mean.
+ * One that is far above their median was interrupted, and becomes the others' mean.
  * Returns how many were.
  */
 size_t replace_interrupted(float *ns, size_t count, size_t stride);

@@ -20,8 +20,8 @@
 #define LEAST_STEPS_A_RUN 200000
 #define MOST_PLAYS 2000
 /* What a side's runs take together, as far as their number allows. */
-#define USUAL_STEPS_A_SIDE 4000000
-#define LEAST_USUAL_RUNS 4
+#define USUAL_STEPS_A_SIDE 3500000
+#define LEAST_USUAL_RUNS 3
 #define MOST_USUAL_RUNS 10
 #define LEAST_WHOLE_TREE_SHARE 0.01
 
