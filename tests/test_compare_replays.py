@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import t, ttest_ind
 
 from harness import FIXTURE, assert_refused, export, run
-from made_up import finding, rows, series, write_runs
+from made_up import finding, rows, series, text, write_runs
 
 REPLAYED = FIXTURE.with_stem("version-1-replay")
 
@@ -48,9 +48,18 @@ def test_the_finding_names_the_path_that_moved_most_time(tmp_path):
                  stores("slot_store", 2, slot_store + noise)]
                 for noise in range(4)]
 
-    text = finding(side(tmp_path, "a", runs(1000, 400, 900)),
+    said = finding(side(tmp_path, "a", runs(1000, 400, 900)),
                    side(tmp_path, "b", runs(1190, 300, 200)))
-    assert "is the same" in text and "but node_store (vma)" in text
+    assert "is the same" in said and "but node_store (vma)" in said
+
+
+@pytest.mark.parametrize("shift, is_unsure", [(0, False), (30, True),
+                                              (200, False)])
+def test_an_unsure_total_asks_for_more_runs(tmp_path, shift, is_unsure):
+    both = [side(tmp_path, name, [[stores("split", 200, ns + more)]
+                                  for ns in (990, 1000, 1010)])
+            for name, more in (("a", 0), ("b", shift))]
+    assert ("replay with --runs 9" in text(*both)) == is_unsure
 
 
 def test_a_kept_run_opens_whole():
@@ -63,8 +72,8 @@ def test_a_kept_run_opens_whole():
 
 
 def test_its_report_does_not_deny_what_the_capture_lost():
-    text = run("report", REPLAYED).stdout
-    assert "It lost 3 events" in text and "No events were lost" not in text
+    said = run("report", REPLAYED).stdout
+    assert "It lost 3 events" in said and "No events were lost" not in said
 
 
 def test_more_stores_on_their_path_than_have_one_are_refused(tmp_path):

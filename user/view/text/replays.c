@@ -5,6 +5,10 @@
 #include "analysis/replays.h"
 #include "view/text/comparison.h"
 
+#define MORE_RUNS_FACTOR 3
+/* Beyond this, the advice would pass what --runs allows. */
+#define MOST_RUNS_TO_ADD_TO 33
+
 static const char *time_of(const struct comparison *cmp,
 			   const struct result *result, enum side_name side)
 {
@@ -40,6 +44,18 @@ const char *reads_finding(const struct comparison *cmp)
 			  "";
 }
 
+static bool needs_more_runs(const struct comparison *cmp)
+{
+	const struct result *total;
+
+	if (cmp->is_one_sided || !sides_are_of_one_replay(cmp) ||
+	    cmp->sides[BASE].runs > MOST_RUNS_TO_ADD_TO)
+		return false;
+	total = &comparison_total(cmp, replayed_operation)
+			 ->results[METRIC_TOTAL];
+	return !surely_moved(total) && !is_surely_same(total);
+}
+
 /* What both sides say is said once. */
 void print_replay_notes(FILE *out, enum markup markup,
 			const struct comparison *cmp)
@@ -56,4 +72,9 @@ void print_replay_notes(FILE *out, enum markup markup,
 	for_each_in(note, new->items, new->count)
 		if (!strlist_has(base, *note))
 			print_note(out, markup, "new: %s", *note);
+	if (needs_more_runs(cmp))
+		print_note(
+			out, markup,
+			"To decide on the total time, replay with --runs %zu.",
+			MORE_RUNS_FACTOR * cmp->sides[BASE].runs);
 }
