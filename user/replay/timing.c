@@ -235,8 +235,9 @@ static void finish_whole_tree_times(const struct runs *runs,
 			   LEAST_WHOLE_TREE_SHARE * time_in_stores(run);
 	for_each_in(run, runs->timings->runs, runs->count)
 		run->net_ns[time] =
-			matters ? fmax(run->net_ns[time] / count - clock_ns, 0) :
-				  0;
+			matters ?
+				fmax(run->net_ns[time] / count - clock_ns, 0) :
+				0;
 }
 
 static _Noreturn void time_all(struct runs *runs)

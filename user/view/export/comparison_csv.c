@@ -63,18 +63,22 @@ static bool names_its_sides(const struct comparison *cmp)
 
 /* What a total of time is for; then, as a replay may have several, which comparison this is. */
 static void print_last_columns(FILE *out, const struct comparison *cmp,
-			    bool is_scaled)
+			       bool is_scaled)
 {
 	csv_text(out, is_scaled ? work_unit_name(&cmp->work) : "");
 	if (names_its_sides(cmp)) {
 		csv_text(out, cmp->sides[BASE].conditions[CONDITION_WORKLOAD]);
 		csv_text(out, cmp->sides[BASE].conditions[CONDITION_KERNEL]);
-		csv_text(out, cmp->is_one_sided ? "" : cmp->sides[NEW].conditions[CONDITION_KERNEL]);
+		csv_text(out,
+			 cmp->is_one_sided ?
+				 "" :
+				 cmp->sides[NEW].conditions[CONDITION_KERNEL]);
 	}
 	fputs("\r\n", out);
 }
 
-static void print_base_alone(FILE *out, const char *metric, const struct result *result)
+static void print_base_alone(FILE *out, const char *metric,
+			     const struct result *result)
 {
 	csv_text(out, metric);
 	number(out, result->medians[BASE]);
@@ -98,7 +102,8 @@ static void print_row(FILE *out, const struct comparison *cmp,
 		fprintf(out, "all,%s,all,all",
 			item->kind == ITEM_TOTAL ? item->sum_of->name :
 						   "workload");
-	(cmp->is_one_sided ? print_base_alone : print_result)(out, metrics[metric].name, result);
+	(cmp->is_one_sided ? print_base_alone :
+			     print_result)(out, metrics[metric].name, result);
 	csv_text(out, coverage_of(item, BASE));
 	csv_text(out, coverage_of(item, NEW));
 	number(out, timed_percent(item, BASE));
@@ -131,7 +136,9 @@ void comparisons_csv(FILE *out, struct comparison *const all[], size_t count)
 {
 	fputs("engine,op,tree,path,metric,base,new,change_pct,p_value,verdict,p_holm,low_pct,high_pct,base_runs,new_runs,base_coverage,new_coverage,base_timed_pct,new_timed_pct,below_resolution,scaled_per",
 	      out);
-	fputs(names_its_sides(all[0]) ? ",capture,base_source,new_source\r\n" : "\r\n", out);
+	fputs(names_its_sides(all[0]) ? ",capture,base_source,new_source\r\n" :
+					"\r\n",
+	      out);
 	for (size_t i = 0; i < count; i++) {
 		for_each_result(all[i], item, metric)
 			if (comparison_has_row(all[i], item, metric))

@@ -52,7 +52,8 @@ const char *item_name(const struct comparison *cmp, const struct item *item);
 
 /* Each writes one document. Only a replay has more than one comparison. */
 void comparisons_text(FILE *out, struct comparison *const all[], size_t count);
-void comparisons_markdown(FILE *out, struct comparison *const all[], size_t count);
+void comparisons_markdown(FILE *out, struct comparison *const all[],
+			  size_t count);
 void comparisons_csv(FILE *out, struct comparison *const all[], size_t count);
 void comparisons_html(FILE *out, struct comparison *const all[], size_t count);
 
