@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "shim/check_reads.h"
 #include "shim/nodes.h"
 #include "shim/player.h"
 
@@ -18,7 +19,7 @@
 struct tree_record {
 	bool is_live;
 	uint32_t last_step, first_unchecked;
-	uint64_t steps_until_check;
+	uint64_t steps_until_check, nr_ranges;
 };
 
 struct contents {
@@ -86,6 +87,7 @@ static void check_tree(uint32_t tree)
 		wrong_contents();
 	player->validate(tree);
 	record->first_unchecked = record->last_step + 1;
+	record->nr_ranges = contents.nr_ranges;
 	record->steps_until_check =
 		max(contents.nr_ranges, LEAST_STEPS_BETWEEN_CHECKS);
 	check->progress.step = current;
@@ -123,12 +125,15 @@ static void play_step(uint32_t index)
 	const struct step *step = &steps[index];
 	uint32_t tree = step->event.tree;
 	struct tree_record *record = &records[tree];
+	uint64_t allocated_before = node_counts.allocated;
 
 	if (step->event.kind == CAPTURE_COPY)
 		check_tree(step->event.original);
 	if (step->event.kind == CAPTURE_DESTROY)
 		check_tree(tree);
 	check->paths[index] = player->play_and_observe(step);
+	if (step->event.kind == CAPTURE_MAPPED)
+		node_counts.allocated = allocated_before;
 	if (!record->is_live)
 		*record = (struct tree_record){ .first_unchecked = index };
 	record->is_live = step->event.kind != CAPTURE_DESTROY;
@@ -145,6 +150,22 @@ static void check_live_trees(void)
 	for (uint32_t tree = 0; tree < check->setup.nr_trees; tree++)
 		if (records[tree].is_live)
 			check_tree(tree);
+}
+
+static void check_reads_of_largest_tree(void)
+{
+	struct tree_record *largest = NULL;
+
+	for (struct tree_record *record = records;
+	     record < records + check->setup.nr_trees; record++)
+		if (record->is_live &&
+		    record->nr_ranges > (largest ? largest->nr_ranges : 0))
+			largest = record;
+	if (largest)
+		check_reads(largest - records, largest->nr_ranges,
+			    steps[largest->last_step].event.tree_kind !=
+				    CAPTURE_TREE_PLAIN,
+			    &check->progress);
 }
 
 int main(void)
@@ -165,6 +186,7 @@ int main(void)
 			continue;
 		check_live_trees();
 		player->measure(&check->peak, &check->peak_bytes);
+		check_reads_of_largest_tree();
 	}
 	check_live_trees();
 	check->nodes_allocated = node_counts.allocated;

@@ -70,14 +70,17 @@ static void begin_bulk(struct tree *tree, uint64_t count)
 	tree->in_bulk = true;
 	tree->bulk_stores_left = count;
 	tree->bulk_next_index = 0;
-#if HAS_BULK_MODE
-	check_status(mas_expected_entries(&tree->bulk, count));
-#endif
 }
 
 static void store_in_bulk(struct tree *tree, uint64_t first, uint64_t last,
 			  void *entry)
 {
+#if HAS_BULK_MODE
+	/* Here, so that it is in the first store's time, as other sources' allocating is. */
+	if (!tree->bulk_next_index)
+		check_status(mas_expected_entries(&tree->bulk,
+						  tree->bulk_stores_left));
+#endif
 	tree->bulk.index = first;
 	tree->bulk.last = last;
 	mas_store(&tree->bulk, entry);
@@ -205,6 +208,9 @@ static __always_inline int play_step(const struct step *step, bool observes)
 		used = store(tree, step, &mas);
 		if (observes)
 			path = path_taken(used, &before);
+		/* The rebalance that ends a fill is in its last store's time. */
+		if (unlikely(tree->in_bulk) && !tree->bulk_stores_left)
+			end_bulk(tree);
 	} else {
 		play_other_than_store(tree, event);
 	}
@@ -277,36 +283,39 @@ static void measure(struct ms_shape *all, uint64_t *bytes)
 	*bytes = all->nodes * sizeof(struct maple_node);
 }
 
-/* Keeps the compiler from dropping a read whose result nothing needs. */
-#define USE(result) __asm__ volatile("" : : "r"(result))
-
-static void iterate(struct maple_tree *mt, uint64_t from, size_t count)
+static uint64_t iterate(struct maple_tree *mt, uint64_t from, size_t count)
 {
 	MA_STATE(mas, mt, from, from);
+	void *entry = NULL;
 
-	while (count--)
-		if (!mas_find(&mas, ULONG_MAX))
+	while (count--) {
+		entry = mas_find(&mas, ULONG_MAX);
+		if (!entry)
 			mas_set(&mas, 0);
+	}
+	return (uintptr_t)entry;
 }
 
-static void make_reads(uint32_t tree, enum read_kind kind,
-		       const struct read *reads, size_t count)
+static uint64_t make_reads(uint32_t tree, enum read_kind kind,
+			   const struct read *reads, size_t count)
 {
 	struct maple_tree *mt = &trees[tree].mt;
+	/* Volatile, so that the compiler drops none of the reads. */
+	volatile uint64_t found = 0;
 
-	if (kind == READ_ITERATION) {
-		iterate(mt, reads->index, count);
-		return;
-	}
+	if (kind == READ_ITERATION)
+		return iterate(mt, reads->index, count);
 	for (const struct read *each = reads; each < reads + count; each++) {
 		MA_STATE(mas, mt, each->index, each->index);
 
 		if (kind == READ_LOOKUP)
-			USE(mas_walk(&mas));
+			found = (uintptr_t)mas_walk(&mas);
+		else if (mas_empty_area_rev(&mas, 0, each->index, each->size))
+			found = NO_ROOM;
 		else
-			USE(mas_empty_area_rev(&mas, 0, each->index,
-					       each->size));
+			found = mas.index;
 	}
+	return found;
 }
 
 __attribute__((visibility("default"))) const struct player maplescope_player = {

@@ -53,6 +53,7 @@ static inline uint32_t range_digest(const struct range *range)
 struct progress {
 	volatile uint64_t beats; /* it grows for as long as nothing hangs */
 	volatile uint32_t step;
+	volatile bool is_reading; /* after that step */
 	char fault[256]; /* what the player stopped at, if it stopped itself */
 };
 
@@ -75,6 +76,8 @@ struct read {
 	uint64_t index, size;
 };
 
+#define NO_ROOM UINT64_MAX
+
 struct player {
 	void (*start)(const struct player_setup *setup,
 		      struct progress *progress);
@@ -93,9 +96,12 @@ struct player {
 	void (*validate)(uint32_t tree);
 	/* Of all the trees together. */
 	void (*measure)(struct ms_shape *shape, uint64_t *bytes);
-	/* An iteration goes over @count ranges, from the first read's on. */
-	void (*read)(uint32_t tree, enum read_kind kind,
-		     const struct read *reads, size_t count);
+	/*
+	 * An iteration goes over @count ranges, from the first read's on. Returns what the
+	 * last read found: an entry, or for a gap search the room's first index or NO_ROOM.
+	 */
+	uint64_t (*read)(uint32_t tree, enum read_kind kind,
+			 const struct read *reads, size_t count);
 };
 
 #define PLAYER_SYMBOL "maplescope_player"

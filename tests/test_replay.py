@@ -142,6 +142,27 @@ def test_a_teardown_is_timed_only_if_it_is_no_trifle(tmp_path):
         assert bool(table.select(metric="destroy_ns")) == is_timed
 
 
+def test_what_was_mapped_before_allocates_nothing(tmp_path):
+    capture = write_capture(tmp_path / "running", [
+        line.replace("set", "mapped") for line in ascending(500)
+    ] + ["clear 1 0x1000 0x1000"])
+    table = replay(capture, "--source", "latest")
+    assert table.base(metric="live_nodes") > 500 / 16
+    # In RCU mode the one store copies its leaf.
+    assert table.base(metric="nodes_allocated") == 1
+
+
+def test_a_bulk_fill_pays_for_its_preallocation(tmp_path):
+    """That is a few thousand nodes, against two for the same stores alone."""
+    captures = [write_capture(tmp_path / str(count), [
+        "new 1 gaps", f"bulk 1 {count}", "set 1 5 5", "set 1 15 5"])
+        for count in (2, 20000)]
+    table = replay(*captures, "--source", "6.12")
+    few, many = (table.base(capture=str(capture), tree="all",
+                            metric="total_ns") for capture in captures)
+    assert many > 10 * few
+
+
 def test_a_source_against_itself_passes_a_bisection(growth):
     result = run("replay", growth, *sources("latest", "latest"),
                  "--fail-above", "50%")

@@ -3,8 +3,8 @@
 import pytest
 
 from harness import run
-from replays import (PAGE, Table, ascending, sources, with_code_in_each_store,
-                     write_capture)
+from replays import (CAPTURE_FIXTURE, PAGE, Table, ascending, edited_source,
+                     sources, with_code_in_each_store, write_capture)
 
 # One source has them all. Each strikes at a store of 3 pages to its own index.
 FAULTS = {
@@ -87,6 +87,26 @@ def test_a_leak_is_counted(faulty, tmp_path):
     result = run("replay", capture_for(tmp_path, "leak"),
                  *sources("latest", faulty), "--runs", 3)
     assert "new: Warning: 1 node was leaked" in result.stdout
+
+
+def test_a_csv_does_not_swallow_the_warnings(faulty, tmp_path):
+    result = run("replay", capture_for(tmp_path, "leak"), CAPTURE_FIXTURE,
+                 *sources("latest", faulty), "--runs", 3, "--format", "csv")
+    for warning in ("faulty: 1 node was leaked", "lost 3 events",
+                    "shape is approximate", "reached its size limit"):
+        assert warning in result.stderr
+
+
+def test_a_broken_read_does_not_pass_for_a_quick_one(tmp_path):
+    broken = edited_source(tmp_path / "broken", "mas_empty_area_rev",
+                           r"struct maple_enode \*last = mas->node;",
+                           r"\g<0> return -EBUSY;")
+    result = run("replay", write_capture(tmp_path / "c", ascending(100)),
+                 *sources("latest", broken, "6.12"), "--runs", 3)
+    assert result.returncode == 1
+    assert ("a wrong answer from mas_empty_area_rev()) in a modelled read "
+            "after store 100,") in result.stderr
+    assert "new: Linux 6.12" in result.stdout
 
 
 def test_the_other_sides_go_on(faulty, tmp_path):

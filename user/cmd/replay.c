@@ -74,7 +74,8 @@ static int make_folders(const struct replay_options *options, struct error *err)
 }
 
 static void report_fault(struct replay *replay, const struct checking *side,
-			 const struct fault *fault, uint32_t step)
+			 const struct fault *fault,
+			 const struct progress *place)
 {
 	AUTO_FREE struct strlist lines = {};
 
@@ -85,8 +86,9 @@ static void report_fault(struct replay *replay, const struct checking *side,
 		fprintf(stderr, "  %s\n", escaped);
 		free(escaped);
 	}
-	notice("%s %s at %s%s", side->source->title, fault->what,
-	       step_text(side->steps, step),
+	notice("%s %s %s %s%s", side->source->title, fault->what,
+	       place->is_reading ? "in a modelled read after" : "at",
+	       step_text(side->steps, place->step),
 	       side->source->validates ? "" : "; --validate may say more");
 	if (side->source == replay->sources)
 		replay->base_went_wrong = true;
@@ -167,7 +169,7 @@ static int time_sides(struct replay *replay, size_t capture,
 	if (!status && fault.what)
 		report_fault(replay,
 			     sides[runs.timings->playing / runs.runs_a_side],
-			     &fault, runs.timings->progress.step);
+			     &fault, &runs.timings->progress);
 	else if (!status)
 		status = compare_runs(replay, capture, &runs, err);
 	runs_free(&runs);
@@ -192,11 +194,11 @@ static int replay_capture(struct replay *replay, size_t capture,
 		status = status ?: checking_finish(side, err);
 		if (!status && side->fault.what)
 			report_fault(replay, side, &side->fault,
-				     side->faulty_step);
+				     &side->faulty_place);
 		else
 			*APPEND(sound, nr_sound) = side;
 	}
-	if (!status && !sides->fault.what &&
+	if (!status && sound && !sides->fault.what &&
 	    nr_sound >= MIN(replay->nr_sources, NR_SIDES))
 		status = time_sides(replay, capture, sound, nr_sound, err);
 	for_each_in(side, sides, replay->nr_sources)

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
 #include "cmd/verdict.h"
 #include "analysis/gate.h"
 #include "cmd/cmd.h"
@@ -18,15 +20,41 @@ static const struct format {
 const struct choices verdict_formats = { formats, ARRAY_SIZE(formats),
 					 sizeof(*formats) };
 
+/* A base may be in several comparisons, so @said has the warnings given so far. */
+static void warn_of_replay(const struct side *side, struct strlist *said)
+{
+	const size_t skipped = strlen(REPLAY_WARNING);
+
+	for_each_in(note, side->replay_notes.items, side->replay_notes.count) {
+		const char *warning;
+
+		if (strncmp(*note, REPLAY_WARNING, skipped) != 0)
+			continue;
+		warning = phrase("%s on %s: %s",
+				 side->conditions[CONDITION_WORKLOAD],
+				 side->conditions[CONDITION_KERNEL],
+				 *note + skipped);
+		if (strlist_has(said, warning))
+			continue;
+		notice("warning: %s", warning);
+		strlist_add(said, warning);
+	}
+}
+
 void verdict_write(FILE *out, int format, struct comparison *const all[],
 		   size_t count)
 {
+	AUTO_FREE struct strlist said = {};
+
 	formats[format].write(out, all, count);
 	if (!formats[format].lacks_warnings)
 		return;
-	for_each_in(cmp, all, count)
+	for_each_in(cmp, all, count) {
 		for_each_in(warning, (*cmp)->warnings, (*cmp)->nr_warnings)
 			notice("warning: %s", *warning);
+		for (int side = 0; side < NR_SIDES; side++)
+			warn_of_replay(&(*cmp)->sides[side], &said);
+	}
 }
 
 int status_without_verdict(double threshold)

@@ -105,7 +105,7 @@ int checking_finish(struct checking *checking, struct error *err)
 	/* A fault that does not come again stays as it was first seen. */
 	while (fault.what) {
 		checking->fault = fault;
-		checking->faulty_step = check->progress.step;
+		checking->faulty_place = check->progress;
 		if (!narrow_suspicion(check))
 			break;
 		if (run_checker(checking, err))

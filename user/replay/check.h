@@ -17,7 +17,7 @@ struct checking {
 	struct watched child;
 
 	struct fault fault;
-	uint32_t faulty_step;
+	struct progress faulty_place;
 };
 
 /* Several may run at once. Free it whether this fails or not. */

@@ -103,10 +103,12 @@ void runs_time_reads(struct runs *runs)
 	struct target target = largest_tree(runs);
 	float *ns = xcalloc(runs->count, sizeof(*ns));
 
+	runs->timings->progress.is_reading = true;
 	for (int round = 0; target.nr_ranges && round < ROUNDS; round++)
 		for (enum read_kind kind = 0; kind < NR_READ_KINDS; kind++)
 			if (kind != READ_GAP_SEARCH || target.has_gaps)
 				time_round(runs, &target, kind, ns);
+	runs->timings->progress.is_reading = false;
 	free(ns);
 	free(target.ranges);
 }

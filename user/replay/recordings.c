@@ -91,20 +91,22 @@ static void note_capture(struct recording *rec, const struct steps *steps)
 	if (steps->approximate_trees)
 		recording_add_note(
 			rec,
-			"%s of its trees existed before it began and start%s from mappings, so the shape is approximate.",
+			REPLAY_WARNING
+			"%s of the capture's trees existed before it began and start%s from mappings, so the shape is approximate.",
 			count_text(steps->approximate_trees),
 			steps->approximate_trees == 1 ? "s" : "");
 	if (steps->lost)
 		recording_add_note(
 			rec,
-			"It lost %s event%s, first at line %" PRIu32
+			REPLAY_WARNING
+			"the capture lost %s event%s, first at line %" PRIu32
 			", from where its trees may differ from the kernel's.",
 			count_text(steps->lost), steps->lost == 1 ? "" : "s",
 			steps->first_loss_line);
 	if (steps->heading.ending == CAPTURE_FULL)
 		recording_add_note(
-			rec,
-			"It reached its size limit, so it has only the start of the workload.");
+			rec, REPLAY_WARNING
+			"the capture reached its size limit, so it has only the start of the workload.");
 }
 
 static void note_paths(struct recording *rec, const struct checking *side)
@@ -138,7 +140,8 @@ static void note_paths(struct recording *rec, const struct checking *side)
 			count_text(rec->replay.stores_on_path),
 			count_text(rec->replay.stores_with_path), first);
 	else
-		recording_add_note(rec, "It has no paths to check against.");
+		recording_add_note(
+			rec, "The capture has no paths to check against.");
 }
 
 void replay_fill_recording(struct recording *rec, const struct runs *runs,
@@ -159,7 +162,8 @@ void replay_fill_recording(struct recording *rec, const struct runs *runs,
 	note_paths(rec, checking);
 	if (checking->check->leaked_nodes)
 		recording_add_note(
-			rec, "Warning: %s %s leaked, and outlived every tree.",
+			rec,
+			REPLAY_WARNING "%s %s leaked, and outlived every tree.",
 			count_text(checking->check->leaked_nodes),
 			checking->check->leaked_nodes == 1 ? "node was" :
 							     "nodes were");

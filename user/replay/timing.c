@@ -15,10 +15,12 @@
 
 /* About a millisecond: long enough to warm a run's code, and short beside changes in the machine's speed. */
 #define STEPS_A_TURN 4096
+#define MOST_STEPS_A_TURN (2 * STEPS_A_TURN)
 #define EMPTY_STEPS_A_TURN 64
 /* A short capture is played until each run has taken so many steps. */
-#define LEAST_STEPS_A_RUN 200000
+#define LEAST_STEPS_A_RUN 120000
 #define MOST_PLAYS 2000
+#define MOST_PLAYS_A_TURN 50
 /* What a side's runs take together, as far as their number allows. */
 #define USUAL_STEPS_A_SIDE 3500000
 #define LEAST_USUAL_RUNS 3
@@ -138,73 +140,142 @@ static void count_step(struct run_times *times, const struct step *step,
 		times->net_ns[REPLAY_DESTROY] += ns;
 }
 
-static void count_turn(const struct timer *timer, size_t run, uint32_t from,
-		       uint32_t to)
+static float *row_of(const struct timer *timer, size_t run)
+{
+	return &timer->turn_ns[run * MOST_STEPS_A_TURN];
+}
+
+/* The steps' durations start at @column of each run's row. */
+static void count_steps(const struct timer *timer, size_t column, uint32_t from,
+			uint32_t to)
 {
 	const struct runs *runs = timer->runs;
-	const uint8_t *paths =
-		runs->sides[run / runs->runs_a_side]->check->paths;
-	const float *turn_ns = &timer->turn_ns[run * STEPS_A_TURN];
 	uint64_t plays = runs->timings->plays;
 
-	for (uint32_t index = from; index < to; index++) {
-		float ns = turn_ns[index - from];
+	for (size_t run = 0; run < runs->count; run++) {
+		const uint8_t *paths =
+			runs->sides[run / runs->runs_a_side]->check->paths;
+		const float *next_ns = row_of(timer, run) + column;
 
-		if (timer->sum_ns) {
-			ns = timer->sum_ns[run * runs->steps->count + index] +=
-				ns;
-			ns /= (float)plays;
+		for (uint32_t index = from; index < to; index++) {
+			float ns = *next_ns++;
+
+			if (timer->sum_ns) {
+				ns = timer->sum_ns[run * runs->steps->count +
+						   index] += ns;
+				ns /= (float)plays;
+			}
+			if (timer->play + 1 == plays)
+				count_step(&runs->timings->runs[run],
+					   &runs->steps->all[index],
+					   paths[index], ns);
 		}
-		if (timer->play + 1 == plays)
-			count_step(&runs->timings->runs[run],
-				   &runs->steps->all[index], paths[index], ns);
 	}
 }
 
-static void take_turn(const struct timer *timer, uint32_t from, uint32_t to)
+static void replace_all_interrupted(const struct timer *timer, size_t columns)
+{
+	const struct runs *runs = timer->runs;
+
+	for (size_t run = 0; run < runs->count; run += runs->runs_a_side)
+		for (size_t column = 0; column < columns; column++)
+			runs->timings->interrupted += replace_interrupted(
+				row_of(timer, run) + column, runs->runs_a_side,
+				MOST_STEPS_A_TURN);
+	runs->timings->timed += runs->count * columns;
+}
+
+static void play_in_each_run(const struct timer *timer, uint32_t from,
+			     uint32_t to)
 {
 	struct runs *runs = timer->runs;
-	struct timings *timings = runs->timings;
 
-	time_empty_steps(runs);
 	runs_shuffle(runs);
 	for_each_in(run, runs->order, runs->count) {
-		timings->playing = *run;
+		runs->timings->playing = *run;
 		time_steps(runs, runs->players[*run]->play, from, to,
-			   &timer->turn_ns[*run * STEPS_A_TURN]);
+			   row_of(timer, *run));
 	}
-	for (size_t run = 0; run < runs->count; run += runs->runs_a_side)
-		for (uint32_t step = 0; step < to - from; step++)
-			timings->interrupted += replace_interrupted(
-				&timer->turn_ns[run * STEPS_A_TURN + step],
-				runs->runs_a_side, STEPS_A_TURN);
-	timings->timed += runs->count * (to - from);
-	for (size_t run = 0; run < runs->count; run++)
-		count_turn(timer, run, from, to);
 }
 
-static void take_turns(const struct timer *timer, uint32_t from, uint32_t to)
+static void finish_each_run(const struct runs *runs)
 {
-	for (uint64_t start = from; start < to; start += STEPS_A_TURN)
-		take_turn(timer, start, MIN(start + STEPS_A_TURN, to));
-}
-
-static void play_once(const struct timer *timer)
-{
-	struct runs *runs = timer->runs;
-	uint32_t done = 0;
-
-	if (!timer->play) {
-		done = runs->steps->peak.step + 1;
-		take_turns(timer, 0, done);
-		runs_time_reads(runs);
-	}
-	take_turns(timer, done, runs->steps->count);
 	for (size_t run = 0; run < runs->count; run++) {
 		runs->timings->playing = run;
 		runs->players[run]->finish();
 		runs->timings->progress.beats++;
 	}
+}
+
+/* The last turn also takes what is left, as that would be too short to get warm. */
+static void take_turns(const struct timer *timer, uint32_t from, uint32_t to)
+{
+	while (from < to) {
+		uint32_t end = to - from < MOST_STEPS_A_TURN ?
+				       to :
+				       from + STEPS_A_TURN;
+
+		time_empty_steps(timer->runs);
+		play_in_each_run(timer, from, end);
+		replace_all_interrupted(timer, end - from);
+		count_steps(timer, 0, from, end);
+		from = end;
+	}
+}
+
+static void play_long_capture(struct timer *timer)
+{
+	struct runs *runs = timer->runs;
+	uint32_t done = runs->steps->peak.step + 1;
+
+	take_turns(timer, 0, done);
+	runs_time_reads(runs);
+	for (; timer->play < runs->timings->plays; timer->play++) {
+		take_turns(timer, done, runs->steps->count);
+		finish_each_run(runs);
+		done = 0;
+	}
+}
+
+/*
+ * The other runs have pushed this one's code and nodes out of the caches, and further
+ * the more there are of them. So a turn starts with a play that does not count.
+ */
+static void take_turn_of_whole_plays(struct timer *timer, size_t plays)
+{
+	struct runs *runs = timer->runs;
+	uint32_t nr_steps = runs->steps->count;
+
+	time_empty_steps(runs);
+	runs_shuffle(runs);
+	for_each_in(run, runs->order, runs->count) {
+		const struct player *player = runs->players[*run];
+
+		runs->timings->playing = *run;
+		for (size_t play = 0; play <= plays; play++) {
+			time_steps(runs, player->play, 0, nr_steps,
+				   row_of(timer, *run) +
+					   (play ? play - 1 : 0) * nr_steps);
+			player->finish();
+		}
+	}
+	replace_all_interrupted(timer, plays * nr_steps);
+	for (size_t play = 0; play < plays; play++, timer->play++)
+		count_steps(timer, play * nr_steps, 0, nr_steps);
+}
+
+static void play_short_capture(struct timer *timer)
+{
+	struct runs *runs = timer->runs;
+	size_t plays_a_turn = MIN(MAX(STEPS_A_TURN / runs->steps->count, 1),
+				  MOST_PLAYS_A_TURN);
+
+	play_in_each_run(timer, 0, runs->steps->peak.step + 1);
+	runs_time_reads(runs);
+	finish_each_run(runs);
+	runs->timings->plays = roundup(runs->timings->plays, plays_a_turn);
+	while (timer->play < runs->timings->plays)
+		take_turn_of_whole_plays(timer, plays_a_turn);
 }
 
 static double time_in_stores(const struct run_times *run)
@@ -246,7 +317,8 @@ static _Noreturn void time_all(struct runs *runs)
 	uint64_t plays = MIN(howmany(LEAST_STEPS_A_RUN, nr_steps), MOST_PLAYS);
 	struct timer timer = {
 		runs,
-		.turn_ns = xcalloc(runs->count * STEPS_A_TURN, sizeof(float)),
+		.turn_ns =
+			xcalloc(runs->count * MOST_STEPS_A_TURN, sizeof(float)),
 		.sum_ns = plays > 1 ? xcalloc(runs->count * nr_steps,
 					      sizeof(float)) :
 				      NULL,
@@ -255,8 +327,10 @@ static _Noreturn void time_all(struct runs *runs)
 	runs->timings->plays = plays;
 	start_players(runs);
 	watched_limit_output();
-	for (; timer.play < plays; timer.play++)
-		play_once(&timer);
+	if (nr_steps < MOST_STEPS_A_TURN)
+		play_short_capture(&timer);
+	else
+		play_long_capture(&timer);
 	finish_whole_tree_times(runs, CAPTURE_COPY, REPLAY_COPY);
 	finish_whole_tree_times(runs, CAPTURE_DESTROY, REPLAY_DESTROY);
 	_exit(EXIT_SUCCESS);
