@@ -7,7 +7,7 @@
 #include "kmod/engine/this_engine.h"
 
 /* A node's parent pointer has this bit if it points to the tree itself. */
-#define IS_ROOT 1UL
+#define PARENT_IS_TREE 1UL
 
 /* The low bits of a pointer to a node hold its type, or its place in the parent. */
 static struct maple_node *node_of(const void *encoded)
@@ -17,8 +17,9 @@ static struct maple_node *node_of(const void *encoded)
 
 static struct maple_node *parent_of(const struct maple_node *node)
 {
-	return (unsigned long)node->parent & IS_ROOT ? NULL :
-						       node_of(node->parent);
+	return (unsigned long)node->parent & PARENT_IS_TREE ?
+		       NULL :
+		       node_of(node->parent);
 }
 
 /* @path has the last leaf and its ancestors, which have been counted. */
