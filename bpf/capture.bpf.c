@@ -192,6 +192,8 @@ static __always_inline void on_unlock(__u64 *ctx, __u32 rank)
 		return;
 	put_unseen_clears();
 	task->watched_tree = 0;
+	if (has_store_type() && !capture.sees_all)
+		report_vma_count(ctx[0]);
 	if (task->side_tree)
 		PUT(task->side_tree, .type = RECORD_DESTROY);
 	task->side_tree = 0;

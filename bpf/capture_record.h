@@ -21,6 +21,7 @@ enum record_type {
 	RECORD_BULK, /* fork is about to store up to @count VMAs */
 	RECORD_DESTROY,
 	RECORD_STORE,
+	RECORD_VMA_COUNT, /* the kernel's own @count, after the stores so far */
 
 	/* Tracepoints show a store in up to three parts, any of which may be absent. */
 	RECORD_ENTERED, /* with the path that it takes if nothing follows */

@@ -16,6 +16,7 @@ struct task_state {
 	__u64 side_tree; /* the one on its stack, or 0 */
 	/* A tree or 0, and addresses in it or 0; see capture_watch.h. */
 	__u64 watched_tree, watched[MAX_WATCHED];
+	__u64 last_set; /* a hash of the range that it last stored a VMA in */
 };
 
 struct {

@@ -16,13 +16,19 @@
 /* A snapshot runs within one store, and this many ranges take about 0.1 s. */
 #define MAX_SNAPSHOT_RANGES (1 << 19)
 
-/* By a tree's address. The value is whether fork has yet to store a VMA in it. */
+struct tree_state {
+	__u32 awaits_fork; /* fork has yet to store a VMA in it */
+	/* That of the last RECORD_VMA_COUNT, or 0 if a store has been seen since. */
+	__u32 reported_vmas;
+};
+
+/* By a tree's address. */
 #define TREE_SET(name)                               \
 	struct {                                     \
 		__uint(type, BPF_MAP_TYPE_HASH);     \
 		__uint(max_entries, MAX_LIVE_TREES); \
 		__type(key, __u64);                  \
-		__type(value, __u32);                \
+		__type(value, struct tree_state);    \
 	} name SEC(".maps")
 
 TREE_SET(address_spaces);
@@ -61,7 +67,9 @@ static __always_inline bool is_captured(__u64 address_space)
 
 static __always_inline bool add_tree(void *set, __u64 tree, __u32 awaits_fork)
 {
-	if (!bpf_map_update_elem(set, &tree, &awaits_fork, BPF_ANY))
+	struct tree_state state = { awaits_fork };
+
+	if (!bpf_map_update_elem(set, &tree, &state, BPF_ANY))
 		return true;
 	count_lost();
 	return false;
@@ -158,22 +166,23 @@ static __always_inline bool begin_address_space(const struct sighting *seen,
 /* Whether the store is to be captured. Global, so that it is verified once. */
 __noinline int admit_to_address_space(struct sighting *seen, __u64 own)
 {
-	__u32 *awaits_fork;
+	struct tree_state *state;
 	__u64 tree;
 
 	if (!seen)
 		return false;
 	tree = seen->record.tree;
-	awaits_fork = bpf_map_lookup_elem(&address_spaces, &tree);
-	if (tree != own && !(awaits_fork && *awaits_fork) &&
+	state = bpf_map_lookup_elem(&address_spaces, &tree);
+	if (tree != own && !(state && state->awaits_fork) &&
 	    !vmas_in(mm_around(tree))) {
 		if (!begin_address_space(seen, own))
 			return false;
-		awaits_fork = bpf_map_lookup_elem(&address_spaces, &tree);
+		state = bpf_map_lookup_elem(&address_spaces, &tree);
 	}
-	if (awaits_fork) {
+	if (state) {
 		if (seen->entry)
-			*awaits_fork = false;
+			state->awaits_fork = false;
+		state->reported_vmas = 0;
 		return true;
 	}
 	/* Without its entry, the store may be the end of one that began before the capture. */

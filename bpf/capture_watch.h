@@ -6,6 +6,9 @@
  * From 6.12 on, no tracepoint fires when a VMA between two neighbours is cleared: it
  * is an exact fit by mas_store_gfp(). So a task that may be about to clear a VMA has
  * an address in it watched. If the VMA goes with no event, the gap is that store's range.
+ *
+ * Only some system calls are watched. So the loader is also told how many VMAs the
+ * kernel has, and marks a loss if the captured stores leave another number.
  */
 
 #include <asm/unistd.h>
@@ -66,6 +69,21 @@ static __always_inline void start_watching(struct task_state *task, __u64 tree)
 	stop_watching(task, 0, ~0ULL);
 }
 
+/*
+ * A path's event may lack the entry. It then belongs to the last VMA stored, if it has
+ * the same range: a clear that has such an event has been widened.
+ */
+static __always_inline bool is_clear(struct task_state *task,
+				     const struct record *record)
+{
+	__u64 range = mix(mix(0, record->first), record->last);
+
+	if (!(record->flags & RECORD_HAS_ENTRY))
+		return range != task->last_set;
+	task->last_set = record->flags & RECORD_IS_SET ? range : 0;
+	return !(record->flags & RECORD_IS_SET);
+}
+
 /* Before @record is put. Global, so that it is verified once. */
 __noinline int update_watch(const struct record *record)
 {
@@ -80,8 +98,7 @@ __noinline int update_watch(const struct record *record)
 	if (record->flags & RECORD_BY_FORK) {
 		start_watching(task, record->tree);
 		watch(task, 0, record->last + 1);
-	} else if (record->type != RECORD_ANNOUNCED &&
-		   !(record->flags & RECORD_IS_SET) &&
+	} else if (is_clear(task, record) && record->type != RECORD_ANNOUNCED &&
 		   record->tree == task->watched_tree) {
 		stop_watching(task, record->first, record->last);
 	}
@@ -103,6 +120,18 @@ static __always_inline void watch_mremap(struct task_state *task, __u64 regs)
 	watch(task, 2, address);
 }
 
+/* libbpf ignores the suffix, and finds the member in the kernel's mm_struct. */
+struct mm_struct___heap {
+	unsigned long brk;
+} __attribute__((preserve_access_index));
+
+static __always_inline bool is_watched_call(__u64 call)
+{
+	return call == __NR_munmap || call == __NR_mremap ||
+	       call == __NR_shmdt || call == __NR_brk ||
+	       call == __NR_io_destroy;
+}
+
 /* The task has just taken or downgraded the lock of @mm. */
 static __always_inline void watch_system_call(__u64 mm)
 {
@@ -110,17 +139,42 @@ static __always_inline void watch_system_call(__u64 mm)
 	__u64 call = USER_REGISTER(regs, SYSCALL_NUMBER);
 	struct task_state *task = task_state();
 
-	if (call != __NR_munmap && call != __NR_mremap && call != __NR_shmdt)
+	if (!task || !is_watched_call(call))
 		return;
-	if (!task || task->watched_tree == tree)
+	/* After a downgrade other tasks may report the VMA count, so the clear goes first. */
+	if (task->watched_tree == tree) {
+		put_unseen_clears();
 		return;
+	}
 	if (!is_captured(tree) && !(is_target() && take_snapshot(tree)))
 		return;
 	start_watching(task, tree);
 	if (call == __NR_mremap)
 		watch_mremap(task, regs);
+	else if (call == __NR_brk)
+		watch(task, 0,
+		      READ_MEMBER(mm, struct mm_struct___heap, brk) - 1);
 	else
 		watch(task, 0, USER_REGISTER(regs, PT_REGS_PARM1));
+}
+
+/*
+ * The task is about to unlock @mm. Only its own is reported, since a fork that fails
+ * leaves the new one with a count that is not its tree's.
+ */
+static __always_inline void report_vma_count(__u64 mm)
+{
+	__u64 tree = tree_in(mm);
+	struct tree_state *state = bpf_map_lookup_elem(&address_spaces, &tree);
+	__u32 vmas;
+
+	if (!state || tree != own_tree())
+		return;
+	vmas = vmas_in(mm);
+	if (vmas == state->reported_vmas)
+		return;
+	state->reported_vmas = vmas;
+	PUT(tree, { vmas }, .type = RECORD_VMA_COUNT);
 }
 
 #endif

@@ -24,6 +24,14 @@ def record(folder, *args):
     return result.stderr
 
 
+def run_script(script, folder, **variables):
+    """Runs on this machine what in_guest() runs in a guest."""
+    subprocess.run(
+        ["bash", "-euc", script], cwd=folder, check=True,
+        env={**os.environ, **variables,
+             "PATH": f"{MAPLESCOPE.parent}:{TOOLS}:{os.environ['PATH']}"})
+
+
 def check_contents(folder):
     """The last two address spaces are those of random_maps."""
     capture = Capture(folder / "capture")
@@ -147,10 +155,7 @@ def check_running_process(folder):
 
 
 def test_a_running_process_starts_from_its_mappings(tmp_path):
-    subprocess.run(
-        ["bash", "-euc", RUNNING_PROCESS], cwd=tmp_path, check=True,
-        env={**os.environ, "source": "tracepoint",
-             "PATH": f"{MAPLESCOPE.parent}:{TOOLS}:{os.environ['PATH']}"})
+    run_script(RUNNING_PROCESS, tmp_path, source="tracepoint")
     check_running_process(tmp_path)
     assert "the shape is approximate" in " ".join(run(
         "replay", tmp_path / "capture", "--source", "latest", "--runs", 3,
@@ -221,6 +226,41 @@ def test_lost_events_are_marked_where_they_fell(tmp_path):
         forks * vmas, rel=0.01)
     assert after.count(" exact_fit\n") < 1000
     assert after.count(f" {KNOWN_PAGE} 0x1000 ") == 100
+
+
+UNMAP_BETWEEN = """
+maplescope record --op store --sampling off --timing tracepoint \\
+    --capture capture -- sh -c "exec unmap_between $call >maps" 2>messages
+"""
+
+
+def check_unmap_between(folder, is_captured):
+    capture = Capture(folder / "capture")
+    messages = (folder / "messages").read_text()
+    ranges = capture.address_spaces[-1].ranges
+    real = ranges_in(folder / "maps")
+    if is_captured:
+        assert ranges == real and not capture.lost
+        assert "nothing lost and the shape exact" in messages
+        return
+    assert len(ranges) == len(real) + 1 and capture.lost == 1
+    assert re.search(rf"(?m)^lost 1\nset \d+ {KNOWN_PAGE} ",
+                     capture.path.read_text())
+    assert "1 store for which no tracepoint fired" in messages
+    assert "1 event lost and the shape approximate" in messages
+
+
+@pytest.mark.parametrize("call", ["brk", "io_destroy", "munmap32"])
+def test_a_clear_with_no_event_is_captured_or_marked(tmp_path, call):
+    run_script(UNMAP_BETWEEN, tmp_path, call=call)
+    check_unmap_between(tmp_path, is_captured=call != "munmap32")
+
+
+@pytest.mark.parametrize("call", ["brk", "io_destroy", "munmap32"])
+@in_guest(UNMAP_BETWEEN, kernels=["6.1", "6.12"])
+def test_a_clear_with_no_event_on_older_kernels(job, call):
+    check_unmap_between(job.folder,
+                        is_captured=call != "munmap32" or job.kernel == "6.1")
 
 
 def test_the_limit_ends_the_capture_but_not_the_recording(tmp_path):

@@ -28,9 +28,9 @@ static void begin_with_a_tree(struct fixture *fixture)
 		.out = open_memstream(&fixture->text, &fixture->size),
 		.limit = UINT64_MAX,
 	};
-	fixture->history = history_begin(&fixture->request,
-					 &(struct capture_origin){},
-					 (struct history_rules){});
+	fixture->history = history_begin(
+		&fixture->request, &(struct capture_origin){},
+		(struct history_rules){ .checks_vma_counts = true });
 	ADD(fixture, .type = RECORD_NEW_OTHER);
 }
 
@@ -94,6 +94,41 @@ static void a_skipped_probe_does_not_double_a_store_in_progress(void **state)
 		"end\n");
 }
 
+static void a_wrong_count_of_vmas_is_marked_once(void **state)
+{
+	struct fixture fixture;
+
+	begin_with_a_tree(&fixture);
+	SET(&fixture, 1, .type = RECORD_STORE);
+	SET(&fixture, 2, .type = RECORD_ENTERED);
+	ADD(&fixture, { 2 }, .type = RECORD_VMA_COUNT);
+	ADD(&fixture, { 1 }, .type = RECORD_VMA_COUNT);
+	ADD(&fixture, { 1 }, .type = RECORD_VMA_COUNT);
+	/* This fills the gap that the capture missed, so the counts agree again. */
+	SET(&fixture, 2, .type = RECORD_STORE);
+	ADD(&fixture, { 2 }, .type = RECORD_VMA_COUNT);
+	expect_events(
+		&fixture, 0,
+		"new 1 plain\n"
+		"set 1 0x1 0x1 node_store\n"
+		"set 1 0x2 0x1 node_store\n"
+		"# the kernel changed a mapping with no event, shortly before this\n"
+		"lost 1\n"
+		"set 1 0x2 0x1 node_store\n"
+		"end\n");
+	assert_int_equal(fixture.request.summary.unseen, 1);
+}
+
+static void a_full_ring_is_not_blamed_on_the_tracepoints(void **state)
+{
+	struct fixture fixture;
+
+	begin_with_a_tree(&fixture);
+	ADD(&fixture, { 3 }, .type = RECORD_VMA_COUNT, .lost = 3);
+	expect_events(&fixture, 3, "new 1 plain\nlost 3\nend\n");
+	assert_int_equal(fixture.request.summary.unseen, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -102,6 +137,8 @@ int main(void)
 			a_loss_comes_after_a_store_that_awaits_its_path),
 		cmocka_unit_test(
 			a_skipped_probe_does_not_double_a_store_in_progress),
+		cmocka_unit_test(a_wrong_count_of_vmas_is_marked_once),
+		cmocka_unit_test(a_full_ring_is_not_blamed_on_the_tracepoints),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -94,6 +94,9 @@ static void describe_limits(const struct capture_request *request)
 	if (summary->skipped)
 		notice("warning: the kernel skipped the capture's probes for %s, of any task, and the capture marks about where; record again on a quieter machine",
 		       counted(summary->skipped, "event"));
+	if (summary->unseen)
+		notice("warning: the capture lacks about %s for which no tracepoint fired, and marks about where; record with --timing breakpoint or --timing module, which see every store",
+		       stores_text(summary->unseen));
 	if (summary->approximate_trees)
 		notice("the capture starts from the mappings of %s that it met in mid-life, so the shape is approximate",
 		       counted(summary->approximate_trees, "address space"));
@@ -102,7 +105,7 @@ static void describe_limits(const struct capture_request *request)
 void capture_file_describe(const struct capture_file *file)
 {
 	const struct capture_summary *summary = &file->request.summary;
-	uint64_t lost = summary->lost + summary->skipped;
+	uint64_t lost = summary->lost + summary->skipped + summary->unseen;
 	char *path = text_command_line((char *[]){ (char *)file->path, NULL });
 
 	describe_left_out(summary);

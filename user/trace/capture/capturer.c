@@ -132,6 +132,9 @@ static struct history *begin_history(const struct session *session,
 			(char *)options->capture->command },
 		(struct history_rules){
 			.every_store_is_entered = !session->kernel.store_type,
+			.checks_vma_counts =
+				session->kernel.store_type && probe &&
+				probe->source == &tracepoint_source,
 			.engine = has_one_engine ? options->engine : NULL });
 }
 

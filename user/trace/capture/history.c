@@ -28,10 +28,28 @@ struct history *history_begin(struct capture_request *request,
 	return history;
 }
 
-static void write_event(struct history *history, const struct live_tree *tree,
+/* After a loss from another cause, a wrong count would not show an unseen store. */
+static bool is_checking_vma_counts(const struct history *history)
+{
+	return history->rules.checks_vma_counts && !history->summary->lost &&
+	       !history->summary->skipped;
+}
+
+static void update_vmas(struct live_tree *tree,
+			const struct capture_event *event)
+{
+	if (event->kind == CAPTURE_SET || event->kind == CAPTURE_MAPPED)
+		range_set_add(&tree->vmas, event->first, event->last);
+	else if (event->kind == CAPTURE_CLEAR)
+		range_set_clear(&tree->vmas, event->first, event->last);
+}
+
+static void write_event(struct history *history, struct live_tree *tree,
 			struct capture_event event)
 {
 	event.tree = tree->number;
+	if (is_checking_vma_counts(history) && !tree->belongs_to_job)
+		update_vmas(tree, &event);
 	if (tree->fate == TREE_IS_WRITTEN)
 		transcript_add(history->request, &event);
 }
@@ -251,6 +269,9 @@ static void begin_copy(struct history *history, const struct record *record)
 	tree->fate = original->fate;
 	tree->belongs_to_job = original->belongs_to_job;
 	tree->in_rcu = original->in_rcu;
+	if (is_checking_vma_counts(history))
+		tree->vmas = range_set_copy(&original->vmas);
+	tree->surplus_vmas = original->surplus_vmas;
 	WRITE(history, tree, CAPTURE_COPY, .original = original->number);
 }
 
@@ -262,6 +283,35 @@ static void begin_tree(struct history *history, const struct record *record)
 		begin_other_tree(history, record);
 	else
 		begin_address_space(history, record);
+}
+
+static void write_loss(struct history *history, uint64_t count)
+{
+	transcript_add(history->request,
+		       &(struct capture_event){ .kind = CAPTURE_LOST,
+						.count = count });
+}
+
+/* A difference that shrinks is no new loss: a later store has covered a stale range. */
+static void check_vma_count(struct history *history, struct live_tree *tree,
+			    uint64_t kernel_count)
+{
+	int64_t surplus, unseen;
+
+	release_store(history, tree);
+	if (!is_checking_vma_counts(history))
+		return;
+	surplus = (int64_t)(tree->vmas.count - kernel_count);
+	unseen = llabs(surplus) - llabs(tree->surplus_vmas);
+	tree->surplus_vmas = surplus;
+	if (unseen <= 0)
+		return;
+	transcript_comment(
+		history->request,
+		"the kernel changed a mapping with no event, shortly before this");
+	write_loss(history, unseen);
+	if (!history->summary->is_full)
+		history->summary->unseen += unseen;
 }
 
 static void continue_tree(struct history *history, struct live_tree *tree,
@@ -287,16 +337,12 @@ static void continue_tree(struct history *history, struct live_tree *tree,
 		release_store(history, tree);
 		write_store(history, tree, record);
 		break;
+	case RECORD_VMA_COUNT:
+		check_vma_count(history, tree, record->count);
+		break;
 	default:
 		end_tree(history, tree);
 	}
-}
-
-static void write_loss(struct history *history, uint64_t count)
-{
-	transcript_add(history->request,
-		       &(struct capture_event){ .kind = CAPTURE_LOST,
-						.count = count });
 }
 
 static void note_ring_losses(struct history *history, uint32_t total)

@@ -13,6 +13,8 @@ struct history;
 struct history_rules {
 	/* As before 6.12: a path's event never stands for a store of its own. */
 	bool every_store_is_entered;
+	/* Some stores have no event, so RECORD_VMA_COUNT is compared with the others' result. */
+	bool checks_vma_counts;
 	const char *
 		engine; /* the only one whose workloads' trees are kept, or NULL */
 };

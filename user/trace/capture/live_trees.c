@@ -38,15 +38,21 @@ struct live_tree *live_trees_add(struct live_trees *trees, uint64_t address)
 	return tree;
 }
 
+static void free_tree(void *tree)
+{
+	range_set_free(&((struct live_tree *)tree)->vmas);
+	free(tree);
+}
+
 void live_trees_remove(struct live_trees *trees, struct live_tree *tree)
 {
 	trees->free_numbers[trees->nr_free++] = tree->number;
 	tdelete(tree, &trees->by_address, by_address);
-	free(tree);
+	free_tree(tree);
 }
 
 void live_trees_free(struct live_trees *trees)
 {
-	tdestroy(trees->by_address, free);
+	tdestroy(trees->by_address, free_tree);
 	free(trees->free_numbers);
 }

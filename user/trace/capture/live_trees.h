@@ -8,6 +8,7 @@
 
 #include "base/base.h"
 #include "bpf/capture_record.h"
+#include "trace/capture/range_set.h"
 
 enum tree_fate {
 	TREE_IS_WRITTEN,
@@ -23,6 +24,10 @@ struct live_tree {
 	/* Its snapshot is of one VMA, and so has the only shape that there is. */
 	bool has_one_vma;
 	uint64_t bulk_left; /* the stores that fork may yet make in bulk */
+
+	/* What the written stores leave in it, if the rules check the count of VMAs. */
+	struct range_set vmas;
+	int64_t surplus_vmas; /* over the kernel's count, at the last check */
 
 	/* A store that a later event may give another path; see history.c. */
 	struct record held;

@@ -12,6 +12,7 @@ struct capture_summary {
 	uint64_t stores, trees, bytes;
 	uint64_t lost; /* events that found no room */
 	uint64_t skipped; /* events, of any task, for which the kernel ran no probe */
+	uint64_t unseen; /* stores with no event, which the count of VMAs gave away */
 	uint64_t approximate_trees; /* those that start from their mappings */
 	/* Stores that were left out, because of their tree: */
 	uint64_t to_partly_seen_trees, to_earlier_trees, to_kernel_addresses;
