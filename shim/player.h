@@ -12,6 +12,7 @@
 
 #include "kmod/shape.h"
 #include "user/capture/event.h"
+#include "user/capture/range.h"
 
 /* An event of a capture, ready to be played. Its trees are numbered from 0. */
 struct step {
@@ -31,22 +32,6 @@ static inline bool is_store(const struct step *step)
 static inline uint64_t entry_of_line(uint32_t line)
 {
 	return ((uint64_t)line + 4096) << 3;
-}
-
-struct range {
-	uint64_t first, last, entry;
-};
-
-static inline uint32_t range_digest(const struct range *range)
-{
-	const uint64_t words[] = { range->first, range->last, range->entry };
-	uint64_t hash = 0;
-
-	for (int i = 0; i < 3; i++) {
-		hash = (hash ^ words[i]) * 0x9e3779b97f4a7c15;
-		hash ^= hash >> 32;
-	}
-	return (uint32_t)hash;
 }
 
 /* Shared with the process that watches, which reads it after a crash too. */

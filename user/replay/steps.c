@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/phrase.h"
+#include "capture/contents.h"
 #include "capture/words.h"
-#include "replay/contents.h"
 #include "replay/steps.h"
 
 /* A player's tree. It serves several of the capture's, one after another. */

@@ -38,10 +38,13 @@ static bool is_checking_vma_counts(const struct history *history)
 static void update_vmas(struct live_tree *tree,
 			const struct capture_event *event)
 {
-	if (event->kind == CAPTURE_SET || event->kind == CAPTURE_MAPPED)
-		range_set_add(&tree->vmas, event->first, event->last);
-	else if (event->kind == CAPTURE_CLEAR)
-		range_set_clear(&tree->vmas, event->first, event->last);
+	bool is_vma = event->kind == CAPTURE_SET ||
+		      event->kind == CAPTURE_MAPPED;
+
+	if (is_vma || event->kind == CAPTURE_CLEAR)
+		contents_store(&tree->vmas,
+			       (struct range){ event->first, event->last,
+					       .entry = is_vma });
 }
 
 static void write_event(struct history *history, struct live_tree *tree,
@@ -270,7 +273,7 @@ static void begin_copy(struct history *history, const struct record *record)
 	tree->belongs_to_job = original->belongs_to_job;
 	tree->in_rcu = original->in_rcu;
 	if (is_checking_vma_counts(history))
-		tree->vmas = range_set_copy(&original->vmas);
+		contents_copy(&tree->vmas, &original->vmas);
 	tree->surplus_vmas = original->surplus_vmas;
 	WRITE(history, tree, CAPTURE_COPY, .original = original->number);
 }
@@ -301,7 +304,7 @@ static void check_vma_count(struct history *history, struct live_tree *tree,
 	release_store(history, tree);
 	if (!is_checking_vma_counts(history))
 		return;
-	surplus = (int64_t)(tree->vmas.count - kernel_count);
+	surplus = (int64_t)(tree->vmas.nr_ranges - kernel_count);
 	unseen = llabs(surplus) - llabs(tree->surplus_vmas);
 	tree->surplus_vmas = surplus;
 	if (unseen <= 0)

@@ -40,7 +40,7 @@ struct live_tree *live_trees_add(struct live_trees *trees, uint64_t address)
 
 static void free_tree(void *tree)
 {
-	range_set_free(&((struct live_tree *)tree)->vmas);
+	contents_free(&((struct live_tree *)tree)->vmas);
 	free(tree);
 }
 

@@ -8,7 +8,7 @@
 
 #include "base/base.h"
 #include "bpf/capture_record.h"
-#include "trace/capture/range_set.h"
+#include "capture/contents.h"
 
 enum tree_fate {
 	TREE_IS_WRITTEN,
@@ -26,7 +26,7 @@ struct live_tree {
 	uint64_t bulk_left; /* the stores that fork may yet make in bulk */
 
 	/* What the written stores leave in it, if the rules check the count of VMAs. */
-	struct range_set vmas;
+	struct contents vmas;
 	int64_t surplus_vmas; /* over the kernel's count, at the last check */
 
 	/* A store that a later event may give another path; see history.c. */

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef REPLAY_CONTENTS_H
-#define REPLAY_CONTENTS_H
+#ifndef CAPTURE_CONTENTS_H
+#define CAPTURE_CONTENTS_H
 
 /* What a tree must hold, worked out with no maple tree. A zeroed one is empty. */
 
-#include "shim/player.h"
+#include "capture/range.h"
 
 struct contents {
 	void *root; /* of tsearch() */
 	uint64_t nr_ranges;
-	uint32_t digest; /* see struct step */
+	uint32_t digest; /* the sum of range_digest() */
 };
 
 /* An entry of 0 clears the range. */

@@ -2,7 +2,7 @@
 #include <search.h>
 
 #include "base/base.h"
-#include "replay/contents.h"
+#include "capture/contents.h"
 
 /* The ranges in a tree do not overlap, so a search finds one that overlaps its key. */
 static int compare_ranges(const void *left, const void *right)
@@ -43,8 +43,8 @@ static void cut_out(struct contents *contents, struct range *old,
 {
 	struct range below = { old->first, cut->first - 1, old->entry },
 		     above = { cut->last + 1, old->last, old->entry };
-	bool has_below =
-		old->first<cut->first, has_above = old->last> cut->last;
+	bool has_below = old->first < cut->first;
+	bool has_above = old->last > cut->last;
 
 	if (has_below || has_above)
 		replace(contents, old, has_below ? below : above);
