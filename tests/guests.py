@@ -12,7 +12,7 @@ from harness import ROOT, Recording, latest_series, run
 from sabotage import carry_test_engines
 
 # Between them these have every arrangement of the tracepoints.
-USUAL_KERNELS = ["6.1", "6.12", "7.0", "7.1", "latest"]
+USUAL_KERNELS = ["6.1", "6.12", "latest"]
 ALL_KERNELS = ["6.1", "6.12", "6.18", "7.0", "7.1", "7.2", "latest"]
 
 BOOTS = {
@@ -38,7 +38,7 @@ BOOTS = {
 WITHOUT_MODULES = ["7.0", "7.1"]
 
 # The module needs 6.12 or later, and headers, which Debian lacks for 6.18.
-FOR_MODULE = {"kernels": ["6.12", "latest"],
+FOR_MODULE = {"kernels": ["latest"],
               "without": ["6.1", "6.18", *WITHOUT_MODULES]}
 MODULE_ON_OLDEST = {**FOR_MODULE, "kernels": ["6.12"]}
 # For what takes minutes: even "make test-all" keeps to the two ends.

@@ -319,8 +319,7 @@ maplescope record --op store --sampling off --engine $engine \\
 
 
 @pytest.mark.parametrize("engine", ["kernel", "v6_12"])
-@in_guest(TREE_WORKLOADS, boot="module",
-          **{**FOR_MODULE, "kernels": ["latest"]})
+@in_guest(TREE_WORKLOADS, boot="module", **FOR_MODULE)
 def test_the_trees_of_one_engines_workloads(job, engine):
     capture = Capture(job.folder / "capture")
     printed = Counter()

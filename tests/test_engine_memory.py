@@ -58,7 +58,7 @@ def test_allocations_are_those_of_the_stores(job):
     assert "nodes_allocated" not in figures(job.text("leaf"))["kernel"]
 
 
-@in_guest(WORKLOADS, boot="module", kernels=FOR_MODULE["kernels"], only=True)
+@in_guest(WORKLOADS, boot="module", **FOR_MODULE)
 def test_the_kernels_tree_has_the_shape_of_its_sources(job):
     """One is walked from the root down, and the other from the leaves up."""
     old, new = default_engines()

@@ -76,7 +76,7 @@ def test_help_and_the_man_page_have_an_example_of_each_command(prefix):
 
 
 @pytest.mark.parametrize("line, expected", [
-    ("re", "record report"), ("record --st", "--stacks"),
+    ("re", "record replay report"), ("record --st", "--stacks"),
     ("export --format fol", "folded folded-counts"),
     ("bench tree-d", "tree-dup"), ("vm --iommu l", "lazy"), ("report a", ""),
 ])

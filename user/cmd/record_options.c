@@ -41,7 +41,7 @@ static const char help[] =
 	"  -d, --duration TIME   stop after this long, such as 10s, and end the command\n"
 	"  -i, --interval TIME   also print and keep what happened in each interval\n"
 	"  -o, --output FILE     also save the recording\n"
-	"      --capture FILE    also save every store, in order, for 'maplescope replay'.\n"
+	"      --capture FILE    also save every store, for 'maplescope replay'.\n"
 	"                        It holds user addresses, so only you can read it\n"
 	"      --capture-limit SIZE\n"
 	"                        end the capture at this size; default 512M\n"
