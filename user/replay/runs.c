@@ -39,7 +39,7 @@ static float slowest_beside(float usual_ns)
 	return SLOWEST_FACTOR * usual_ns + SLOWEST_EXTRA_NS;
 }
 
-size_t replace_interrupted(float *ns, size_t count, size_t stride)
+void replace_interrupted(float *ns, size_t count, size_t stride)
 {
 	float least = ns[0], most = ns[0], limit, sum = 0;
 	size_t kept = 0;
@@ -50,7 +50,7 @@ size_t replace_interrupted(float *ns, size_t count, size_t stride)
 	}
 	/* This spares nearly every step the sorting. */
 	if (most <= slowest_beside(least))
-		return 0;
+		return;
 	limit = slowest_beside(median_of(ns, count, stride));
 	for (size_t i = 0; i < count * stride; i += stride) {
 		sum += ns[i] <= limit ? ns[i] : 0;
@@ -59,5 +59,4 @@ size_t replace_interrupted(float *ns, size_t count, size_t stride)
 	for (size_t i = 0; i < count * stride; i += stride)
 		if (ns[i] > limit)
 			ns[i] = sum / (float)kept;
-	return count - kept;
 }

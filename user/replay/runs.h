@@ -21,7 +21,6 @@ struct timings {
 	size_t playing; /* the index of the run */
 	struct hist empty_steps; /* what the clock reads around no work */
 	uint64_t plays; /* of the whole capture, in each run */
-	uint64_t timed, interrupted; /* steps, in all the runs */
 	struct run_times runs[]; /* a side's are together */
 };
 
@@ -43,9 +42,8 @@ void runs_shuffle(struct runs *runs);
 /*
  * @ns has the durations of the same work in the @count runs of one side, @stride apart.
  * One that is far above their median was interrupted, and becomes the others' mean.
- * Returns how many were.
  */
-size_t replace_interrupted(float *ns, size_t count, size_t stride);
+void replace_interrupted(float *ns, size_t count, size_t stride);
 
 /* Times the reads on the largest tree, while the runs stand at the capture's peak. */
 void runs_time_reads(struct runs *runs);

@@ -179,10 +179,9 @@ static void replace_all_interrupted(const struct timer *timer, size_t columns)
 
 	for (size_t run = 0; run < runs->count; run += runs->runs_a_side)
 		for (size_t column = 0; column < columns; column++)
-			runs->timings->interrupted += replace_interrupted(
-				row_of(timer, run) + column, runs->runs_a_side,
-				MOST_STEPS_A_TURN);
-	runs->timings->timed += runs->count * columns;
+			replace_interrupted(row_of(timer, run) + column,
+					    runs->runs_a_side,
+					    MOST_STEPS_A_TURN);
 }
 
 static void play_in_each_run(const struct timer *timer, uint32_t from,
