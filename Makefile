@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 #   make            build/maplescope
+#   make setup      install the packages to build it, to boot guests and to compile kernels
 #   make run        set up, boot a stock kernel and show its histograms
 #   make modules    maplescope.ko and every engine [KERNEL=7.3]
 #   make engine     one engine: SOURCE=tree NAME=name [PATCH=file|glob|folder]
@@ -15,10 +16,14 @@
 
 VERSION := $(shell sed -n '1s/.*(\(.*\)).*/\1/p' debian/changelog)
 B := build
+# There may be no compiler yet.
+TRIPLET := $(shell $(CC) -dumpmachine 2>/dev/null || uname -m)
 # Chooses a file in each of bpf/arch, user/process/arch and user/trace/arch.
-ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+ARCH := $(firstword $(subst -, ,$(TRIPLET)))
 CLANG ?= clang
-BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin:/sbin" command -v bpftool)
+ifndef BPFTOOL
+BPFTOOL := $(shell scripts/find-linux-tool bpftool)
+endif
 JOBS := -j$(shell nproc)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes \
@@ -26,14 +31,14 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes \
 CFLAGS ?= -O2 -g
 USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iuser -I. -isystem $(B)/bpf $(WARNINGS)
 BPF_FLAGS := -target bpf -mcpu=v3 -O2 -g -I. -Iuser -include bpf/arch/$(ARCH).h \
-	-idirafter /usr/include/$(shell $(CC) -dumpmachine) -Wall \
+	-idirafter /usr/include/$(TRIPLET) -Wall \
 	$(if $(WERROR),-Werror)
 # The program is also the workload of "bench". Each shared library changes its
 # address space and slows its start, and the shared libarchive would bring ten.
-ARCHIVE_LIBS ?= -l:libarchive.a -l:libzstd.a -llzma -lz
+ARCHIVE_LIBS ?= -l:libarchive.a -l:libzstd.a
 CAP_LIBS ?= -l:libcap.a
 PCRE_LIBS ?= -l:libpcre2-8.a
-LIBS := -lbpf -ldw -lelf $(ARCHIVE_LIBS) $(CAP_LIBS) $(PCRE_LIBS) \
+LIBS := -lbpf -ldw -lelf $(ARCHIVE_LIBS) -llzma -lz $(CAP_LIBS) $(PCRE_LIBS) \
 	-ljansson -lncursesw -ltinfo -lm -pthread
 
 SOURCES := $(filter-out $(wildcard user/*/arch/*.c),$(wildcard user/*.c user/*/*.c user/*/*/*.c)) \
@@ -52,7 +57,14 @@ all: $(B)/maplescope
 $(B)/maplescope: $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
-$(B)/%.o: %.c
+# Once for each build folder, before anything is compiled.
+$(B)/needs-checked:
+	@$(foreach name,ARCH CC CPPFLAGS LDFLAGS CLANG BPFTOOL ARCHIVE_LIBS CAP_LIBS PCRE_LIBS,$(name)='$($(name))') \
+		scripts/check-build-needs
+	@mkdir -p $(@D)
+	@touch $@
+
+$(B)/%.o: %.c | $(B)/needs-checked
 	@mkdir -p $(@D)
 	$(CC) $(USER_FLAGS) $(CPPFLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
 
@@ -67,10 +79,10 @@ $(CLANG) $(BPF_FLAGS) -DDETAIL=$(1) -c -o $@.full $<
 $(BPFTOOL) gen object $@ $@.full
 endef
 
-$(B)/%.bpf.o: %.bpf.c $(BPF_HEADERS)
+$(B)/%.bpf.o: %.bpf.c $(BPF_HEADERS) | $(B)/needs-checked
 	$(call compile-bpf,0)
 
-$(B)/%_detail.bpf.o: %.bpf.c $(BPF_HEADERS)
+$(B)/%_detail.bpf.o: %.bpf.c $(BPF_HEADERS) | $(B)/needs-checked
 	$(call compile-bpf,1)
 
 # Both builds go in one header; see OBJECT_OPEN().
@@ -83,8 +95,12 @@ $(B)/tests/peers/baseline: tests/peers/baseline.c $(B)/tests/peers/baseline.skel
 
 include packaging/packaging.mk tests/tests.mk
 
+PURPOSES := build run kernel
+# These compile no kernel.
+modules engine run: PURPOSES := build run
+
 setup:
-	@scripts/setup build run
+	@scripts/setup $(PURPOSES)
 
 modules: setup
 	@$(MAKE) -s $(JOBS) all
