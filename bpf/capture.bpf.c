@@ -102,7 +102,7 @@ path_if_no_event(const struct sighting *seen)
 							     PATH_UNKNOWN;
 	if (has_store_type())
 		return PATH_EXACT_FIT;
-	/* On these kernels appends have no event either. */
+	/* On 6.1 appends have no event either. Where they have one, it confirms this. */
 	look_up(store->tree, store->first, &old);
 	return old.first == store->first && old.last == store->last ?
 		       PATH_EXACT_FIT :

@@ -102,7 +102,7 @@ path_if_no_event(const struct store *store)
 {
 	__u64 root = address_of(store->tree->ma_root);
 
-	/* On these kernels appends have no event either. */
+	/* On the older of these kernels, such as 6.1, appends have no event either. */
 	if (!has_store_type())
 		return PATH_UNKNOWN;
 	if (!is_node(root))

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "trace/probe/eventless.h"
 #include "trace/probe/maple_events.h"
 #include "trace/probe/stores.h"
 #include "trace/probe/tracepoints.h"
@@ -17,6 +18,7 @@ struct tracepoint_probe {
 	struct tracepoint_programs programs;
 	struct raw_check raw;
 	bool timing;
+	bool appends_have_event; /* one has come; see probe/eventless.h */
 	struct store_pace bare;
 };
 
@@ -116,6 +118,20 @@ static void measure_added_time(struct tracepoint_probe *self)
 		session->kernel.store_type ? added * 3 / 2 : added;
 }
 
+static void look_for_append_event(struct tracepoint_probe *self)
+{
+	struct probe *probe = &self->probe;
+	struct hist durations;
+	uint64_t count;
+
+	session_rehearse(probe->session, true);
+	eventless_make_append();
+	session_rehearse(probe->session, false);
+	tallies_read(&probe->object, STORE_TALLY(OTHER_TREE, PATH_APPEND),
+		     &count, &durations);
+	self->appends_have_event = count;
+}
+
 /*
  * Calibrating first would leave the tracepoint with no program, and the kernel
  * would then wait for an RCU grace period before it attached another.
@@ -125,6 +141,8 @@ static int tracepoint_calibrate_attached(struct probe *probe, struct error *err)
 	struct tracepoint_probe *self = (struct tracepoint_probe *)probe;
 
 	measure_added_time(self);
+	if (!probe->session->kernel.store_type)
+		look_for_append_event(self);
 	if (!self->timing)
 		return 0;
 	if (self->programs.classic)
@@ -157,6 +175,8 @@ static void tracepoint_read(struct probe *probe, struct recording *rec)
 		struct series *fits =
 			stores_series(probe, rec, tree, PATH_EXACT_FIT);
 
+		if (stores_series(probe, rec, tree, PATH_APPEND)->count)
+			self->appends_have_event = true;
 		if (!probe->session->kernel.store_type)
 			read_big_nodes(probe, rec, tree);
 		/* A withheld event leaves a wrong guess, and the count must be a lower bound. */
@@ -178,26 +198,6 @@ static bool is_open_ended(enum path_kind path)
 	       path == PATH_SPANNING;
 }
 
-/* Before 6.12 nothing says which of the paths without an event a store took. */
-static void limit_without_store_type(struct series *series,
-				     enum store_tree tree, enum path_kind path)
-{
-	if (path == PATH_UNKNOWN) {
-		/* mas_erase() has no entry event. Address spaces do not use it. */
-		if (tree == OTHER_TREE)
-			series->coverage = COVERAGE_PARTIAL;
-		series_set_limit(
-			series,
-			"these are exact fits, appends, root stores, and rewrites of one node by mas_wr_bnode; they have no durations",
-			"6.12 and later tell them apart");
-	} else {
-		series_mark(
-			series, COVERAGE_NONE,
-			"this kernel has no event for these paths, so their stores are counted as unknown",
-			"6.12 and later tell them apart");
-	}
-}
-
 static void set_limit(const struct tracepoint_probe *self,
 		      struct series *series, enum store_tree tree,
 		      enum path_kind path)
@@ -205,11 +205,10 @@ static void set_limit(const struct tracepoint_probe *self,
 	const struct session *session = self->probe.session;
 	bool has_no_event = self->probe.op->paths[path].has_no_tracepoint;
 
-	/* Appends gained their event some releases before store_type came. */
 	if (!session->kernel.store_type &&
-	    (has_no_event || (path == PATH_APPEND && !series->count))) {
-		limit_without_store_type(series, tree, path);
-	} else if (has_no_event) {
+	    eventless_set_limit(series, tree, path, self->appends_have_event))
+		return;
+	if (has_no_event) {
 		if (path == PATH_UNKNOWN && !series->count)
 			return;
 		series_mark(
