@@ -6,18 +6,77 @@
 
 #include "base/text.h"
 #include "cmd/cmd.h"
+#include "trace/kernel_needs.h"
 #include "trace/machine.h"
 #include "trace/survey.h"
 #include "view/words.h"
 
 static const char help[] =
-	"Usage: maplescope doctor\n"
+	"Usage: maplescope doctor [--config FILE]\n"
 	"\n"
 	"Tries every way of tracing on the running kernel, and says what works, what\n"
-	"each probe costs, and how to get more. The status is 1 if nothing works.\n"
+	"each probe costs, and how to get more. It also lists the options that the\n"
+	"kernel lacks. The status is 1 if nothing can be traced.\n"
 	"\n"
-	"Example:\n"
-	"  sudo maplescope doctor\n";
+	"  --config FILE   only list the options that this kernel configuration lacks,\n"
+	"                  with no boot and no privilege; it may be compressed\n"
+	"\n"
+	"Examples:\n"
+	"  sudo maplescope doctor\n"
+	"  maplescope doctor --config ~/linux/.config\n";
+
+#define OPTIONS_LEAD "options       "
+
+/* Returns whether the options allow any tracing. */
+static bool print_lacks(const struct kconfig *config)
+{
+	size_t count;
+	struct kernel_lack *lacks = kernel_lacks(config, NULL, &count);
+	bool can_trace = true;
+
+	if (!count) {
+		puts(OPTIONS_LEAD "the kernel has all that maplescope needs");
+		return true;
+	}
+	text_wrap(stdout, OPTIONS_LEAD,
+		  "the kernel lacks those below. To get them, %s",
+		  kernel_lack_remedy());
+	for_each_in(lack, lacks, count) {
+		text_wrap(stdout, "  - ", "%s: %s", lack->options, lack->cost);
+		can_trace &= lack->use != USE_TRACING;
+	}
+	free(lacks);
+	return can_trace;
+}
+
+static void print_running_kernels_lacks(void)
+{
+	struct kconfig config;
+	struct error err;
+
+	if (kconfig_read(&config, machine_config_path(), &err))
+		text_wrap(
+			stdout, OPTIONS_LEAD,
+			"not checked: %s; if you have the kernel's configuration, give it with --config",
+			err.cause);
+	else
+		print_lacks(&config);
+	kconfig_free(&config);
+}
+
+static int examine_config(const char *path)
+{
+	struct kconfig config;
+	struct error err;
+	int status;
+
+	if (kconfig_read(&config, path, &err))
+		status = error_print(&err);
+	else
+		status = print_lacks(&config) ? EXIT_SUCCESS : EXIT_FAILURE;
+	kconfig_free(&config);
+	return status;
+}
 
 static void print_result(const struct survey_result *result, bool is_default,
 			 enum clock_kind clock)
@@ -88,6 +147,7 @@ static int examine(const struct recording *host)
 		has_iommu() ?
 			"present" :
 			"none, so no device allocates IOVAs; enable one (intel_iommu=on), or emulate one with 'maplescope vm --iommu strict'");
+	print_running_kernels_lacks();
 	fflush(stdout);
 	results = survey(&count, &err);
 	if (!results)
@@ -99,8 +159,9 @@ static int examine(const struct recording *host)
 
 int cmd_doctor(int argc, char **argv)
 {
-	int status =
-		options_parse(argc, argv, NO_OPTIONS, OPTIONS_ANYWHERE, help);
+	const char *config = NULL;
+	const struct option_row rows[] = { { "config", .text = &config }, {} };
+	int status = options_parse(argc, argv, rows, OPTIONS_ANYWHERE, help);
 	struct recording *host;
 
 	if (status >= 0)
@@ -108,6 +169,8 @@ int cmd_doctor(int argc, char **argv)
 	if (optind < argc)
 		return usage_error(argv[0], "unexpected argument '%s'",
 				   argv[optind]);
+	if (config)
+		return examine_config(config);
 	host = recording_create();
 	machine_describe(host);
 	status = examine(host);

@@ -3,6 +3,7 @@
 
 #include "base/phrase.h"
 #include "cmd/cmd.h"
+#include "cmd/vm_check.h"
 #include "process/script.h"
 
 #define MIB (1ULL << 20)
@@ -30,6 +31,7 @@ static const char help[] =
 	"  --timeout TIME        default 30m\n"
 	"\n"
 	"The status is the command's, 124 at the time limit, or 125 if the guest failed.\n"
+	"A kernel whose configuration shows that it would fail is not booted.\n"
 	"\n"
 	"Example:\n"
 	"  maplescope vm --kernel 7.1 -- maplescope record -- maplescope bench mmap\n";
@@ -81,6 +83,7 @@ int cmd_vm(int argc, char **argv)
 	static const char *const modes[] = { "strict", "lazy" };
 	struct guest guest = { .memory = 2048 * MIB,
 			       .timeout_ns = 1800 * NSEC_PER_SEC };
+	const char *fetched_kernel = NULL;
 	const struct option_row rows[] = {
 		{ "kernel", .text = &guest.kernel },
 		{ "icount", .flag = &guest.icount },
@@ -92,6 +95,8 @@ int cmd_vm(int argc, char **argv)
 		{ "memory", .then = set_memory, .context = &guest.memory },
 		{ "append", .text = &guest.append },
 		{ "timeout", .duration = &guest.timeout_ns },
+		/* Not for users: scripts/vm calls back with it, once it has the kernel. */
+		{ "fetched-kernel", .text = &fetched_kernel },
 		{},
 	};
 	int status = options_parse(argc, argv, rows, OPTIONS_FIRST, help);
@@ -99,6 +104,9 @@ int cmd_vm(int argc, char **argv)
 
 	if (status >= 0)
 		return status;
+	if (fetched_kernel)
+		return vm_check_kernel(fetched_kernel, guest.iommu,
+				       guest.module);
 	if (!guest.kernel)
 		return usage_error(argv[0], "--kernel is missing");
 	if (optind == argc)

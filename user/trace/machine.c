@@ -32,14 +32,14 @@ static const char *const relevant_options[] = {
 	"CONFIG_SLUB_DEBUG_ON",
 };
 
-/* The running kernel's configuration, or NULL. */
-static gzFile open_config(void)
+const char *machine_config_path(void)
 {
-	gzFile file = gzopen("/proc/config.gz", "re");
 	struct utsname names = {};
 
+	if (!access("/proc/config.gz", R_OK))
+		return "/proc/config.gz";
 	uname(&names);
-	return file ?: gzopen(phrase("/boot/config-%s", names.release), "re");
+	return phrase("/boot/config-%s", names.release);
 }
 
 /*
@@ -57,7 +57,7 @@ static const char *set_options(void)
 		return text;
 	out = text_stream(&text);
 	fputc('\n', out);
-	file = open_config();
+	file = gzopen(machine_config_path(), "re");
 	while (file && gzgets(file, line, sizeof(line))) {
 		const char *value = *line == '#' ? NULL : strchr(line, '=');
 

@@ -36,21 +36,38 @@ image_release() {
 		tr '\0' ' ' | cut -d' ' -f1 | tr -cd '[:alnum:]._+~\n-'
 }
 
-# image_unpack IMAGE FILE: writes the vmlinux that it holds. It fails unless that
-# has the entry point of CONFIG_PVH, by which QEMU can start it.
-image_unpack() {
-	local sectors offset length unpack
+# image_payload IMAGE: prints the vmlinux that it holds.
+image_payload() {
+	local sectors offset length unpack size_bytes=4
 
 	read -r sectors < <(od -An -tu1 -j497 -N1 "$1") || return
 	read -r offset length < <(od -An -tu4 -j584 -N8 "$1") || return
 	offset=$((offset + 512 * (sectors + 1)))
+	# The last four bytes are the unpacked size. Only gzip takes them as part of its stream.
 	case $(od -An -tx1 -j"$offset" -N2 "$1") in
 	' 28 b5') unpack=zstd ;;
 	' fd 37') unpack=xz ;;
+	' 1f 8b') unpack=gzip size_bytes=0 ;;
 	*) return 1 ;;
 	esac
-	# The last four bytes are the unpacked size.
-	dd if="$1" bs=1M iflag=skip_bytes,count_bytes skip="$offset" count=$((length - 4)) status=none |
-		"$unpack" -dc >"$2" || return
+	dd if="$1" bs=1M iflag=skip_bytes,count_bytes skip="$offset" count=$((length - size_bytes)) status=none |
+		"$unpack" -dc
+}
+
+# image_unpack IMAGE FILE: writes the vmlinux that it holds. It fails unless that
+# has the entry point of CONFIG_PVH, by which QEMU can start it.
+image_unpack() {
+	image_payload "$1" >"$2" || return
 	[[ $(readelf -n "$2") =~ Xen[^$'\n']*(0x00000012|PHYS32_ENTRY) ]]
+}
+
+# image_config IMAGE SCRATCH-FILE: prints the configuration that CONFIG_IKCONFIG=y
+# has put in it, which lies gzipped between two marks.
+image_config() {
+	local start end
+
+	image_payload "$1" >"$2" || return
+	{ IFS=: read -r start _ && IFS=: read -r end _; } < <(LC_ALL=C grep -aboF -e IKCFG_ST -e IKCFG_ED "$2") || return
+	start=$((start + 8))
+	dd if="$2" bs=1M iflag=skip_bytes,count_bytes skip="$start" count=$((end - start)) status=none | gzip -dc
 }
