@@ -74,8 +74,16 @@ take_build() {
 	note_build_id "$1/vmlinux"
 }
 
+# A configuration outside the image is linked, so that a wrong one can be mended or removed.
 take_lone_image() {
+	local file
+
 	take_image "$1"
+	image_config vmlinuz vmlinux >config 2>/dev/null || rm config
+	rm -f vmlinux
+	for file in {"${1%/*}",/boot}/"config-$(<release)"; do
+		[[ -f config || ! -f $file || ! -r $file ]] || ln -s "$file" config
+	done
 	[[ ! -d /lib/modules/$(<release) ]] || take_drivers "/lib/modules/$(<release)/"
 }
 
