@@ -29,10 +29,13 @@ static const struct {
 	  cmd_sweep },
 	{ "bench", "run a built-in workload", cmd_bench },
 	{ "vm", "run a command on another kernel, in QEMU", cmd_vm },
+	{ "build", "build a small kernel from a source tree and patches",
+	  cmd_build },
 	{ "carry",
 	  "build a source tree's maple tree and IOVA code into an engine",
 	  cmd_carry },
 	{ "selftest", "test the loaded engines", cmd_selftest },
+	{ "cache", "list and prune what was downloaded and built", cmd_cache },
 };
 
 static void usage(FILE *out)

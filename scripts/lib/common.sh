@@ -125,7 +125,11 @@ cached() {
 	local entry=$CACHE/$1
 	shift
 	REPLY=$entry
-	[[ ! -d $entry ]] || return 0
+	if [[ -d $entry ]]; then
+		# Its lock's time tells "maplescope cache" when it was last used.
+		true 2>/dev/null >"$entry.lock" || true
+		return 0
+	fi
 	mkdir -p "${entry%/*}" 2>/dev/null || true
 	[[ -w ${entry%/*} ]] ||
 		die "cannot write to the cache, $CACHE" "set MAPLESCOPE_CACHE to a writable folder"

@@ -64,7 +64,9 @@ build_stamp() {
 }
 
 # headers_get KERNEL: sets RELEASE, KERNEL_ID, and KBUILD to the start of a make
-# command. KERNEL is a folder from kernel_get, or "running".
+# command. KERNEL is a folder from kernel_get, or "running". Also sets OWN_BUILD
+# to the build folder, unless that was fetched, and so comes with its compiler.
+# shellcheck disable=SC2034 # for the caller
 headers_get() {
 	local build=$1/build stamp=''
 
@@ -74,9 +76,13 @@ headers_get() {
 	else
 		RELEASE=$(<"$1/release")
 	fi
+	is_at_least 6.12 "$RELEASE" ||
+		die "the module needs Linux 6.12 or later, not $RELEASE" "choose a newer kernel"
 	[[ $1 != running && -d $build ]] || build=/lib/modules/$RELEASE/build
-	KBUILD=(env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS)
+	KBUILD=(env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u KBUILD_OUTPUT)
+	OWN_BUILD=''
 	if [[ -d $build ]]; then
+		OWN_BUILD=$build
 		KBUILD+=(make -C "$build")
 		stamp=$(build_stamp "$(realpath "$build")")
 	else
@@ -86,8 +92,5 @@ headers_get() {
 	fi
 	[[ -f $build/Module.symvers ]] ||
 		die "$build has no Module.symvers" "run 'make modules' there, or install the kernel's headers"
-	# shellcheck disable=SC2034 # for the caller
 	KERNEL_ID=$RELEASE-$(printf %s "$stamp" | cat "$build"/{.config,Module.symvers} - | digest)
-	[[ $(printf '%s\n' 6.12 "$RELEASE" | sort -V | head -n 1) == 6.12 ]] ||
-		die "the module needs Linux 6.12 or later, not $RELEASE" "choose a newer kernel"
 }

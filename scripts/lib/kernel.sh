@@ -8,6 +8,8 @@
 . "$ROOT/scripts/lib/version.sh"
 
 GUEST_DRIVERS=(virtio_pci virtiofs virtio_blk nvme)
+# What "maplescope build --name" has made: links to build folders in the cache.
+NAMED_KERNELS=$CACHE/names
 
 take_image() {
 	image_release "$1" >release
@@ -138,6 +140,14 @@ is_own_kernel() {
 	[[ ! $1 =~ ^(latest|[0-9]+\.[0-9]+)$ ]] && [[ -f $1 || -f $1/$BUILT_IMAGE ]]
 }
 
+no_kernel_called() {
+	local named=("$NAMED_KERNELS"/*) names
+
+	printf -v names '%s, ' "${named[@]##*/}"
+	die "there is no kernel '$1'" \
+		"give ${named[0]:+$names}a version such as 7.1, 7.1.13, 7.3-rt or latest, a .deb, a ${BUILT_IMAGE##*/} or a build folder"
+}
+
 # kernel_get KERNEL: sets REPLY to its folder.
 kernel_get() {
 	local kernel=$1 image release
@@ -147,9 +157,12 @@ kernel_get() {
 		debian_kernel_get
 		return
 	fi
-	[[ -r $kernel ]] ||
-		die "there is no kernel '$kernel'" \
-			"give a version such as 7.1, 7.1.13, 7.3-rt or latest, a .deb, a ${BUILT_IMAGE##*/} or a build folder"
+	if [[ $kernel != */* && -L $NAMED_KERNELS/$kernel ]]; then
+		! is_own_kernel "$kernel" ||
+			die "'$kernel' is here, and is also a kernel that was built" "say ./$kernel or $NAMED_KERNELS/$kernel"
+		kernel=$NAMED_KERNELS/$kernel
+	fi
+	[[ -r $kernel ]] || no_kernel_called "$1"
 	kernel=$(realpath -- "$kernel")
 	if [[ -d $kernel ]]; then
 		image=$kernel/$BUILT_IMAGE

@@ -3,6 +3,7 @@
 #
 # Builds maplescope.ko and engines, each once for a kernel and a source.
 
+. "$ROOT/scripts/lib/compiler.sh"
 . "$ROOT/scripts/lib/debian.sh"
 . "$ROOT/scripts/lib/kernel.sh"
 . "$ROOT/scripts/lib/headers.sh"
@@ -16,12 +17,13 @@ SWITCHES=()
 
 # kbuild CAUSE REMEDY [MAKE-ARGUMENT...]: builds kmod/ in the current folder.
 kbuild() {
-	local module
+	local module TOOLCHAIN=()
 
 	[[ $PWD != *[[:space:]:]* ]] ||
 		die "kbuild cannot work in $PWD" "set MAPLESCOPE_CACHE to a path without spaces or colons"
+	[[ -z $OWN_BUILD ]] || use_compiler_of "$OWN_BUILD"
 	cp -r "$ROOT/kmod" "$ROOT/kmod/Kbuild" .
-	if ! "${KBUILD[@]}" -j"$(nproc)" M="$PWD" "${@:3}" modules >log 2>&1 </dev/null; then
+	if ! "${KBUILD[@]}" "${TOOLCHAIN[@]}" -j"$(nproc)" M="$PWD" "${@:3}" modules >log 2>&1 </dev/null; then
 		{ grep -E 'error|ERROR' log || tail log; } | sed -n "s|$PWD/||g; 1,25p" | inert >&2
 		die "$1" "$2"
 	fi

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 #
-# Reads a patch series in the forms that it comes in, and applies it to a few
-# files of a kernel tree.
+# Reads a patch series in the forms that it comes in, and applies it to the
+# carried files of a kernel tree. import.sh applies it to a whole one.
 
 PATCHES=()
 # What the patched files go into, for messages.
@@ -54,14 +54,18 @@ tree_digest() {
 	find tree -type f -exec cat {} + | digest
 }
 
+# does_not_apply TITLE: git has said why in work/log.
+does_not_apply() {
+	tail -n 25 work/log | inert >&2
+	die "$1 does not apply to $PATCHED_TREE" "make it against that tree, with git diff, git format-patch or diff -u a/ b/"
+}
+
 # apply_diff FILE TITLE: changes the files that tree/ has, and names the others.
 apply_diff() {
 	local diff=../$1 title=$2 file left_out=()
 	local git=(env GIT_CEILING_DIRECTORIES="$PWD" git -C tree)
 
-	quietly work/log "$title does not apply to $PATCHED_TREE" \
-		"make it against that tree, with git diff, git format-patch or diff -u a/ b/" \
-		"${git[@]}" apply "${CARRIED_FILES[@]/#/--include=}" "$diff"
+	"${git[@]}" apply "${CARRIED_FILES[@]/#/--include=}" "$diff" 2>work/log || does_not_apply "$title"
 	while IFS=$'\t' read -rd '' _ _ file; do
 		[[ " ${CARRIED_FILES[*]} " != *" $file "* ]] || continue
 		! is_misplaced "$file" ||
@@ -82,7 +86,7 @@ is_misplaced() {
 	return 1
 }
 
-# apply_mails FILE TITLE: a cover letter or a reply may hold a diff, but is no patch.
+# apply_mails FILE TITLE APPLY: a cover letter or a reply may hold a diff, but is no patch.
 apply_mails() {
 	local mails mail title subject cover_letter='^\[[^]]*\<0+/[0-9]+\>' reply='^[Rr][Ee]:'
 
@@ -100,7 +104,7 @@ apply_mails() {
 		elif ((${#mails[@]} > 1)) && [[ $subject =~ $reply ]]; then
 			note "skipping the reply $title"
 		elif has_diff work/diff; then
-			apply_diff work/diff "$title"
+			"$3" work/diff "$title"
 		else
 			note "skipping $title, which holds no diff"
 		fi
@@ -108,23 +112,30 @@ apply_mails() {
 	rm -r work/mails
 }
 
-# apply_patches TREE: applies PATCHES to tree/, which has copies of TREE's CARRIED_FILES.
-apply_patches() {
-	local PATCHED_TREE=$1 before patch
+# apply_series TREE APPLY: runs "APPLY FILE TITLE" for each diff in PATCHES.
+apply_series() {
+	local PATCHED_TREE=$1 patch
 
 	need git git
-	before=$(tree_digest)
 	mkdir work
 	for patch in "${PATCHES[@]}"; do
 		tr -d '\r' <"$patch" >work/input
 		if is_mail work/input; then
-			apply_mails work/input "$patch"
+			apply_mails work/input "$patch" "$2"
 		else
-			apply_diff work/input "$patch"
+			"$2" work/input "$patch"
 		fi
 	done
 	rm -r work
+}
+
+# apply_patches TREE: applies PATCHES to tree/, which has copies of TREE's CARRIED_FILES.
+apply_patches() {
+	local before
+
+	before=$(tree_digest)
+	apply_series "$1" apply_diff
 	[[ $(tree_digest) != "$before" ]] ||
 		die "$(describe_patches) changes none of the carried files" \
-			"$CARRIER has only ${CARRIED_FILES[*]}, so build a kernel to try the rest"
+			"$CARRIER has only ${CARRIED_FILES[*]}, so try the rest with 'maplescope build'"
 }

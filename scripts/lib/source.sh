@@ -14,43 +14,45 @@ debian_source_versions() {
 	debian_versions <<<"linux-source-$1" | sed -E 's/\S+ (([0-9.]+).*)/\2 \1/' | sort -uV
 }
 
-# cached_sources SERIES: lines of "POINT FOLDER".
+# cached_sources SERIES: lines of "POINT FOLDER", from the cache's folder SOURCE_KIND.
 cached_sources() {
 	local folder
 
-	for folder in "$CACHE/sources/$1" "$CACHE/sources/$1".*[0-9]; do
+	for folder in "$CACHE/$SOURCE_KIND/$1" "$CACHE/$SOURCE_KIND/$1".*[0-9]; do
 		[[ ! -d $folder ]] || echo "$(source_version "$folder") $folder"
 	done
 }
 
-# fetch_source SERIES [POINT]
-fetch_source() {
-	local package=linux-source-$1 version=''
+# unpack_debian_source FOLDER SERIES POINT [TAR-ARGUMENT...]: POINT may be empty.
+unpack_debian_source() {
+	local package=linux-source-$2 version=''
 
 	debian_open
 	grep -qFx "$package" < <(debian_names linux-source-) ||
-		die "Debian has no source package for $1" \
+		die "Debian has no source package for $2" \
 			"choose one of $(debian_names linux-source- | cut -d- -f3 | sort -V | xargs), or give a folder"
-	if [[ -n ${2:-} ]]; then
-		read -r _ version <<<"$(debian_source_versions "$1" | last_that_fits)"
-		[[ -n $version ]] || die "Debian has no source package for $2" "choose one of $(
-			{ debian_source_versions "$1" && cached_sources "$1"; } | cut -d' ' -f1 | sort -uV | xargs
+	if [[ -n $3 ]]; then
+		read -r _ version <<<"$(debian_source_versions "$2" | last_that_fits)"
+		[[ -n $version ]] || die "Debian has no source package for $3" "choose one of $(
+			{ debian_source_versions "$2" && cached_sources "$2"; } | cut -d' ' -f1 | sort -uV | xargs
 		), or give a folder"
 	fi
 	debian_download "$package${version:+=$version}"
 	dpkg-deb --fsys-tarfile ./*.deb | tar -xO --wildcards '*/linux-source-*.tar.xz' | xz -dT0 |
-		tar -x --strip-components=1 "$package/Makefile" "${CARRIED_FILES[@]/#/$package/}"
+		tar -x -C "$1" --strip-components=1 "${@:4}"
 	rm ./*.deb
 }
 
-# source_get TREE|VERSION: sets REPLY to a tree. Flavours share one source.
-source_get() {
-	local point
+# fetch_source SERIES [POINT]
+fetch_source() {
+	unpack_debian_source . "$1" "${2:-}" "linux-source-$1/Makefile" "${CARRIED_FILES[@]/#/linux-source-$1/}"
+}
 
-	if [[ -d $1 ]]; then
-		REPLY=$(realpath -- "$1")
-		return
-	fi
+# debian_source_get VERSION KIND MAKER: sets REPLY to a folder in the cache's KIND,
+# which "MAKER SERIES [POINT]" fills. Flavours share one source.
+debian_source_get() {
+	local SOURCE_KIND=$2 point
+
 	parse_version "$1" ||
 		die "there is no source tree '$1'" "give a folder, a Debian version such as 6.12 or 6.12.107, or latest"
 	if [[ $SERIES == latest ]]; then
@@ -59,9 +61,23 @@ source_get() {
 	fi
 	[[ -z $EXACT_RELEASE ]] || find_point_of_release
 	if [[ -z $POINT ]]; then
-		cached "sources/$SERIES" fetch_source "$SERIES"
+		cached "$SOURCE_KIND/$SERIES" "$3" "$SERIES"
 		return
 	fi
 	read -r point REPLY <<<"$(cached_sources "$SERIES" | last_that_fits)"
-	[[ -n $point ]] || cached "sources/$POINT" fetch_source "$SERIES" "$POINT"
+	[[ -n $point ]] || cached "$SOURCE_KIND/$POINT" "$3" "$SERIES" "$POINT"
+}
+
+# A folder that is only named like a version, such as one of results, does not hide that.
+is_own_source() {
+	[[ -d $1 ]] && { [[ -f $1/lib/maple_tree.c ]] || ! parse_version "$1"; }
+}
+
+# source_get TREE|VERSION: sets REPLY to a tree.
+source_get() {
+	if is_own_source "$1"; then
+		REPLY=$(realpath -- "$1")
+	else
+		debian_source_get "$1" sources fetch_source
+	fi
 }

@@ -31,6 +31,11 @@ parse_version() {
 	fi
 }
 
+# is_at_least OLDEST VERSION
+is_at_least() {
+	printf '%s\n' "$1" "$2" | sort -CV
+}
+
 # release_pattern FLAVOUR: a regular expression for its releases.
 release_pattern() {
 	echo "[0-9]+\\.[0-9]+\\.[0-9]+$RELEASE_SUFFIX$1-$DEBIAN_ARCH"

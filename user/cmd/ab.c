@@ -12,7 +12,9 @@
 #include "cmd/ab_folder.h"
 #include "cmd/ab_inputs.h"
 #include "cmd/ab_progress.h"
+#include "cmd/ab_sides.h"
 #include "cmd/cmd.h"
+#include "cmd/patch_option.h"
 #include "cmd/record_options.h"
 #include "files/folder.h"
 #include "files/paths.h"
@@ -24,6 +26,7 @@
 
 static const char help[] =
 	"Usage: maplescope ab --kernel A --kernel B... [OPTIONS] -- COMMAND...\n"
+	"       maplescope ab --source TREE --patch PATCH... [OPTIONS] -- COMMAND...\n"
 	"\n"
 	"Records a command on each kernel in turn, a fresh guest for each run, and\n"
 	"compares the later kernels with the first. Each run is also made once untraced.\n"
@@ -31,6 +34,9 @@ static const char help[] =
 	"files, a kernel, an engine or maplescope has changed.\n"
 	"\n"
 	"  --kernel KERNEL       as for 'maplescope vm'\n"
+	"  --source TREE         a kernel that 'maplescope build' makes from this tree\n"
+	"  --patch PATCH...      one more kernel: the last --source, with these\n"
+	"  --cc COMPILER, --config FRAGMENT                      as for build\n"
 	"  --runs N              default 8; 3 with --icount; 1 with --layouts\n"
 	"  --layouts N           each run is a sweep of 0 to N-1 padding VMAs\n"
 	"  --rate REGEX          compare the operations a second that the command prints:\n"
@@ -45,12 +51,13 @@ static const char help[] =
 	"      ./brk1_processes -t 1 -s 5\n"
 	"\n"
 	"Example:\n"
-	"  maplescope ab --kernel 7.0 --kernel 7.1 --icount -- maplescope bench brk\n";
+	"  maplescope ab --kernel 7.0 --kernel 7.1 --icount -- maplescope bench brk\n"
+	"  maplescope ab --source ~/linux --patch my.patch --icount -- python3 -c pass\n";
 
 struct ab {
 	const char *output;
 	char **command;
-	struct strlist kernels, labels;
+	struct ab_sides sides;
 	/* As typed. Those commands parse them. */
 	struct strlist vm_options, record_options, compare_options;
 	uint64_t runs, layouts;
@@ -79,7 +86,12 @@ static int parse(int argc, char **argv, struct ab *ab)
 	uint32_t ops = 0;
 	double percent;
 	const struct option_row rows[] = {
-		{ "kernel", .list = &ab->kernels },
+		{ "kernel", .then = ab_sides_add, .context = &ab->sides },
+		{ "source", .then = ab_sides_add, .context = &ab->sides },
+		{ "patch", .list = &ab->sides.build.patches,
+		  .then = take_more_named_like_patches, .context = argv },
+		{ "cc", .text = &ab->sides.build.compiler },
+		{ "config", .list = &ab->sides.build.fragments },
 		{ "runs", .number = &ab->runs, .min = 1, .max = MAX_REPEATS },
 		{ "layouts", .number = &ab->layouts, .min = 1,
 		  .max = MAX_REPEATS },
@@ -106,14 +118,17 @@ static int parse(int argc, char **argv, struct ab *ab)
 
 	if (status >= 0)
 		return status;
-	if (ab->kernels.count < 2 || optind == argc)
+	if (ab_sides_lack_a_source(&ab->sides))
 		return usage_error(
-			argv[0], "give --kernel at least twice, and a command");
+			argv[0],
+			"--patch, --cc and --config need a --source to build");
+	if (ab_sides_count(&ab->sides) < 2 || optind == argc)
+		return usage_error(
+			argv[0],
+			"give --kernel at least twice, or --source and --patch, and a command");
 	if (ab->output && folder_make(ab->output, &err))
 		return bad_value(&err);
 	ab->command = argv + optind;
-	for (size_t i = 0; i < ab->kernels.count; i++)
-		ab_folder_add_label(&ab->labels, ab->kernels.items[i]);
 	ab->runs = ab->runs ?: usual_runs(ab);
 	return -1;
 }
@@ -128,8 +143,8 @@ static int add_digests(struct ab *ab, const char *list, struct strlist *lines,
 		{},
 	};
 	const char *output;
-	int status = script_read("digests", options, ab->kernels.items, &output,
-				 err);
+	int status = script_read("digests", options, ab->sides.kernels.items,
+				 &output, err);
 
 	if (status > 0)
 		ab->script_status = status;
@@ -153,8 +168,8 @@ static int describe_plan(struct ab *ab, struct error *err)
 
 	if (add_digests(ab, "images", &images, err))
 		return -1;
-	for (size_t i = 0; i < MIN(images.count, ab->labels.count); i++)
-		plan = phrase("%s%s %s\n", plan, ab->labels.items[i],
+	for (size_t i = 0; i < MIN(images.count, ab->sides.labels.count); i++)
+		plan = phrase("%s%s %s\n", plan, ab->sides.labels.items[i],
 			      images.items[i]);
 	strlist_extend(&words, ab->vm_options.items);
 	strlist_extend(&words, ab->record_options.items);
@@ -205,7 +220,7 @@ static void show_end_of_log(FILE *log)
 static int record_in_guest(const struct ab *ab, size_t side, FILE *log,
 			   struct error *err)
 {
-	const char *kernel = ab->kernels.items[side];
+	const char *kernel = ab->sides.kernels.items[side];
 	struct child child = { .output = fileno(log),
 			       .errors = fileno(log),
 			       .ends_with_parent = true };
@@ -230,7 +245,7 @@ static int record_in_guest(const struct ab *ab, size_t side, FILE *log,
 		return status;
 	show_end_of_log(log);
 	return fail(err, "mend that, and the same command line carries on",
-		    "the run on %s failed", kernel);
+		    "the run on %s failed", ab->sides.titles.items[side]);
 }
 
 /* After a run that began at @start, and before it is kept. */
@@ -257,7 +272,7 @@ static int check_inputs(struct ab *ab, struct timespec start, struct error *err)
 static int make_run(struct ab *ab, size_t side, unsigned int number,
 		    struct error *err)
 {
-	const char *label = ab->labels.items[side],
+	const char *label = ab->sides.labels.items[side],
 		   *log_path = phrase("%s/log", ab->draft);
 	bool is_there = ab_folder_has_run(&ab->folder, label, number);
 	struct stat new_log;
@@ -283,23 +298,33 @@ static int make_run(struct ab *ab, size_t side, unsigned int number,
 
 static void plan_missing_runs(struct ab *ab)
 {
-	ab->progress = progress_create(ab->kernels.count, ab->layouts);
-	for (size_t side = 0; side < ab->kernels.count; side++)
+	ab->progress = progress_create(ab->sides.kernels.count, ab->layouts);
+	for (size_t side = 0; side < ab->sides.kernels.count; side++)
 		for (unsigned int number = 1; number <= ab->runs; number++)
 			if (!ab_folder_has_run(&ab->folder,
-					       ab->labels.items[side], number))
+					       ab->sides.labels.items[side],
+					       number))
 				progress_plan_run(ab->progress, side);
+}
+
+static int build_kernels(struct ab *ab, struct error *err)
+{
+	int status = ab_sides_build(&ab->sides, err);
+
+	if (status > 0)
+		ab->script_status = status;
+	return status ? -1 : 0;
 }
 
 static int make_runs(struct ab *ab, struct error *err)
 {
-	size_t sides = ab->kernels.count;
+	size_t sides = ab_sides_count(&ab->sides);
 
 	ab->draft = phrase(".maplescope-ab.%" PRIx64, now_ns());
 	/* No guest may read our input, or take over our terminal. */
 	if (!freopen("/dev/null", "r", stdin) || supervisor_start(ab->draft))
 		return cannot_start("ab", err);
-	if (describe_plan(ab, err) ||
+	if (build_kernels(ab, err) || describe_plan(ab, err) ||
 	    list_inputs(ab, &ab->folder.inputs, err) ||
 	    ab_folder_open(&ab->folder, ab->output, err))
 		return -1;
@@ -329,8 +354,9 @@ static int compare_with_first(const struct ab *ab, size_t side)
 	strlist_add(&argv, own_path(), "compare");
 	strlist_extend(&argv, ab->compare_options.items);
 	strlist_add(&argv,
-		    phrase("%s/%s", ab->folder.path, ab->labels.items[0]),
-		    phrase("%s/%s", ab->folder.path, ab->labels.items[side]));
+		    phrase("%s/%s", ab->folder.path, ab->sides.labels.items[0]),
+		    phrase("%s/%s", ab->folder.path,
+			   ab->sides.labels.items[side]));
 	status = child_run(&(struct child){}, argv.items, &err);
 	return status < 0 ? error_print(&err) : status;
 }
@@ -348,7 +374,7 @@ static int run(struct ab *ab)
 			       status;
 	}
 	notice("the recordings are in %s", ab->folder.path);
-	for (size_t side = 1; side < ab->kernels.count; side++) {
+	for (size_t side = 1; side < ab->sides.kernels.count; side++) {
 		int verdict;
 
 		if (side > 1)
@@ -371,8 +397,7 @@ int cmd_ab(int argc, char **argv)
 		status = run(&ab);
 	progress_destroy(ab.progress);
 	strlist_free(&ab.record_options);
-	strlist_free(&ab.kernels);
-	strlist_free(&ab.labels);
+	ab_sides_free(&ab.sides);
 	strlist_free(&ab.vm_options);
 	strlist_free(&ab.compare_options);
 	strlist_free(&ab.folder.inputs);

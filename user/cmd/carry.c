@@ -4,6 +4,7 @@
 
 #include "base/phrase.h"
 #include "cmd/cmd.h"
+#include "cmd/patch_option.h"
 #include "process/script.h"
 
 /* With the longest function's, it must fit a kprobe's name. */
@@ -44,17 +45,6 @@ static bool is_good_name(const char *name)
 	return islower((unsigned char)*name) && !name[length] &&
 	       length <= MAX_NAME && strcmp(name, "kernel") != 0 &&
 	       strcmp(name, "all") != 0;
-}
-
-/* The shell makes several words of --patch *.patch. */
-static int take_more_patches(const struct option_row *row, const char *value,
-			     struct error *err)
-{
-	char **argv = row->context;
-
-	while (argv[optind] && (*argv[optind] != '-' || !argv[optind][1]))
-		strlist_add(row->list, argv[optind++]);
-	return 0;
 }
 
 static bool asks_for_one_thing(const struct request *request)

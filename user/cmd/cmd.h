@@ -12,6 +12,8 @@
 /* argv[0] is the command's name. Each returns the exit status. */
 int cmd_ab(int argc, char **argv);
 int cmd_bench(int argc, char **argv);
+int cmd_build(int argc, char **argv);
+int cmd_cache(int argc, char **argv);
 int cmd_carry(int argc, char **argv);
 int cmd_compare(int argc, char **argv);
 int cmd_doctor(int argc, char **argv);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fnmatch.h>
-
 #include "cmd/cmd.h"
+#include "cmd/patch_option.h"
 #include "cmd/replay_options.h"
 #include "cmd/verdict.h"
 
@@ -29,11 +28,6 @@ static const char help[] =
 	"\n"
 	"Example:\n"
 	"  maplescope replay gcc.capture --source latest --patch my.patch\n";
-
-static bool is_named_like_a_patch(const char *name)
-{
-	return !fnmatch("*.@(patch|diff|mbox|mbx|eml)", name, FNM_EXTMATCH);
-}
 
 static int check_request(const char *command,
 			 const struct replay_options *options)

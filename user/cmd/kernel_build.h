@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef CMD_KERNEL_BUILD_H
+#define CMD_KERNEL_BUILD_H
+
+/* Asks scripts/build for a kernel, for the commands "build" and "ab". */
+
+#include "base/error.h"
+#include "base/strlist.h"
+
+struct kernel_build {
+	const char *source;
+	const char *compiler, *name; /* or NULL */
+	struct strlist patches, fragments;
+};
+
+/* Sets *@folder to the kernel's. Returns as script_read() does. */
+int kernel_build_run(const struct kernel_build *build, const char **folder,
+		     struct error *err);
+
+void kernel_build_free(struct kernel_build *build);
+
+#endif
