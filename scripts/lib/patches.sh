@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # Reads a patch series in the forms that it comes in, and applies it to the
-# carried files of a kernel tree. import.sh applies it to a whole one.
+# carried files of a kernel tree. tree.sh applies it to a whole one.
 
 PATCHES=()
 # What the patched files go into, for messages.

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 #
-# Compiles kernels. A workspace is a checkout in the cache that keeps its objects
-# from one build to the next. What a build made is then copied out of it.
+# Compiles kernels. A workspace is a copy of a tree, in the cache, that keeps its
+# objects from one build to the next. What a build made is then copied out of it.
 
 SECONDS_BETWEEN_NOTES=30
 
@@ -46,7 +46,10 @@ show_progress() {
 
 	while read -r step target _; do
 		case $step in
-		CC | AS) files=$((files + 1)) doing="in ${target%%/*}" ;;
+		CC | AS)
+			files=$((files + 1))
+			[[ $target == /* || $target != */* ]] || doing="in ${target%%/*}"
+			;;
 		LD | BTF) [[ $target != *vmlinux* ]] || doing=linking ;;
 		esac
 		printf -v line '%d:%02d, %d files compiled, %s' \
@@ -96,7 +99,8 @@ copy_results() {
 		kernel_make run-command KBUILD_RUN_COMMAND="scripts/package/install-extmod-build $here"
 }
 
-# build_in_workspace NAME LISTS DESCRIPTION: a maker for "cached".
+# build_in_workspace NAME LISTS DESCRIPTION: a maker for "cached". LISTS is the
+# folder that join_fragments and tree_get wrote to.
 build_in_workspace() {
 	WORKSPACE=$CACHE/workspaces/$1
 	[[ $WORKSPACE != *[^[:alnum:]/._+@~-]* ]] ||
@@ -112,7 +116,7 @@ build_in_workspace() {
 		note "building $3"
 	fi
 	mkdir -p "$WORKSPACE/linux"
-	check_out "$WORKSPACE/linux" "$WORKSPACE/index"
+	(cd "$2" && update_copy "$WORKSPACE/linux" "$WORKSPACE/manifest")
 	configure "$2"
 	compile "$3"
 	copy_results
