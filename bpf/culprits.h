@@ -69,7 +69,11 @@ static __always_inline __u32 cheapest_way(const struct culprit_set *set)
 {
 	__s64 least = ~0ULL >> 1;
 
-	/* The low bits carry the way's number along with its weight. */
+	/*
+	 * The low bits carry the way's number along with its weight. As a loop, this
+	 * takes more stack with clang 19 than note_stack()'s callers leave it.
+	 */
+#pragma unroll
 	for (int way = 0; way < CULPRIT_WAYS; way++)
 		least = lesser_without_branch(
 			weight_of(set, way) * CULPRIT_WAYS + way, least);

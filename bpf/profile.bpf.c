@@ -103,8 +103,11 @@ __noinline __u32 apply_open_path(__u32 verdict)
 	struct profile_counts *all = get_counts();
 	__u64 tally = open_path ? open_path->value : 0;
 
-	if (!(verdict & VERDICT_OPEN_ENDED) || !known || !all || !tally ||
-	    tally >= NR_STORE_TALLIES)
+	if (!(verdict & VERDICT_OPEN_ENDED) || !known || !all || !tally)
+		return verdict;
+	/* Or clang 19 tests both bounds on a copy, which older verifiers do not follow. */
+	barrier_var(tally);
+	if (tally >= NR_STORE_TALLIES)
 		return verdict;
 	__sync_fetch_and_add(&all->in_open_path[tally], 1);
 	if (VERDICT_COLUMN(verdict) != known->store)

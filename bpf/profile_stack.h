@@ -119,7 +119,14 @@ __noinline int note_frame(__u32 depth)
 
 static long visit_frame(__u32 depth, void *unused)
 {
-	return note_frame(depth) ? 1 : 0;
+	int is_last = note_frame(depth);
+
+	/*
+	 * The verifier must see that this returns 0 or 1. clang 19 knows that of
+	 * note_frame(), and would drop the test that shows it.
+	 */
+	barrier_var(is_last);
+	return is_last ? 1 : 0;
 }
 
 /*
