@@ -59,7 +59,7 @@ $(B)/maplescope: $(OBJECTS)
 
 # Once for each build folder, before anything is compiled.
 $(B)/needs-checked:
-	@$(foreach name,ARCH CC CPPFLAGS LDFLAGS CLANG BPFTOOL ARCHIVE_LIBS CAP_LIBS PCRE_LIBS,$(name)='$($(name))') \
+	@$(foreach name,ARCH CC CPPFLAGS CFLAGS LDFLAGS CLANG BPFTOOL ARCHIVE_LIBS CAP_LIBS PCRE_LIBS,$(name)='$($(name))') \
 		scripts/check-build-needs
 	@mkdir -p $(@D)
 	@touch $@

@@ -6,7 +6,8 @@
 
 find_virtiofsd() {
 	PATH=$PATH:/usr/libexec:/usr/lib/qemu:/usr/lib command -v virtiofsd ||
-		die "virtiofsd is not installed" "install virtiofsd (on Debian 12, qemu-system-common)"
+		die "virtiofsd is not installed" \
+			"install virtiofsd (on Debian 12, qemu-system-common), or run 'make setup' in the source tree"
 }
 
 # virtiofsd insists on dropping its supplementary groups, which a user namespace
