@@ -5,11 +5,12 @@ import pytest
 
 from guests import ALL_KERNELS, USUAL_KERNELS, Guests
 from harness import MAPLESCOPE, run
+from other_kernels import OTHER_KERNELS
 
 # A test may have to fetch a kernel and build modules first.
 TEST_SECONDS = 20 * 60
 # A guest test waits for its boot, which may be the last of all in the queue.
-GUEST_TEST_SECONDS = 2 * 60 * 60
+GUEST_TEST_SECONDS = 4 * 60 * 60
 
 
 def pytest_addoption(parser):
@@ -23,6 +24,8 @@ def pytest_configure(config):
                                 "install python3-pytest-timeout")
     config.addinivalue_line("markers", "guest: set by guests.in_guest()")
     config.addinivalue_line("markers", "thorough: only in make test-all")
+    config.addinivalue_line(
+        "markers", "other_kernels: in make test-all, on OTHER_KERNELS too")
     if not config.getoption("all_kernels") and not config.option.markexpr:
         config.option.markexpr = "not thorough"
 
@@ -34,6 +37,8 @@ def pytest_generate_tests(metafunc):
     kernels = marker.kwargs["kernels"] or USUAL_KERNELS
     if metafunc.config.getoption("all_kernels") and not marker.kwargs["only"]:
         kernels = ALL_KERNELS
+        if metafunc.definition.get_closest_marker("other_kernels"):
+            kernels = kernels + OTHER_KERNELS
     metafunc.parametrize("kernel", [kernel for kernel in kernels
                                     if kernel not in marker.kwargs["without"]])
 

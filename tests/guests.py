@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from harness import ROOT, Recording, latest_series, run
+from other_kernels import OTHER_KERNELS, kernel_argument
 from sabotage import carry_test_engines
 
 # Between them these have every arrangement of the tracepoints.
@@ -50,6 +51,7 @@ JOB_SECONDS = 600
 
 RUNNER = f"""
 export PATH="$PATH:{ROOT}/build/tests/tools:{ROOT}/tests/tools"
+dmesg >boot-dmesg
 for job in job*; do
     dmesg --clear
     (cd "$job" && $1 bash -euo pipefail script \\
@@ -94,8 +96,12 @@ class Job:
     def check(self, console):
         assert (self.folder / "status").exists(), f"never ran:\n{console}"
         assert self.text("status") == "0\n", self.text("stderr")
-        for sign in ("WARNING:", "BUG:", "Oops", "Call Trace:"):
-            assert sign not in self.text("dmesg")
+        log = self.text("dmesg")
+        if self.kernel in OTHER_KERNELS:
+            log += self.text("../boot-dmesg")
+        for sign in ("WARNING:", "BUG:", "Oops", "Call Trace:",
+                     "turning off the locking correctness validator"):
+            assert sign not in log, log
 
 
 class Guests:
@@ -130,7 +136,8 @@ class Guests:
                 self.folder / f"{kernel}-{boot}")
         # An idle guest's instruction clock leaps ahead.
         limit = "" if "--icount" in BOOTS[boot] else f"timeout {JOB_SECONDS}"
-        return run("vm", "--kernel", kernel, *BOOTS[boot], "--timeout", "40m",
+        return run("vm", "--kernel", kernel_argument(kernel), *BOOTS[boot],
+                   "--timeout", "40m",
                    "--", "bash", "-c", RUNNER, "-", limit,
                    timeout=3000, env=env,
                    cwd=self.folder / f"{kernel}-{boot}",

@@ -22,7 +22,7 @@ def with_programs(folder, **scripts):
 
 def copy_maplescope(folder, guest_script):
     """Makes folder/build/maplescope, which runs this in place of a guest."""
-    for part in ("scripts", "kmod"):
+    for part in ("scripts", "kernel", "kmod"):
         shutil.copytree(ROOT / part, folder / part)
     write_program(folder / "scripts/vm", guest_script)
     (folder / "build").mkdir()

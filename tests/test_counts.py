@@ -7,6 +7,8 @@ import pytest
 
 from guests import in_guest
 
+pytestmark = pytest.mark.other_kernels
+
 
 def thorough(*values):
     return pytest.param(*values, marks=pytest.mark.thorough)

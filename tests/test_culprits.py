@@ -66,6 +66,7 @@ def test_contention_is_blamed_on_waiting(job):
 
 
 @pytest.mark.parametrize("source", ["auto", "tracepoint"])
+@pytest.mark.other_kernels
 @in_guest("""
 maplescope record --timing $source --stacks -o r.json -- sh -c '
     for padding in $(seq 0 15); do

@@ -35,6 +35,7 @@ def cases_of(recording, engine, path):
 
 
 @pytest.mark.parametrize("probe", ["auto", "fentry", "kprobe"])
+@pytest.mark.other_kernels
 @in_guest(EVERY_PATH, boot="module", **FOR_MODULE)
 def test_probes_count_what_the_workloads_did(job, probe):
     recording = job.recording("r.json")
@@ -64,6 +65,7 @@ def test_probes_count_what_the_workloads_did(job, probe):
     assert max(map(len, job.text("report").splitlines())) <= 80
 
 
+@pytest.mark.other_kernels
 @in_guest("maplescope selftest 'test_maple_tree' 'tree_*' 'rcu_*' >ktap",
           boot="module", **MODULE_ON_LATEST)
 def test_the_trees_pass_their_self_tests(job):
@@ -103,6 +105,7 @@ def test_fast_paths_can_be_switched_off(job):
         assert figures(job.text(asked))["plain"][taken] >= 100
 
 
+@pytest.mark.other_kernels
 @in_guest("""
 for source in module breakpoint; do
     maplescope record --engine kernel --timing $source -o $source.json -- \\
@@ -125,6 +128,7 @@ def test_the_module_agrees_with_breakpoints(job):
             breakpoints.corrected_median(**key), rel=0.1)
 
 
+@pytest.mark.other_kernels
 @in_guest("""
 engine=v6_12
 maplescope bench tree-random --engine $engine --ops 4000000000 &

@@ -30,6 +30,7 @@ def check_reads(job, probe):
 
 
 @pytest.mark.parametrize("probe", ["fentry", "kprobe"])
+@pytest.mark.other_kernels
 @in_guest(READS, without=WITHOUT_MODULES, boot="strict")
 def test_only_oversize_reads_reach_the_allocator(job, probe):
     assert check_reads(job, probe) < 0.005
@@ -42,6 +43,7 @@ def test_the_same_in_lazy_mode(job, probe):
     assert check_reads(job, probe) < 0.02
 
 
+@pytest.mark.other_kernels
 @in_guest("""
 maplescope record --op store,free_iova -o r.json -- bash -c '
     for seed in 1 2 3 4; do maplescope bench dio --ops 250 --seed $seed & done

@@ -14,6 +14,7 @@ def ktap_figures(text, name):
     return [int(value) for value in re.findall(rf": {name} (\d+)", text)]
 
 
+@pytest.mark.other_kernels
 @in_guest("maplescope selftest --ops 1000000 'contract_*' 'iova_*' >ktap",
           boot="module", **MODULE_ON_LATEST)
 def test_a_million_operations_with_failing_allocations(job):

@@ -7,11 +7,9 @@ import subprocess
 import pytest
 
 from harness import ROOT
+from other_kernels import CLANG
 
 pytestmark = pytest.mark.thorough
-
-# Clang 14 passes arguments that later versions leave out.
-CLANG = "clang-19"
 
 PROBED_IN_EVERY_ENGINE = {"maple_alloc_iova", "maple_alloc_iova_fast",
                           "maple_free_iova"}

@@ -296,6 +296,7 @@ def test_a_sweep_within_a_sweep_is_refused():
     assert_refused(result, 1, "seccomp listener")
 
 
+@pytest.mark.other_kernels
 @in_guest(f"""
 maplescope {" ".join(RECORD)} --layout 5 -- sh -c 'print_maps >maps; :'
 """, kernels=["6.1"])

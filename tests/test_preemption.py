@@ -76,6 +76,7 @@ IOVA_OPS = ["alloc_iova", "alloc_iova_fast", "free_iova"]
 
 @pytest.mark.parametrize("threads, cpus, ops", CROWDS)
 @pytest.mark.parametrize("probe", ["auto"])
+@pytest.mark.other_kernels
 @in_guest(CALLS, boot="module", **FOR_MODULE)
 def test_every_iova_call_is_counted_and_timed(job, probe, threads, cpus, ops):
     recording = job.recording("r.json")

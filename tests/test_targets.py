@@ -156,6 +156,7 @@ def test_the_programs_for_stacks_fit_the_verifiers_limits(job):
     assert job.text("stdout").count("Nothing reached the kernel's IOVA") == 2
 
 
+@pytest.mark.other_kernels
 @in_guest("maplescope doctor >doctor")
 def test_doctor_finds_what_each_kernel_has(job):
     answers = {line.split()[0]: line.split()[1].strip(":")

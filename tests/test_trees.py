@@ -33,18 +33,21 @@ def check_trees(job, source):
 
 
 @pytest.mark.parametrize("source", ["tracepoint"])
+@pytest.mark.other_kernels
 @in_guest(TREES)
 def test_tracepoints_tell_the_trees_apart(job, source):
     check_trees(job, source)
 
 
 @pytest.mark.parametrize("source", ["breakpoint"])
+@pytest.mark.other_kernels
 @in_guest(TREES, without=["6.1"])
 def test_breakpoints_tell_the_trees_apart(job, source):
     check_trees(job, source)
 
 
 @pytest.mark.parametrize("source", ["module"])
+@pytest.mark.other_kernels
 @in_guest(TREES, boot="module", **FOR_MODULE)
 def test_the_module_tells_the_trees_apart(job, source):
     check_trees(job, source)

@@ -105,7 +105,3 @@ percent() {
 whole() {
 	printf '%.0f' "$1" | sed -E ':more; s/([0-9])([0-9]{3})\b/\1,\2/; t more'
 }
-
-machine_text() {
-	echo "$(nproc) x $(sed -n '/^model name/ { s/.*: //p; q }' /proc/cpuinfo), with $(cc --version | sed -n '1s/ (.*)//p')"
-}

@@ -52,6 +52,18 @@ footprint() {
 		END { printf "%.1f | %.1f", peak / unit, maps / unit }'
 }
 
+# step NAME COMMAND...: its output goes to NAME.out, and "ELAPSED USER SYSTEM" to NAME.time.
+step() {
+	local TIMEFORMAT='%R %U %S'
+
+	{ time "${@:2}" >"$1.out" 2>&3 </dev/null; } 3>&2 2>"$1.time"
+}
+
+# seconds FILE...: two cells, of elapsed time and of CPU time.
+seconds() {
+	awk '{ elapsed += $1; cpu += $2 + $3 } END { printf "%.1f | %.1f", elapsed, cpu }' "$@"
+}
+
 # ratio A B [DECIMALS]
 ratio() {
 	awk -v a="$1" -v b="$2" -v decimals="${3:-2}" 'BEGIN { printf "%." decimals "f", a / b }'
@@ -74,4 +86,8 @@ heading() {
 	row "$@"
 	printf '|---%.0s' "$@"
 	echo '|'
+}
+
+machine_text() {
+	echo "$(nproc) x $(sed -n '/^model name/ { s/.*: //p; q }' /proc/cpuinfo), with $(cc --version | sed -n '1s/ (.*)//p')"
 }
