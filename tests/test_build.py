@@ -116,6 +116,20 @@ def test_what_else_lies_in_a_tree_changes_nothing(desk):
     assert desk.build() == ("tree one two three", None)
 
 
+def test_links_and_submodules_are_read_and_never_written(desk):
+    (desk.tree / "mm").rename(desk.folder / "outside")
+    (desk.tree / "mm").symlink_to("../outside")
+    (desk.tree / "lib/linked.c").symlink_to(desk.folder / "file")
+    desk.write("file", "old\n")
+    subprocess.run(["git", "init", "-q", desk.tree / "lib"], check=True)
+    before = state_of(desk.folder / "outside")
+    assert desk.build("--patch", "my.patch")[0] == "old tree one patched three"
+    desk.write("file", "new\n")
+    (desk.tree / "lib/maple_tree.c").chmod(0o755)
+    assert desk.build() == ("new tree one two three", 3)
+    assert state_of(desk.folder / "outside") == before
+
+
 def test_a_patch_may_add_and_rename_files(desk):
     desk.write("rename.patch", RENAME)
     assert desk.build("--patch", "my.patch", "rename.patch")[0] == "tree added"
@@ -164,7 +178,8 @@ def test_a_fragment_as_people_save_it(desk):
     assert {"CONFIG_A=y", 'CONFIG_B="a # b"', "CONFIG_NR_CPUS=4",
             "CONFIG_KPROBES=y", "# made by allnoconfig"} <= {*config}
     assert not {"CONFIG_SMP=y", "CONFIG_NR_CPUS=256"} & {*config}
-    desk.write("my.config", '\ufeff  A = Y  # why\r\n\r\nCONFIG_SMP=n\r\n'
+    desk.write("my.config", '\ufeff  A = Y  # why\r\n\r\nCONFIG_SMP=y\r\n'
+                            '# CONFIG_SMP is not set  # one CPU\r\n'
                             'CONFIG_B="a # b"\r\n# note\r\nCONFIG_NR_CPUS=4')
     assert desk.build("--config", "my.config")[1] is None
     desk.write("my.config", "CONFIG_A=y\nCONFIG_B\n")
@@ -195,7 +210,8 @@ def test_an_option_that_did_not_take_gets_its_cause(desk):
                    "change it"),
         ("FORCED", "it stays y, because another option selects it")]
     desk.write("my linux/mm/refused", "CONFIG_DEBUG_INFO_BTF=y\n")
-    assert "PAHOLE_VERSION >= 999" in desk.refusal()
+    desk.write("my.config", "CONFIG_INET=y\n")
+    assert "PAHOLE_VERSION >= 999" in desk.refusal("--config", "my.config")
 
 
 def test_a_missing_tool_is_named(desk):
@@ -210,6 +226,7 @@ def test_a_missing_tool_is_named(desk):
     (["build", "--source", ".", "--name", "../x"], 2, "cannot be named"),
     (["build", "--source", ".", "--name", "7.1"], 1, "Debian's kernels"),
     (["build", "--source", ".", "--name", "x"], 1, "has no Makefile"),
+    (["build", "--source", "7.3-rt", "--name", "x"], 1, "PREEMPT_RT"),
     (["ab", "--source", ".", "--", "true"], 2, "--patch"),
     (["ab", "--kernel", "7.1", "--patch", "p", "true"], 2, "--source"),
     (["cache", "--older-than", "1d"], 2, "--prune"),
@@ -219,20 +236,53 @@ def test_bad_command_lines(desk, args, status, phrase):
     assert_refused(desk.run(*args), status, phrase)
 
 
-def test_ab_runs_the_tree_without_the_patch_and_with_it(desk):
+def start_ab(desk, *options):
+    """Its guests print their image, and try to prune their kernel."""
     copy_maplescope(desk.folder / "copy", f"""
+        "$MAPLESCOPE" cache --prune 2>/dev/null
         tail -c +529 "$OPTION_KERNEL/arch/x86/boot/bzImage" | tail -n +2
         while [[ $1 != -o ]]; do shift; done
         cp {FIXTURE} "$2" """)
-    result = subprocess.run(
+    return subprocess.Popen(
         ["copy/build/maplescope", "ab", "--source", "my linux", "--runs", "1",
-         "--patch", "my.patch", "true"], cwd=desk.folder, env=desk.env,
-        capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
+         *options, "true"], cwd=desk.folder, env=desk.env, text=True,
+        stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+
+
+def messages_of(process):
+    messages = process.communicate()[1]
+    assert process.returncode == 0, messages
+    return messages
+
+
+def test_abs_sides_differ_by_the_patch_alone(desk):
+    desk.write("my linux/lib/maple_tree.c", "SLOW\n")
+    desk.write("hold", "")
+    process = start_ab(desk, "--patch", "my.patch")
+    eventually((desk.folder / "waiting").exists)
+    desk.write("my linux/lib/maple_tree.c", "edited\n")
+    desk.write("my linux/mm/vma.c", "edited\n")
+    (desk.folder / "hold").unlink()
+    assert "same machine code" not in messages_of(process)
     for side, word in [("base", "two"), ("patched", "patched")]:
         log = desk.folder / "ab-1" / side / "run-0001.log"
-        assert log.read_text().split() == ["tree", "one", word, "three"]
-    # For git bisect, a kernel that does not build is no regression.
+        assert log.read_text().split() == ["SLOW", "one", word, "three"]
+
+
+def test_ab_with_a_patch_that_adds_options_and_no_code(desk):
+    desk.write("my.patch", PATCH.format("two\n+COMMENT").replace(
+        "+1,3", "+1,4") + "--- /dev/null\n+++ b/mm/Kconfig\n@@ -0,0 +1,2 @@\n"
+                          "+config NEW\n+config OTHER\n")
+    desk.write("my.config", "CONFIG_NEW=y\n")
+    messages = messages_of(start_ab(desk, "--patch", "my.patch", "--config",
+                                    "my.config"))
+    assert "off in this kernel: CONFIG_OTHER;" in messages
+    assert "same machine code" in messages
+    assert sorted("CONFIG_NEW=y" in config.read_text() for config in
+                  desk.cache.glob("built/*/.config")) == [False, True]
+
+
+def test_for_git_bisect_a_kernel_that_does_not_build_is_no_regression(desk):
     desk.write("my.patch", PATCH.format("BROKEN"))
     assert desk.run("ab", "--source", "my linux", "--patch", "my.patch",
                     "--fail-above", "5%", "true").returncode == 125
@@ -264,7 +314,8 @@ def test_pruning_keeps_what_is_named_in_use_or_not_its_own(desk):
     assert {*desk.rows()} == {named, workspace, "checksums"}
     with open(desk.cache / f"{workspace}.lock") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        assert "being built" in desk.run("cache", "--prune").stderr
+        assert "in use" in desk.run("cache", "--prune").stderr
+    desk.run("cache", "--remove", "built")
     assert {*desk.rows()} == {named, workspace}
     assert desk.run("cache", "--remove", "mine", workspace).returncode == 0
     assert desk.rows() == [] and (desk.cache / "kernels/notes").exists()

@@ -29,7 +29,8 @@ $(foreach o,$(OBJECTS),$(if $(wildcard $(dir $o).$(notdir $o).cmd),,$o)): force
 .PHONY: force
 
 bzImage: $(OBJECTS)
-> @touch vmlinux System.map
+> @touch System.map; grep -hv COMMENT $^ >code
+> @objcopy -I binary -O elf64-little --rename-section .data=.text code vmlinux
 > @{ cat arch/x86/boot/header; printf '%-64s\n' '6.1.9$(LOCALVERSION)'; \
 >   cat $^; echo "$(ARCH)$(KCFLAGS)"; } >arch/x86/boot/bzImage
 

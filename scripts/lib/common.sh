@@ -117,6 +117,11 @@ discard_unfinished() {
 	exit "$status"
 }
 
+# mark_used FOLDER: of the cache. Its lock's time tells "maplescope cache" when it was last used.
+mark_used() {
+	true 2>/dev/null >"$1.lock" || true
+}
+
 # cached ENTRY MAKER [ARG...]
 #
 # Sets REPLY to a folder of the cache. If that is missing, MAKER fills it: it
@@ -126,8 +131,7 @@ cached() {
 	shift
 	REPLY=$entry
 	if [[ -d $entry ]]; then
-		# Its lock's time tells "maplescope cache" when it was last used.
-		true 2>/dev/null >"$entry.lock" || true
+		mark_used "$entry"
 		return 0
 	fi
 	mkdir -p "${entry%/*}" 2>/dev/null || true

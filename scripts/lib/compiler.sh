@@ -33,6 +33,7 @@ use_llvm() {
 
 # use_compiler PROGRAM: to build a kernel. Also sets COMPILER_KIND.
 use_compiler() {
+	[[ $1 != *' '* || -x $1 ]] || die "--cc takes one program, not '$1'" "for ccache, put its folder of compilers first on PATH"
 	command -v "$1" >/dev/null || die "the compiler $1 is not installed" "install it, or give another with --cc"
 	COMPILER_KIND=$(compiler_kind "$1") || die "$1 is neither gcc nor clang" "give one of those with --cc"
 	TOOLCHAIN=("CC=$1")

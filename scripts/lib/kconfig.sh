@@ -11,7 +11,7 @@ read_fragment() {
 	[[ -r $1 && ! -d $1 ]] || die "cannot read the configuration $1" "check its name and permissions"
 	text=$(gzip -dcf -- "$1" | tr '\0' '?' | LC_ALL=C sed -E '
 		s/^\xef\xbb\xbf//; s/\xc2\xa0/ /g; s/^\s+|\s+$//g
-		s/^#\s*(CONFIG_\w+) is not set$/\1=n/; s/^#.*//
+		s/^#\s*(CONFIG_\w+)\s+(is )?not set\s*(#.*)?$/\1=n/; s/^#.*//
 		s/^(CONFIG_)?(\w+)\s*=\s*/CONFIG_\2=/
 		s/^(\w+=("([^"\\]|\\.)*"|[^" \t]+))\s+#.*/\1/
 		s/^(\w+=)([YMN])$/\1\L\2/') || die "cannot unpack the configuration $1" "save it again, as plain text"
@@ -32,17 +32,18 @@ last_settings() {
 
 # join_fragments FILE...: writes three lists. "wanted" has the user's fragments,
 # "needed" those of maplescope's options that these leave alone, and "settings"
-# everything. Sets CONFIG_TARGET, which decides the options that none of them names.
-# shellcheck disable=SC2034 # for the caller
+# everything. "target" gets the target of make that decides the options that none names.
 join_fragments() {
-	local file
+	local file whole=''
 
-	CONFIG_TARGET=allnoconfig
+	echo allnoconfig >target
 	read_fragment "$ROOT/kernel/small.config" >base
 	: >fragments
 	for file; do
 		if [[ -f $file ]] && is_whole_config "$file"; then
-			CONFIG_TARGET=alldefconfig
+			[[ -z $whole ]] || die "$whole and $file are both whole configurations" "give only one"
+			whole=$file
+			echo alldefconfig >target
 			read_fragment "$file" >base
 		else
 			read_fragment "$file" >>fragments
@@ -52,6 +53,15 @@ join_fragments() {
 	read_fragment "$ROOT/kernel/maplescope.config" >own
 	cat own wanted | last_settings | { grep -vxFf wanted || true; } >needed
 	cat base needed wanted | last_settings >settings
+}
+
+# drop_options LISTS: takes the options on standard input out of the lists in that folder.
+drop_options() {
+	local option
+
+	while read -r option; do
+		sed -i "/^$option=/d" "$1/wanted" "$1/settings"
+	done
 }
 
 # not_taken SETTINGS TREE: those that the tree's .config does not have.
@@ -98,6 +108,11 @@ check_settings() {
 		note "$setting did not take: $cause"
 		failed=yes
 	done < <(not_taken "$2/wanted" "$1")
+	while IFS= read -r setting; do
+		setting=${setting%=n}
+		grep -q "^# $setting is not set" "$1/.config" || [[ -n $(kconfig_entry "$1" "${setting#CONFIG_}") ]] ||
+			note "this kernel has no option $setting to turn off"
+	done < <(grep '=n$' "$2/wanted")
 	[[ -z $failed ]] || die "the configuration is not what was asked for" "add what is missing to your fragment, or take those lines out"
 	# Any version of DWARF will do, and other kernels may do without an option.
 	while IFS= read -r setting; do
@@ -106,6 +121,7 @@ check_settings() {
 		note "$setting, which maplescope uses, did not take: $cause"
 		failed=yes
 	done < <(not_taken "$2/needed" "$1")
-	[[ -z $failed || -s $2/wanted ]] ||
+	# Whoever turns an option off may mean to lose what depends on it.
+	[[ -z $failed ]] || grep -q '=n$' "$2/wanted" ||
 		die "the kernel would lack what maplescope uses" "update the tool that is named above, or add what is missing with --config"
 }

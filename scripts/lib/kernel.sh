@@ -128,7 +128,10 @@ debian_kernel_get() {
 		return
 	fi
 	read -r _ release REPLY <<<"$(cached_kernels "$FLAVOUR" | last_that_fits)"
-	[[ -z $release ]] || return 0
+	if [[ -n $release ]]; then
+		mark_used "$REPLY"
+		return
+	fi
 	debian_open
 	read -r _ release <<<"$(debian_kernels "$FLAVOUR" | last_that_fits)"
 	[[ -n $release ]] || no_such_kernel "${EXACT_RELEASE:-$POINT$FLAVOUR}"
@@ -167,6 +170,7 @@ kernel_get() {
 	if [[ -d $kernel ]]; then
 		image=$kernel/$BUILT_IMAGE
 		[[ -f $image ]] || die "$kernel has no $BUILT_IMAGE" "build the kernel first"
+		[[ $kernel != "$CACHE"/built/* ]] || mark_used "$kernel"
 		cached "$(own_entry "$image" "$kernel/")" take_build "$kernel"
 	elif [[ $kernel == *.deb ]]; then
 		cached "kernels/own-$(digest <"$kernel")" take_packages "$kernel"

@@ -12,6 +12,7 @@ CARRIER="an engine"
 add_patches() {
 	local name=$1 file files=()
 
+	[[ $name != - ]] || name=/dev/stdin
 	[[ -e $name || $name != \~/* ]] || name=~/${name#*/}
 	if [[ -d $name ]]; then
 		for file in "${name%/}"/*; do

@@ -66,6 +66,7 @@ debian_source_get() {
 	fi
 	read -r point REPLY <<<"$(cached_sources "$SERIES" | last_that_fits)"
 	[[ -n $point ]] || cached "$SOURCE_KIND/$POINT" "$3" "$SERIES" "$POINT"
+	mark_used "$REPLY"
 }
 
 # A folder that is only named like a version, such as one of results, does not hide that.

@@ -62,11 +62,11 @@ show_progress() {
 		fi
 	done
 	[[ ! -t 2 ]] || printf '\r\033[K' >&2
-	note "compiled $files files and linked them in $((SECONDS - start)) s" 2>"$WORKSPACE/summary"
+	echo "$files" >"$WORKSPACE/files-compiled"
 }
 
 compile() {
-	local log=$WORKSPACE/log targets=("${BUILT_IMAGE##*/}")
+	local log=$WORKSPACE/log start=$SECONDS targets=("${BUILT_IMAGE##*/}")
 
 	[[ -z $(config_value "$WORKSPACE/linux" MODULES) ]] || targets+=(modules)
 	[[ ! -e $WORKSPACE/compiling ]] || forget_half_made
@@ -77,7 +77,7 @@ compile() {
 		die "$1 does not compile" "mend what is reported above; the whole log is $log"
 	fi
 	rm "$WORKSPACE/compiling"
-	cat "$WORKSPACE/summary" >&2
+	note "compiled $(<"$WORKSPACE/files-compiled") files and linked them in $((SECONDS - start)) s"
 }
 
 # Makes the current folder a build folder that can be booted, has the DWARF, and
@@ -99,8 +99,8 @@ copy_results() {
 		kernel_make run-command KBUILD_RUN_COMMAND="scripts/package/install-extmod-build $here"
 }
 
-# build_in_workspace NAME LISTS DESCRIPTION: a maker for "cached". LISTS is the
-# folder that join_fragments and tree_get wrote to.
+# build_in_workspace NAME SIDE DESCRIPTION: a maker for "cached". SIDE is the path of
+# patched/ or unpatched/ from tree.sh, and has its .manifest and its .options beside it.
 build_in_workspace() {
 	WORKSPACE=$CACHE/workspaces/$1
 	[[ $WORKSPACE != *[^[:alnum:]/._+@~-]* ]] ||
@@ -116,8 +116,8 @@ build_in_workspace() {
 		note "building $3"
 	fi
 	mkdir -p "$WORKSPACE/linux"
-	(cd "$2" && update_copy "$WORKSPACE/linux" "$WORKSPACE/manifest")
-	configure "$2"
+	(cd "${2%/*}" && update_copy "$WORKSPACE" "$2.manifest" "$TREE" "$2")
+	configure "$2.options"
 	compile "$3"
 	copy_results
 	printf '%s\n' "$3" >description

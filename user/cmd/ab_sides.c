@@ -38,41 +38,56 @@ static void add_side(struct ab_sides *sides, const char *kernel,
 	ab_folder_add_label(&sides->labels, label);
 }
 
-static int add_unpatched(struct ab_sides *sides, size_t index,
-			 struct error *err)
+static bool is_source(const struct ab_sides *sides, size_t index)
 {
-	const char *value = sides->values.items[index], *kernel = value;
-	struct kernel_build build = sides->build;
-	bool is_source = !strcmp(sides->options.items[index], "source");
-	int status = 0;
+	return !strcmp(sides->options.items[index], "source");
+}
 
-	build.source = value;
-	build.patches = (struct strlist){};
-	if (is_source)
-		status = kernel_build_run(&build, &kernel, err);
-	if (!status)
-		add_side(sides, kernel, value,
-			 is_source && ab_sides_count(sides) == 2 &&
-					 sides->build.patches.count ?
-				 "base" :
-				 value);
-	return status;
+static bool is_last_source(const struct ab_sides *sides, size_t index)
+{
+	while (++index < sides->values.count)
+		if (is_source(sides, index))
+			return false;
+	return true;
+}
+
+/* Adds its side, and if it gets the patches, that one after it. */
+static int build_source(struct ab_sides *sides, size_t index, struct error *err)
+{
+	const char *source = sides->values.items[index];
+	AUTO_FREE struct strlist folders = {};
+	struct kernel_build build = sides->build;
+	bool is_only_side = sides->values.count == 1;
+	int status;
+
+	build.source = source;
+	build.unpatched_too = build.patches.count &&
+			      is_last_source(sides, index);
+	if (!build.unpatched_too)
+		build.patches = (struct strlist){};
+	status = kernel_build_run(&build, &folders, err);
+	if (status)
+		return status;
+	add_side(sides, folders.items[0], source,
+		 is_only_side ? "base" : source);
+	if (build.unpatched_too)
+		add_side(sides, folders.items[1],
+			 phrase("%s with the patches", source), "patched");
+	return 0;
 }
 
 int ab_sides_build(struct ab_sides *sides, struct error *err)
 {
-	const char *patched = NULL;
 	int status = 0;
 
-	/* This comes first, so that a patch that does not apply wastes no build. */
-	if (sides->build.patches.count)
-		status = kernel_build_run(&sides->build, &patched, err);
-	for (size_t i = 0; !status && i < sides->values.count; i++)
-		status = add_unpatched(sides, i, err);
-	if (!status && patched)
-		add_side(sides, patched,
-			 phrase("%s with the patches", sides->build.source),
-			 "patched");
+	for (size_t i = 0; !status && i < sides->values.count; i++) {
+		const char *value = sides->values.items[i];
+
+		if (is_source(sides, i))
+			status = build_source(sides, i, err);
+		else
+			add_side(sides, value, value, value);
+	}
 	return status;
 }
 

@@ -68,15 +68,15 @@ static int parse(int argc, char **argv, struct kernel_build *build)
 
 static int run(const struct kernel_build *build)
 {
-	const char *folder;
+	AUTO_FREE struct strlist folders = {};
 	struct error err;
 	int status = supervisor_start(NULL) ?
 			     cannot_start("build", &err) :
-			     kernel_build_run(build, &folder, &err);
+			     kernel_build_run(build, &folders, &err);
 
 	if (status)
 		return status < 0 ? error_print(&err) : status;
-	puts(folder);
+	puts(folders.items[0]);
 	return EXIT_SUCCESS;
 }
 

@@ -14,7 +14,7 @@ static const char help[] =
 	"MAPLESCOPE_CACHE says where that is kept.\n"
 	"\n"
 	"  --prune             remove all that is made again when it is needed: all but\n"
-	"                      named kernels, carried engines and what is being built\n"
+	"                      named kernels, carried engines and what is in use\n"
 	"  --older-than TIME   only what was not used for this long, such as 30d\n"
 	"  --remove NAME...    a named kernel, or a row of the list\n"
 	"\n"

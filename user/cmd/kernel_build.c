@@ -1,17 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <string.h>
+#include <fcntl.h>
+#include <sys/file.h>
 
 #include "base/phrase.h"
 #include "cmd/kernel_build.h"
 #include "process/script.h"
 
-int kernel_build_run(const struct kernel_build *build, const char **folder,
+/* The lock is that of scripts/cache. */
+static void hold_in_cache(const char *folder)
+{
+	int lock = open(phrase("%s.lock", folder), O_RDONLY | O_CLOEXEC);
+
+	if (lock >= 0)
+		flock(lock, LOCK_SH);
+}
+
+int kernel_build_run(const struct kernel_build *build, struct strlist *folders,
 		     struct error *err)
 {
 	const struct script_option options[] = {
 		{ "SOURCE", build->source },
 		{ "CC", build->compiler },
 		{ "NAME", build->name },
+		{ "UNPATCHED_TOO", SCRIPT_FLAG(build->unpatched_too) },
 		{},
 	};
 	AUTO_FREE struct strlist args = {};
@@ -23,9 +34,12 @@ int kernel_build_run(const struct kernel_build *build, const char **folder,
 	for_each_in(fragment, build->fragments.items, build->fragments.count)
 		strlist_add(&args, "config", *fragment);
 	status = script_read("build", options, args.items, &output, err);
-	if (!status)
-		*folder = phrase("%.*s", (int)strcspn(output, "\n"), output);
-	return status;
+	if (status)
+		return status;
+	strlist_split(folders, output, "\n");
+	for_each_in(folder, folders->items, folders->count)
+		hold_in_cache(*folder);
+	return 0;
 }
 
 void kernel_build_free(struct kernel_build *build)

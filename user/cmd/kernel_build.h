@@ -11,10 +11,14 @@ struct kernel_build {
 	const char *source;
 	const char *compiler, *name; /* or NULL */
 	struct strlist patches, fragments;
+	bool unpatched_too; /* that kernel then comes first */
 };
 
-/* Sets *@folder to the kernel's. Returns as script_read() does. */
-int kernel_build_run(const struct kernel_build *build, const char **folder,
+/*
+ * Adds each kernel's folder to @folders. "maplescope cache" cannot remove them until
+ * this process ends. Returns as script_read() does.
+ */
+int kernel_build_run(const struct kernel_build *build, struct strlist *folders,
 		     struct error *err);
 
 void kernel_build_free(struct kernel_build *build);
