@@ -136,6 +136,35 @@ def test_without_a_rate_both_readings_are_given(tmp_path):
     assert result.returncode == 125 and "--rate" in result.stderr
 
 
+def varied(one, part):
+    """Three runs of the same stores, whose times lie `part` apart."""
+    return [one | {key: round(one[key] * (1 + step * part))
+                   for key in ("command_cpu_ns", "duration_ns",
+                               "untraced_ns", "untraced_cpu_ns")}
+            for step in (-1, 0, 1)]
+
+
+@pytest.mark.parametrize("cost, change", [(12240, 2), (9000, -25)])
+def test_a_patch_that_changes_a_jobs_stores_is_not_scaled_away(tmp_path, cost,
+                                                               change):
+    """At +2% the sides take much the same time, as a fixed time would."""
+    base, new = fixed_work(1000, 12000, stores_each=4), fixed_work(1000, cost)
+    pair = sides(tmp_path, varied(base, 1e-4), varied(new, 1e-4))
+    assert headline_change(*pair) == pytest.approx(change, abs=0.1)
+    assert "4,000 and 3,000 stores a run" in finding(*pair)
+    assert rows(*pair)["all", "cpu_ns"]["scaled_per"] == ""
+
+
+def test_a_fixed_time_whose_stores_repeat_is_still_one(tmp_path):
+    """Its start takes longer on the new side."""
+    new = fixed_time(12000)
+    for key in ("command_cpu_ns", "duration_ns", "untraced_cpu_ns"):
+        new[key] += TIME // 50
+    pair = sides(tmp_path, varied(fixed_time(9900), 1e-4), varied(new, 1e-4))
+    assert "times are compared per store" in finding(*pair)
+    assert gate(*pair).returncode == 1
+
+
 def test_a_few_more_stores_at_start_up_are_no_more_work(tmp_path):
     base, new = (
         {**fixed_work(1000, 9900), "added_ns": stores * PROBE,

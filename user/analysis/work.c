@@ -194,6 +194,34 @@ static bool stores_differ(const struct sides *sides)
 	       sides_differ(sides, stores_of);
 }
 
+/* Of CPU time or of duration: a workload of fixed time holds one of them still. */
+static double lesser_time_spread(const struct run_summaries *runs)
+{
+	return fmin(spread_of(runs, cpu_time_of), spread_of(runs, duration_of));
+}
+
+/* In a fixed time it is the work that varies. In a fixed job it is the time. */
+static bool repeats_a_job(const struct run_summaries *runs)
+{
+	return spread_of(runs, stores_of) <
+	       FIXED_TIME_PART * lesser_time_spread(runs);
+}
+
+/* As when a patch changes how mappings merge. A rate of the workload's own tells better. */
+static bool one_job_makes_other_stores(const struct sides *sides)
+{
+	/* On so quiet a clock even a fixed time's work repeats, but the probes give it away. */
+	bool shows_fixed_time = lesser_time_spread(sides->base) <
+					LEAST_SPREAD &&
+				time_ignores_probes(&sides->all);
+
+	return isnan(median_of(&sides->all, traced_rate_of)) &&
+	       stores_differ(sides) && repeats_a_job(sides->base) &&
+	       repeats_a_job(sides->new) &&
+	       lesser_time_spread(&sides->all) >= LEAST_SPREAD &&
+	       !shows_fixed_time;
+}
+
 /* For runs that are not surely of fixed time, but whose stores differ. */
 static struct work work_by_stores(const struct sides *sides, bool in_fixed_time)
 {
@@ -219,6 +247,14 @@ static struct work choose_unit(const struct sides *sides,
 	if (rate_is_of_fixed_time(sides))
 		return (struct work){ PER_OWN_OPERATION,
 				      .in_fixed_time = true };
+	if (conditions.stores_compare && conditions.same_command &&
+	    isnan(bench_spread) && one_job_makes_other_stores(sides))
+		return (struct work){
+			.unit = PER_RUN,
+			.job_makes_other_stores = true,
+			.base_amount = median_of(sides->base, stores_of),
+			.new_amount = median_of(sides->new, stores_of),
+		};
 	if (conditions.stores_compare && is_busy_storing(&sides->all, fixed_ns))
 		return (struct work){ PER_STORE, .in_fixed_time = true };
 	if (!isnan(bench_spread))

@@ -19,6 +19,8 @@ struct work {
 	bool in_fixed_time;
 	/* They may instead have done the same job, with different numbers of stores. */
 	bool is_doubtful;
+	/* Each side repeats one job, with its own number of stores. The amounts are those. */
+	bool job_makes_other_stores;
 	/* Their CPU time moved with their work, as they waited for the rest of that time. */
 	bool waits_differ;
 	/* Their stores did not move with their work, as if only the start made any. */

@@ -125,6 +125,11 @@ static const char *work_finding(const struct comparison *cmp)
 	const struct work *work = &cmp->work;
 	const char *caveat = "";
 
+	if (work->job_makes_other_stores)
+		return phrase(
+			"The sides made %s and %s stores a run, and each repeated its number, so they are taken to have done the same job; if not, --rate can tell.",
+			speed_text(work->base_amount),
+			speed_text(work->new_amount));
 	if (work->unit == PER_RUN)
 		return "";
 	if (work->is_doubtful)
