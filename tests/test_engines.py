@@ -124,8 +124,9 @@ def test_the_module_agrees_with_breakpoints(job):
                        ("other", "append"), ("other", "store_root")]:
         key = {"tree": tree, "path": path}
         assert module.total(**key) == breakpoints.total(**key)
+        # Breakpoints read some ten instructions more; see results/accuracy.md.
         assert module.corrected_median(**key) == pytest.approx(
-            breakpoints.corrected_median(**key), rel=0.1)
+            breakpoints.corrected_median(**key), rel=0.1, abs=12)
 
 
 @pytest.mark.other_kernels
