@@ -180,11 +180,16 @@ def test_a_fragment_as_people_save_it(desk):
     assert not {"CONFIG_SMP=y", "CONFIG_NR_CPUS=256"} & {*config}
     desk.write("my.config", '\ufeff  A = Y  # why\r\n\r\nCONFIG_SMP=y\r\n'
                             '# CONFIG_SMP is not set  # one CPU\r\n'
-                            'CONFIG_B="a # b"\r\n# note\r\nCONFIG_NR_CPUS=4')
+                            'CONFIG_B="a # b"\r\n# note\rCONFIG_NR_CPUS=4')
     assert desk.build("--config", "my.config")[1] is None
     desk.write("my.config", "CONFIG_A=y\nCONFIG_B\n")
     assert "line 2 of" in desk.refusal("--config", "my.config")
     assert "cannot read" in desk.refusal("--config", "absent.config")
+
+
+def test_a_pasted_patch_needs_no_last_newline(desk):
+    desk.write("my.patch", PATCH.format("pasted").rstrip())
+    assert desk.build("--patch", "my.patch")[0] == "tree one pasted three"
 
 
 def test_a_whole_configuration_is_a_start(desk):

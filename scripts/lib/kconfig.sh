@@ -9,7 +9,7 @@ read_fragment() {
 	local text bad
 
 	[[ -r $1 && ! -d $1 ]] || die "cannot read the configuration $1" "check its name and permissions"
-	text=$(gzip -dcf -- "$1" | tr '\0' '?' | LC_ALL=C sed -E '
+	text=$(gzip -dcf -- "$1" | LC_ALL=C sed 's/\r$//' | tr '\0\r' '?\n' | LC_ALL=C sed -E '
 		s/^\xef\xbb\xbf//; s/\xc2\xa0/ /g; s/^\s+|\s+$//g
 		s/^#\s*(CONFIG_\w+)\s+(is )?not set\s*(#.*)?$/\1=n/; s/^#.*//
 		s/^(CONFIG_)?(\w+)\s*=\s*/CONFIG_\2=/

@@ -120,7 +120,8 @@ apply_series() {
 	need git git
 	mkdir work
 	for patch in "${PATCHES[@]}"; do
-		tr -d '\r' <"$patch" >work/input
+		# A pasted patch often lacks its last line's end.
+		tr -d '\r' <"$patch" | awk 1 >work/input
 		if is_mail work/input; then
 			apply_mails work/input "$patch" "$2"
 		else
