@@ -66,12 +66,22 @@ def test_probes_count_what_the_workloads_did(job, probe):
 
 
 @pytest.mark.other_kernels
-@in_guest("maplescope selftest 'test_maple_tree' 'tree_*' 'rcu_*' >ktap",
+@in_guest("maplescope selftest 'tree_*' 'rcu_*' >ktap",
           boot="module", **MODULE_ON_LATEST)
-def test_the_trees_pass_their_self_tests(job):
+def test_the_trees_pass_our_self_tests(job):
     lines = job.text("ktap").splitlines()
     assert lines[:2] == ["KTAP version 1", "1..3"]
-    assert len([line for line in lines if line.startswith("  ok")]) == 12
+    assert len([line for line in lines if line.startswith("  ok")]) == 9
+    assert "SKIP" not in job.text("ktap")
+
+
+@pytest.mark.thorough
+@pytest.mark.other_kernels
+@in_guest("maplescope selftest test_maple_tree >ktap",
+          boot="module", **MODULE_ON_LATEST)
+def test_the_carried_trees_pass_their_sources_own_test(job):
+    lines = job.text("ktap").splitlines()
+    assert len([line for line in lines if line.startswith("  ok")]) == 3
     assert len([line for line in lines if "SKIP" in line]) == 1
     assert [int(line.split()[-1]) > 1e6
             for line in lines if "checks" in line] == [True, True]

@@ -14,15 +14,17 @@ def ktap_figures(text, name):
     return [int(value) for value in re.findall(rf": {name} (\d+)", text)]
 
 
+@pytest.mark.parametrize("ops", [
+    200_000, pytest.param(1_000_000, marks=pytest.mark.thorough)])
 @pytest.mark.other_kernels
-@in_guest("maplescope selftest --ops 1000000 'contract_*' 'iova_*' >ktap",
+@in_guest("maplescope selftest --ops $ops 'contract_*' 'iova_*' >ktap",
           boot="module", **MODULE_ON_LATEST)
-def test_a_million_operations_with_failing_allocations(job):
+def test_random_operations_with_failing_allocations(job, ops):
     ktap = job.text("ktap")
     assert ktap.count("\n  ok") == 3 * 7 and "SKIP" not in ktap
     for name in ("injected_failures", "deferred_frees"):
-        assert min(ktap_figures(ktap, name)) > 1000
-    assert max(ktap_figures(ktap, "refused_requests")) > 10000
+        assert min(ktap_figures(ktap, name)) > ops / 1000
+    assert max(ktap_figures(ktap, "refused_requests")) > ops / 100
 
 
 @in_guest("""
