@@ -48,6 +48,9 @@ MODULE_ON_LATEST = {"kernels": ["latest"],
 ONLY_LATEST = {"kernels": ["latest"], "only": True}
 
 JOB_SECONDS = 600
+BOOT_SECONDS = 40 * 60
+# KASAN and lockdep make an emulated guest several times slower.
+SLOWNESS = {"debug": 3}
 
 RUNNER = f"""
 export PATH="$PATH:{ROOT}/build/tests/tools:{ROOT}/tests/tools"
@@ -134,12 +137,14 @@ class Guests:
             shutil.copy(subprocess.check_output(
                 [ROOT / "tests/peers/build-ruler", kernel], text=True).strip(),
                 self.folder / f"{kernel}-{boot}")
+        slowness = SLOWNESS.get(kernel, 1)
         # An idle guest's instruction clock leaps ahead.
-        limit = "" if "--icount" in BOOTS[boot] else f"timeout {JOB_SECONDS}"
+        limit = ("" if "--icount" in BOOTS[boot]
+                 else f"timeout {slowness * JOB_SECONDS}")
         return run("vm", "--kernel", kernel_argument(kernel), *BOOTS[boot],
-                   "--timeout", "40m",
+                   "--timeout", f"{slowness * BOOT_SECONDS}s",
                    "--", "bash", "-c", RUNNER, "-", limit,
-                   timeout=3000, env=env,
+                   timeout=slowness * BOOT_SECONDS + 600, env=env,
                    cwd=self.folder / f"{kernel}-{boot}",
                    stdin=subprocess.DEVNULL)
 

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The module and its engines, in guests."""
+import re
+
 import pytest
 
 from guests import (FOR_MODULE, MODULE_ON_LATEST, MODULE_ON_OLDEST,
@@ -75,16 +77,29 @@ def test_the_trees_pass_our_self_tests(job):
     assert "SKIP" not in job.text("ktap")
 
 
-@pytest.mark.thorough
+def check_test_maple_tree(job):
+    ktap = job.text("ktap")
+    assert "\n  ok 1 test_maple_tree\n" in ktap
+    assert int(re.search(r"checks (\d+)", ktap)[1]) > 1e6
+
+
 @pytest.mark.other_kernels
-@in_guest("maplescope selftest test_maple_tree >ktap",
+@in_guest("""
+newest=$(ls /sys/module | sed -n 's/^maplescope_v/v/p' | sort -V | tail -n 1)
+maplescope selftest --engine $newest test_maple_tree >ktap
+maplescope selftest --engine kernel test_maple_tree >kernel.ktap
+""", boot="module", **MODULE_ON_LATEST)
+def test_the_newest_tree_passes_its_sources_own_test(job):
+    check_test_maple_tree(job)
+    assert "SKIP" in job.text("kernel.ktap")
+
+
+# It makes thirty times as many checks, which is too many under KASAN.
+@pytest.mark.thorough
+@in_guest("maplescope selftest --engine v6_12 test_maple_tree >ktap",
           boot="module", **MODULE_ON_LATEST)
-def test_the_carried_trees_pass_their_sources_own_test(job):
-    lines = job.text("ktap").splitlines()
-    assert len([line for line in lines if line.startswith("  ok")]) == 3
-    assert len([line for line in lines if "SKIP" in line]) == 1
-    assert [int(line.split()[-1]) > 1e6
-            for line in lines if "checks" in line] == [True, True]
+def test_the_oldest_tree_passes_its_sources_own_test(job):
+    check_test_maple_tree(job)
 
 
 @in_guest(f"""

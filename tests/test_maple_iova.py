@@ -14,17 +14,30 @@ def ktap_figures(text, name):
     return [int(value) for value in re.findall(rf": {name} (\d+)", text)]
 
 
-@pytest.mark.parametrize("ops", [
-    200_000, pytest.param(1_000_000, marks=pytest.mark.thorough)])
-@pytest.mark.other_kernels
-@in_guest("maplescope selftest --ops $ops 'contract_*' 'iova_*' >ktap",
-          boot="module", **MODULE_ON_LATEST)
-def test_random_operations_with_failing_allocations(job, ops):
+def self_tests(ops):
+    return in_guest(
+        f"maplescope selftest --ops {ops} 'contract_*' 'iova_*' >ktap",
+        boot="module", **MODULE_ON_LATEST)
+
+
+def check_self_tests(job, ops):
     ktap = job.text("ktap")
     assert ktap.count("\n  ok") == 3 * 7 and "SKIP" not in ktap
     for name in ("injected_failures", "deferred_frees"):
         assert min(ktap_figures(ktap, name)) > ops / 1000
     assert max(ktap_figures(ktap, "refused_requests")) > ops / 100
+
+
+@pytest.mark.other_kernels
+@self_tests(200_000)
+def test_random_operations_with_failing_allocations(job):
+    check_self_tests(job, 200_000)
+
+
+@pytest.mark.thorough
+@self_tests(1_000_000)
+def test_a_million_operations_with_failing_allocations(job):
+    check_self_tests(job, 1_000_000)
 
 
 @in_guest("""
