@@ -149,6 +149,10 @@ def test_the_module_agrees_with_breakpoints(job):
                        ("other", "append"), ("other", "store_root")]:
         key = {"tree": tree, "path": path}
         assert module.total(**key) == breakpoints.total(**key)
+        # See "Debugging kernels" in docs/measuring.md.
+        if job.kernel == "debug" and path in ("slot_store", "append",
+                                              "store_root"):
+            continue
         # Breakpoints read some ten instructions more; see results/accuracy.md.
         assert module.corrected_median(**key) == pytest.approx(
             breakpoints.corrected_median(**key), rel=0.1, abs=12)

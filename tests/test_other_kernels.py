@@ -31,6 +31,13 @@ def test_each_has_its_options_and_its_compiler_built_the_modules(job):
         assert compiler in comments
 
 
+@in_guest("maplescope record -- true >report", boot="module",
+          kernels=["gcc", "debug"], only=True)
+def test_a_report_says_if_the_kernel_is_a_debugging_one(job):
+    assert ("\ndebug    CONFIG_KASAN, CONFIG_LOCKDEP: " in job.text("report")
+            ) == (job.kernel == "debug")
+
+
 @in_guest("cp /proc/lockdep_stats .", boot="module", kernels=["debug"],
           only=True)
 def test_lockdep_is_still_checking(job):

@@ -78,6 +78,27 @@ static void print_untraced(FILE *out, enum markup markup,
 			rec->output.left_out_bytes ? " from its end" : "");
 }
 
+/* Whoever reads a pasted report cannot see this in the kernel's release. */
+static void print_debugging(FILE *out, enum markup markup,
+			    const struct recording *rec)
+{
+	static const char *const slow_options[] = { "CONFIG_KASAN",
+						    "CONFIG_LOCKDEP",
+						    "CONFIG_SLUB_DEBUG_ON" };
+	const char *found = "";
+
+	for_each_in(option, rec->kernel.options, rec->kernel.nr_options)
+		for_each_in(slow, slow_options, ARRAY_SIZE(slow_options))
+			if (!strcmp(option->name, *slow))
+				found = phrase("%s%s%s", found,
+					       *found ? ", " : "", *slow);
+	if (*found)
+		print_fact(
+			out, markup, "debug",
+			"%s: counts hold, but durations and shares are far from a production kernel's",
+			found);
+}
+
 void report_heading(FILE *out, enum markup markup, const struct recording *rec)
 {
 	bool instructions = rec->clock == CLOCK_KIND_INSTRUCTIONS;
@@ -85,6 +106,7 @@ void report_heading(FILE *out, enum markup markup, const struct recording *rec)
 	print_fact(out, markup, "kernel", "%s, %u CPU%s (%s)",
 		   rec->kernel.release, rec->machine.cpus,
 		   rec->machine.cpus == 1 ? "" : "s", rec->machine.cpu);
+	print_debugging(out, markup, rec);
 	if (rec->command && rec->exit_status > 0)
 		print_fact(out, markup, "command", "%s (exit status %d)",
 			   rec->command, rec->exit_status);
