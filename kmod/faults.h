@@ -15,13 +15,14 @@ struct ms_faults {
 	unsigned int percent; /* in: how many should fail */
 	u64 random; /* in: the seed */
 	u64 tried, failed, blocking;
+	struct task_struct *task; /* on PREEMPT_RT, others may preempt it */
 };
 
 /* One job at a time. Fails if the running kernel's allocator cannot be probed. */
 int ms_faults_arm(const struct ms_engine *engine);
 void ms_faults_disarm(const struct ms_engine *engine);
 
-/* Between these, this CPU's allocations are subject to @faults. Interrupts are off. */
+/* Between these, the caller's allocations are subject to @faults, and it must not block. */
 unsigned long ms_faults_begin(struct ms_faults *faults);
 void ms_faults_end(unsigned long flags);
 

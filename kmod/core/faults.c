@@ -9,12 +9,13 @@
 #include <linux/container_of.h>
 #include <linux/export.h>
 #include <linux/gfp.h>
-#include <linux/irqflags.h>
 #include <linux/kprobes.h>
+#include <linux/local_lock.h>
 #include <linux/maple_tree.h>
 #include <linux/percpu.h>
 #include <linux/preempt.h>
 #include <linux/ptrace.h>
+#include <linux/sched.h>
 #include <linux/slab.h>
 
 #include "kmod/arch/arch.h"
@@ -26,6 +27,8 @@ EXPORT_SYMBOL_GPL(ms_faults_armed);
 
 /* Set between ms_faults_begin() and ms_faults_end(). */
 static DEFINE_PER_CPU(struct ms_faults *, current_faults);
+/* Turns interrupts off, except on PREEMPT_RT, where an allocator's own locks may sleep. */
+static DEFINE_PER_CPU(local_lock_t, faults_lock) = INIT_LOCAL_LOCK(faults_lock);
 
 /* The slab functions that allocate nodes. Each takes the cache and then the GFP flags. */
 static struct hook {
@@ -46,7 +49,7 @@ bool ms_fault_decide(gfp_t gfp)
 	struct ms_faults *faults = this_cpu_read(current_faults);
 	bool fail;
 
-	if (!faults || in_nmi())
+	if (!faults || faults->task != current || in_nmi())
 		return false;
 	fail = ms_random(&faults->random, 100) < faults->percent;
 	faults->tried++;
@@ -61,7 +64,8 @@ unsigned long ms_faults_begin(struct ms_faults *faults)
 {
 	unsigned long flags;
 
-	local_irq_save(flags);
+	local_lock_irqsave(&faults_lock, flags);
+	faults->task = current;
 	this_cpu_write(current_faults, faults);
 	return flags;
 }
@@ -70,7 +74,7 @@ EXPORT_SYMBOL_GPL(ms_faults_begin);
 void ms_faults_end(unsigned long flags)
 {
 	this_cpu_write(current_faults, NULL);
-	local_irq_restore(flags);
+	local_unlock_irqrestore(&faults_lock, flags);
 }
 EXPORT_SYMBOL_GPL(ms_faults_end);
 

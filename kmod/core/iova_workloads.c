@@ -365,7 +365,8 @@ static int remote(struct iova_load *load)
 	if (!batch)
 		return -ENOMEM;
 	batch->meter = iova_meter(load);
-	batch->interrupt = IRQ_WORK_INIT_HARD(free_in_interrupt);
+	/* On PREEMPT_RT it runs in a thread, as a device's handler does. */
+	batch->interrupt = IRQ_WORK_INIT(free_in_interrupt);
 	INIT_WORK(&batch->work, free_in_worker);
 	iova_load_begin(load);
 	for (u64 op = 1; op <= load->ops && !error; op++) {
