@@ -9,6 +9,16 @@
 #define module_init(function) static int (*const run_all)(void) = function
 #define module_exit(function)
 
+/* Some of the source's tests validate a tree without its lock, which lockdep reports. */
+static void validate_under_rcu(struct maple_tree *tree)
+{
+	guard(rcu)();
+	mt_validate(tree);
+}
+
+#undef mt_validate
+#define mt_validate validate_under_rcu
+
 #include "source/test_maple_tree.c"
 
 int ms_source_test(unsigned int *checks, unsigned int *passed)
