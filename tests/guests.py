@@ -55,6 +55,7 @@ SLOWNESS = {"debug": 3}
 RUNNER = f"""
 export PATH="$PATH:{ROOT}/build/tests/tools:{ROOT}/tests/tools"
 dmesg >boot-dmesg
+[ -d /sys/kernel/mm/transparent_hugepage ] || echo 8 >/proc/sys/vm/nr_hugepages
 for job in job*; do
     dmesg --clear
     (cd "$job" && $1 bash -euo pipefail script \\

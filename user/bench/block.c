@@ -17,6 +17,8 @@
 
 char *bench_contiguous_buffer(size_t size)
 {
+	char *reserved;
+
 	size = roundup(size, HUGE_PAGE);
 	if (mmap(ARENA, size, PROT_READ | PROT_WRITE,
 		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
@@ -24,9 +26,14 @@ char *bench_contiguous_buffer(size_t size)
 		return NULL;
 	madvise(ARENA, size, MADV_HUGEPAGE);
 	memset(ARENA, 0, size);
-	if (madvise(ARENA, size, MADV_COLLAPSE))
-		notice("got no huge page (%s), so a read may be mapped in several pieces",
-		       strerror(errno));
+	if (!madvise(ARENA, size, MADV_COLLAPSE))
+		return ARENA;
+	/* PREEMPT_RT has no transparent huge pages. */
+	reserved = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB, -1, 0);
+	if (reserved != MAP_FAILED)
+		return reserved;
+	notice("got no huge page, so a read may be mapped in several pieces; reserve some with 'sysctl vm.nr_hugepages=8'");
 	return ARENA;
 }
 
