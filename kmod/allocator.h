@@ -18,6 +18,8 @@ struct ms_iova_allocator {
 	const char *name;
 	/* It allocates maple nodes, so injected failures must reach it. */
 	bool uses_maple_nodes;
+	/* It can get no memory there. Its frees still never fail. */
+	bool may_refuse_in_interrupts;
 	/*
 	 * It may refuse a request that fits, or reserve more than it is asked to.
 	 * The tests in core/iova_tests.c forbid both, and so leave it out.

@@ -5,8 +5,8 @@ import re
 import pytest
 
 import sabotage
-from guests import (MODULE_ON_LATEST, MODULE_ON_OLDEST, ONLY_LATEST,
-                    default_engines, in_guest)
+from guests import (FOR_MODULE, MODULE_ON_LATEST, MODULE_ON_OLDEST,
+                    ONLY_LATEST, default_engines, in_guest)
 from harness import figures
 
 
@@ -32,6 +32,21 @@ def check_self_tests(job, ops):
 @self_tests(200_000)
 def test_random_operations_with_failing_allocations(job):
     check_self_tests(job, 200_000)
+
+
+@pytest.mark.other_kernels
+@in_guest("""
+maplescope bench iova-remote --engine kernel --allocator maple --cache off \\
+    --from interrupt --ops 2000 >out
+""", boot="module", **FOR_MODULE)
+def test_an_interrupt_takes_no_slab_sheaf(job):
+    run = figures(job.text("out"))["kernel maple"]
+    assert run["failed_allocs"] == 0
+    if job.kernel in ("6.12", "latest-rt"):
+        assert "deferred_frees" not in run
+    else:
+        # All but the last four of each 64, which are in the array by then.
+        assert run["deferred_frees"] == 31 * 60 + 12
 
 
 @pytest.mark.thorough

@@ -82,7 +82,7 @@ int iova_meter_report(const struct iova_meter *meter, u64 ops)
 		ms_figure(job, "free_mean_ns",
 			  meter->frees.ns / meter->frees.count);
 	ms_figure(job, "failed_allocs", meter->failures);
-	if (meter->faults.percent && !meter->load->cache)
+	if ((meter->faults.percent && !meter->load->cache) || meter->deferred)
 		ms_figure(job, "deferred_frees", meter->deferred);
 	return 0;
 }

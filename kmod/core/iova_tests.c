@@ -5,9 +5,13 @@
 #include <linux/atomic.h>
 #include <linux/bitmap.h>
 #include <linux/bitops.h>
+#include <linux/completion.h>
+#include <linux/container_of.h>
 #include <linux/cpumask.h>
+#include <linux/irq_work.h>
 #include <linux/log2.h>
 #include <linux/minmax.h>
+#include <linux/preempt.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
 #include <linux/string.h>
@@ -211,6 +215,8 @@ struct tester {
 	} slots[SLOTS_PER_THREAD];
 	struct slot *slot; /* of this step */
 	int error;
+	struct irq_work interrupt;
+	struct completion interrupt_done;
 };
 
 static void alloc_into(struct tester *tester, struct slot *slot)
@@ -233,7 +239,8 @@ static void alloc_into(struct tester *tester, struct slot *slot)
 	if (pfn) {
 		slot->range = (struct ms_range){ pfn, pfn + request.pages - 1 };
 		tester->error = claim(model, &request, pfn);
-	} else if (tester->faults.failed == failed) {
+	} else if (tester->faults.failed == failed &&
+		   (in_task() || !model->allocator->may_refuse_in_interrupts)) {
 		tester->error = ms_fail(
 			model->job, "%lu pages were refused, though they fit",
 			request.pages);
@@ -262,13 +269,27 @@ static void alloc_or_free(struct tester *tester)
 		alloc_into(tester, tester->slot);
 }
 
-static void alloc_or_free_with_faults(void *data)
+static void alloc_or_free_with_faults(struct tester *tester)
 {
-	struct tester *tester = data;
 	unsigned long flags = ms_faults_begin(&tester->faults);
 
 	alloc_or_free(tester);
 	ms_faults_end(flags);
+}
+
+/* Like a device's handler, and unlike an IPI's, this runs in a thread on PREEMPT_RT. */
+static void step_in_interrupt(struct irq_work *interrupt)
+{
+	struct tester *tester =
+		container_of(interrupt, struct tester, interrupt);
+
+	alloc_or_free_with_faults(tester);
+	complete(&tester->interrupt_done);
+}
+
+static void raise_interrupt(void *interrupt)
+{
+	irq_work_queue(interrupt);
 }
 
 /* Takes the step in an interrupt on another CPU. Returns false if there is none. */
@@ -277,9 +298,12 @@ static bool step_on_other_cpu(struct tester *tester)
 	unsigned int other =
 		cpumask_any_but(cpu_online_mask, raw_smp_processor_id());
 
-	return other < nr_cpu_ids &&
-	       !smp_call_function_single(other, alloc_or_free_with_faults,
-					 tester, true);
+	if (other >= nr_cpu_ids ||
+	    smp_call_function_single(other, raise_interrupt, &tester->interrupt,
+				     true))
+		return false;
+	wait_for_completion(&tester->interrupt_done);
+	return true;
 }
 
 static int thread_main(struct ms_worker *worker)
@@ -291,6 +315,8 @@ static int thread_main(struct ms_worker *worker)
 	if (!tester)
 		return -ENOMEM;
 	tester->model = model;
+	tester->interrupt = IRQ_WORK_INIT(step_in_interrupt);
+	init_completion(&tester->interrupt_done);
 	tester->faults =
 		(struct ms_faults){ .percent = 30, .random = worker->random };
 	for (u64 op = 0; op < worker->job->args[MS_ARG_OPS] / THREADS && !error;
@@ -312,6 +338,7 @@ static int thread_main(struct ms_worker *worker)
 		if (slot->range.first)
 			free_from(model, slot);
 	atomic64_add(tester->faults.failed, &model->injected);
+	irq_work_sync(&tester->interrupt);
 	kfree(tester);
 	return error;
 }

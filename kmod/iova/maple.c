@@ -353,6 +353,9 @@ static MS_PROBED struct maple_iova *maple_alloc_iova(struct ms_domain *domain,
 		return NULL;
 
 	spin_lock_irqsave(&domain->lock, flags);
+	/* If every free comes in an interrupt, no later free will do this. */
+	if (MAPLE_IOVA_NO_NODES_IN_INTERRUPTS && unlikely(domain->deferred))
+		erase_deferred(domain, &domain->deferred);
 	if (likely(!is_known_to_fail(domain, &request)))
 		error = try_alloc(domain, &request, entry);
 	if (unlikely(error == -ENOSPC))
@@ -608,6 +611,7 @@ static void maple_iova_exit(void)
 const struct ms_iova_allocator ms_maple_allocator = {
 	.name = "maple",
 	.uses_maple_nodes = true,
+	.may_refuse_in_interrupts = MAPLE_IOVA_NO_NODES_IN_INTERRUPTS,
 	.tests = maple_iova_contract_tests,
 	.init = maple_iova_init,
 	.exit = maple_iova_exit,
