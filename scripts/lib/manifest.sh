@@ -110,10 +110,12 @@ update_copy() {
 	env -C "$1/linux" xargs -d '\n' -r rm -rf -- <to-remove
 	: >overlaid
 	[[ -z ${4:-} ]] || find "$4" -type f -printf '%P\n' | sort >overlaid
-	paths_in to-copy | sort | comm -23 - overlaid | copy_files "$3" "$1/linux" &&
-		paths_in to-copy | sort | comm -12 - overlaid | copy_files "${4:-.}" "$1/linux" &&
-		paths_in to-copy | manifest_of "$1/linux" >copied || true
-	if ! cmp -s copied to-copy; then
+	if ! {
+		paths_in to-copy | sort | comm -23 - overlaid | copy_files "$3" "$1/linux" &&
+			paths_in to-copy | sort | comm -12 - overlaid | copy_files "${4:-.}" "$1/linux" &&
+			paths_in to-copy | manifest_of "$1/linux" >copied &&
+			cmp -s copied to-copy
+	}; then
 		need_room "$1"
 		die "$3 changed while it was being read" "run the same command again"
 	fi
