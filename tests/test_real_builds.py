@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""`build` and `ab --source` on Debian's newest source. These take minutes."""
+"""`build` and `ab --source` on Debian's sources. These take minutes."""
 import csv
 import os
 import re
@@ -8,7 +8,7 @@ import textwrap
 
 import pytest
 
-from harness import CACHE, MAPLESCOPE, ROOT, latest_series, run
+from harness import CACHE, MAPLESCOPE, ROOT, Recording, latest_series, run
 from other_kernels import BUILD_SECONDS, kernel_argument
 
 pytestmark = [pytest.mark.thorough, pytest.mark.timeout(4 * BUILD_SECONDS)]
@@ -93,6 +93,23 @@ def test_ab_measures_a_patch_of_known_cost(history, tmp_path):
     base, new = (1e9 / float(row[side]) for side in ("base", "new"))
     # Each operation grows the heap once.
     assert new - base == pytest.approx(NOPS, rel=0.02)
+
+
+@pytest.mark.parametrize("series, options, source", [
+    ("6.1", [], "tracepoint"), ("6.12", ["--module"], "module")])
+def test_older_series_build_boot_and_are_counted(tmp_path, series, options,
+                                                 source):
+    name = f"test-{series}"
+    run("build", "--source", series, "--name", name, check=True,
+        timeout=BUILD_SECONDS)
+    run("vm", "--kernel", name, *options, "--", "sh", "-ec", """
+        for n in 300 600; do
+            maplescope record -o $n.json -- maplescope bench brk --ops $n
+        done""", cwd=tmp_path, check=True, timeout=BUILD_SECONDS,
+        stdin=subprocess.DEVNULL)
+    few, many = (Recording(tmp_path / f"{n}.json").total(
+        tree="vma", source=source) for n in (300, 600))
+    assert many - few == 3 * 300
 
 
 def test_real_options_that_do_not_take(tmp_path):

@@ -55,6 +55,11 @@ join_fragments() {
 	cat base needed wanted | last_settings >settings
 }
 
+# add_default LISTS SETTING: to the small configuration, unless a fragment has decided it.
+add_default() {
+	[[ $(<"$1/target") != allnoconfig ]] || grep -q "^${2%%=*}=" "$1/settings" || echo "$2" >>"$1/settings"
+}
+
 # drop_options LISTS: takes the options on standard input out of the lists in that folder.
 drop_options() {
 	local option
