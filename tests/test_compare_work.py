@@ -144,25 +144,53 @@ def varied(one, part):
             for step in (-1, 0, 1)]
 
 
-@pytest.mark.parametrize("cost, change", [(12240, 2), (9000, -25)])
-def test_a_patch_that_changes_a_jobs_stores_is_not_scaled_away(tmp_path, cost,
-                                                               change):
-    """At +2% the sides take much the same time, as a fixed time would."""
-    base, new = fixed_work(1000, 12000, stores_each=4), fixed_work(1000, cost)
-    pair = sides(tmp_path, varied(base, 1e-4), varied(new, 1e-4))
-    assert headline_change(*pair) == pytest.approx(change, abs=0.1)
-    assert "4,000 and 3,000 stores a run" in finding(*pair)
+@pytest.mark.parametrize("stores_each, status", [(3, 125), (5, 0)])
+@pytest.mark.parametrize("clock, noise", [("instructions", 1e-4),
+                                          ("native", 0.05)])
+def test_a_patch_that_changes_a_jobs_stores_is_not_scaled_away(
+        tmp_path, stores_each, status, clock, noise):
+    """It costs 2%, so the sides take the same time, as a fixed time would."""
+    base = fixed_work(1000, 120000, stores_each=4)
+    new = fixed_work(1000, 122400, stores_each=stores_each)
+    # In all, the stores take as long as before.
+    base["series"] = [series("append", [3000] * 4000)]
+    new["series"] = [series("append", [min(3000, 12000 // stores_each)]
+                            * 1000 * stores_each)]
+    pair = sides(tmp_path, varied(base, noise), varied(new, noise), clock)
+    assert float(rows(*pair)["all", "untraced_cpu_ns"]["change_pct"]) == (
+        pytest.approx(2))
     assert rows(*pair)["all", "cpu_ns"]["scaled_per"] == ""
+    assert f"4,000 and {stores_each},000 stores a run" in finding(*pair)
+    assert f"work changed by {25 * (stores_each - 4):+}.0%" in finding(*pair)
+    if clock == "instructions":
+        assert gate(*pair).returncode == status
 
 
-def test_a_fixed_time_whose_stores_repeat_is_still_one(tmp_path):
+@pytest.mark.parametrize("noise", [1e-4, 0.01])
+@pytest.mark.parametrize("change", [{}, {"untraced_cpu_ns": 0}])
+def test_a_fixed_time_whose_stores_repeat_is_still_one(tmp_path, noise,
+                                                       change):
     """Its start takes longer on the new side."""
-    new = fixed_time(12000)
+    base, new = fixed_time(9900), fixed_time(12000)
     for key in ("command_cpu_ns", "duration_ns", "untraced_cpu_ns"):
         new[key] += TIME // 50
-    pair = sides(tmp_path, varied(fixed_time(9900), 1e-4), varied(new, 1e-4))
+    pair = sides(tmp_path, varied(base | change, noise),
+                 varied(new | change, noise))
     assert "times are compared per store" in finding(*pair)
     assert gate(*pair).returncode == 1
+
+
+def test_so_is_one_whose_probes_add_little(tmp_path):
+    pair = sides(tmp_path, *(
+        varied(fixed_time(cost) | {"added_ns": TIME // 50}, 1e-4)
+        for cost in (9900, 12000)))
+    assert "times are compared per store" in finding(*pair)
+
+
+def test_a_repeated_job_that_did_half_as_much_is_in_doubt(tmp_path):
+    pair = sides(tmp_path, *(varied(fixed_work(ops, 9900), 1e-4)
+                             for ops in (1000, 500)))
+    assert finding(*pair).startswith("The runs seem to have done different")
 
 
 def test_a_few_more_stores_at_start_up_are_no_more_work(tmp_path):

@@ -205,6 +205,10 @@ static enum gate check_time(const struct comparison *cmp, double percent,
 		return GATE_TREE_FAILED;
 	if (coverage != GATE_PASSED)
 		return coverage;
+	/* If it was a fixed time after all, fewer stores are less work. */
+	if (cmp->work.job_makes_other_stores &&
+	    100 * (cmp->work.base_amount / cmp->work.new_amount - 1) > percent)
+		return GATE_WORK_UNKNOWN;
 	if (!suspect)
 		return measured ? GATE_PASSED : GATE_UNSURE;
 	if (cmp->work.is_doubtful && cmp->work.unit == PER_STORE)

@@ -15,6 +15,8 @@
 #define START_UP_STORES 100
 /* Sides that are not surely of fixed time must differ by this much in their stores. */
 #define LEAST_DIFFERENCE 0.02
+/* Fewer often lie close together by chance. */
+#define RUNS_TO_SEE_A_REPEAT 3
 
 struct sides {
 	const struct run_summaries *base, *new;
@@ -201,25 +203,30 @@ static double lesser_time_spread(const struct run_summaries *runs)
 }
 
 /* In a fixed time it is the work that varies. In a fixed job it is the time. */
-static bool repeats_a_job(const struct run_summaries *runs)
+static bool repeats_its_stores(const struct run_summaries *runs)
 {
-	return spread_of(runs, stores_of) <
-	       FIXED_TIME_PART * lesser_time_spread(runs);
+	return runs->count >= RUNS_TO_SEE_A_REPEAT &&
+	       spread_of(runs, stores_of) <
+		       FIXED_TIME_PART * lesser_time_spread(runs);
 }
 
-/* As when a patch changes how mappings merge. A rate of the workload's own tells better. */
-static bool one_job_makes_other_stores(const struct sides *sides)
+/*
+ * For sides that took about the same time, with different numbers of stores. That
+ * may be a fixed time, or one job under a patch that changes how mappings merge.
+ */
+static bool seem_to_repeat_one_job(const struct sides *sides)
 {
-	/* On so quiet a clock even a fixed time's work repeats, but the probes give it away. */
-	bool shows_fixed_time = lesser_time_spread(sides->base) <
-					LEAST_SPREAD &&
-				time_ignores_probes(&sides->all);
+	double noise = lesser_time_spread(sides->base),
+	       added = median_of(&sides->all, added_time_of);
 
-	return isnan(median_of(&sides->all, traced_rate_of)) &&
-	       stores_differ(sides) && repeats_a_job(sides->base) &&
-	       repeats_a_job(sides->new) &&
-	       lesser_time_spread(&sides->all) >= LEAST_SPREAD &&
-	       !shows_fixed_time;
+	if (!repeats_its_stores(sides->base) || !repeats_its_stores(sides->new))
+		return false;
+	/* On a quiet clock even a fixed time's work repeats, but only a job grows when traced. */
+	if (noise * median_of(&sides->all, cpu_time_of) <
+	    FIXED_TIME_PART * added)
+		return median_of(&sides->all, lengthening_of) >=
+		       FIXED_TIME_PART * added;
+	return noise >= LEAST_SPREAD;
 }
 
 /* For runs that are not surely of fixed time, but whose stores differ. */
@@ -248,7 +255,9 @@ static struct work choose_unit(const struct sides *sides,
 		return (struct work){ PER_OWN_OPERATION,
 				      .in_fixed_time = true };
 	if (conditions.stores_compare && conditions.same_command &&
-	    isnan(bench_spread) && one_job_makes_other_stores(sides))
+	    isnan(bench_spread) && !isnan(fixed_ns) &&
+	    isnan(median_of(&sides->all, traced_rate_of)) &&
+	    stores_differ(sides) && seem_to_repeat_one_job(sides))
 		return (struct work){
 			.unit = PER_RUN,
 			.job_makes_other_stores = true,

@@ -127,9 +127,12 @@ static const char *work_finding(const struct comparison *cmp)
 
 	if (work->job_makes_other_stores)
 		return phrase(
-			"The sides made %s and %s stores a run, and each repeated its number, so they are taken to have done the same job; if not, --rate can tell.",
+			"The sides made %s and %s stores a run, and each repeated its number, so they are taken to have done the same job. If instead they ran for a fixed time, their work changed by %s; --rate can tell.",
 			speed_text(work->base_amount),
-			speed_text(work->new_amount));
+			speed_text(work->new_amount),
+			change_text(
+				100 *
+				(work->new_amount / work->base_amount - 1)));
 	if (work->unit == PER_RUN)
 		return "";
 	if (work->is_doubtful)
