@@ -29,8 +29,10 @@ char *bench_contiguous_buffer(size_t size)
 	if (!madvise(ARENA, size, MADV_COLLAPSE))
 		return ARENA;
 	/* PREEMPT_RT has no transparent huge pages. */
-	reserved = mmap(NULL, size, PROT_READ | PROT_WRITE,
-			MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB, -1, 0);
+	reserved =
+		mmap(NULL, size, PROT_READ | PROT_WRITE,
+		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB | MAP_POPULATE,
+		     -1, 0);
 	if (reserved != MAP_FAILED)
 		return reserved;
 	notice("got no huge page, so a read may be mapped in several pieces; reserve some with 'sysctl vm.nr_hugepages=8'");
