@@ -76,7 +76,8 @@ static int run(const struct kernel_build *build)
 
 	if (status)
 		return status < 0 ? error_print(&err) : status;
-	puts(folders.items[0]);
+	for_each_in(folder, folders.items, folders.count)
+		puts(*folder);
 	return EXIT_SUCCESS;
 }
 

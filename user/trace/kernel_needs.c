@@ -22,60 +22,62 @@ struct needed_option {
 
 struct need {
 	enum kernel_use use;
+	unsigned int since; /* on an older kernel, the options would not help */
 	const char *cost;
 	const struct needed_option *options; /* ended by an empty one */
-	unsigned int since; /* on an older kernel, the options would not help */
 };
 
 #define OPTIONS(...) ((const struct needed_option[]){ __VA_ARGS__, {} })
 
 static const struct need needs[] = {
-	{ USE_TRACING, "nothing can be traced",
+	{ USE_TRACING, .cost = "nothing can be traced",
 	  .options = OPTIONS(
 		  { .name = "BPF_SYSCALL" }, { .name = "PERF_EVENTS" },
 		  { .name = "BPF_EVENTS" }, { .name = "DEBUG_INFO_BTF" },
 		  { .name = "PROC_FS" }, { .name = "SYSFS" }) },
 	{ USE_FEATURE,
-	  "there is no profile and no --stacks, and only tracepoints can time stores",
+	  .cost = "there is no profile and no --stacks, and only tracepoints can time stores",
 	  .options = OPTIONS({ .name = "KALLSYMS" }) },
 	/* x86 allows a breakpoint in the kernel only where it would allow a kprobe. */
 	{ USE_FEATURE,
-	  "neither breakpoints nor the module can time stores, so splits, rebalances and spanning stores have no durations",
+	  .cost = "neither breakpoints nor the module can time stores, so splits, rebalances and spanning stores have no durations",
 	  .options = OPTIONS({ .name = "KPROBES" }), .since = LINUX(6, 12) },
 	{ USE_FEATURE,
-	  "fentry cannot time gap searches, IOVA calls or other functions",
+	  .cost = "fentry cannot time gap searches, IOVA calls or other functions",
 	  .options = OPTIONS({ .name = "BPF_JIT" },
 			     { .name = "FUNCTION_TRACER" },
 			     { .name = "DYNAMIC_FTRACE" }) },
 	{ USE_FEATURE,
-	  "kprobes cannot time gap searches, IOVA calls or other functions",
+	  .cost = "kprobes cannot time gap searches, IOVA calls or other functions",
 	  .options = OPTIONS(
 		  { .name = "KPROBE_EVENTS", .only_without = "FPROBE" }) },
 	{ USE_FEATURE,
-	  "where tasks are preempted in the kernel, some calls of a timed function lose their durations",
+	  .cost = "where tasks are preempted in the kernel, some calls of a timed function lose their durations",
 	  .options = OPTIONS({ .name = "FPROBE" }), .since = LINUX(6, 6) },
 	{ USE_FEATURE,
-	  "the time for which a task was preempted is not taken off gap searches or an IOVA domain's figures",
+	  .cost = "the time for which a task was preempted is not taken off gap searches or an IOVA domain's figures",
 	  .options = OPTIONS({ .name = "SCHED_INFO" }) },
 	/* The command is started through a socket pair. */
-	{ USE_FEATURE, "record cannot start a command",
+	{ USE_FEATURE, .cost = "record cannot start a command",
 	  .options = OPTIONS({ .name = "UNIX", .may_be_module = true }) },
 	{ USE_FEATURE,
-	  "processes that a command leaves running are not ended, and their CPU time is left out",
+	  .cost = "processes that a command leaves running are not ended, and their CPU time is left out",
 	  .options = OPTIONS({ .name = "PROC_CHILDREN" }) },
-	{ USE_FEATURE, "--cgroup does not work",
+	{ USE_FEATURE, .cost = "--cgroup does not work",
 	  .options = OPTIONS({ .name = "CGROUPS" }) },
-	{ USE_FEATURE, "sweep cannot pad a command's address space",
+	{ USE_FEATURE, .cost = "sweep cannot pad a command's address space",
 	  .options = OPTIONS({ .name = "SECCOMP_FILTER" }) },
 
-	{ USE_MODULE, "maplescope.ko and the engines cannot be built or loaded",
+	{ USE_MODULE,
+	  .cost = "maplescope.ko and the engines cannot be built or loaded",
 	  .options = OPTIONS({ .name = "MODULES" }), .since = LINUX(6, 12) },
-	{ USE_FEATURE, "maplescope.ko and the engines cannot be unloaded",
+	{ USE_FEATURE,
+	  .cost = "maplescope.ko and the engines cannot be unloaded",
 	  .options =
 		  OPTIONS({ .name = "MODULE_UNLOAD", .only_with = "MODULES" }),
 	  .since = LINUX(6, 12) },
 	{ USE_FEATURE,
-	  "fentry cannot time the functions of maplescope.ko or of an engine",
+	  .cost = "fentry cannot time the functions of maplescope.ko or of an engine",
 	  .options = OPTIONS(
 		  { .name = "DEBUG_INFO_BTF_MODULES", .only_with = "MODULES" }),
 	  .since = LINUX(6, 12) },
@@ -84,7 +86,7 @@ static const struct need needs[] = {
 	 * Without SHMEM, ramfs stands in for tmpfs. Without ACPI a guest cannot
 	 * power off. scripts/guest-init says what the four serial ports are for.
 	 */
-	{ USE_GUEST, "'maplescope vm' cannot boot it",
+	{ USE_GUEST, .cost = "'maplescope vm' cannot boot it",
 	  .options = OPTIONS({ .name = "64BIT" }, { .name = "BLK_DEV_INITRD" },
 			     { .name = "BINFMT_ELF" },
 			     { .name = "BINFMT_SCRIPT" },
@@ -96,14 +98,16 @@ static const struct need needs[] = {
 			     { .name = "VIRTIO_PCI", .driver = "virtio_pci" },
 			     { .name = "FUSE_FS", .driver = "fuse" },
 			     { .name = "VIRTIO_FS", .driver = "virtiofs" }) },
-	{ USE_FEATURE, "'maplescope vm' cannot show why a guest failed",
+	{ USE_FEATURE, .cost = "'maplescope vm' cannot show why a guest failed",
 	  .options = OPTIONS({ .name = "SERIAL_8250_CONSOLE" }) },
-	{ USE_GUEST_IOMMU, "'maplescope vm --iommu' gives it no IOMMU",
+	{ USE_GUEST_IOMMU, .cost = "'maplescope vm --iommu' gives it no IOMMU",
 	  .options = OPTIONS({ .name = "INTEL_IOMMU" }) },
-	{ USE_GUEST_DISK, "'maplescope vm --iommu' gives it no virtio disks",
+	{ USE_GUEST_DISK,
+	  .cost = "'maplescope vm --iommu' gives it no virtio disks",
 	  .options =
 		  OPTIONS({ .name = "VIRTIO_BLK", .driver = "virtio_blk" }) },
-	{ USE_GUEST_DISK, "'maplescope vm --iommu' gives it no NVMe disk",
+	{ USE_GUEST_DISK,
+	  .cost = "'maplescope vm --iommu' gives it no NVMe disk",
 	  .options = OPTIONS({ .name = "BLK_DEV_NVME", .driver = "nvme" }) },
 };
 
