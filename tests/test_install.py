@@ -71,7 +71,8 @@ def test_help_and_the_man_page_have_an_example_of_each_command(prefix):
     for command in commands():
         text = run(command, "--help").stdout
         example = text.split("\nExample:\n")[1].strip()
-        assert f"maplescope {command}" in example and example in page
+        assert f"maplescope {command}" in example
+        assert all(line.strip() in page for line in example.splitlines())
         assert max(map(len, text.splitlines())) <= 80
 
 

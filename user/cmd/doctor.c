@@ -21,7 +21,7 @@ static const char help[] =
 	"  --config FILE   only list the options that this kernel configuration lacks,\n"
 	"                  with no boot and no privilege; it may be compressed\n"
 	"\n"
-	"Examples:\n"
+	"Example:\n"
 	"  sudo maplescope doctor\n"
 	"  maplescope doctor --config ~/linux/.config\n";
 
