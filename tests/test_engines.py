@@ -149,7 +149,8 @@ def test_the_module_agrees_with_breakpoints(job):
                        ("other", "append"), ("other", "store_root")]:
         key = {"tree": tree, "path": path}
         assert module.total(**key) == breakpoints.total(**key)
-        # See "Debugging kernels" in docs/measuring.md.
+        # KASAN and lockdep check the probes too, whose cost then varies by
+        # as much as these short paths take.
         if job.kernel == "debug" and path in ("slot_store", "append",
                                               "store_root"):
             continue

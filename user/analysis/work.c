@@ -248,16 +248,20 @@ static struct work choose_unit(const struct sides *sides,
 {
 	double fixed_ns = fixed_time_ns(sides, stores_of);
 	double bench_spread = spread_of(&sides->all, bench_ops_of);
+	bool counts_its_own_work =
+		!isnan(bench_spread) ||
+		!isnan(median_of(&sides->all, traced_rate_of));
+	bool one_command_made_other_stores = conditions.stores_compare &&
+					     conditions.same_command &&
+					     stores_differ(sides);
 
 	if (bench_spread == 0)
 		return (struct work){ .unit = PER_RUN };
 	if (rate_is_of_fixed_time(sides))
 		return (struct work){ PER_OWN_OPERATION,
 				      .in_fixed_time = true };
-	if (conditions.stores_compare && conditions.same_command &&
-	    isnan(bench_spread) && !isnan(fixed_ns) &&
-	    isnan(median_of(&sides->all, traced_rate_of)) &&
-	    stores_differ(sides) && seem_to_repeat_one_job(sides))
+	if (one_command_made_other_stores && !counts_its_own_work &&
+	    !isnan(fixed_ns) && seem_to_repeat_one_job(sides))
 		return (struct work){
 			.unit = PER_RUN,
 			.job_makes_other_stores = true,
@@ -268,8 +272,7 @@ static struct work choose_unit(const struct sides *sides,
 		return (struct work){ PER_STORE, .in_fixed_time = true };
 	if (!isnan(bench_spread))
 		return (struct work){ .unit = PER_BENCH_OPERATION };
-	if (conditions.stores_compare && conditions.same_command &&
-	    stores_differ(sides))
+	if (one_command_made_other_stores)
 		return work_by_stores(sides, !isnan(fixed_ns));
 	return (struct work){ .unit = PER_RUN };
 }
