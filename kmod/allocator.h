@@ -25,6 +25,8 @@ struct ms_iova_allocator {
 	 * The tests in core/iova_tests.c forbid both, and so leave it out.
 	 */
 	bool inexact;
+	/* Of the places where a request fits, it always takes the highest. */
+	bool takes_highest_fit;
 	/* Further self-tests of its own, or NULL. */
 	const struct ms_job_type *tests;
 

@@ -61,7 +61,7 @@ struct ms_engine {
 	struct ms_engine_info info;
 	struct module *owner;
 	const struct ms_tree_ops *tree;
-	/* MS_NR_ALLOCATORS of them, by their enum ms_allocator. */
+	/* By their enum ms_allocator. Read it with ms_engine_allocator(). */
 	const struct ms_iova_allocator *const *allocators;
 	/* Self-tests that need the engine's own types. */
 	const struct ms_job_type *tests;
@@ -72,6 +72,17 @@ struct ms_engine {
 	void (*hook_nothing)(void);
 	struct list_head list;
 };
+
+/* NULL if the engine does not have it, as one from an older release may not. */
+static inline const struct ms_iova_allocator *
+ms_engine_allocator(const struct ms_engine *engine, u64 number)
+{
+	return number < MS_NR_ALLOCATORS &&
+			       MS_ENGINE_HAS_ALLOCATOR(engine->info.flags,
+						       number) ?
+		       engine->allocators[number] :
+		       NULL;
+}
 
 struct ms_memory_ops {
 	void (*measure)(struct ms_tree *tree, struct ms_shape *shape);

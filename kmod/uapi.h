@@ -16,16 +16,19 @@
 #define MS_ENGINE_SHEAF_SHIM 0x2
 /*
  * Bits 2 to 15 say which IOVA allocators it has, by their enum ms_allocator.
- * Every engine has the rbtree, which therefore has no bit.
+ * The rbtree has no such bit: an engine has it, unless it says that it does not.
  */
 #define MS_ENGINE_ALLOCATOR(number) \
 	((number) == MS_RBTREE ? 0 : 0x2U << (number))
-#define MS_ENGINE_HAS_ALLOCATOR(flags, number) \
-	(!(MS_ENGINE_ALLOCATOR(number) & ~(flags)))
+#define MS_ENGINE_HAS_ALLOCATOR(flags, number)                       \
+	((number) == MS_RBTREE ? !((flags)&MS_ENGINE_LACKS_RBTREE) : \
+				 !!((flags)&MS_ENGINE_ALLOCATOR(number)))
 /* MS_ENGINE_ALLOCATOR(MS_MAPLE) */
 #define MS_ENGINE_MAPLE_IOVA 0x4
 /* Its tree workloads give the figures of memory. */
 #define MS_ENGINE_MEASURES_MEMORY 0x10000
+/* It is a running kernel that was built with one of our allocators instead. */
+#define MS_ENGINE_LACKS_RBTREE 0x20000
 
 /* Where a probe finds what it reads, in bytes from the start of each structure. */
 struct ms_layout {
@@ -88,6 +91,7 @@ enum ms_store {
 enum ms_allocator {
 	MS_RBTREE,
 	MS_MAPLE,
+	MS_AUGMENTED,
 	MS_NR_ALLOCATORS
 };
 enum ms_free_from {

@@ -7,7 +7,7 @@ UNITDIR ?= $(PREFIX)/lib/systemd/system
 SHARE = $(DESTDIR)$(PREFIX)/share
 DKMS = $(DESTDIR)/usr/src/maplescope-$(VERSION)
 
-MODULE_SOURCES = $(wildcard kmod/*.h kmod/*/*.[ch]) kmod/Kbuild
+MODULE_SOURCES = $(wildcard kmod/*.h kmod/*/*.[ch] kmod/*/*/*.h) kmod/Kbuild
 
 # $(call copy,MODE,FILES,FOLDER): each keeps its path below the folder.
 copy = for file in $(2); do install -D -m $(1) $$file '$(3)'/$$file || exit; done

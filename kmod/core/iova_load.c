@@ -116,7 +116,10 @@ int iova_load_run(struct ms_job *job)
 	    (load.cache && !ms_arg_within(job, MS_ARG_LOCK_TIME,
 					  "lock-time, with the cache,", 0, 0)))
 		return -EINVAL;
-	load.allocator = job->engine->allocators[job->args[MS_ARG_ALLOCATOR]];
+	load.allocator =
+		ms_engine_allocator(job->engine, job->args[MS_ARG_ALLOCATOR]);
+	if (!load.allocator)
+		return ms_fail(job, "the engine does not have that allocator");
 	load.domain = load.allocator->create();
 	if (!load.domain)
 		return -ENOMEM;

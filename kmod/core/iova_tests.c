@@ -408,9 +408,9 @@ static int test_each_allocator(struct ms_job *job)
 
 	for (unsigned int i = 0; i < MS_NR_ALLOCATORS && !error; i++) {
 		const struct ms_iova_allocator *allocator =
-			job->engine->allocators[i];
+			ms_engine_allocator(job->engine, i);
 
-		if (allocator->inexact)
+		if (!allocator || allocator->inexact)
 			continue;
 		error = test_allocator(job, allocator);
 		if (error == MS_JOB_FAILED && some_passed) {

@@ -33,7 +33,8 @@ static const struct ms_job_type *test_at(const struct ms_engine *engine,
 	if (!test)
 		test = row_at(engine->tests, &index);
 	for (unsigned int i = 0; i < MS_NR_ALLOCATORS && !test; i++)
-		test = row_at(engine->allocators[i]->tests, &index);
+		if (ms_engine_allocator(engine, i))
+			test = row_at(engine->allocators[i]->tests, &index);
 	return test ?: row_at(ms_iova_tests, &index);
 }
 

@@ -6,7 +6,7 @@
 
 #define ALLOCATOR_ROW(number, row) [number] = &(row),
 /* clang-format off */
-static const struct ms_iova_allocator *const allocators[] = {
+static const struct ms_iova_allocator *allocators[] = {
 	MS_ALLOCATORS(ALLOCATOR_ROW)
 };
 /* clang-format on */
@@ -52,15 +52,39 @@ static struct ms_measuring_engine this = {
 static void exit_allocators(unsigned int count)
 {
 	while (count--)
-		if (allocators[count]->exit)
+		if (allocators[count] && allocators[count]->exit)
 			allocators[count]->exit();
+}
+
+/*
+ * Where the kernel's iova.c is one of our allocators, that row has the kernel's calls in
+ * place of the module's copy, so that tests and workloads reach what devices use.
+ */
+static void put_kernels_calls_in_row(enum ms_allocator number)
+{
+	const struct ms_iova_allocator *copy = allocators[number];
+	static struct ms_iova_allocator row;
+
+	row = ms_rbtree_allocator;
+	row.name = copy->name;
+	row.uses_maple_nodes = copy->uses_maple_nodes;
+	row.inexact = copy->inexact;
+	row.takes_highest_fit = copy->takes_highest_fit;
+	row.tests = copy->tests;
+	allocators[number] = &row;
+	allocators[MS_RBTREE] = NULL;
+	this.engine.info.flags |= MS_ENGINE_LACKS_RBTREE;
 }
 
 int ms_this_engine_init(void)
 {
 	int error;
 
+	if (ms_allocator_behind_iova_h != MS_RBTREE)
+		put_kernels_calls_in_row(ms_allocator_behind_iova_h);
 	for (unsigned int i = 0; i < MS_NR_ALLOCATORS; i++) {
+		if (!allocators[i])
+			continue;
 		error = allocators[i]->init ? allocators[i]->init() : 0;
 		if (error) {
 			exit_allocators(i);

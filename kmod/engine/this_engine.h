@@ -16,7 +16,6 @@
 #ifdef MS_CARRIED
 #include "kmod/carried/carried.h"
 #else
-#include <linux/iova.h>
 #include <linux/maple_tree.h>
 
 #define MS_ENGINE_NAME "kernel"

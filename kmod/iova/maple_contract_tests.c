@@ -9,8 +9,11 @@
 #include <linux/minmax.h>
 #include <linux/string.h>
 
+#include "kmod/engine/this_engine.h"
 #include "kmod/faults.h"
-#include "kmod/iova/maple.h"
+#include "kmod/iova/maple/scan.h"
+#include "kmod/iova/maple/store.h"
+#include "kmod/iova/rows.h"
 
 #define SPACE 16384
 

@@ -4,6 +4,13 @@
 #include "kmod/iova/rbtree_hooks.h"
 #include "kmod/iova/rows.h"
 
+/* A kernel from "maplescope build --iova" has set this in its iova.h. */
+#ifndef MS_ALLOCATOR_BEHIND_IOVA_H
+#define MS_ALLOCATOR_BEHIND_IOVA_H MS_RBTREE
+#endif
+
+const enum ms_allocator ms_allocator_behind_iova_h = MS_ALLOCATOR_BEHIND_IOVA_H;
+
 struct ms_domain {
 	struct iova_domain iovad;
 };
@@ -73,7 +80,8 @@ static bool rbtree_reserve(struct ms_domain *domain, unsigned long first,
 
 static spinlock_t *rbtree_lock(struct ms_domain *domain)
 {
-	return &domain->iovad.iova_rbtree_lock;
+	/* Whichever allocator it is, its domain starts with its lock. */
+	return (spinlock_t *)&domain->iovad;
 }
 
 const struct ms_iova_allocator ms_rbtree_allocator = {

@@ -6,6 +6,11 @@
 
 #include "kmod/engine/hooks.h"
 
+/* No other file includes it, as its types may be those of one of our allocators. */
+#ifndef MS_CARRIED
+#include <linux/iova.h>
+#endif
+
 static __always_inline bool free_iova_at_once(struct iova_domain *iovad,
 					      unsigned long pfn)
 {

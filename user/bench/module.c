@@ -68,7 +68,7 @@ static bool is_wanted(const struct allocator *allocator, const char *wanted)
 	if (!strcmp(wanted, "both"))
 		return allocator == kernel_allocator ||
 		       allocator == candidate_allocator;
-	return !strcmp(wanted, allocator->name);
+	return !strcmp(wanted, "all") || !strcmp(wanted, allocator->name);
 }
 
 static int run_on_engine(const struct bench *bench,
@@ -82,6 +82,19 @@ static int run_on_engine(const struct bench *bench,
 	for_each_allocator(allocator) {
 		if (!is_wanted(allocator, wanted))
 			continue;
+		if (allocator == kernel_allocator &&
+		    engine->flags & MS_ENGINE_LACKS_RBTREE) {
+			if (!strcmp(wanted, allocator->name) &&
+			    !strcmp(bench->text[PARAM_ENGINE], engine->name))
+				return fail(
+					err,
+					"name a carried engine, or another allocator",
+					"this kernel was built with --iova, and has no %s allocator",
+					allocator->name);
+			notice("this kernel was built with --iova, so engine %s has no %s allocator to run",
+			       engine->name, allocator->name);
+			continue;
+		}
 		if (!MS_ENGINE_HAS_ALLOCATOR(engine->flags,
 					     allocator->module_number))
 			return fail(

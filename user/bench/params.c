@@ -75,7 +75,7 @@ bool param_is_flag(enum param param)
 	return params[param].kind == FLAG;
 }
 
-/* An allocator's name, or "both". */
+/* An allocator's name, "both" or "all". */
 static int check_allocator(const char *what, const char *text,
 			   struct error *err)
 {
@@ -86,6 +86,7 @@ static int check_allocator(const char *what, const char *text,
 	for_each_allocator(allocator)
 		*APPEND(names, count) = allocator->name;
 	*APPEND(names, count) = "both";
+	*APPEND(names, count) = "all";
 	choice = parse_choice(what, text,
 			      (struct choices){ names, count, sizeof(*names) },
 			      err);

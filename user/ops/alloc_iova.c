@@ -45,20 +45,35 @@ static const struct op_path paths[] = {
 /* Says so if the running kernel's allocator was probed and never called. */
 static const char *say_if_unreached(const struct recording *rec)
 {
-	struct series_key searches = series_key_of(
-		KERNEL_ENGINE, "alloc_iova", kernel_allocator->name, "ok");
-	struct series_key requests = series_key_of(
-		KERNEL_ENGINE, "alloc_iova_fast", kernel_allocator->name, "ok");
-	const struct series *series = recording_find(rec, &searches);
+	uint64_t nr_requests = 0;
+	bool probed = false;
 
-	if (!series || series->coverage != COVERAGE_COMPLETE ||
-	    recording_group_count(rec, &searches))
+	/* Without the rbtree, any of the others may be the kernel's own. */
+	for_each_allocator(allocator) {
+		struct series_key searches = series_key_of(
+			KERNEL_ENGINE, "alloc_iova", allocator->name, "ok");
+		struct series_key requests =
+			series_key_of(KERNEL_ENGINE, "alloc_iova_fast",
+				      allocator->name, "ok");
+		const struct series *series = recording_find(rec, &searches);
+
+		if (!series)
+			continue;
+		if (series->coverage != COVERAGE_COMPLETE ||
+		    recording_group_count(rec, &searches))
+			return NULL;
+		probed = true;
+		nr_requests += recording_group_count(rec, &requests);
+		if (allocator == kernel_allocator)
+			break;
+	}
+	if (!probed)
 		return NULL;
-	if (!recording_group_count(rec, &requests))
+	if (!nr_requests)
 		return "Nothing reached the kernel's IOVA allocator: no device behind a translating IOMMU mapped anything.";
 	return phrase(
 		"The workload never reached the IOVA allocator: the per-CPU cache served all %s requests.",
-		count_text(recording_group_count(rec, &requests)));
+		count_text(nr_requests));
 }
 
 const struct operation alloc_iova_operation = {

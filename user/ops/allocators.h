@@ -15,7 +15,9 @@ struct allocator {
 
 	/* In the module, its alloc_iova() is ENGINE__PREFIXalloc_iova(), and so on. */
 	const char *function_prefix;
-	/* Its free_iova() returns true if it has put off the free. */
+	/* A kernel whose DMA goes through it has this structure. NULL for the stock one. */
+	const char *kernel_type;
+	/* In the module, its free_iova() returns true if it has put off the free. */
 	bool free_can_be_deferred;
 	/* Its alloc_iova_fast() calls its free_iova() when it flushes the cache. */
 	bool flush_calls_free;
@@ -31,7 +33,7 @@ extern const struct allocator allocators[];
 
 /* The one that stock kernels have. */
 extern const struct allocator *const kernel_allocator;
-/* The one that "compare --allocators" sets against that. */
+/* The other of "--allocator both", and of "compare --allocators" with no names. */
 extern const struct allocator *const candidate_allocator;
 
 /* For a name that is not in the table, the empty row. */

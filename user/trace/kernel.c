@@ -85,6 +85,15 @@ static bool has_member(const struct type_index *btf, const char *structure,
 	return false;
 }
 
+static const struct allocator *allocator_of(const struct type_index *btf)
+{
+	for_each_allocator(allocator)
+		if (allocator->kernel_type &&
+		    has_type(btf, allocator->kernel_type, BTF_KIND_STRUCT))
+			return allocator;
+	return kernel_allocator;
+}
+
 struct kernel_types *kernel_inspect(struct kernel_features *features,
 				    struct error *err)
 {
@@ -110,6 +119,7 @@ struct kernel_types *kernel_inspect(struct kernel_features *features,
 		.store_type = has_type(btf, "store_type", BTF_KIND_ENUM),
 		.big_node = has_type(btf, "maple_big_node", BTF_KIND_STRUCT),
 		.iova = has_type(btf, "init_iova_domain", BTF_KIND_FUNC),
+		.allocator = allocator_of(btf),
 		.kprobe_multi = has_type(btf,
 					 "bpf_kprobe_multi_link_fill_link_info",
 					 BTF_KIND_FUNC),

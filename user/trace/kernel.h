@@ -5,6 +5,7 @@
 /* Whether the running kernel lets us trace, and what it has. */
 
 #include "base/error.h"
+#include "ops/allocators.h"
 
 /* Read from BTF, never guessed from the version. */
 struct kernel_features {
@@ -12,6 +13,7 @@ struct kernel_features {
 	bool store_type; /* the path is known when a store starts */
 	bool big_node; /* splits and rebalances go through mas_wr_bnode() */
 	bool iova; /* the IOVA allocator is built in */
+	const struct allocator *allocator; /* behind the DMA API */
 	bool kprobe_multi; /* and its links can be asked what they missed */
 	bool return_pool; /* such a link follows only so many calls at once */
 	bool sleeping_spinlocks; /* PREEMPT_RT */

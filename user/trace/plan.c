@@ -49,10 +49,15 @@ static bool is_asked_for(const struct op_sources *sources, uint32_t ops)
 struct probe_plan *plan_probes(const struct session *session, uint32_t ops,
 			       size_t *count)
 {
-	static const struct ms_engine_info kernel = { .name = KERNEL_ENGINE };
+	/* What the module would say of it, were that loaded. */
+	static struct ms_engine_info kernel = { .name = KERNEL_ENGINE };
+	const struct allocator *allocator = session->kernel.allocator;
 	const struct control *control = &session->control;
 	struct probe_plan *plans = NULL;
 
+	if (allocator && allocator != kernel_allocator)
+		kernel.flags = MS_ENGINE_LACKS_RBTREE |
+			       MS_ENGINE_ALLOCATOR(allocator->module_number);
 	*count = 0;
 	for (size_t i = 0; i < MAX(control->nr_engines, 1); i++) {
 		const struct ms_engine_info *engine =

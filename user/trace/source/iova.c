@@ -71,13 +71,31 @@ static struct series *series_of(struct recording *rec,
 	return series;
 }
 
+/* Whether it is the running kernel's own, with the functions of its iova.h. */
+static bool is_in_kernel(const struct ms_engine_info *engine,
+			 const struct session *session,
+			 const struct allocator *allocator)
+{
+	return !is_carried(engine) && allocator == session->kernel.allocator;
+}
+
+/* The kernel's free_iova() returns nothing, so there a deferred free counts as ok. */
+static bool tells_of_deferral(const struct ms_engine_info *engine,
+			      const struct session *session,
+			      const struct allocator *allocator)
+{
+	return allocator->free_can_be_deferred &&
+	       !is_in_kernel(engine, session, allocator);
+}
+
 /* The series of a tally, or NULL if the slot's allocator has no such path. */
 static struct series *series_of_tally(struct recording *rec,
+				      const struct session *session,
 				      const struct ms_engine_info *engine,
 				      unsigned int slot, enum iova_tally tally)
 {
 	if (tally == TALLY_FREE_DEFERRED &&
-	    !allocator_in(engine, slot)->free_can_be_deferred)
+	    !tells_of_deferral(engine, session, allocator_in(engine, slot)))
 		return NULL;
 	return series_of(rec, engine, slot, tallies[tally].call,
 			 tallies[tally].path);
@@ -85,26 +103,29 @@ static struct series *series_of_tally(struct recording *rec,
 
 /* Where a call is counted if its return was withheld. Most frees have only one outcome. */
 static struct series *series_of_withheld(struct recording *rec,
+					 const struct session *session,
 					 const struct ms_engine_info *engine,
 					 unsigned int slot, enum iova_call call)
 {
-	bool always_ok = call == FREE &&
-			 !allocator_in(engine, slot)->free_can_be_deferred;
+	bool always_ok =
+		call == FREE &&
+		!tells_of_deferral(engine, session, allocator_in(engine, slot));
 
 	return series_of(rec, engine, slot, call,
 			 always_ok ? "ok" : UNKNOWN_PATH);
 }
 
 /* Each call's series are followed by its unknown one. */
-static void add_series(struct recording *rec,
+static void add_series(struct recording *rec, const struct session *session,
 		       const struct ms_engine_info *engine, unsigned int slot)
 {
 	for (enum iova_call call = 0; call < NR_IOVA_CALLS; call++) {
 		for (enum iova_tally tally = 0; tally < NR_IOVA_TALLIES;
 		     tally++)
 			if (tallies[tally].call == call)
-				series_of_tally(rec, engine, slot, tally);
-		series_of_withheld(rec, engine, slot, call);
+				series_of_tally(rec, session, engine, slot,
+						tally);
+		series_of_withheld(rec, session, engine, slot, call);
 	}
 }
 
@@ -112,7 +133,7 @@ static void list_series(const struct probe_plan *plan,
 			const struct session *session, struct recording *rec)
 {
 	for (unsigned int slot = 0; allocator_in(plan->engine, slot); slot++)
-		add_series(rec, plan->engine, slot);
+		add_series(rec, session, plan->engine, slot);
 }
 
 struct slot_programs {
@@ -126,13 +147,14 @@ struct slot_programs {
 
 static struct call_programs programs_for(const struct slot_programs *slot,
 					 const struct allocator *allocator,
+					 const struct probe *probe,
 					 enum iova_call call)
 {
 	if (call == ALLOC)
 		return slot->alloc;
 	if (call == ALLOC_FAST)
 		return slot->fast;
-	if (allocator->free_can_be_deferred)
+	if (tells_of_deferral(probe->engine, probe->session, allocator))
 		return slot->deferring_free;
 	return allocator->flush_calls_free ? slot->inner_free : slot->free;
 }
@@ -140,14 +162,17 @@ static struct call_programs programs_for(const struct slot_programs *slot,
 static void add_sites(struct probe *probe, const struct slot_programs *slot,
 		      const struct allocator *allocator)
 {
+	bool in_kernel = is_in_kernel(probe->engine, probe->session, allocator);
+
 	for (enum iova_call call = 0; call < NR_IOVA_CALLS; call++) {
 		const char *function =
 			operation_named(op_of_call[call])->function;
 
-		if (allocator != kernel_allocator || is_carried(probe->engine))
+		if (!in_kernel)
 			function = phrase("%s__%s%s", probe->engine->name,
 					  allocator->function_prefix, function);
-		calls_add_site(probe, programs_for(slot, allocator, call),
+		calls_add_site(probe,
+			       programs_for(slot, allocator, probe, call),
 			       function);
 	}
 }
@@ -204,21 +229,22 @@ static void read_slot(struct probe *probe, struct recording *rec,
 		      unsigned int slot)
 {
 	const struct ms_engine_info *engine = probe->engine;
+	const struct session *session = probe->session;
 
-	add_series(rec, engine, slot);
+	add_series(rec, session, engine, slot);
 	/* Some of these have no tally to replace what the last read left. */
 	for (enum iova_call call = 0; call < NR_IOVA_CALLS; call++)
-		series_of_withheld(rec, engine, slot, call)->count = 0;
+		series_of_withheld(rec, session, engine, slot, call)->count = 0;
 	for (enum iova_tally tally = 0; tally < NR_IOVA_TALLIES; tally++) {
 		struct series *series =
-			series_of_tally(rec, engine, slot, tally);
+			series_of_tally(rec, session, engine, slot, tally);
 
 		if (series)
 			probe_fill(probe, IOVA_TALLY(slot, tally), series);
 	}
 	for (enum iova_call call = 0; call < NR_IOVA_CALLS; call++) {
 		struct series *series =
-			series_of_withheld(rec, engine, slot, call);
+			series_of_withheld(rec, session, engine, slot, call);
 
 		probe_describe(probe, series);
 		series->count +=

@@ -1,0 +1,197 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KMOD_IOVA_AUGMENTED_RANGES_H
+#define KMOD_IOVA_AUGMENTED_RANGES_H
+
+/*
+ * The augmented allocator: an rbtree of ranges, in which each node knows the largest
+ * request that fits under it. calls.h says what the ranges_*() functions do.
+ */
+
+#include <linux/sched.h>
+
+#include "kmod/iova/augmented/room.h"
+#include "kmod/iova/entries.h"
+
+static inline void ranges_init(struct ms_ranges *ranges)
+{
+	struct ms_entry *floor = &ranges->floor;
+
+	floor->pfn_hi = ranges->space.start_pfn - 1;
+	set_gap(floor, ULONG_MAX);
+	floor->subtree = floor->own;
+	rb_link_node(&floor->node, NULL, &ranges->root.rb_node);
+	rb_insert_color(&floor->node, &ranges->root);
+}
+
+static inline void ranges_destroy(struct ms_ranges *ranges)
+{
+	struct ms_entry *entry, *next;
+
+	rbtree_postorder_for_each_entry_safe(entry, next, &ranges->root, node)
+	{
+		if (entry != &ranges->floor)
+			entry_free(entry);
+		cond_resched();
+	}
+}
+
+static __always_inline bool has_room(struct rb_node *subtree,
+				     enum augmented_kind kind, u32 pages)
+{
+	return subtree && entry_of(subtree)->subtree.pages[kind] >= pages;
+}
+
+/* The subtree under @node has the room. */
+static __always_inline struct ms_entry *
+highest_with_room(struct rb_node *node, enum augmented_kind kind, u32 pages)
+{
+	for (;;) {
+		if (has_room(node->rb_right, kind, pages))
+			node = node->rb_right;
+		else if (entry_of(node)->own.pages[kind] >= pages)
+			return entry_of(node);
+		else
+			node = node->rb_left;
+	}
+}
+
+static __always_inline bool fits_above(const struct ms_entry *entry,
+				       const struct ms_request *request)
+{
+	return ms_fits(request, entry->pfn_hi + 1,
+		       min(entry->gap_hi, request->limit_pfn));
+}
+
+/*
+ * The entry whose gap is the highest with room for @request, or NULL. The way down to
+ * the limit passes the one gap that may cross it, and has all the others to its left.
+ */
+static __always_inline struct ms_entry *search(struct ms_ranges *ranges,
+					       const struct ms_request *request)
+{
+	enum augmented_kind kind = request->align > 1 ? AUGMENTED_ALIGNED :
+							AUGMENTED_UNALIGNED;
+	struct rb_node *node = ranges->root.rb_node, *best_subtree = NULL;
+	u32 pages = min_t(u64, request->size, U32_MAX);
+	struct ms_entry *best = NULL;
+
+	do {
+		struct ms_entry *entry = entry_of(node);
+
+		if (entry->pfn_hi >= request->limit_pfn) {
+			node = node->rb_left;
+			continue;
+		}
+		if (entry->own.pages[kind] >= pages &&
+		    fits_above(entry, request)) {
+			best = entry;
+			best_subtree = NULL;
+		} else if (has_room(node->rb_left, kind, pages)) {
+			best_subtree = node->rb_left;
+		}
+		node = node->rb_right;
+	} while (node);
+	return best_subtree ? highest_with_room(best_subtree, kind, pages) :
+			      best;
+}
+
+/* @entry lies in the gap of @below. */
+static __always_inline void insert_above(struct ms_ranges *ranges,
+					 struct ms_entry *below,
+					 struct ms_entry *entry)
+{
+	struct rb_node *parent = &below->node, **link = &parent->rb_right;
+
+	while (*link) {
+		parent = *link;
+		link = &parent->rb_left;
+	}
+	rb_link_node(&entry->node, parent, link);
+	set_gap(entry, below->gap_hi);
+	entry->subtree = entry->own;
+	if (entry->own.both)
+		raise_room(parent, entry->own);
+	set_gap(below, entry->pfn_lo - 1);
+	update_room(&below->node, NULL);
+	rb_insert_augmented(&entry->node, &ranges->root, &room_callbacks);
+}
+
+static __always_inline int ranges_take(struct ms_ranges *ranges,
+				       struct ms_request *request,
+				       struct ms_entry *entry)
+{
+	for (;;) {
+		struct ms_entry *below = search(ranges, request);
+
+		if (unlikely(!below))
+			return -ENOSPC;
+		/* A larger request may not fit where the room says "U32_MAX or more". */
+		if (likely(request->size <= U32_MAX) ||
+		    fits_above(below, request)) {
+			entry_place(entry, request,
+				    min(below->gap_hi, request->limit_pfn));
+			insert_above(ranges, below, entry);
+			return 0;
+		}
+		request->limit_pfn = below->pfn_hi;
+	}
+}
+
+/* The entry whose range or gap holds @pfn. Every page has one. */
+static __always_inline struct ms_entry *owner_of(struct ms_ranges *ranges,
+						 unsigned long pfn)
+{
+	struct rb_node *node = ranges->root.rb_node;
+
+	for (;;) {
+		if (pfn < entry_of(node)->pfn_lo)
+			node = node->rb_left;
+		else if (pfn > entry_of(node)->gap_hi)
+			node = node->rb_right;
+		else
+			return entry_of(node);
+	}
+}
+
+static __always_inline struct ms_entry *
+ranges_remove(struct ms_ranges *ranges, unsigned long pfn, bool *deferred)
+{
+	struct ms_entry *entry = owner_of(ranges, pfn), *below;
+
+	if (unlikely(pfn > entry->pfn_hi || entry == &ranges->floor))
+		return NULL;
+	below = entry_of(rb_prev(&entry->node));
+	set_gap(below, entry->gap_hi);
+	/* First, as the erase then finds that little has shrunk. */
+	raise_room(&below->node, below->own);
+	rb_erase_augmented(&entry->node, &ranges->root, &room_callbacks);
+	ms_count_freed(&ranges->space, entry_pages(entry));
+	return entry;
+}
+
+static inline int ranges_settle(struct ms_ranges *ranges)
+{
+	return 0;
+}
+
+static inline struct ms_entry *
+ranges_lookup(struct ms_ranges *ranges, unsigned long pfn, unsigned long *last)
+{
+	struct ms_entry *entry = owner_of(ranges, pfn);
+
+	if (pfn > entry->pfn_hi) {
+		*last = entry->gap_hi;
+		return NULL;
+	}
+	*last = entry->pfn_hi;
+	return entry == &ranges->floor ? MS_UNAVAILABLE : entry;
+}
+
+static inline int ranges_insert(struct ms_ranges *ranges,
+				struct ms_entry *entry)
+{
+	insert_above(ranges, owner_of(ranges, entry->pfn_lo), entry);
+	return 0;
+}
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KMOD_IOVA_AUGMENTED_TYPES_H
+#define KMOD_IOVA_AUGMENTED_TYPES_H
+
+#include <linux/rbtree_types.h>
+
+#include "kmod/iova/space.h"
+
+/* The names that the shared code uses. "record" finds the second in a kernel's BTF. */
+#define ms_entry augmented_entry
+#define ms_ranges augmented_ranges
+
+enum augmented_kind {
+	AUGMENTED_UNALIGNED,
+	AUGMENTED_ALIGNED,
+};
+
+/*
+ * The largest request of each kind that fits in a gap, or in any gap of a subtree.
+ * Every smaller one fits too. U32_MAX stands for that many pages or more.
+ */
+union augmented_room {
+	u32 pages[2];
+	u64 both;
+};
+
+/* A range, and the gap above it. On a 64-bit machine this is 64 bytes. */
+struct augmented_entry {
+	unsigned long pfn_lo, pfn_hi;
+	unsigned long gap_hi; /* pfn_hi, if there is no gap */
+	struct rb_node node;
+	union augmented_room own, subtree;
+};
+
+struct augmented_ranges {
+	struct ms_space space;
+	struct rb_root root;
+	/* The pages below start_pfn, so that the lowest gap has an entry too. */
+	struct augmented_entry floor;
+};
+
+#endif
