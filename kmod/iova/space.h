@@ -32,8 +32,10 @@ static inline unsigned long ms_start_below(const struct ms_request *request,
 static inline bool ms_fits(const struct ms_request *request,
 			   unsigned long bottom, unsigned long top)
 {
-	return top >= bottom && top - bottom >= request->size - 1 &&
-	       ms_start_below(request, top) >= bottom;
+	unsigned long start = ms_start_below(request, top);
+
+	/* It is above @top if it has wrapped around, as no size is over 2^63. */
+	return start >= bottom && start <= top;
 }
 
 static inline void ms_count_taken(struct ms_space *space, unsigned long pages)

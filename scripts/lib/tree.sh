@@ -51,17 +51,21 @@ paths_of_diff() {
 	} 2>/dev/null | cut -zf3-
 }
 
-# take_touched_files DIFF: those that no earlier diff has touched.
+# take_file PATH: copies it to patched/, unless an earlier diff has touched it.
+take_file() {
+	! grep -qxF -- "$1" touched || return 0
+	printf '%s\n' "$1" >>touched
+	[[ -f $TREE/$1 ]] || return 0
+	copy_files "$TREE" unpatched <<<"$1"
+	copy_files unpatched patched <<<"$1"
+}
+
+# take_touched_files DIFF
 take_touched_files() {
 	local file
 
 	while IFS= read -rd '' file; do
-		[[ /$file/ != */../* && $file != /* ]] || continue
-		! grep -qxF -- "$file" touched || continue
-		printf '%s\n' "$file" >>touched
-		[[ -f $TREE/$file ]] || continue
-		copy_files "$TREE" unpatched <<<"$file"
-		copy_files unpatched patched <<<"$file"
+		[[ /$file/ == */../* || $file == /* ]] || take_file "$file"
 	done < <(paths_of_diff "$1")
 }
 
@@ -74,12 +78,19 @@ apply_to_copies() {
 	does_not_apply "$2"
 }
 
-# patch_tree TITLE: after tree_get, applies PATCHES.
-patch_tree() {
+# After tree_get.
+begin_patching() {
 	mkdir patched
 	: >touched
+}
+
+# patch_tree TITLE: applies PATCHES.
+patch_tree() {
 	apply_series "$1" apply_to_copies
 	! diff -rq unpatched patched >/dev/null || die "$(describe_patches) changes no file's contents" "give a patch that holds a diff"
+}
+
+finish_patching() {
 	{
 		awk 'FILENAME == ARGV[1] { touched[$0]; next } !(substr($0, length($1 $2) + 3) in touched)' touched unpatched.manifest
 		find patched -type f -printf '%P\n' | manifest_of patched

@@ -7,6 +7,7 @@
 #include "cmd/cmd.h"
 #include "cmd/kernel_build.h"
 #include "cmd/patch_option.h"
+#include "ops/allocators.h"
 #include "process/child.h"
 #include "process/supervisor.h"
 
@@ -26,6 +27,8 @@ static const char help[] =
 	"  --cc COMPILER       default gcc; a clang, such as clang-19, means all of LLVM\n"
 	"  --config FRAGMENT   more options, such as CONFIG_KASAN=y, or a whole .config\n"
 	"                      to start from; may be repeated\n"
+	"  --iova ALLOCATOR    what DMA goes through: rbtree, the tree's own and the\n"
+	"                      default; or maplescope's maple or augmented\n"
 	"\n"
 	"Example:\n"
 	"  maplescope build --source ~/linux --patch my.patch --name mine\n"
@@ -40,6 +43,7 @@ static bool is_good_name(const char *name)
 /* Returns -1 to go on, else the exit status. */
 static int parse(int argc, char **argv, struct kernel_build *build)
 {
+	int allocator = (int)(kernel_allocator - allocators);
 	const struct option_row rows[] = {
 		{ "source", .text = &build->source },
 		{ "patch", .list = &build->patches, .then = take_more_patches,
@@ -47,6 +51,8 @@ static int parse(int argc, char **argv, struct kernel_build *build)
 		{ "name", .text = &build->name },
 		{ "cc", .text = &build->compiler },
 		{ "config", .list = &build->fragments },
+		{ "iova", .choices = allocator_choices(),
+		  .choice = &allocator },
 		{},
 	};
 	int status = options_parse(argc, argv, rows, OPTIONS_FIRST, help);
@@ -58,6 +64,8 @@ static int parse(int argc, char **argv, struct kernel_build *build)
 				   argv[optind]);
 	if (!build->source || !build->name)
 		return usage_error(argv[0], "give --source and --name");
+	if (&allocators[allocator] != kernel_allocator)
+		build->allocator = allocators[allocator].name;
 	if (!is_good_name(build->name))
 		return usage_error(
 			argv[0],

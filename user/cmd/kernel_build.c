@@ -21,6 +21,7 @@ int kernel_build_run(const struct kernel_build *build, struct strlist *folders,
 	const struct script_option options[] = {
 		{ "SOURCE", build->source },
 		{ "CC", build->compiler },
+		{ "IOVA", build->allocator },
 		{ "NAME", build->name },
 		{ "UNPATCHED_TOO", SCRIPT_FLAG(build->unpatched_too) },
 		{},

@@ -10,6 +10,8 @@
 struct kernel_build {
 	const char *source;
 	const char *compiler, *name; /* or NULL */
+	const char *
+		allocator; /* one of ours for its DMA, or NULL for the tree's own */
 	struct strlist patches, fragments;
 	bool unpatched_too; /* that kernel then comes first */
 };

@@ -20,6 +20,7 @@ static const char help[] =
 	"  --icount              count instructions instead of time, on one CPU\n"
 	"  --iommu strict|lazy   add an IOMMU, with empty disks behind it: /dev/vda,\n"
 	"                        /dev/nvme0n1, and /dev/vdb for bench iova-stall\n"
+	"  --keep-writes         /dev/vda and /dev/nvme0n1 read back what was written\n"
 	"  --module              build and load maplescope.ko, the default engines and\n"
 	"                        those that 'maplescope carry' has made\n"
 	"  --engines A,B         the same, with only these engines; 'kernel' for none\n"
@@ -38,7 +39,7 @@ static const char help[] =
 
 struct guest {
 	const char *kernel, *iommu, *append, *engines;
-	bool icount, parallel, module;
+	bool icount, parallel, module, keep_writes;
 	uint64_t cpus, memory, timeout_ns;
 };
 
@@ -68,6 +69,7 @@ static int boot(const struct guest *guest, char **command, struct error *err)
 		{ "MODULE", SCRIPT_FLAG(guest->module || guest->engines) },
 		{ "ENGINES", guest->engines },
 		{ "IOMMU", guest->iommu },
+		{ "KEEP_WRITES", SCRIPT_FLAG(guest->keep_writes) },
 		{ "APPEND", guest->append },
 		{ "CPUS", phrase("%" PRIu64, guest->cpus ?: usual_cpus) },
 		{ "MEMORY", phrase("%" PRIu64, bytes) },
@@ -88,6 +90,7 @@ int cmd_vm(int argc, char **argv)
 		{ "kernel", .text = &guest.kernel },
 		{ "icount", .flag = &guest.icount },
 		{ "iommu", .text = &guest.iommu, .choices = CHOICES(modes) },
+		{ "keep-writes", .flag = &guest.keep_writes },
 		{ "module", .flag = &guest.module },
 		{ "engines", .text = &guest.engines },
 		{ "cpus", .number = &guest.cpus, .min = 1, .max = 255 },
@@ -115,6 +118,10 @@ int cmd_vm(int argc, char **argv)
 		return usage_error(
 			argv[0],
 			"--icount counts the instructions of one CPU, so leave --cpus out");
+	if (guest.keep_writes && !guest.iommu)
+		return usage_error(
+			argv[0],
+			"--keep-writes is about the disks that --iommu adds, so give that too");
 	boot(&guest, argv + optind, &err);
 	return error_print(&err);
 }

@@ -38,6 +38,12 @@ const struct allocator allocators[] = {
 const struct allocator *const kernel_allocator = &allocators[0];
 const struct allocator *const candidate_allocator = &allocators[1];
 
+struct choices allocator_choices(void)
+{
+	return (struct choices){ allocators, ARRAY_SIZE(allocators) - 1,
+				 sizeof(*allocators) };
+}
+
 const struct allocator *allocator_named(const char *name)
 {
 	const struct allocator *allocator = allocators;

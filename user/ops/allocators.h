@@ -4,7 +4,7 @@
 
 /* The IOVA allocators. Each is a tree of the IOVA operations. */
 
-#include "base/base.h"
+#include "base/parse.h"
 
 struct allocator {
 	const char *name; /* in recordings, and for --allocator */
@@ -35,6 +35,9 @@ extern const struct allocator allocators[];
 extern const struct allocator *const kernel_allocator;
 /* The other of "--allocator both", and of "compare --allocators" with no names. */
 extern const struct allocator *const candidate_allocator;
+
+/* For parse_choice(), which then gives an index into the table. */
+struct choices allocator_choices(void);
 
 /* For a name that is not in the table, the empty row. */
 const struct allocator *allocator_named(const char *name);

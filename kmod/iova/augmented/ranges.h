@@ -18,7 +18,7 @@ static inline void ranges_init(struct ms_ranges *ranges)
 
 	floor->pfn_hi = ranges->space.start_pfn - 1;
 	set_gap(floor, ULONG_MAX);
-	floor->subtree = floor->own;
+	ranges->highest = floor;
 	rb_link_node(&floor->node, NULL, &ranges->root.rb_node);
 	rb_insert_color(&floor->node, &ranges->root);
 }
@@ -63,16 +63,14 @@ static __always_inline bool fits_above(const struct ms_entry *entry,
 }
 
 /*
- * The entry whose gap is the highest with room for @request, or NULL. The way down to
- * the limit passes the one gap that may cross it, and has all the others to its left.
+ * For a limit that has ranges above it. The way down to the limit passes the one gap
+ * that may cross it, and has all the lower ones to its left.
  */
-static __always_inline struct ms_entry *search(struct ms_ranges *ranges,
-					       const struct ms_request *request)
+static __always_inline struct ms_entry *
+highest_below_limit(struct rb_node *node, const struct ms_request *request,
+		    enum augmented_kind kind, u32 pages)
 {
-	enum augmented_kind kind = request->align > 1 ? AUGMENTED_ALIGNED :
-							AUGMENTED_UNALIGNED;
-	struct rb_node *node = ranges->root.rb_node, *best_subtree = NULL;
-	u32 pages = min_t(u64, request->size, U32_MAX);
+	struct rb_node *best_subtree = NULL;
 	struct ms_entry *best = NULL;
 
 	do {
@@ -95,6 +93,26 @@ static __always_inline struct ms_entry *search(struct ms_ranges *ranges,
 			      best;
 }
 
+/* The entry whose gap is the highest with room for @request, or NULL. */
+static __always_inline struct ms_entry *search(struct ms_ranges *ranges,
+					       const struct ms_request *request)
+{
+	enum augmented_kind kind = request->align > 1 ? AUGMENTED_ALIGNED :
+							AUGMENTED_UNALIGNED;
+	u32 pages = min_t(u64, request->size, U32_MAX);
+	struct rb_node *root = ranges->root.rb_node;
+	struct ms_entry *highest = ranges->highest;
+
+	if (highest->pfn_hi < request->limit_pfn &&
+	    fits_above(highest, request))
+		return highest;
+	if (!has_room(root, kind, pages))
+		return NULL;
+	if (highest->pfn_hi <= request->limit_pfn)
+		return highest_with_room(root, kind, pages);
+	return highest_below_limit(root, request, kind, pages);
+}
+
 /* @entry lies in the gap of @below. */
 static __always_inline void insert_above(struct ms_ranges *ranges,
 					 struct ms_entry *below,
@@ -111,8 +129,10 @@ static __always_inline void insert_above(struct ms_ranges *ranges,
 	entry->subtree = entry->own;
 	if (entry->own.both)
 		raise_room(parent, entry->own);
-	set_gap(below, entry->pfn_lo - 1);
-	update_room(&below->node, NULL);
+	if (change_gap(below, entry->pfn_lo - 1))
+		update_room_to_root(&below->node);
+	if (below == ranges->highest)
+		ranges->highest = entry;
 	rb_insert_augmented(&entry->node, &ranges->root, &room_callbacks);
 }
 
@@ -161,9 +181,14 @@ ranges_remove(struct ms_ranges *ranges, unsigned long pfn, bool *deferred)
 	if (unlikely(pfn > entry->pfn_hi || entry == &ranges->floor))
 		return NULL;
 	below = entry_of(rb_prev(&entry->node));
-	set_gap(below, entry->gap_hi);
-	/* First, as the erase then finds that little has shrunk. */
-	raise_room(&below->node, below->own);
+	/* Before the erase, which then finds that little has shrunk. */
+	if (entry == ranges->highest) {
+		ranges->highest = below;
+		if (change_gap(below, entry->gap_hi))
+			update_room_to_root(&below->node);
+	} else if (change_gap(below, entry->gap_hi)) {
+		raise_room(&below->node, below->own);
+	}
 	rb_erase_augmented(&entry->node, &ranges->root, &room_callbacks);
 	ms_count_freed(&ranges->space, entry_pages(entry));
 	return entry;

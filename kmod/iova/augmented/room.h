@@ -38,7 +38,7 @@ static __always_inline void set_gap(struct ms_entry *entry,
 	union augmented_room *own = &entry->own;
 
 	entry->gap_hi = gap_hi;
-	if (!length) {
+	if (!length || gap_hi == ULONG_MAX) {
 		own->both = 0;
 	} else if (length / 2 > U32_MAX) {
 		own->both = U64_MAX;
@@ -50,6 +50,16 @@ static __always_inline void set_gap(struct ms_entry *entry,
 	}
 }
 
+/* For an entry that has a gap already. Returns whether its own room has changed. */
+static __always_inline bool change_gap(struct ms_entry *entry,
+				       unsigned long gap_hi)
+{
+	u64 before = entry->own.both;
+
+	set_gap(entry, gap_hi);
+	return entry->own.both != before;
+}
+
 /* The larger of each kind. */
 static __always_inline union augmented_room larger_room(union augmented_room a,
 							union augmented_room b)
@@ -59,6 +69,8 @@ static __always_inline union augmented_room larger_room(union augmented_room a,
 	/* Most have none, as ranges are packed towards the top. */
 	if (likely(!b.both))
 		return a;
+	if (!a.both)
+		return b;
 	a.both = (max(a.both, b.both) & ~low) | max(a.both & low, b.both & low);
 	return a;
 }
@@ -88,16 +100,36 @@ static __always_inline void update_room(struct rb_node *node,
 	}
 }
 
-/* The same where a gap under @node has grown to @room, which needs no child's. */
+/* The same up to the root. From the second node on, it knows one child's already. */
+static __always_inline void update_room_to_root(struct rb_node *node)
+{
+	union augmented_room room = room_under(node);
+
+	while (entry_of(node)->subtree.both != room.both) {
+		struct rb_node *child = node;
+
+		entry_of(node)->subtree = room;
+		node = rb_parent(node);
+		if (!node)
+			break;
+		room = with_subtree(larger_room(room, entry_of(node)->own),
+				    node->rb_left == child ? node->rb_right :
+							     node->rb_left);
+	}
+}
+
+/* The same where a gap under @node has grown to @room, which is not 0. */
 static __always_inline void raise_room(struct rb_node *node,
 				       union augmented_room room)
 {
 	for (; node; node = rb_parent(node)) {
 		union augmented_room before = entry_of(node)->subtree;
 
-		room = larger_room(room, before);
-		if (room.both == before.both)
-			break;
+		if (before.both) {
+			room = larger_room(before, room);
+			if (room.both == before.both)
+				break;
+		}
 		entry_of(node)->subtree = room;
 	}
 }

@@ -35,6 +35,11 @@ struct augmented_entry {
 struct augmented_ranges {
 	struct ms_space space;
 	struct rb_root root;
+	/*
+	 * Its gap crosses nearly every request's limit. That would mislead each search,
+	 * so it counts as no room, and is looked at on its own.
+	 */
+	struct augmented_entry *highest;
 	/* The pages below start_pfn, so that the lowest gap has an entry too. */
 	struct augmented_entry floor;
 };

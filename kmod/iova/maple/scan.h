@@ -12,39 +12,53 @@
 
 #include "kmod/iova/space.h"
 
+/* The same as maple_iova_scan(), within the leaf that @mas is in, and from its slot. */
+static __always_inline unsigned long scan_leaf(const struct ma_state *mas,
+					       const struct ms_request *request,
+					       unsigned long bottom,
+					       unsigned long top)
+{
+	const struct maple_range_64 *leaf =
+		(void *)((unsigned long)mas->node & ~MAPLE_NODE_MASK);
+	void __rcu *const *slot = leaf->slot + mas->offset;
+	const unsigned long *pivot = leaf->pivot + mas->offset;
+
+	/* Each slot starts after the pivot of the one before it. */
+	while (pivot != leaf->pivot) {
+		unsigned long below = *--pivot;
+
+		if (!rcu_access_pointer(*slot) &&
+		    ms_fits(request, below + 1, top))
+			return ms_fits(request, bottom, top) ? top : 0;
+		top = below;
+		slot--;
+	}
+	return !rcu_access_pointer(*slot) &&
+			       ms_fits(request, max(mas->min, bottom), top) ?
+		       top :
+		       0;
+}
+
 /*
  * The top of the highest gap in which @request fits, counting only the pages from
  * @bottom to @top; 0 if there is none. @tree is locked, and has a node.
  */
 static noinline unsigned long maple_iova_scan(struct maple_tree *tree,
-					      struct ms_request request,
+					      const struct ms_request request,
 					      unsigned long bottom,
 					      unsigned long top)
 {
 	MA_STATE(mas, tree, top, top);
 
 	for (mas_walk(&mas);; mas_prev_range(&mas, 0)) {
-		const struct maple_range_64 *leaf =
-			(void *)((unsigned long)mas.node & ~MAPLE_NODE_MASK);
+		unsigned long found = scan_leaf(&mas, &request, bottom, top);
 
-		for (unsigned long slot = mas.offset;; slot--) {
-			unsigned long first = slot ? leaf->pivot[slot - 1] + 1 :
-						     mas.min;
-
-			if (!rcu_access_pointer(leaf->slot[slot]) &&
-			    ms_fits(&request, max(first, bottom), top))
-				return top;
-			if (first <= bottom)
-				return 0;
-			if (!slot) {
-				mas.offset = 0;
-				mas.index = first;
-				mas.last = top;
-				top = first - 1;
-				break;
-			}
-			top = first - 1;
-		}
+		if (found || mas.min <= bottom)
+			return found;
+		/* From the leaf's first slot, the step back is to the last of the leaf before. */
+		mas.offset = 0;
+		mas.index = mas.min;
+		top = mas.min - 1;
 	}
 }
 
