@@ -55,6 +55,10 @@ struct ms_iova_allocator {
 			unsigned long last);
 	/* The lock that alloc and free take. */
 	spinlock_t *(*lock)(struct ms_domain *domain);
+
+	/* As create(). Only an engine with MS_ENGINE_PLAYS_CAPTURES has this member. */
+	struct ms_domain *(*create_with)(unsigned long granule,
+					 unsigned long start_pfn);
 };
 
 #endif

@@ -29,6 +29,8 @@
 #define MS_ENGINE_MEASURES_MEMORY 0x10000
 /* It is a running kernel that was built with one of our allocators instead. */
 #define MS_ENGINE_LACKS_RBTREE 0x20000
+/* Its allocators make domains of any granule and start, as iova-replay needs. */
+#define MS_ENGINE_PLAYS_CAPTURES 0x100000
 
 /* Where a probe finds what it reads, in bytes from the start of each structure. */
 struct ms_layout {
@@ -68,6 +70,9 @@ enum ms_arg {
 	MS_ARG_FAIL_PERCENT,
 	MS_ARG_LOCK_TIME,
 	MS_ARG_FREE_FROM, /* enum ms_free_from */
+	/* For iova-replay; see struct ms_iova_step. */
+	MS_ARG_STEPS,
+	MS_ARG_OUTCOMES,
 	MS_NR_ARGS = 24,
 };
 
@@ -102,6 +107,53 @@ enum ms_verdict {
 	MS_PASSED,
 	MS_FAILED,
 	MS_SKIPPED
+};
+
+enum ms_iova_action {
+	MS_IOVA_CREATE, /* @pages is the domain's granule in bytes, and @pfn its start */
+	MS_IOVA_DESTROY,
+	MS_IOVA_RESERVE, /* @pages from @pfn on */
+	MS_IOVA_HOLD, /* the same, as a @range that may be freed */
+	MS_IOVA_CACHE, /* MS_IOVA_FREE_FAST, as part of the set-up */
+	/* The calls, which are timed. @pfn is an allocation's limit. */
+	MS_IOVA_FREE,
+	MS_IOVA_FREE_FAST,
+	MS_IOVA_ALLOC,
+	MS_IOVA_ALLOC_FAST,
+	MS_NR_IOVA_ACTIONS,
+};
+
+#define MS_IOVA_HAS_CPU(action) ((action) >= MS_IOVA_CACHE)
+#define MS_IOVA_IS_CALL(action) ((action) >= MS_IOVA_FREE)
+#define MS_IOVA_IS_ALLOC(action) ((action) >= MS_IOVA_ALLOC)
+
+#define MS_IOVA_UNALIGNED 0x1
+#define MS_IOVA_NO_FLUSH 0x2
+/* The allocation failed in the capture, and has no @range. */
+#define MS_IOVA_FAILED 0x4
+/* The held range begins below the domain's start, where no allocation goes. */
+#define MS_IOVA_BELOW_START 0x8
+
+#define MS_NR_IOVA_CALLERS 8
+#define MS_MAX_IOVA_DOMAINS 65535
+
+/*
+ * One step of the workload iova-replay. MS_ARG_STEPS is the address of MS_ARG_OPS of
+ * these, and MS_ARG_OUTCOMES that of room for as many outcomes. Each @domain is below
+ * MS_ARG_DOMAINS, and each @range below MS_ARG_LIVE.
+ */
+struct ms_iova_step {
+	__u64 pages, pfn;
+	__u32 range; /* an index, which joins an allocation to its free */
+	__u32 line; /* of the capture, for messages */
+	__u16 domain, cpu;
+	__u8 action, flags, caller, padding;
+};
+
+struct ms_iova_outcome {
+	/* What a call allocated or freed; 0 if it failed, or had nothing to free. */
+	__u64 pfn;
+	__u64 ns;
 };
 
 #define MS_MAX_FIGURES 24

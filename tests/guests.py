@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from harness import ROOT, Recording, latest_series, run
+from iova_cases import carry_iova_engines, write_cases
 from other_kernels import OTHER_KERNELS, kernel_argument
 from sabotage import carry_test_engines
 
@@ -26,6 +27,7 @@ BOOTS = {
     "preempt-icount": ["--icount", "--append", "preempt=full"],
     "realtime": ["--engines", "kernel", "--icount"],
     "sabotaged": ["--engines", "sabotaged,plain", "--icount"],
+    "iova-cases": ["--engines", "v6_12,iova_6_1,no_retry", "--icount"],
     # CPU 1 is offline while probes are attached; see docs/commands.md.
     "parallel": ["--engines", "v6_12", "--parallel", "--append", "maxcpus=1"],
     "isolated": ["--cpus", "5", "--append",
@@ -134,6 +136,10 @@ class Guests:
                "MAPLESCOPE_ENGINES": str(self.folder / f"engines-{boot}")}
         if boot == "sabotaged":
             carry_test_engines(self.folder, env)
+        if boot == "iova-cases":
+            carry_iova_engines(self.folder, env)
+        if any(".capture" in script for script in self.batches[kernel, boot]):
+            write_cases(self.folder / f"{kernel}-{boot}")
         if any("ruler.ko" in script for script in self.batches[kernel, boot]):
             shutil.copy(subprocess.check_output(
                 [ROOT / "tests/peers/build-ruler", kernel], text=True).strip(),

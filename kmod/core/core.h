@@ -16,6 +16,7 @@ u64 ms_solitude(void);
 int ms_test_describe(struct ms_test_info *info);
 
 extern const struct ms_job_type ms_tree_workloads[], ms_iova_workloads[];
+extern const struct ms_job_type ms_replay_workloads[];
 extern const struct ms_job_type ms_tree_tests[], ms_iova_tests[];
 
 int ms_source_test_run(struct ms_job *job);

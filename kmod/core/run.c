@@ -93,7 +93,9 @@ static int run_counted(struct ms_job *job)
 static int run_job(struct ms_job *job, const char *name)
 {
 	const struct ms_job_type *workload =
-		find(ms_tree_workloads, name) ?: find(ms_iova_workloads, name);
+		find(ms_tree_workloads, name)	      ?:
+			find(ms_iova_workloads, name) ?:
+			find(ms_replay_workloads, name);
 	bool alone = !workload || job->args[MS_ARG_FAIL_PERCENT] ||
 		     job->args[MS_ARG_LOCK_TIME];
 	int error;

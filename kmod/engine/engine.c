@@ -92,7 +92,8 @@ int ms_this_engine_init(void)
 		}
 		this.engine.info.flags |= MS_ENGINE_ALLOCATOR(i);
 	}
-	this.engine.info.flags |= MS_ENGINE_MEASURES_MEMORY;
+	this.engine.info.flags |= MS_ENGINE_MEASURES_MEMORY |
+				  MS_ENGINE_PLAYS_CAPTURES;
 	/* The values of enum store_type differ between versions, so try them all. */
 	for (unsigned int type = 0; type <= U8_MAX; type++)
 		this.engine.info.layout.store_types[ms_path_of(type)] = type;

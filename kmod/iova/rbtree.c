@@ -15,18 +15,24 @@ struct ms_domain {
 	struct iova_domain iovad;
 };
 
-static struct ms_domain *rbtree_create(void)
+static struct ms_domain *rbtree_create_with(unsigned long granule,
+					    unsigned long start_pfn)
 {
 	struct ms_domain *domain = kzalloc(sizeof(*domain), GFP_KERNEL);
 
 	if (!domain)
 		return NULL;
-	init_iova_domain(&domain->iovad, SZ_4K, 1);
+	init_iova_domain(&domain->iovad, granule, start_pfn);
 	if (iova_domain_init_rcaches(&domain->iovad)) {
 		kfree(domain);
 		return NULL;
 	}
 	return domain;
+}
+
+static struct ms_domain *rbtree_create(void)
+{
+	return rbtree_create_with(SZ_4K, 1);
 }
 
 static void rbtree_destroy(struct ms_domain *domain)
@@ -90,6 +96,7 @@ const struct ms_iova_allocator ms_rbtree_allocator = {
 	.init = iova_cache_get,
 	.exit = iova_cache_put,
 	.create = rbtree_create,
+	.create_with = rbtree_create_with,
 	.destroy = rbtree_destroy,
 	.alloc = rbtree_alloc,
 	.free = rbtree_free,

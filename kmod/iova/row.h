@@ -118,7 +118,8 @@ static spinlock_t *row_lock(struct ms_domain *domain)
 	return &domain->ranges.space.lock;
 }
 
-static struct ms_domain *row_create(void)
+static struct ms_domain *row_create_with(unsigned long granule,
+					 unsigned long start_pfn)
 {
 	struct ms_domain *domain = kzalloc(sizeof(*domain), GFP_KERNEL);
 
@@ -126,8 +127,13 @@ static struct ms_domain *row_create(void)
 		kfree(domain);
 		return NULL;
 	}
-	ms_ranges_init(&domain->ranges, 1);
+	ms_ranges_init(&domain->ranges, start_pfn);
 	return domain;
+}
+
+static struct ms_domain *row_create(void)
+{
+	return row_create_with(SZ_4K, 1);
 }
 
 static void row_destroy(struct ms_domain *domain)
@@ -157,6 +163,7 @@ static void row_exit(void)
 	.create = row_create, .destroy = row_destroy, .alloc = row_alloc,      \
 	.free = hooked_row_free_iova,                                          \
 	.alloc_fast = hooked_row_alloc_iova_fast, .free_fast = row_free_fast,  \
-	.find = row_find, .reserve = row_reserve, .lock = row_lock
+	.find = row_find, .reserve = row_reserve, .lock = row_lock,            \
+	.create_with = row_create_with
 
 #endif

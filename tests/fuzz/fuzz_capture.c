@@ -63,7 +63,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct steps *steps;
 
 	assert(write(fd, data, size) == (ssize_t)size);
-	capture_read(path, &heading, write_and_read, NULL, &err);
+	capture_read(path, &heading,
+		     &(struct capture_visitors){ .store = write_and_read },
+		     &err);
 	capture_heading_free(&heading);
 	steps = steps_load(path, &err);
 	if (steps) {

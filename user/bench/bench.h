@@ -32,6 +32,7 @@ enum param {
 	PARAM_FAIL,
 	PARAM_LOCK_TIME,
 	PARAM_FROM,
+	PARAM_CAPTURE,
 	NR_PARAMS,
 };
 

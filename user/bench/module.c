@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bench/bench.h"
+#include "bench/replay.h"
 #include "module/control.h"
 #include "ops/allocators.h"
 #include "process/footprint_file.h"
@@ -36,11 +37,18 @@ static void report_footprint(const char *engine, const struct ms_result *result)
 		footprint_file_add(&line);
 }
 
+/* What the runs of one command share. */
+struct runs {
+	const struct bench *bench;
+	struct control control;
+	struct replay *replay; /* or NULL, for a workload with no capture */
+};
+
 /* @allocator is NULL for a workload that uses none. */
-static int run_once(const struct bench *bench, const struct control *control,
-		    const char *engine, const struct allocator *allocator,
-		    struct error *err)
+static int run_once(const struct runs *runs, const char *engine,
+		    const struct allocator *allocator, struct error *err)
 {
+	const struct bench *bench = runs->bench;
 	uint64_t args[MS_NR_ARGS] = {};
 	char title[2 * MS_NAME_SIZE];
 	struct ms_result result;
@@ -48,8 +56,10 @@ static int run_once(const struct bench *bench, const struct control *control,
 	param_arguments(bench, args);
 	if (allocator)
 		args[MS_ARG_ALLOCATOR] = allocator->module_number;
-	if (control_run(control, engine, bench->workload->name, args, &result,
-			err))
+	if (runs->replay)
+		replay_arguments(runs->replay, args);
+	if (control_run(&runs->control, engine, bench->workload->name, args,
+			&result, err))
 		return -1;
 	if (result.verdict != MS_PASSED)
 		return fail(err, "try other options", "%s on engine %s: %s",
@@ -59,6 +69,8 @@ static int run_once(const struct bench *bench, const struct control *control,
 	bench_result(bench, title, result.ops, result.ns);
 	for (unsigned int i = 0; i < result.nr_figures; i++)
 		bench_figure(result.figures[i].name, result.figures[i].value);
+	if (runs->replay)
+		replay_report(runs->replay, title);
 	report_footprint(engine, &result);
 	return 0;
 }
@@ -71,14 +83,14 @@ static bool is_wanted(const struct allocator *allocator, const char *wanted)
 	return !strcmp(wanted, "all") || !strcmp(wanted, allocator->name);
 }
 
-static int run_on_engine(const struct bench *bench,
-			 const struct control *control,
+static int run_on_engine(const struct runs *runs,
 			 const struct ms_engine_info *engine, struct error *err)
 {
+	const struct bench *bench = runs->bench;
 	const char *wanted = bench->text[PARAM_ALLOCATOR];
 
 	if (!wanted)
-		return run_once(bench, control, engine->name, NULL, err);
+		return run_once(runs, engine->name, NULL, err);
 	for_each_allocator(allocator) {
 		if (!is_wanted(allocator, wanted))
 			continue;
@@ -102,26 +114,41 @@ static int run_on_engine(const struct bench *bench,
 				"load the modules that came with this program",
 				"engine %s has no %s allocator", engine->name,
 				allocator->name);
-		if (run_once(bench, control, engine->name, allocator, err))
+		if (run_once(runs, engine->name, allocator, err))
 			return -1;
 	}
 	return 0;
 }
 
-static int run_in_module(const struct bench *bench, struct error *err)
+static int run_on_engines(struct runs *runs, struct error *err)
 {
-	const char *wanted = bench->text[PARAM_ENGINE];
-	struct control control;
-	int result = control_open(&control, err);
+	const char *wanted = runs->bench->text[PARAM_ENGINE];
+	struct control *control = &runs->control;
+	int result = control_open(control, err);
 
 	if (!result)
-		result = control_check_engine(&control, wanted, err);
-	for (size_t i = 0; i < control.nr_engines && !result; i++)
-		if (!strcmp(wanted, "all") ||
-		    !strcmp(wanted, control.engines[i].name))
-			result = run_on_engine(bench, &control,
-					       &control.engines[i], err);
-	control_close(&control);
+		result = control_check_engine(control, wanted, err);
+	for_each_in(engine, control->engines, control->nr_engines)
+		if (!result &&
+		    (!strcmp(wanted, "all") || !strcmp(wanted, engine->name)))
+			result = run_on_engine(runs, engine, err);
+	control_close(control);
+	return result;
+}
+
+static int run_in_module(const struct bench *bench, struct error *err)
+{
+	return run_on_engines(&(struct runs){ .bench = bench }, err);
+}
+
+static int run_capture(const struct bench *bench, struct error *err)
+{
+	struct runs runs = { .bench = bench,
+			     .replay = replay_load(bench->text[PARAM_CAPTURE],
+						   err) };
+	int result = runs.replay ? run_on_engines(&runs, err) : -1;
+
+	replay_destroy(runs.replay);
 	return result;
 }
 
@@ -193,5 +220,11 @@ const struct workload module_workloads[] = {
 	  { ON_ALLOCATORS("1", "64"), [PARAM_LIVE] = "262144",
 	    [PARAM_DOMAINS] = "1" },
 	  run_in_module },
+	{ "iova-replay",
+	  "an allocation or a free, of those in the file that --capture names",
+	  { [PARAM_ENGINE] = "all",
+	    [PARAM_ALLOCATOR] = "all",
+	    [PARAM_CAPTURE] = "" },
+	  run_capture },
 	{},
 };

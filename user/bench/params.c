@@ -63,6 +63,7 @@ static const struct {
 	[PARAM_LOCK_TIME] = { "lock-time", FLAG, TO_MODULE(LOCK_TIME) },
 	[PARAM_FROM] = { "from", CHOICE, TO_MODULE(FREE_FROM),
 			 .choices = { "cpu", "interrupt" } },
+	[PARAM_CAPTURE] = { "capture", .kind = TEXT },
 };
 
 const char *param_name(enum param param)

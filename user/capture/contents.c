@@ -72,6 +72,11 @@ void contents_store(struct contents *contents, struct range range)
 		add(contents, range);
 }
 
+bool contents_overlap(const struct contents *contents, struct range range)
+{
+	return tfind(&range, &contents->root, compare_ranges);
+}
+
 static void copy_node(const void *node, VISIT visit, void *copy)
 {
 	if (visit == postorder || visit == leaf)

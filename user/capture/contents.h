@@ -4,6 +4,8 @@
 
 /* What a tree must hold, worked out with no maple tree. A zeroed one is empty. */
 
+#include <stdbool.h>
+
 #include "capture/range.h"
 
 struct contents {
@@ -14,6 +16,7 @@ struct contents {
 
 /* An entry of 0 clears the range. */
 void contents_store(struct contents *contents, struct range range);
+bool contents_overlap(const struct contents *contents, struct range range);
 void contents_copy(struct contents *copy, const struct contents *original);
 /* Leaves it empty. */
 void contents_free(struct contents *contents);

@@ -168,7 +168,7 @@ int capture_parse_event(const char *keyword, char *rest,
 	if (kind < 0)
 		return fail(
 			err,
-			"start it with new, set, clear, copy, destroy or another word of docs/capture-format.md",
+			"start it with new, set, clear, domain, alloc, free or another word of docs/capture-format.md",
 			"there is no event '%.40s'", keyword);
 	*event = (struct capture_event){ .kind = (uint8_t)kind,
 					 .path = PATH_UNKNOWN };

@@ -9,6 +9,7 @@
 
 #include "base/phrase.h"
 #include "base/text.h"
+#include "capture/iova_line.h"
 #include "capture/line.h"
 #include "capture/reader.h"
 #include "capture/words.h"
@@ -25,8 +26,7 @@ struct reading {
 	struct error *err;
 	bool is_damaged; /* it does not decompress, and @err says so */
 	struct capture_heading *heading;
-	capture_visitor *visit;
-	void *context;
+	const struct capture_visitors *visitors;
 	uint32_t line, end_line;
 	bool has_begun;
 };
@@ -98,11 +98,30 @@ static int read_end(struct reading *reading, char *rest)
 	return capture_expect_no_more(&rest, reading->err);
 }
 
+static int read_event(struct reading *reading, const char *keyword, char *rest)
+{
+	const struct capture_visitors *visitors = reading->visitors;
+	int iova_kind = iova_event_kind_named(keyword);
+	struct error *err = reading->err;
+	struct capture_event store;
+	struct iova_event call;
+
+	if (iova_kind >= 0 ? iova_event_parse(iova_kind, rest, &call, err) :
+			     capture_parse_event(keyword, rest, &store, err))
+		return -1;
+	if (iova_kind >= 0 && visitors->call)
+		return visitors->call(visitors->call_context, &call,
+				      reading->line, err);
+	if (iova_kind < 0 && visitors->store)
+		return visitors->store(visitors->store_context, &store,
+				       reading->line, err);
+	return 0;
+}
+
 static int read_words(struct reading *reading, char *rest)
 {
 	const char *keyword = capture_next_word(&rest);
 	struct error *err = reading->err;
-	struct capture_event event;
 	char **member;
 
 	if (!keyword)
@@ -124,9 +143,7 @@ static int read_words(struct reading *reading, char *rest)
 		read_origin(member, rest);
 		return 0;
 	}
-	return capture_parse_event(keyword, rest, &event, err) ?:
-		       reading->visit(reading->context, &event, reading->line,
-				      err);
+	return read_event(reading, keyword, rest);
 }
 
 static int read_line(struct reading *reading, char *text, size_t length)
@@ -215,13 +232,12 @@ static int open_file(const char *path, struct error *err)
 }
 
 int capture_read(const char *path, struct capture_heading *heading,
-		 capture_visitor *visit, void *context, struct error *err)
+		 const struct capture_visitors *visitors, struct error *err)
 {
 	const char *name = strcmp(path, "-") ? path : "standard input";
 	struct reading reading = { .err = err,
 				   .heading = heading,
-				   .visit = visit,
-				   .context = context };
+				   .visitors = visitors };
 	int fd = open_file(path, err), status = -1;
 
 	*heading = (struct capture_heading){};

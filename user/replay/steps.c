@@ -162,8 +162,9 @@ static int read_steps(struct steps *steps, FILE *out, struct error *err)
 		.slot_numbers = xcalloc(MAX_TREE_NUMBER + 1, sizeof(uint32_t)),
 		.first_free = NO_SLOT,
 	};
-	int status = capture_read(steps->path, &steps->heading, add_event,
-				  &loading, err);
+	const struct capture_visitors visitors = { .store = add_event,
+						   .store_context = &loading };
+	int status = capture_read(steps->path, &steps->heading, &visitors, err);
 
 	for_each_in(slot, loading.slots, steps->nr_trees)
 		contents_free(&slot->contents);

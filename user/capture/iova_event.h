@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef CAPTURE_IOVA_EVENT_H
+#define CAPTURE_IOVA_EVENT_H
+
+/* One line of a capture that is about an IOVA domain. See docs/capture-format.md. */
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Domains are numbered from 1. A number is free again once its domain has ended. */
+#define MAX_DOMAIN_NUMBER 65535
+#define MAX_CAPTURED_CPU 8191
+
+enum iova_event_kind {
+	IOVA_DOMAIN,
+	IOVA_DOMAIN_END,
+	IOVA_HELD, /* a range that was taken before the capture began */
+	IOVA_CACHED, /* a held range that lay in a CPU's cache then */
+	IOVA_RESERVE,
+	IOVA_ALLOC,
+	IOVA_ALLOC_FAST,
+	IOVA_FREE,
+	IOVA_FREE_FAST,
+	IOVA_CALLS_LOST, /* @count calls are missing, on any domains */
+	IOVA_CALLS_FULL, /* the capture had no room for the calls that followed */
+	NR_IOVA_EVENT_KINDS,
+};
+
+/* Addresses and sizes are in pages, of the domain's granule. */
+struct iova_event {
+	union {
+		uint64_t pages;
+		uint64_t granule; /* in bytes */
+		uint64_t count;
+	};
+	union {
+		uint64_t limit; /* the last page that an allocation may take */
+		uint64_t first; /* of a domain, or of a held or reserved range */
+	};
+	/* Joins an allocation to its free. A held range's is its first page. */
+	uint64_t name;
+	uint16_t domain, cpu;
+	uint8_t kind; /* enum iova_event_kind */
+	uint8_t caller;
+	bool has_failed; /* an allocation that got nothing, and so has no name */
+	bool is_unaligned; /* alloc_iova() without size_aligned */
+	bool never_flushes; /* alloc_iova_fast() without flush_rcache */
+	bool is_partial; /* a domain that may have held more than its lines say */
+};
+
+#endif
