@@ -10,7 +10,7 @@
  *	NAME__iova_begin(sp, what, domain, size, limit)	NAME__iova_end(sp, what, result)
  *
  * @sp is a stack address, and the same at both ends. For a store, @what is its
- * enum path_kind.
+ * enum path_kind. For a free, @size is the page that it names.
  */
 
 enum ms_iova_call {

@@ -78,7 +78,8 @@ MS_DECLARE_HOOK(MS_OWN(iova_end));
 	{                                                                      \
 		return MS_BETWEEN_HOOKS(iova,                                  \
 					MS_IOVA_WHAT(allocator, MS_CALL_FREE), \
-					function(domain, pfn), domain, 0, 0);  \
+					function(domain, pfn), domain, pfn,    \
+					0);                                    \
 	}                                                                      \
 	static __always_inline bool hooked_##name(domain_type *domain,         \
 						  unsigned long pfn)           \

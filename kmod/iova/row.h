@@ -29,6 +29,9 @@
 #define own_alloc_iova PROBED_NAME(_alloc_iova)
 #define own_alloc_iova_fast PROBED_NAME(_alloc_iova_fast)
 #define own_free_iova PROBED_NAME(_free_iova)
+/* These two are only ever called through the row, so they cannot be inlined. */
+#define row_free_fast PROBED_NAME(_free_iova_fast)
+#define row_destroy PROBED_NAME(_put_iova_domain)
 
 struct ms_domain {
 	struct ms_ranges ranges;
