@@ -11,14 +11,15 @@ DECLARATION = """
 #ifdef MS_CHECKED
 #define fault 0
 #else
-static int fault;
+int fault;
 module_param(fault, int, 0644);
 #endif
 """
 
 (NO_RCU_GUARD, MARKER_ALLOCATES, FAILURE_WRITES, SEARCH_PADS, MAY_SLEEP, WARNS,
  SLOW_NODE_STORE, NO_SLOT_STORE, STALE_OFFSET, NO_PUSH,
- LEAKS) = range(1, 12)
+ LEAKS, SKIPS_LAST_SLOT_OF_LEAF, SKIPS_LAST_SLOT_OF_FULL_NODE,
+ SKIPS_FIRST_SLOT_OF_LEAF, STEPS_BACK_TWICE, NO_IOVA_RETRY) = range(1, 17)
 
 PLANTED_INSTRUCTIONS = 17
 
@@ -36,6 +37,14 @@ INSERTIONS = [
      f"size += fault == {SEARCH_PADS};"),
     ("mas_empty_area_rev", r"return 0;\s*\}\Z",
      f"mas->offset += fault == {STALE_OFFSET} && mas->offset < mas->end;"),
+    ("mas_rev_awalk", r"if \(gap\) \{",
+     f"if (fault == {SKIPS_LAST_SLOT_OF_LEAF} && !gaps && max == mas->max)"
+     " gap = 0;"
+     f"if (fault == {SKIPS_LAST_SLOT_OF_FULL_NODE} &&"
+     " offset == mt_slots[type] - 1) gap = 0;"
+     f"if (fault == {SKIPS_FIRST_SLOT_OF_LEAF} && !gaps && !offset) gap = 0;"),
+    ("mas_prev_range", r"return mas_prev_slot",
+     f"if (fault == {STEPS_BACK_TWICE}) mas_prev_slot(mas, min, true);"),
     ("mas_preallocate", r"mas_alloc_nodes",
      f"if (fault == {MAY_SLEEP} && !entry) gfp = GFP_KERNEL;"),
     # A full node is halved, even if its sibling has room.
@@ -71,6 +80,12 @@ def sabotage(source):
     return DECLARATION + source
 
 
+def sabotage_iova(source):
+    return "extern int fault;\n" + edit(
+        source, "__alloc_and_insert_iova_range", "goto retry",
+        rf"if (fault != {NO_IOVA_RETRY}) \g<0>")
+
+
 def carry_test_engines(folder, env):
     def carry(*args):
         result = run("carry", "--kernel", "latest", *args, env=env)
@@ -82,4 +97,6 @@ def carry_test_engines(folder, env):
     shutil.copytree(CACHE / "sources" / latest_series(), tree)
     file = tree / "lib" / "maple_tree.c"
     file.write_text(sabotage(file.read_text()))
+    file = tree / "drivers" / "iommu" / "iova.c"
+    file.write_text(sabotage_iova(file.read_text()))
     carry("--source", tree, "--name", "sabotaged")

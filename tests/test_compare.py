@@ -119,6 +119,30 @@ def test_two_engines_of_one_recording(side):
     assert_refused(run("compare", "--allocators", both), 1, "allocator")
 
 
+@pytest.mark.parametrize("options, change", [
+    (["--allocators"], 100),
+    (["--allocators", "rbtree,augmented"], -50),
+    (["--allocators=augmented,maple"], 300)])
+def test_any_two_allocators_of_one_recording(side, options, change):
+    costs = {"rbtree": 1000, "maple": 2000, "augmented": 500}
+    runs = side("a,b", [[series("ok", [ns] * 200, op="alloc_iova", tree=name)
+                         for name, ns in costs.items()]] * 3,
+                clock="instructions")
+    for words in ([*options, runs], [runs, *options]):
+        assert float(rows(*words)["ok", "net_mean_ns"]["change_pct"]) == change
+
+
+@pytest.mark.parametrize("names, status, phrase", [
+    ("augmented", 2, "give two"),
+    ("rbtree,btree", 2, "cannot be 'btree'"),
+    ("rbtree,maple", 1, "no maple tree allocator"),
+    ("rbtree,augmented", 1, "the augmented allocator saw no call")])
+def test_allocators_that_cannot_be_compared(side, names, status, phrase):
+    runs = side("a", [[series("ok", [900] * 9, op="alloc_iova", tree="rbtree"),
+                       series("ok", [], op="alloc_iova", tree="augmented")]])
+    assert_refused(run("compare", "--allocators", names, runs), status, phrase)
+
+
 def test_merge_is_exact(side, tmp_path):
     rng = random.Random(1)
     parts = [[rng.randrange(1, 10**rng.randrange(1, 9)) for _ in range(size)]

@@ -22,7 +22,7 @@ def self_tests(ops):
 
 def check_self_tests(job, ops):
     ktap = job.text("ktap")
-    assert ktap.count("\n  ok") == 3 * 7 and "SKIP" not in ktap
+    assert ktap.count("\n  ok") == 3 * 11 and "SKIP" not in ktap
     for name in ("injected_failures", "deferred_frees"):
         assert min(ktap_figures(ktap, name)) > ops / 1000
     assert max(ktap_figures(ktap, "refused_requests")) > ops / 100
@@ -69,7 +69,14 @@ def test_two_cpus_that_really_run_at_once(job):
     (sabotage.MARKER_ALLOCATES, "contract_marker", "allocated"),
     (sabotage.FAILURE_WRITES, "contract_failed_store", "has changed"),
     (sabotage.SEARCH_PADS, "contract_gap_search", "a search for"),
-    (sabotage.SEARCH_PADS, "iova_model", ""),
+    (sabotage.SKIPS_LAST_SLOT_OF_LEAF, "contract_gap_search", "a search for"),
+    (sabotage.SKIPS_LAST_SLOT_OF_FULL_NODE, "contract_gap_search",
+     "a search for"),
+    (sabotage.SKIPS_FIRST_SLOT_OF_LEAF, "contract_gap_search", "a search for"),
+    (sabotage.STEPS_BACK_TWICE, "contract_leaf_layout", "a scan for"),
+    (sabotage.SEARCH_PADS, "iova_model", "though they fit"),
+    (sabotage.NO_IOVA_RETRY, "iova_retry",
+     "though they fit, in allocator rbtree"),
     (sabotage.STALE_OFFSET, "contract_live_state", "has changed"),
     (sabotage.MAY_SLEEP, "contract_atomic", "could have slept"),
     (sabotage.WARNS, "contract_atomic", "warned"),

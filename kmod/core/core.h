@@ -17,7 +17,14 @@ int ms_test_describe(struct ms_test_info *info);
 
 extern const struct ms_job_type ms_tree_workloads[], ms_iova_workloads[];
 extern const struct ms_job_type ms_replay_workloads[];
-extern const struct ms_job_type ms_tree_tests[], ms_iova_tests[];
+extern const struct ms_job_type ms_tree_tests[], ms_iova_tests[],
+	ms_iova_sequence_tests[];
+
+/* Stops at the first allocator of the job's engine that fails, and names it. */
+int ms_test_each_allocator(
+	struct ms_job *job,
+	int (*test)(struct ms_job *job,
+		    const struct ms_iova_allocator *allocator));
 
 int ms_source_test_run(struct ms_job *job);
 /* Waits for a source's test whose caller was killed. Returns 0 or -EINTR. */

@@ -54,10 +54,13 @@ static struct request random_request(u64 *random)
 	return request;
 }
 
-static bool has_fit(const struct model *model, const struct request *request)
+/* Whether the request fits at @lowest or above. */
+static bool has_fit(const struct model *model, const struct request *request,
+		    unsigned long lowest)
 {
 	return bitmap_find_next_zero_area((unsigned long *)model->taken,
-					  request->limit + 1, 1, request->pages,
+					  request->limit + 1, lowest,
+					  request->pages,
 					  request->align - 1) <= request->limit;
 }
 
@@ -96,13 +99,19 @@ static int try_alloc(struct model *model, struct ms_faults *faults)
 	pfn = model->allocator->alloc(model->domain, request.pages,
 				      request.limit, request.align > 1);
 
+	/* The bitmap's search is slow, so it checks one place in four. */
+	if (pfn && model->allocator->takes_highest_fit &&
+	    model->nr_live % 4 == 0 && has_fit(model, &request, pfn + 1))
+		return ms_fail(model->job,
+			       "%lu pages at %lu would fit higher up",
+			       request.pages, pfn);
 	if (pfn) {
 		model->live[model->nr_live++] =
 			(struct ms_range){ pfn, pfn + request.pages - 1 };
 		return claim(model, &request, pfn);
 	}
 	atomic64_inc(&model->refused);
-	if (faults->failed == failed && has_fit(model, &request))
+	if (faults->failed == failed && has_fit(model, &request, 1))
 		return ms_fail(
 			model->job,
 			"%lu pages aligned to %lu were refused below %lu, though they fit",
@@ -398,32 +407,41 @@ static int test_allocator(struct ms_job *job,
 	return error;
 }
 
-/* Stops at the first that fails. If others passed before it, the message names it. */
-static int test_each_allocator(struct ms_job *job)
+int ms_test_each_allocator(
+	struct ms_job *job,
+	int (*test)(struct ms_job *job,
+		    const struct ms_iova_allocator *allocator))
 {
 	const size_t size = sizeof(job->result->message);
 	char *message = job->result->message;
-	bool some_passed = false;
 	int error = 0;
 
 	for (unsigned int i = 0; i < MS_NR_ALLOCATORS && !error; i++) {
 		const struct ms_iova_allocator *allocator =
 			ms_engine_allocator(job->engine, i);
 
-		if (!allocator || allocator->inexact)
-			continue;
-		error = test_allocator(job, allocator);
-		if (error == MS_JOB_FAILED && some_passed) {
+		error = allocator ? test(job, allocator) : 0;
+		if (error == MS_JOB_FAILED) {
 			strlcat(message, ", in allocator ", size);
 			strlcat(message, allocator->name, size);
 		}
-		some_passed = true;
 	}
 	return error;
 }
 
+static int test_if_exact(struct ms_job *job,
+			 const struct ms_iova_allocator *allocator)
+{
+	return allocator->inexact ? 0 : test_allocator(job, allocator);
+}
+
+static int test_exact_allocators(struct ms_job *job)
+{
+	return ms_test_each_allocator(job, test_if_exact);
+}
+
 const struct ms_job_type ms_iova_tests[] = {
-	{ "iova_model", test_each_allocator, run_single_threaded },
-	{ "iova_concurrent", test_each_allocator, run_concurrently },
+	{ "iova_model", test_exact_allocators, run_single_threaded },
+	{ "iova_concurrent", test_exact_allocators, run_concurrently },
 	{},
 };

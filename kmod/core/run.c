@@ -35,7 +35,9 @@ static const struct ms_job_type *test_at(const struct ms_engine *engine,
 	for (unsigned int i = 0; i < MS_NR_ALLOCATORS && !test; i++)
 		if (ms_engine_allocator(engine, i))
 			test = row_at(engine->allocators[i]->tests, &index);
-	return test ?: row_at(ms_iova_tests, &index);
+	if (!test)
+		test = row_at(ms_iova_tests, &index);
+	return test ?: row_at(ms_iova_sequence_tests, &index);
 }
 
 /* Every engine has the same tests. */

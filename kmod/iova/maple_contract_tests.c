@@ -22,8 +22,9 @@ struct test {
 	spinlock_t lock;
 	struct maple_tree tree;
 	struct ms_faults faults;
-	/* The entry at each index, or 0. Everything above is taken. */
+	/* The entry at each index, or 0. */
 	u16 model[SPACE];
+	bool top_is_free; /* else everything above the model is taken */
 };
 
 #define ABOVE_SPACE xa_mk_value(U16_MAX + 1UL)
@@ -173,47 +174,121 @@ static int failed_store_changes_nothing(struct test *test)
 	return error;
 }
 
+static bool is_free(const struct test *test, unsigned long index)
+{
+	return index < SPACE ? !test->model[index] : test->top_is_free;
+}
+
+/* By the model, the highest start for @size indices from @min to @max; or -1. */
+static long highest_fit(const struct test *test, unsigned long min,
+			unsigned long max, unsigned long size,
+			unsigned long align)
+{
+	unsigned long free = 0;
+
+	for (unsigned long index = max + 1; index-- > min;) {
+		free = is_free(test, index) ? free + 1 : 0;
+		if (free >= size && index % align == 0)
+			return index;
+	}
+	return -1;
+}
+
 static int check_search(struct test *test, unsigned long min, unsigned long max,
 			unsigned long size)
 {
 	MA_STATE(mas, &test->tree, 0, 0);
-	unsigned long free = 0, index = max + 1;
-	int error;
+	long expected = highest_fit(test, min, max, size, 1), found;
 
-	while (free < size && index > min)
-		free = test->model[--index] ? 0 : free + 1;
-	scoped_guard(spinlock_irqsave, &test->lock)
-		error = mas_empty_area_rev(&mas, min, max, size);
-	if (free < size && error)
-		return 0;
-	if (free == size && !error && mas.index == index &&
-	    mas.last == index + size - 1)
+	scoped_guard(spinlock_irqsave, &test->lock) found =
+		mas_empty_area_rev(&mas, min, max, size) ? -1 : mas.index;
+	if (found == expected && (found < 0 || mas.last == found + size - 1))
 		return 0;
 	return ms_fail(test->job,
 		       "a search for %lu in %lu-%lu gave %ld, not %ld", size,
-		       min, max, error ? -1 : (long)mas.index,
-		       free < size ? -1 : (long)index);
+		       min, max, found, expected);
 }
 
-static int gap_search_is_exact(struct test *test)
+static int check_scan(struct test *test, unsigned long min, unsigned long max,
+		      unsigned long size)
+{
+	struct ms_request request = { size, max, roundup_pow_of_two(size) };
+	unsigned long bottom = min ?: 1, top;
+	long expected = highest_fit(test, bottom, max, size, request.align),
+	     found;
+
+	scoped_guard(spinlock_irqsave, &test->lock)
+		top = maple_iova_scan(&test->tree, request, bottom, max);
+	found = top ? ms_start_below(&request, top) : -1;
+	if (found == expected)
+		return 0;
+	return ms_fail(test->job, "a scan for %lu in %lu-%lu gave %ld, not %ld",
+		       size, bottom, max, found, expected);
+}
+
+typedef int search_check(struct test *test, unsigned long min,
+			 unsigned long max, unsigned long size);
+
+static int set_top(struct test *test, bool is_free)
+{
+	test->top_is_free = is_free;
+	return store(test, SPACE, ULONG_MAX, is_free ? NULL : ABOVE_SPACE, 0);
+}
+
+/*
+ * Only a tree's last leaf can end in a gap, and only if the top is free. As the tree
+ * grows, that gap comes to lie in every slot, and under nodes of every fullness.
+ */
+static int search_while_growing(struct test *test, search_check *check)
+{
+	int error = set_top(test, true);
+
+	for (unsigned long count = 1; count < 2000 && !error; count++) {
+		/* Two entries, and a gap. */
+		unsigned long index = count + count / 2;
+
+		error = ms_yield() ?:
+				     store_in_both(test, index, index, count, 0);
+		error = error ?: check(test, 0, index + 1, 1);
+		error = error ?: check(test, 0, index, 1);
+	}
+	return error;
+}
+
+static int search_at_random(struct test *test, search_check *check)
 {
 	u64 *random = &test->job->random;
 	int error = 0;
 
 	for (int op = 0; op < 20000 && !error; op++) {
-		unsigned long max = ms_random(random, SPACE);
+		unsigned long max = op % 7 ? ms_random(random, SPACE) :
+					     SPACE + ms_random(random, 16);
 		unsigned long min =
 			op % 2 ? 0 :
 				 max - ms_random(random, min(max, 300UL) + 1);
 		unsigned long longest = op % 16 ? 12 : 64;
 		struct ms_range range;
 
-		error = ms_yield() ?: random_store(test, 0, &range);
-		if (!error)
-			error = check_search(test, min, max,
-					     1 + ms_random(random, longest));
+		if (op % 1000 == 0)
+			error = set_top(test, !test->top_is_free);
+		error = error ?: ms_yield() ?: random_store(test, 0, &range);
+		error = error ?:
+				check(test, min, max,
+				      1 + ms_random(random, longest));
 	}
 	return error;
+}
+
+static int gap_search_is_exact(struct test *test)
+{
+	return search_while_growing(test, check_search) ?:
+		       search_at_random(test, check_search);
+}
+
+static int leaves_can_be_scanned(struct test *test)
+{
+	return search_while_growing(test, check_scan) ?:
+		       search_at_random(test, check_scan);
 }
 
 /* Takes the top of the highest gap of 4 below @max, or frees the range at @max. */
@@ -302,8 +377,7 @@ static int with_tree(struct ms_job *job)
 	maple_iova_tree_init(&test->tree, &test->lock);
 	error = ms_faults_arm(job->engine);
 	if (!error) {
-		error = store(test, SPACE, ULONG_MAX, ABOVE_SPACE, 0) ?:
-				check(test);
+		error = set_top(test, false) ?: check(test);
 		ms_faults_disarm(job->engine);
 	}
 	scoped_guard(spinlock_irqsave, &test->lock) __mt_destroy(&test->tree);
@@ -315,6 +389,7 @@ const struct ms_job_type maple_iova_contract_tests[] = {
 	{ "contract_marker", with_tree, marker_never_allocates },
 	{ "contract_failed_store", with_tree, failed_store_changes_nothing },
 	{ "contract_gap_search", with_tree, gap_search_is_exact },
+	{ "contract_leaf_layout", with_tree, leaves_can_be_scanned },
 	{ "contract_live_state", with_tree, state_can_be_stored_through },
 	{ "contract_atomic", with_tree, atomic_and_silent },
 	{},

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "analysis/cpu_time.h"
 #include "base/phrase.h"
@@ -11,7 +12,7 @@
 
 static const char help[] =
 	"Usage: maplescope compare [OPTIONS] BASE NEW\n"
-	"       maplescope compare [OPTIONS] --engines A,B | --allocators RUNS\n"
+	"       maplescope compare [OPTIONS] --engines A,B | --allocators [A,B] RUNS\n"
 	"\n"
 	"Says whether the workload got slower, if the maple tree did it, and which part.\n"
 	"Each operand is a recording or a folder of them, one for each run. Figures that\n"
@@ -20,7 +21,8 @@ static const char help[] =
 	"  --format FORMAT       text, csv, markdown or html\n"
 	"  -o, --output FILE     instead of standard output\n"
 	"  --engines A,B         engine A is the base and B the new; or A alone, on both\n"
-	"  --allocators          the rbtree is the base and the maple tree the new\n"
+	"  --allocators [A,B]    IOVA allocator A is the base and B the new: two of\n"
+	"                        rbtree, maple and augmented; default rbtree,maple\n"
 	"  --fail-above PERCENT  the status is 1 if a cost is higher by more, and 125\n"
 	"                        if that cannot be told, as 'git bisect run' expects\n"
 	"\n"
@@ -35,18 +37,53 @@ struct request {
 	double threshold; /* negative for none */
 };
 
+/* The other thing that may follow --allocators is a recording or a folder. */
+static bool is_meant_as_allocators(const char *word)
+{
+	return word[0] != '-' && access(word, F_OK) &&
+	       (strchr(word, ',') || allocator_named(word)->name);
+}
+
+static int set_allocators(const struct option_row *row, const char *value,
+			  struct error *err)
+{
+	struct side *sides = row->context;
+	const char *comma = value ? strchr(value, ',') : NULL;
+
+	sides[BASE].allocator = kernel_allocator;
+	sides[NEW].allocator = candidate_allocator;
+	if (!value)
+		return 0;
+	if (!comma)
+		return fail(err, "give two, as in rbtree,augmented",
+			    "--allocators %s names no pair", value);
+	for (int side = BASE; side < NR_SIDES; side++) {
+		const char *name =
+			side == NEW ?
+				comma + 1 :
+				phrase("%.*s", (int)(comma - value), value);
+		int index = parse_choice("--allocators", name,
+					 allocator_choices(), err);
+
+		if (index < 0)
+			return -1;
+		sides[side].allocator = &allocators[index];
+	}
+	return 0;
+}
+
 /* Returns -1 to go on, else the exit status. */
 static int parse(int argc, char **argv, struct request *request)
 {
 	struct side *sides = request->cmp->sides;
 	const char *engines = NULL;
-	bool by_allocator = false;
 	const struct option_row rows[] = {
 		{ "format", 'f', .choices = verdict_formats,
 		  .choice = &request->format },
 		{ "output", 'o', .text = &request->output },
 		{ "engines", .text = &engines },
-		{ "allocators", .flag = &by_allocator },
+		{ "allocators", .is_value = is_meant_as_allocators,
+		  .then = set_allocators, .context = sides },
 		{ "fail-above", .percent = &request->threshold },
 		{},
 	};
@@ -61,12 +98,8 @@ static int parse(int argc, char **argv, struct request *request)
 			phrase("%.*s", (int)(comma - engines), engines);
 		sides[NEW].engine = comma + 1;
 	}
-	if (by_allocator) {
-		sides[BASE].allocator = kernel_allocator;
-		sides[NEW].allocator = candidate_allocator;
-	}
 	if (argc - optind != 2 &&
-	    !(argc - optind == 1 && (by_allocator || comma)))
+	    !(argc - optind == 1 && (sides[BASE].allocator || comma)))
 		return usage_error(
 			argv[0],
 			"give two recordings or folders, or one with --engines A,B or --allocators");
@@ -87,8 +120,7 @@ static int add_run(void *context, struct recording *rec, const char *file,
 	if (picked)
 		return 0;
 	if (side->allocator)
-		allocator =
-			phrase("%s allocator in ", candidate_allocator->title);
+		allocator = phrase("%s allocator in ", side->allocator->title);
 	return fail(err, "'maplescope report' shows what it has",
 		    "%s has no %sengine %s", file, allocator,
 		    side->engine ? side->engine : KERNEL_ENGINE);
@@ -99,6 +131,14 @@ static int check_content(const struct comparison *cmp, struct error *err)
 {
 	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
 
+	if (base->allocator &&
+	    side_saw_events(cmp, BASE) != side_saw_events(cmp, NEW))
+		return fail(
+			err,
+			"record a workload that calls both, such as 'maplescope bench iova-map --allocator all'",
+			"the %s allocator saw no call, so there is nothing to compare",
+			(side_saw_events(cmp, BASE) ? new : base)
+				->allocator->name);
 	if (side_saw_events(cmp, BASE) || side_saw_events(cmp, NEW) ||
 	    item_is_active(cmp->workload) || cpu_is_compared(cmp))
 		return 0;

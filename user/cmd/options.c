@@ -31,6 +31,22 @@ static bool takes_value(const struct option_row *row)
 	return !row->no_value && !row->flag;
 }
 
+static int argument_kind(const struct option_row *row)
+{
+	if (row->is_value)
+		return optional_argument;
+	return takes_value(row) ? required_argument : no_argument;
+}
+
+/* getopt_long() finds an optional value only after "=". */
+static const char *take_value(const struct option_row *row, char **argv)
+{
+	if (row->is_value && !optarg && argv[optind] &&
+	    row->is_value(argv[optind]))
+		return argv[optind++];
+	return takes_value(row) ? optarg : "yes";
+}
+
 /* What getopt_long() is to return for it: its letter, or a number above all letters. */
 static int code_of(const struct option_row rows[], size_t index)
 {
@@ -59,9 +75,9 @@ static int parse_value(const struct option_row *row, const char *what,
 	return 0;
 }
 
-static int apply(const struct option_row *row, struct error *err)
+static int apply(const struct option_row *row, const char *value,
+		 struct error *err)
 {
-	const char *value = takes_value(row) ? optarg : "yes";
 	char option[32];
 
 	snprintf(option, sizeof(option), "--%s", row->name);
@@ -107,7 +123,7 @@ int options_parse(int argc, char **argv, const struct option_row rows[],
 	for (size_t i = 0; rows[i].name; i++) {
 		assert(i < MAX_OPTIONS);
 		longs[i + 1] = (struct option){ rows[i].name,
-						takes_value(&rows[i]), NULL,
+						argument_kind(&rows[i]), NULL,
 						code_of(rows, i) };
 		if (rows[i].letter)
 			*end++ = rows[i].letter;
@@ -122,7 +138,8 @@ int options_parse(int argc, char **argv, const struct option_row rows[],
 			return EXIT_SUCCESS;
 		}
 		for (size_t i = 0; rows[i].name; i++)
-			if (code == code_of(rows, i) && apply(&rows[i], &err))
+			if (code == code_of(rows, i) &&
+			    apply(&rows[i], take_value(&rows[i], argv), &err))
 				return bad_value(&err);
 	}
 	return -1;

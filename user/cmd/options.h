@@ -14,6 +14,8 @@ struct option_row {
 	const char *name;
 	char letter; /* of its short form, if it has one */
 	bool no_value; /* the value is then "yes" */
+	/* Makes the value optional, and NULL if left out. Is the next word its value? */
+	bool (*is_value)(const char *word);
 	bool *flag, *given; /* set to true; a flag implies no_value */
 	const char **text;
 	struct strlist *list;
