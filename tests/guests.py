@@ -10,7 +10,7 @@ import pytest
 
 from harness import ROOT, Recording, latest_series, run
 from iova_cases import carry_iova_engines, write_cases
-from other_kernels import OTHER_KERNELS, kernel_argument
+from other_kernels import BUILT, OTHER_KERNELS, kernel_argument
 from sabotage import carry_test_engines
 
 # Between them these have every arrangement of the tracepoints.
@@ -21,6 +21,9 @@ BOOTS = {
     "plain": ["--append", "preempt=full"],
     "strict": ["--iommu", "strict", "--append", "preempt=full"],
     "lazy": ["--iommu", "lazy"],
+    "writes-strict": ["--iommu", "strict", "--keep-writes",
+                      "--engines", "kernel"],
+    "writes-lazy": ["--iommu", "lazy", "--keep-writes"],
     "icount": ["--icount", "--iommu", "strict"],
     "module": ["--module", "--append", "preempt=full"],
     "module-icount": ["--module", "--icount"],
@@ -52,7 +55,7 @@ ONLY_LATEST = {"kernels": ["latest"], "only": True}
 JOB_SECONDS = 600
 BOOT_SECONDS = 40 * 60
 # KASAN and lockdep make an emulated guest several times slower.
-SLOWNESS = {"debug": 3}
+SLOWNESS = {kernel: 3 for kernel in BUILT if kernel.startswith("debug")}
 
 RUNNER = f"""
 export PATH="$PATH:{ROOT}/build/tests/tools:{ROOT}/tests/tools"
@@ -103,7 +106,7 @@ class Job:
         assert (self.folder / "status").exists(), f"never ran:\n{console}"
         assert self.text("status") == "0\n", self.text("stderr")
         log = self.text("dmesg")
-        if self.kernel in OTHER_KERNELS:
+        if self.kernel in (*BUILT, *OTHER_KERNELS):
             log += self.text("../boot-dmesg")
         for sign in ("WARNING:", "BUG:", "Oops", "Call Trace:",
                      "turning off the locking correctness validator"):

@@ -15,6 +15,11 @@ BUILT = {
 }
 OTHER_KERNELS = [*BUILT, "latest-rt"]
 
+# Those whose DMA goes through an allocator of ours, for test_iova_kernels.py
+OUR_ALLOCATORS = ["maple", "augmented"]
+BUILT.update({f"{kind}-{name}": [*BUILT[kind], "--iova", name]
+              for kind in ("gcc", "debug") for name in OUR_ALLOCATORS})
+
 BUILD_SECONDS = 60 * 60
 # Each build uses every CPU.
 one_build_at_a_time = threading.Lock()

@@ -226,7 +226,47 @@ def test_a_missing_tool_is_named(desk):
     assert "install lld" in desk.refusal("--cc", "./clang")
 
 
+def give_it_an_iova_allocator(desk):
+    makefile = desk.tree / "Makefile"
+    makefile.write_text(makefile.read_text().replace(
+        "PATCHLEVEL = 1", "PATCHLEVEL = 12").replace(
+        "mm/*.c", "mm/*.c drivers/iommu/*.c"))
+    for name, text in {
+            "lib/maple_tree.c": "static struct toy *maple_node_cache;\n",
+            "drivers/iommu/Makefile": "", "drivers/iommu/iova.c": "stock\n",
+            "include/linux/iova.h":
+            "struct iova {\n};\nstruct iova_domain {\n};\n"}.items():
+        (desk.tree / name).parent.mkdir(parents=True, exist_ok=True)
+        (desk.tree / name).write_text(text)
+
+
+def test_an_allocator_is_joined_and_the_tree_is_untouched(desk):
+    give_it_an_iova_allocator(desk)
+    before = state_of(desk.tree)
+    stock, _ = desk.build()
+    assert desk.build("--iova", "rbtree") == (stock, None)
+    for name in ("maple", "augmented"):
+        words, _ = desk.build("--iova", name, "--patch", "my.patch")
+        assert f"#include <linux/maplescope/{name}/ranges.h>" in words
+        assert "one patched three" in words and "stock" not in words
+        assert ("static struct toy" in words) == (name != "maple")
+        assert f"my.patch and the {name} IOVA allocator" in desk.result.stderr
+    assert state_of(desk.tree) == before
+
+
+def test_a_tree_that_cannot_take_an_allocator(desk):
+    assert "6.12 or later" in desk.refusal("--iova", "maple")
+    give_it_an_iova_allocator(desk)
+    desk.write("iova.patch", "--- a/drivers/iommu/iova.c\n"
+               "+++ b/drivers/iommu/iova.c\n@@ -1 +1 @@\n-stock\n+mine\n")
+    assert "which --iova maple replaces" in desk.refusal(
+        "--iova", "maple", "--patch", "iova.patch")
+    (desk.tree / "include/linux/iova.h").write_text("struct other {\n};\n")
+    assert "iova.h is not as --iova expects" in desk.refusal("--iova", "maple")
+
+
 @pytest.mark.parametrize("args, status, phrase", [
+    (["build", "--source", ".", "--iova", "btree"], 2, "maple, augmented"),
     (["build", "--source", "."], 2, "--name"),
     (["build", "--source", ".", "--name", "../x"], 2, "cannot be named"),
     (["build", "--source", ".", "--name", "7.1"], 1, "Debian's kernels"),

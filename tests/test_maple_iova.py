@@ -45,8 +45,9 @@ def test_an_interrupt_takes_no_slab_sheaf(job):
     if job.kernel in ("6.12", "latest-rt"):
         assert "deferred_frees" not in run
     else:
-        # All but the last four of each 64, which are in the array by then.
-        assert run["deferred_frees"] == 31 * 60 + 12
+        # Of each 64, the newest was never stored, and the last four are in
+        # the array by then.
+        assert run["deferred_frees"] == 31 * 59 + 11
 
 
 @pytest.mark.thorough

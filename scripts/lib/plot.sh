@@ -14,6 +14,7 @@ plot() {
 			set grid linecolor '#dddddd'; set key top left Left reverse
 			set linetype 1 linecolor '#0072b2' linewidth 2 pointtype 7
 			set linetype 2 linecolor '#d55e00' linewidth 2 pointtype 5
+			set linetype 3 linecolor '#009e73' linewidth 2 pointtype 9
 		END
 		cat
 	} | gnuplot

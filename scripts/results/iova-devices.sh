@@ -1,0 +1,148 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# For scripts/results/iova: a kernel built with each allocator, under emulated disks.
+# Each kernel and mode has a folder, ALLOCATOR-MODE.
+
+MODES=(strict lazy)
+VERIFIED_MIB=256
+READS=50000
+
+verify_data() {
+	maplescope record --op alloc_iova -o verify.json -- bash -ec ". ./dma.sh; fio_verify $1" >/dev/null
+	dmesg >verify-dmesg
+}
+
+time_devices() {
+	local disk run
+
+	. ./dma.sh
+	for disk in vda nvme0n1; do
+		# The first warms the page cache and the IOVA cache. The second is fio's start alone.
+		fio_read_cost $disk 1000 >/dev/null
+		fio_read_cost $disk 1 >"start-$disk"
+		for run in 1 2 3; do
+			fio_read_cost $disk "$1" >"reads-$disk-$run"
+		done
+	done
+	maplescope record --op alloc_iova -o stall.json -- sh -c 'maplescope bench iova-stall >stall' >/dev/null
+	bind_dma_benchmark
+	./dma_map_benchmark -s 1 -b 48 -t 1 -g 1 >map-1-1
+	./dma_map_benchmark -s 1 -b 48 -t 1 -g 64 >map-1-64
+	./dma_map_benchmark -s 1 -b 48 -t 16 -g 64 >map-16-64
+}
+
+measure_under_devices() {
+	local allocator kernel mode
+
+	"$ROOT/tests/peers/build-dma-benchmark"
+	eval "verify() { $(declare -f verify_data); verify_data $VERIFIED_MIB; }"
+	eval "time_all() { $(declare -f time_devices); time_devices $READS; }"
+	for allocator in "${ALLOCATORS[@]}"; do
+		kernel=$(maplescope build --source latest --config "$ROOT/kernel/dma-benchmark.config" \
+			--iova "$allocator" --name "iova-$allocator")
+		for mode in "${MODES[@]}"; do
+			mkdir "$allocator-$mode"
+			cp dma_map_benchmark "$ROOT/tests/peers/dma.sh" "$allocator-$mode"
+			(
+				cd "$allocator-$mode" || exit
+				in_guest verify --kernel "$kernel" --iommu "$mode" --keep-writes
+				in_guest time_all --kernel "$kernel" --iommu "$mode" --icount --timeout 60m
+			)
+		done
+	done
+}
+
+# verified ALLOCATOR MODE: the MiB that fio read back, and the IOMMU's faults.
+verified() {
+	printf '%s MiB, %s' \
+		"$(awk '/"read" :/ { getline; gsub(/,/, ""); bytes += $3 } END { print bytes / 2^20 }' "$1-$2"/verify-{vda,nvme0n1}.json)" \
+		"$(grep -c 'DMAR.*fault' "$1-$2/verify-dmesg" || true)"
+}
+
+# alloc_iova ALLOCATOR MODE RECORDING COLUMN: of the export's row of successful calls.
+alloc_iova() {
+	maplescope export --format csv "$1-$2/$3.json" | awk -F, -v key="kernel,alloc_iova,$1,ok," -v name="$4" '
+		NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i }
+		index($0, key) == 1 { value = $column[name] - (name == "count" ? 0 : $column["probe_ns"]); found = 1 }
+		END { if (!found) exit 1; print value }'
+}
+
+# read_costs ALLOCATOR MODE DISK: of one read in each run, in rising order.
+read_costs() {
+	sort -n "$1-$2/reads-$3"-* | awk -v start="$(<"$1-$2/start-$3")" -v reads=$READS '{ printf "%.0f\n", ($1 - start) / reads }'
+}
+
+read_cost() { read_costs "$@" | sed -n 2p; }
+read_cost_range() { read_costs "$@" | sed 2d | paste -sd-; }
+read_cost_change() { change "$(read_cost rbtree "${@:2}")" "$(read_cost "$@")"; }
+
+# stall ALLOCATOR MODE NAME
+stall() { figure "$1-$2/stall" '' "$3"; }
+
+# map_and_unmap ALLOCATOR MODE THREADS PAGES: it prints microseconds, to one decimal.
+map_and_unmap() {
+	awk -F '[: ]' '/^average/ { printf "%s%.0f", separator, 1000 * $4; separator = " + " }' "$1-$2/map-$3-$4"
+}
+
+print_device_sections() {
+	local mode disk shape
+
+	cat <<END
+
+## Under devices
+
+Three kernels from \`maplescope build --source latest --iova ALLOCATOR\`, which differ in nothing else; the first is
+$(<rbtree-strict/release). QEMU emulates an Intel IOMMU, a virtio-blk disk (\`vda\`) and an NVMe one.
+
+### fio, with its data verified
+
+On two CPUs, two jobs on each disk write random requests of 4 KiB to 1 MiB, 32 at a time, and check them by CRC. A wrong
+byte would have stopped this script.
+END
+	heading mode "verified, IOMMU faults: rbtree" maple augmented "calls of \`alloc_iova\`: rbtree" maple augmented
+	for mode in "${MODES[@]}"; do
+		row "$mode" "$(each verified "$mode")" "$(each alloc_iova "$mode" verify count)"
+	done
+	cat <<END
+
+### fio, 4 KiB reads
+
+All instructions of the guest, outside idle, for each of $READS reads, one at a time: the median and the range of three
+runs. The guest counts idle time in steps of 10 million, and the host decides when a read completes, so runs differ.
+The per-CPU cache serves nearly all of these. Published: no change.
+END
+	heading mode disk "${ALLOCATORS[@]}" {maple,augmented}" against rbtree" "range: rbtree" maple augmented
+	for mode in "${MODES[@]}"; do
+		for disk in vda nvme0n1; do
+			row "$mode" $disk "$(each read_cost "$mode" $disk)" "$(read_cost_change maple "$mode" $disk)" \
+				"$(read_cost_change augmented "$mode" $disk)" "$(each read_cost_range "$mode" $disk)"
+		done
+	done
+	cat <<END
+
+### The stall
+
+\`bench iova-stall\`, under \`record\`. Of its 300 reads, up to 100 are arranged to search past some 57,000 ranges. The slowest
+call is of the whole run, less its probe's cost, and may include an interrupt.
+END
+	heading mode "arranged: rbtree" maple augmented "mean read: rbtree" maple augmented "slowest \`alloc_iova\`: rbtree" maple augmented
+	for mode in "${MODES[@]}"; do
+		row "$mode" "$(each stall "$mode" stalls_arranged)" "$(each stall "$mode" cost)" "$(each alloc_iova "$mode" stall max_ns)"
+	done
+	cat <<END
+
+### dma_map_benchmark
+
+The kernel's own, on the NVMe controller's domain: the mean map + the mean unmap, in its steps of 100. One page goes through
+the cache, and 64 pages do not. Published, for 64 pages in strict mode, rbtree / maple: 0.2 us / 0.4-0.5 us with one
+thread, 0.8-2.0 us / 1.4-3.4 us with 16, and 5,532-7,431 us / 2,480-2,954 us with 1,024. Our threads take turns on one CPU,
+so none waits for the lock; those figures need hundreds of real CPUs.
+END
+	heading mode threads pages "${ALLOCATORS[@]}"
+	for mode in "${MODES[@]}"; do
+		for shape in "1 1" "1 64" "16 64"; do
+			row "$mode" "${shape% *}" "${shape#* }" "$(each map_and_unmap "$mode" "${shape% *}" "${shape#* }")"
+		done
+	done
+}

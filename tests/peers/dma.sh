@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# Other people's DMA workloads, for a guest from "maplescope vm --iommu".
+
+# fio_verify MIB: two jobs on each disk write that much, read it back and check it.
+# It needs --keep-writes. Requests of over 128 KiB pass the IOVA cache on virtio-blk.
+fio_verify() {
+	local disk
+
+	for disk in vda nvme0n1; do
+		fio --name $disk --filename /dev/$disk --direct 1 --ioengine libaio --iodepth 32 \
+			--rw randwrite --bsrange 4k-1m --size "$1m" --numjobs 2 --offset_increment 1g \
+			--verify crc32c --verify_fatal 1 --verify_state_save 0 --group_reporting \
+			--output-format json --output "verify-$disk.json"
+	done
+}
+
+# The time that this one-CPU guest has not been idle. The instruction clock leaps
+# through a wait for a disk, so only this is a count of instructions. Its step is 10 ms.
+busy_ns() {
+	awk 'NR == 1 { now = $1 } $1 == "cpu" { printf "%.0f", 1e9 * now - 1e7 * ($5 + $6) }' /proc/uptime /proc/stat
+}
+
+# fio_read_cost DISK READS: busy time for so many random 4 KiB reads, fio's start included.
+fio_read_cost() {
+	local before
+
+	before=$(busy_ns)
+	fio --name reads --filename "/dev/$1" --direct 1 --ioengine psync --rw randread --bs 4k \
+		--norandommap --number_ios "$2" --output /dev/null
+	echo $(($(busy_ns) - before))
+}
+
+# Hands the NVMe controller, and so its IOMMU domain, to dma_map_benchmark's driver.
+bind_dma_benchmark() {
+	local device
+
+	device=$(realpath /sys/class/nvme/nvme0/device)
+	mountpoint -q /sys/kernel/debug || mount -t debugfs none /sys/kernel/debug
+	echo dma_map_benchmark >"$device/driver_override"
+	echo "${device##*/}" >"$device/driver/unbind"
+	echo "${device##*/}" >/sys/bus/pci/drivers/dma_map_benchmark/bind
+}
