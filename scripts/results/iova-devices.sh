@@ -6,7 +6,7 @@
 
 MODES=(strict lazy)
 VERIFIED_MIB=256
-READS=50000
+READS=20000
 
 verify_data() {
 	maplescope record --op alloc_iova -o verify.json -- bash -ec ". ./dma.sh; fio_verify $1" >/dev/null
@@ -14,22 +14,21 @@ verify_data() {
 }
 
 time_devices() {
-	local disk run
+	local disk
 
 	. ./dma.sh
 	for disk in vda nvme0n1; do
-		# The first warms the page cache and the IOVA cache. The second is fio's start alone.
+		# This warms the page cache and the IOVA cache.
 		fio_read_cost $disk 1000 >/dev/null
-		fio_read_cost $disk 1 >"start-$disk"
-		for run in 1 2 3; do
-			fio_read_cost $disk "$1" >"reads-$disk-$run"
+		for _ in {1..5}; do
+			fio_read_cost $disk 1 >>"start-$disk"
+			fio_read_cost $disk "$1" >>"reads-$disk"
 		done
 	done
 	maplescope record --op alloc_iova -o stall.json -- sh -c 'maplescope bench iova-stall >stall' >/dev/null
 	bind_dma_benchmark
-	./dma_map_benchmark -s 1 -b 48 -t 1 -g 1 >map-1-1
-	./dma_map_benchmark -s 1 -b 48 -t 1 -g 64 >map-1-64
-	./dma_map_benchmark -s 1 -b 48 -t 16 -g 64 >map-16-64
+	./dma_map_benchmark -s 1 -b 48 -g 1 >map-1
+	./dma_map_benchmark -s 1 -b 48 -g 64 >map-64
 }
 
 measure_under_devices() {
@@ -43,7 +42,7 @@ measure_under_devices() {
 			--iova "$allocator" --name "iova-$allocator")
 		for mode in "${MODES[@]}"; do
 			mkdir "$allocator-$mode"
-			cp dma_map_benchmark "$ROOT/tests/peers/dma.sh" "$allocator-$mode"
+			cp dma_map_benchmark "$ROOT"/{tests/peers/dma.sh,build/tests/tools/busy_time} "$allocator-$mode"
 			(
 				cd "$allocator-$mode" || exit
 				in_guest verify --kernel "$kernel" --iommu "$mode" --keep-writes
@@ -70,23 +69,24 @@ alloc_iova() {
 
 # read_costs ALLOCATOR MODE DISK: of one read in each run, in rising order.
 read_costs() {
-	sort -n "$1-$2/reads-$3"-* | awk -v start="$(<"$1-$2/start-$3")" -v reads=$READS '{ printf "%.0f\n", ($1 - start) / reads }'
+	sort -n "$1-$2/reads-$3" |
+		awk -v start="$(sort -n "$1-$2/start-$3" | sed -n 3p)" -v reads=$READS '{ printf "%.0f\n", ($1 - start) / reads }'
 }
 
-read_cost() { read_costs "$@" | sed -n 2p; }
-read_cost_range() { read_costs "$@" | sed 2d | paste -sd-; }
+read_cost() { read_costs "$@" | sed -n 3p; }
+read_cost_range() { read_costs "$@" | sed 2,4d | paste -sd-; }
 read_cost_change() { change "$(read_cost rbtree "${@:2}")" "$(read_cost "$@")"; }
 
 # stall ALLOCATOR MODE NAME
 stall() { figure "$1-$2/stall" '' "$3"; }
 
-# map_and_unmap ALLOCATOR MODE THREADS PAGES: it prints microseconds, to one decimal.
+# map_and_unmap ALLOCATOR MODE PAGES: it prints microseconds, to one decimal.
 map_and_unmap() {
-	awk -F '[: ]' '/^average/ { printf "%s%.0f", separator, 1000 * $4; separator = " + " }' "$1-$2/map-$3-$4"
+	awk -F '[: ]' '/^average/ { printf "%s%.0f", separator, 1000 * $4; separator = " + " }' "$1-$2/map-$3"
 }
 
 print_device_sections() {
-	local mode disk shape
+	local mode disk pages
 
 	cat <<END
 
@@ -108,8 +108,8 @@ END
 
 ### fio, 4 KiB reads
 
-All instructions of the guest, outside idle, for each of $READS reads, one at a time: the median and the range of three
-runs. The guest counts idle time in steps of 10 million, and the host decides when a read completes, so runs differ.
+All the guest's instructions but those spent waiting, for each of $READS reads, one at a time: the median and the range of
+five runs. The host decides whether a read completes before fio sleeps, so runs differ by more than the allocators do.
 The per-CPU cache serves nearly all of these. Published: no change.
 END
 	heading mode disk "${ALLOCATORS[@]}" {maple,augmented}" against rbtree" "range: rbtree" maple augmented
@@ -134,15 +134,15 @@ END
 
 ### dma_map_benchmark
 
-The kernel's own, on the NVMe controller's domain: the mean map + the mean unmap, in its steps of 100. One page goes through
+The kernel's own, on the NVMe controller's domain, with one thread: the mean map + the mean unmap, in its steps of 100. One page goes through
 the cache, and 64 pages do not. Published, for 64 pages in strict mode, rbtree / maple: 0.2 us / 0.4-0.5 us with one
-thread, 0.8-2.0 us / 1.4-3.4 us with 16, and 5,532-7,431 us / 2,480-2,954 us with 1,024. Our threads take turns on one CPU,
-so none waits for the lock; those figures need hundreds of real CPUs.
+thread, 0.8-2.0 us / 1.4-3.4 us with 16, and 5,532-7,431 us / 2,480-2,954 us with 1,024. Figures for many threads need as many
+real CPUs: on one, a thread's time includes the others' turns.
 END
-	heading mode threads pages "${ALLOCATORS[@]}"
+	heading mode pages "${ALLOCATORS[@]}"
 	for mode in "${MODES[@]}"; do
-		for shape in "1 1" "1 64" "16 64"; do
-			row "$mode" "${shape% *}" "${shape#* }" "$(each map_and_unmap "$mode" "${shape% *}" "${shape#* }")"
+		for pages in 1 64; do
+			row "$mode" $pages "$(each map_and_unmap "$mode" $pages)"
 		done
 	done
 }

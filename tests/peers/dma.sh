@@ -16,20 +16,11 @@ fio_verify() {
 	done
 }
 
-# The time that this one-CPU guest has not been idle. The instruction clock leaps
-# through a wait for a disk, so only this is a count of instructions. Its step is 10 ms.
-busy_ns() {
-	awk 'NR == 1 { now = $1 } $1 == "cpu" { printf "%.0f", 1e9 * now - 1e7 * ($5 + $6) }' /proc/uptime /proc/stat
-}
-
-# fio_read_cost DISK READS: busy time for so many random 4 KiB reads, fio's start included.
+# fio_read_cost DISK READS: of so many random 4 KiB reads, and of fio's start. It needs
+# tests/tools/busy_time.c in the current folder.
 fio_read_cost() {
-	local before
-
-	before=$(busy_ns)
-	fio --name reads --filename "/dev/$1" --direct 1 --ioengine psync --rw randread --bs 4k \
+	./busy_time fio --name reads --filename "/dev/$1" --direct 1 --ioengine psync --rw randread --bs 4k \
 		--norandommap --number_ios "$2" --output /dev/null
-	echo $(($(busy_ns) - before))
 }
 
 # Hands the NVMe controller, and so its IOMMU domain, to dma_map_benchmark's driver.
