@@ -20,10 +20,9 @@ ALL_KERNELS = ["6.1", "6.12", "6.18", "7.0", "7.1", "7.2", "latest"]
 BOOTS = {
     "plain": ["--append", "preempt=full"],
     "strict": ["--iommu", "strict", "--append", "preempt=full"],
-    "lazy": ["--iommu", "lazy"],
+    "lazy": ["--iommu", "lazy", "--keep-writes"],
     "writes-strict": ["--iommu", "strict", "--keep-writes",
                       "--engines", "kernel"],
-    "writes-lazy": ["--iommu", "lazy", "--keep-writes"],
     "icount": ["--icount", "--iommu", "strict"],
     "module": ["--module", "--append", "preempt=full"],
     "module-icount": ["--module", "--icount"],

@@ -43,6 +43,19 @@ def test_the_same_in_lazy_mode(job, probe):
     assert check_reads(job, probe) < 0.02
 
 
+@in_guest("""
+head -c 1M /dev/urandom >written
+for disk in vda nvme0n1; do
+    dd if=written of=/dev/$disk bs=1M oflag=direct
+    dd if=/dev/$disk of=$disk bs=1M count=1 iflag=direct
+done
+""", kernels=["6.12"], without=WITHOUT_MODULES, boot="lazy")
+def test_disks_can_keep_what_is_written(job):
+    for disk in ("vda", "nvme0n1"):
+        assert ((job.folder / disk).read_bytes()
+                == (job.folder / "written").read_bytes())
+
+
 @pytest.mark.other_kernels
 @in_guest("""
 maplescope record --op store,free_iova -o r.json -- bash -c '

@@ -43,7 +43,7 @@ def test_data_verifies_in_strict_mode(job):
     check_verified(job)
 
 
-@in_guest(VERIFY, kernels=ALL, only=True, boot="writes-lazy")
+@in_guest(VERIFY, kernels=ALL, only=True, boot="lazy")
 def test_data_verifies_in_lazy_mode(job):
     check_verified(job)
 

@@ -7,12 +7,13 @@ import subprocess
 import pytest
 
 from harness import ROOT
-from other_kernels import CLANG
+from other_kernels import CLANG, OUR_ALLOCATORS
 
 pytestmark = pytest.mark.thorough
 
-PROBED_IN_EVERY_ENGINE = {"maple_alloc_iova", "maple_alloc_iova_fast",
-                          "maple_free_iova"}
+PROBED_IN_EVERY_ENGINE = {
+    f"{allocator}_{call}" for allocator in OUR_ALLOCATORS
+    for call in ("alloc_iova", "alloc_iova_fast", "free_iova")}
 PROBED_IN_CORE = {"idle_by_jump", "idle_by_trap", "return_argument"}
 PROBED_IN_CARRIED = {
     "alloc_iova", "alloc_iova_fast", "free_iova", "mas_wr_exact_fit",

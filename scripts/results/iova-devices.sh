@@ -16,6 +16,7 @@ verify_data() {
 time_devices() {
 	local disk
 
+	# shellcheck source=tests/peers/dma.sh
 	. ./dma.sh
 	for disk in vda nvme0n1; do
 		# This warms the page cache and the IOVA cache.

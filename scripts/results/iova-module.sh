@@ -132,7 +132,12 @@ END
 print_worst_cases() {
 	local name live
 
-	printf '\n## The worst cases\n\nWith 65,536 ranges in `iova-worst`, and as many holes in `iova-misfit`.\n'
+	cat <<END
+
+## The worst cases
+
+With 65,536 ranges in \`iova-worst\`, and as many holes in \`iova-misfit\`.
+END
 	heading "cost of an operation" "${ALLOCATORS[@]}" {maple,augmented}" / rbtree"
 	for name in worst misfit exhaust; do
 		row "\`iova-$name\`" "$(with_ratios measured $name cost)"

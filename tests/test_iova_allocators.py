@@ -1,13 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The maple tree IOVA allocator, its contract and its workloads."""
+"""Our IOVA allocators, their self-tests and their workloads."""
 import re
+import shutil
+import subprocess
 
 import pytest
 
 import sabotage
 from guests import (FOR_MODULE, MODULE_ON_LATEST, MODULE_ON_OLDEST,
                     ONLY_LATEST, default_engines, in_guest)
-from harness import figures
+from harness import ROOT, figures
+from other_kernels import OUR_ALLOCATORS
+from stand_ins import copy_maplescope
 
 
 def ktap_figures(text, name):
@@ -95,17 +99,57 @@ def test_each_case_catches_its_fault(job, fault, case, complaint):
     assert complaint in job.text("broken")
 
 
+@pytest.mark.thorough
+@pytest.mark.parametrize("right, wrong, complaint", [
+    # It misses 3 pages in a hole of 3, as it knows only powers of two.
+    ("return clamp(length - (-first & (block - 1)), block / 2, block);",
+     "return block / 2;", "though they fit"),
+    ("if (has_room(node->rb_right, kind, pages))",
+     "if (entry_of(node)->own.pages[kind] < pages &&"
+     " has_room(node->rb_right, kind, pages))", "would fit higher up"),
+], ids=["refuses", "too-low"])
+def test_the_model_catches_a_wrong_augmented_allocator(tmp_path, right, wrong,
+                                                       complaint):
+    copy_maplescope(tmp_path, "")
+    shutil.copy(ROOT / "scripts/vm", tmp_path / "scripts")
+    header, = [path for path in (tmp_path / "kmod/iova/augmented").iterdir()
+               if right in path.read_text()]
+    header.write_text(header.read_text().replace(right, wrong))
+    ktap = subprocess.run(
+        [tmp_path / "build/maplescope", "vm", "--kernel", "latest",
+         "--engines", "kernel", "--", "maplescope", "selftest", "iova_model"],
+        cwd=tmp_path, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+        text=True).stdout
+    assert "not ok 1 iova_model" in ktap
+    assert f"{complaint}, in allocator augmented" in ktap
+
+
+@in_guest("""
+maplescope record --engine v6_12 --op alloc_iova_fast -o r.json -- \\
+    maplescope bench iova-remote --engine v6_12 --allocator all --from cpu
+""", boot="module", **MODULE_ON_OLDEST)
+def test_the_depot_returns_what_another_cpu_has_freed(job):
+    """Without one, each of the 10,000 would miss."""
+    for name in ("rbtree", *OUR_ALLOCATORS):
+        key = {"op": "alloc_iova_fast", "tree": name}
+        assert job.recording("r.json").total(**key) == 10_000
+        # Two CPUs have two magazines each, and 64 ranges are on their way.
+        assert 64 <= job.recording("r.json").total(
+            path="cache_miss", **key) <= 4 * 127 + 64
+
+
 @pytest.mark.parametrize("probe", ["auto", "fentry", "kprobe"])
 @in_guest("""
 bench="maplescope bench iova-depth --engine v6_12 --live 50 --ops 3000"
 $bench >unprobed
-maplescope record --probe $probe --engine v6_12 -o r.json -- $bench
+maplescope record --probe $probe --engine v6_12 -o r.json -- \\
+    $bench --allocator all
 maplescope record --probe $probe --engine v6_12 -o failing.json -- \\
     sh -c "$bench --allocator maple --fail 30 >failing"
 """, boot="module-icount", **MODULE_ON_OLDEST)
-def test_record_shows_both_allocators_uninflated(job, probe):
+def test_record_shows_every_allocator_uninflated(job, probe):
     recording = job.recording("r.json")
-    for tree in ("rbtree", "maple"):
+    for tree in ("rbtree", "augmented", "maple"):
         key = {"engine": "v6_12", "tree": tree}
         assert recording.total("timed", op="alloc_iova", **key) == 3050
         assert recording.total(op="free_iova", path="ok", **key) == 3000
@@ -121,23 +165,26 @@ def test_record_shows_both_allocators_uninflated(job, probe):
 
 
 @in_guest("""
-run() { maplescope bench "iova-$1" "${@:2}" >"$1"; }
+run() { maplescope bench "iova-$1" --allocator all "${@:2}" >"$1"; }
 run map --threads 4 --ops 500 --pages 3
 run worst --live 300 --lock-time
 run age --ops 3000 --pages 2048
 run exhaust --ops 100
-run misfit --live 50
+run misfit --live 50 --lock-time
 run remote --from cpu --ops 1000
 maplescope bench iova-remote --from interrupt --cache off --ops 1000
-maplescope bench iova-memory --live 20000
+maplescope bench iova-memory --live 20000 >default
 """, boot="module", **MODULE_ON_OLDEST)
 def test_workloads_give_the_known_answers(job):
     def runs(name):
         return figures(job.text(name))
 
     for engine in ["kernel", *default_engines()]:
-        rbtree, maple = f"{engine} rbtree", f"{engine} maple"
-        for run in (rbtree, maple):
+        rbtree, maple, augmented = (
+            f"{engine} {name}" for name in ("rbtree", *OUR_ALLOCATORS))
+        assert {run for run in runs("default")
+                if run.startswith(engine)} == {rbtree, maple}
+        for run in (rbtree, maple, augmented):
             assert runs("map")[run]["ops"] == 2000
             assert runs("map")[run]["failed_allocs"] == 0
             # Page 0 is never handed out, which costs the lowest range.
@@ -146,7 +193,9 @@ def test_workloads_give_the_known_answers(job):
             assert runs("misfit")[run]["failed_allocs"] == 20
             assert runs("remote")[run]["failed_allocs"] == 0
         assert runs("worst")[maple]["lock_hold_max_ns"] > 0
-        assert (runs("age")[maple]["pages_filled"]
+        assert runs("misfit")[augmented]["lock_hold_max_ns"] > 0
+        assert (runs("age")[augmented]["pages_filled"]
+                >= runs("age")[maple]["pages_filled"]
                 >= runs("age")[rbtree]["pages_filled"] > 2**19)
 
 
