@@ -220,3 +220,17 @@ def test_the_rate_is_that_of_all_tasks_together(job):
     for workload in ("iova-map", "brk"):
         assert rate(f"{workload}-4") == pytest.approx(rate(f"{workload}-1"),
                                                       rel=0.05)
+
+
+@pytest.mark.parametrize("series", ["6.12", "latest"])
+@pytest.mark.parametrize("allocator", OUR_ALLOCATORS)
+def test_in_a_kernel_it_has_every_function_of_iova_h(tmp_path, series,
+                                                     allocator):
+    """test_iova_kernels.py boots such kernels, which takes far longer."""
+    subprocess.run([ROOT / "tests/tools/compile-joined", series, allocator],
+                   cwd=tmp_path, check=True)
+    header = (tmp_path / "unpatched/include/linux/iova.h").read_text()
+    declared = set(re.findall(r"^[a-z][^{(]*\b(\w+)\([^{)]*\);", header, re.M))
+    symbols = subprocess.check_output(["nm", tmp_path / "iova.o"], text=True)
+    assert "alloc_iova_fast" in declared
+    assert declared == set(re.findall(r" T (?!__pfx)(\w+)", symbols))
