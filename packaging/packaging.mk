@@ -22,7 +22,7 @@ install: $(B)/maplescope $(B)/maplescope.1
 	rm -rf '$(SHARE)/maplescope' '$(SHARE)/doc/maplescope'
 	install -D $(B)/maplescope '$(DESTDIR)$(PREFIX)/bin/maplescope'
 	@$(call copy,755,$(addprefix scripts/,build build-players cache carry digests guest-init vm),$(SHARE)/maplescope)
-	@$(call copy,644,$(MODULE_SOURCES) $(wildcard kernel/*.config kernel/iova/* shim/*) user/capture/event.h user/capture/range.h \
+	@$(call copy,644,$(MODULE_SOURCES) $(wildcard kernel/*.config kernel/iova/* shim/*.[ch] shim/iova/*) user/capture/event.h user/capture/range.h \
 		$(filter-out %/plot.sh %/replays.sh %/results.sh,$(wildcard scripts/lib/*.sh scripts/lib/arch/*)),$(SHARE)/maplescope)
 	@$(call copy,644,README.md $(wildcard docs/* results/*) packaging/alerts.yml,$(SHARE)/doc/maplescope)
 	install -D -m 644 $(B)/maplescope.1 '$(SHARE)/man/man1/maplescope.1'

@@ -30,9 +30,7 @@ static struct progress *shared_progress;
 
 void shim_fault(const char *what, const char *function, int line)
 {
-	snprintf(shared_progress->fault, sizeof(shared_progress->fault),
-		 function ? "%s in %s(), at line %d" : "%s", what, function,
-		 line);
+	progress_note_fault(shared_progress, what, function, line);
 	_exit(EXIT_FAILURE);
 }
 

@@ -9,6 +9,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #include "kmod/shape.h"
 #include "user/capture/event.h"
@@ -41,6 +42,18 @@ struct progress {
 	volatile bool is_reading; /* after that step */
 	char fault[256]; /* what the player stopped at, if it stopped itself */
 };
+
+/* @function is NULL for a fault that is at no line of the source. */
+static inline void progress_note_fault(struct progress *progress,
+				       const char *what, const char *function,
+				       int line)
+{
+	if (function)
+		snprintf(progress->fault, sizeof(progress->fault),
+			 "%s in %s(), at line %d", what, function, line);
+	else
+		snprintf(progress->fault, sizeof(progress->fault), "%s", what);
+}
 
 struct player_setup {
 	uint32_t nr_trees;

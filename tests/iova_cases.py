@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Sequences of IOVA calls from public reports, as captures.
+"""Sequences of IOVA calls, as captures. All but one are from public reports.
 
 A guest's script finds each in the folder above its own, as `../NAME.capture`.
 """
+import random
 import shutil
 
 from harness import CACHE, run
@@ -56,7 +57,7 @@ def line_of_retry(mib):
 
 
 def leak():
-    """Two callers map and unmap. One in a hundred mappings stays, all by one."""
+    """Two callers map and unmap. One of them leaks: 1% of all mappings."""
     yield "domain 1 4096 1"
     for name in range(MAPPINGS):
         caller = f"caller={LEAKING_CALLER if name % 2 else 1}"
@@ -65,8 +66,25 @@ def leak():
             yield f"free-fast 1 {name} {caller}"
 
 
+def medley():
+    """Every kind of call, in a space so small that many fail."""
+    choose, live = random.Random(1), []
+    yield "domain 1 4096 16"
+    yield "reserve 1 0x100 32"
+    for name in range(3000):
+        if live and choose.random() < 0.4:
+            yield live.pop(choose.randrange(len(live)))
+            continue
+        fast = choose.choice(["", "-fast"])
+        option = choose.choice(["", " no-flush" if fast else " unaligned"])
+        yield (f"alloc{fast} 1 {name} {choose.choice([1, 3, 8, 40])} "
+               f"{choose.choice([0x3ff, 0xfff]):#x}{option}")
+        live.append(f"free{fast} 1 {name}")
+    yield "domain-end 1"
+
+
 def write_cases(folder):
-    for case in (bursts, retry, leak):
+    for case in (bursts, retry, leak, medley):
         (folder / f"{case.__name__}.capture").write_text(capture(case()))
 
 

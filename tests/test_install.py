@@ -44,10 +44,14 @@ def test_it_works_with_the_source_gone(prefix, tmp_path):
     sh("""
         maplescope record -o host.json --capture host.capture -- true
         maplescope replay host.capture --source 6.12 --runs 3 -o replayed
+        maplescope replay "$CALLS" --source 6.12 --runs 3 -o calls
         maplescope vm --kernel 6.12 --engines v6_12 -- maplescope record \\
             -o guest.json -- maplescope bench tree-dup --ops 1
-        """, tmp_path, PATH=f"{prefix}/bin:/usr/bin:/bin")
+        """, tmp_path, PATH=f"{prefix}/bin:/usr/bin:/bin",
+       CALLS=str(ROOT / "tests/fixtures/version-1-iova.capture"))
     assert Recording(tmp_path / "host.json").total() > 0
+    assert Recording(tmp_path / "calls/side-1/run-0001.json").total(
+        op="alloc_iova", tree="maple") == 6
     assert Recording(tmp_path / "replayed/side-1/run-0001.json").total() > 0
     assert Recording(tmp_path / "guest.json").total(engine="v6_12") >= 135
     assert "ExecStart=/opt/ms/bin/maplescope " in (

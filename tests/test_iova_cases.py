@@ -4,12 +4,12 @@ import re
 
 from guests import ONLY_LATEST, in_guest
 from harness import figures
-from iova_cases import (BURST, MISSES_WITH_FIXED_DEPOT, ROUNDS, line_of_retry)
+from iova_cases import BURST, MISSES_WITH_FIXED_DEPOT, ROUNDS, line_of_retry
 
 ALLOCATORS = ["rbtree", "maple", "augmented"]
 
 
-# From 6.7 a worker trims the depot every 100 ms. It waits for a real-time task.
+# A worker trims 6.12's depot every 100 ms, but waits for a real-time task.
 @in_guest("""
 for engine in iova_6_1 v6_12; do
     maplescope record --engine $engine --op alloc_iova_fast -o $engine.json \\

@@ -2,7 +2,9 @@
 # shellcheck shell=bash
 #
 # Turns what the user calls a source into a tree. Of Debian's, the cache keeps
-# only the Makefile and the carried files.
+# only the Makefile, the carried files and these, which a replay of IOVA calls needs.
+
+RBTREE_FILES=(lib/rbtree.c include/linux/rbtree{,_augmented,_types}.h)
 
 source_version() {
 	awk '$2 == "=" && $1 ~ /^(VERSION|PATCHLEVEL|SUBLEVEL)$/ { printf "%s%d", dots++ ? "." : "", $3 }
@@ -45,7 +47,9 @@ unpack_debian_source() {
 
 # fetch_source SERIES [POINT]
 fetch_source() {
-	unpack_debian_source . "$1" "${2:-}" "linux-source-$1/Makefile" "${CARRIED_FILES[@]/#/linux-source-$1/}"
+	local files=(Makefile "${CARRIED_FILES[@]}" "${RBTREE_FILES[@]}")
+
+	unpack_debian_source . "$1" "${2:-}" "${files[@]/#/linux-source-$1/}"
 }
 
 # debian_source_get VERSION KIND MAKER: sets REPLY to a folder in the cache's KIND,

@@ -66,3 +66,9 @@ const char *count_text(uint64_t count)
 		return phrase("%" PRIu64, count);
 	return phrase("%s,%03" PRIu64, count_text(count / 1000), count % 1000);
 }
+
+const char *counted_text(uint64_t count, const char *noun)
+{
+	return phrase("%s %s%s", count_text(count), noun,
+		      count == 1 ? "" : "s");
+}

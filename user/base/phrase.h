@@ -24,5 +24,7 @@ void phrase_append_once(const char **list, const char *separator,
 
 /* With thousands separators: "12,345". */
 const char *count_text(uint64_t count);
+/* The same before a noun whose plural ends in s: "1 store", "12,345 stores". */
+const char *counted_text(uint64_t count, const char *noun);
 
 #endif

@@ -72,9 +72,12 @@ void contents_store(struct contents *contents, struct range range)
 		add(contents, range);
 }
 
-bool contents_overlap(const struct contents *contents, struct range range)
+const struct range *contents_overlap(const struct contents *contents,
+				     struct range range)
 {
-	return tfind(&range, &contents->root, compare_ranges);
+	struct range **found = tfind(&range, &contents->root, compare_ranges);
+
+	return found ? *found : NULL;
 }
 
 static void copy_node(const void *node, VISIT visit, void *copy)

@@ -4,8 +4,6 @@
 
 /* What a tree must hold, worked out with no maple tree. A zeroed one is empty. */
 
-#include <stdbool.h>
-
 #include "capture/range.h"
 
 struct contents {
@@ -16,7 +14,9 @@ struct contents {
 
 /* An entry of 0 clears the range. */
 void contents_store(struct contents *contents, struct range range);
-bool contents_overlap(const struct contents *contents, struct range range);
+/* One of the ranges that overlap @range, or NULL. */
+const struct range *contents_overlap(const struct contents *contents,
+				     struct range range);
 void contents_copy(struct contents *copy, const struct contents *original);
 /* Leaves it empty. */
 void contents_free(struct contents *contents);

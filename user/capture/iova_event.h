@@ -10,6 +10,8 @@
 /* Domains are numbered from 1. A number is free again once its domain has ended. */
 #define MAX_DOMAIN_NUMBER 65535
 #define MAX_CAPTURED_CPU 8191
+/* The per-CPU cache serves no larger request. */
+#define MOST_CACHED_PAGES 32
 
 enum iova_event_kind {
 	IOVA_DOMAIN,

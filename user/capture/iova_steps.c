@@ -295,9 +295,8 @@ void iova_steps_doubts(const struct iova_steps *steps, struct strlist *doubts)
 	if (steps->lost_calls)
 		strlist_add(
 			doubts,
-			phrase("the capture lost %s IOVA call%s, so its domains may hold other ranges than the kernel's did",
-			       count_text(steps->lost_calls),
-			       steps->lost_calls == 1 ? "" : "s"));
+			phrase("the capture lost %s, so its domains may hold other ranges than the kernel's did",
+			       counted_text(steps->lost_calls, "IOVA call")));
 	if (steps->partial_domains)
 		strlist_add(
 			doubts,

@@ -5,7 +5,7 @@
 #include "base/phrase.h"
 #include "base/text.h"
 #include "cmd/cmd.h"
-#include "cmd/replay_options.h"
+#include "cmd/replay.h"
 #include "cmd/verdict.h"
 #include "files/folder.h"
 #include "model/recording_file.h"
@@ -16,19 +16,6 @@
 #include "trace/machine.h"
 
 #define MOST_OUTPUT_LINES 30
-
-struct replay {
-	struct replay_options options;
-	struct steps **captures;
-	size_t nr_captures;
-	struct built_source *sources;
-	size_t nr_sources;
-	struct recording *machine; /* has only what is said of this one */
-
-	struct comparison **comparisons;
-	size_t nr_comparisons;
-	bool base_went_wrong, other_went_wrong;
-};
 
 static size_t count_sides(const struct replay_options *options)
 {
@@ -43,39 +30,70 @@ static const char *capture_folder(const struct replay_options *options,
 		       phrase("%s/capture-%zu", options->folder, capture + 1);
 }
 
-static const char *side_folder(const struct replay_options *options,
-			       size_t capture, size_t side)
+static bool plays_stores(const struct replay *replay, size_t capture)
 {
-	return phrase("%s/side-%zu", capture_folder(options, capture),
-		      side + 1);
+	return replay->options.only != ONLY_CALLS &&
+	       replay->captures[capture]->nr_stores;
 }
 
-static int make_folders(const struct replay_options *options, struct error *err)
+static bool plays_calls(const struct replay *replay, size_t capture)
 {
+	return replay->options.only != ONLY_STORES &&
+	       replay->captures[capture]->calls.nr_calls;
+}
+
+static const char *side_folder(const struct replay *replay, size_t capture,
+			       size_t side, bool of_calls)
+{
+	return phrase("%s/side-%zu%s",
+		      capture_folder(&replay->options, capture), side + 1,
+		      of_calls && plays_stores(replay, capture) ? "-calls" :
+								  "");
+}
+
+static int make_side_folder(const char *folder, struct error *err)
+{
+	if (runs_exist(folder))
+		return fail(err, "remove them, or choose another folder",
+			    "%s has runs already", folder);
+	return folder_make(folder, err);
+}
+
+static int make_folders(const struct replay *replay, struct error *err)
+{
+	const struct replay_options *options = &replay->options;
+
 	if (folder_make(options->folder, err))
 		return -1;
 	for (size_t capture = 0; capture < options->captures.count; capture++) {
 		if (folder_make(capture_folder(options, capture), err))
 			return -1;
-		for (size_t side = 0; side < count_sides(options); side++) {
-			const char *folder =
-				side_folder(options, capture, side);
-
-			if (runs_exist(folder))
-				return fail(
-					err,
-					"remove them, or choose another folder",
-					"%s has runs already", folder);
-			if (folder_make(folder, err))
+		for (size_t side = 0; side < count_sides(options); side++)
+			if (make_side_folder(side_folder(replay, capture, side,
+							 false),
+					     err) ||
+			    make_side_folder(
+				    side_folder(replay, capture, side,
+						plays_calls(replay, capture)),
+				    err))
 				return -1;
-		}
 	}
 	return 0;
 }
 
-static void report_fault(struct replay *replay, const struct checking *side,
-			 const struct fault *fault,
-			 const struct progress *place)
+int replay_save_run(const struct replay *replay, size_t capture, size_t side,
+		    bool of_calls, size_t run, const struct recording *rec,
+		    struct error *err)
+{
+	if (!replay->options.folder)
+		return 0;
+	return recording_save(
+		phrase("%s/run-%04zu.json",
+		       side_folder(replay, capture, side, of_calls), run + 1),
+		recording_write, rec, err);
+}
+
+void replay_print_output(const struct fault *fault)
 {
 	AUTO_FREE struct strlist lines = {};
 
@@ -86,6 +104,13 @@ static void report_fault(struct replay *replay, const struct checking *side,
 		fprintf(stderr, "  %s\n", escaped);
 		free(escaped);
 	}
+}
+
+static void report_fault(struct replay *replay, const struct checking *side,
+			 const struct fault *fault,
+			 const struct progress *place)
+{
+	replay_print_output(fault);
 	notice("%s %s %s %s%s", side->source->title, fault->what,
 	       place->is_reading ? "in a modelled read after" : "at",
 	       step_text(side->steps, place->step),
@@ -96,9 +121,7 @@ static void report_fault(struct replay *replay, const struct checking *side,
 		replay->other_went_wrong = true;
 }
 
-static struct recording *make_recording(const struct replay *replay,
-					const struct runs *runs, size_t side,
-					size_t run)
+struct recording *replay_new_recording(const struct replay *replay)
 {
 	const struct recording *machine = replay->machine;
 	struct recording *rec = recording_create();
@@ -110,7 +133,6 @@ static struct recording *make_recording(const struct replay *replay,
 	text_replace(&rec->clocksource, machine->clocksource);
 	rec->clock_step_ns = machine->clock_step_ns;
 	rec->started = time(NULL);
-	replay_fill_recording(rec, runs, side, run);
 	return rec;
 }
 
@@ -137,16 +159,15 @@ static int compare_runs(struct replay *replay, size_t capture,
 	for (size_t i = 0; i < runs->count; i++) {
 		size_t side = i / runs->runs_a_side,
 		       run = i % runs->runs_a_side;
-		struct recording *rec = make_recording(replay, runs, side, run);
-		const char *folder = side_folder(&replay->options, capture,
-						 runs->sides[side]->source -
-							 replay->sources);
+		struct recording *rec = replay_new_recording(replay);
 
+		replay_fill_recording(rec, runs, side, run);
 		add_run(replay->comparisons + first, runs, side, rec);
-		if (replay->options.folder && !status)
-			status = recording_save(phrase("%s/run-%04zu.json",
-						       folder, run + 1),
-						recording_write, rec, err);
+		status = status ?:
+				  replay_save_run(replay, capture,
+						  runs->sides[side]->source -
+							  replay->sources,
+						  false, run, rec, err);
 		recording_destroy(rec);
 	}
 	for (size_t i = first; i < replay->nr_comparisons; i++)
@@ -160,8 +181,9 @@ static int time_sides(struct replay *replay, size_t capture,
 {
 	struct runs runs = {
 		replay->captures[capture], sides, nr_sides,
-		.runs_a_side = replay->options.runs ?:
-				       usual_runs(replay->captures[capture])
+		.runs_a_side =
+			replay->options.runs ?:
+				usual_runs(replay->captures[capture]->count)
 	};
 	struct fault fault;
 	int status = runs_time(&runs, &fault, err);
@@ -177,8 +199,8 @@ static int time_sides(struct replay *replay, size_t capture,
 }
 
 /* A side that goes wrong is reported, and the others go on without it. */
-static int replay_capture(struct replay *replay, size_t capture,
-			  struct error *err)
+static int replay_stores(struct replay *replay, size_t capture,
+			 struct error *err)
 {
 	struct checking *sides = xcalloc(replay->nr_sources, sizeof(*sides));
 	const struct checking **sound = NULL;
@@ -208,39 +230,96 @@ static int replay_capture(struct replay *replay, size_t capture,
 	return status;
 }
 
-static int load_captures(struct replay *replay, struct error *err)
+/* Compiling the maple trees and reading the stores each take seconds, so they go on together. */
+struct tree_build {
+	const struct replay_options *options;
+	struct child script;
+	bool has_started;
+};
+
+static int start_tree_build(void *context, struct error *err)
+{
+	struct tree_build *build = context;
+
+	if (build->has_started || build->options->only == ONLY_CALLS)
+		return 0;
+	if (sources_start(&build->options->sources, &build->script, err))
+		return -1;
+	build->has_started = true;
+	return 0;
+}
+
+static int load_captures(struct replay *replay, struct tree_build *build,
+			 struct error *err)
 {
 	const struct replay_options *options = &replay->options;
 
 	for_each_in(path, options->captures.items, options->captures.count) {
-		struct steps *steps = steps_load(*path, err);
+		struct steps *steps = steps_load(
+			*path,
+			&(struct first_store_hook){ start_tree_build, build },
+			err);
 
 		if (!steps)
 			return -1;
 		*APPEND(replay->captures, replay->nr_captures) = steps;
+		if (!plays_stores(replay, replay->nr_captures - 1) &&
+		    !plays_calls(replay, replay->nr_captures - 1))
+			return fail(err, "leave --only out",
+				    "%s has no %s to replay", *path,
+				    options->only == ONLY_CALLS ? "IOVA call" :
+								  "store");
 	}
-	return options->folder ? make_folders(options, err) : 0;
+	return options->folder ? make_folders(replay, err) : 0;
+}
+
+static bool any_plays_calls(const struct replay *replay)
+{
+	for (size_t i = 0; i < replay->nr_captures; i++)
+		if (plays_calls(replay, i))
+			return true;
+	return false;
+}
+
+static int build_allocators(struct replay *replay, struct error *err)
+{
+	struct source_request request = replay->options.sources;
+	struct child script;
+
+	if (request.validates)
+		notice("--validate is for stores; the IOVA calls get only their usual checks");
+	request.of_allocators = true;
+	request.validates = false;
+	if (sources_start(&request, &script, err))
+		return -1;
+	replay->nr_sources = 0;
+	return sources_finish(&request, &script, &replay->iova_sources,
+			      &replay->nr_sources);
 }
 
 /* Returns -1 with @err, or a positive status if the cause has been printed. */
 static int replay_all(struct replay *replay, struct error *err)
 {
-	const struct source_request *request = &replay->options.sources;
-	struct child script;
-	int status;
+	struct tree_build build = { .options = &replay->options };
+	int status = 0;
 
-	/* Compiling and reading each take seconds, so they go on together. */
-	if (sources_start(request, &script, err))
-		return -1;
-	if (load_captures(replay, err)) {
-		script_cancel(&script);
+	if (load_captures(replay, &build, err)) {
+		if (build.has_started)
+			script_cancel(&build.script);
 		return -1;
 	}
-	status = sources_finish(request, &script, &replay->sources,
-				&replay->nr_sources);
+	if (build.has_started)
+		status = sources_finish(&replay->options.sources, &build.script,
+					&replay->sources, &replay->nr_sources);
+	if (!status && any_plays_calls(replay))
+		status = build_allocators(replay, err);
 	machine_describe(replay->machine);
-	for (size_t i = 0; !status && i < replay->nr_captures; i++)
-		status = replay_capture(replay, i, err);
+	for (size_t i = 0; !status && i < replay->nr_captures; i++) {
+		if (plays_stores(replay, i))
+			status = replay_stores(replay, i, err);
+		if (!status && plays_calls(replay, i))
+			status = replay_calls(replay, i, err);
+	}
 	return status;
 }
 
@@ -272,6 +351,7 @@ static void replay_free(struct replay *replay)
 	free(replay->comparisons);
 	free(replay->captures);
 	free(replay->sources);
+	free(replay->iova_sources);
 	recording_destroy(replay->machine);
 	replay_options_free(&replay->options);
 }

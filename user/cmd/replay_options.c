@@ -3,6 +3,7 @@
 #include "cmd/patch_option.h"
 #include "cmd/replay_options.h"
 #include "cmd/verdict.h"
+#include "ops/allocators.h"
 
 #define MOST_RUNS 100
 
@@ -14,6 +15,9 @@ static const char help[] =
 	"--source is a side, and the patches make one more from the last. Later sides are\n"
 	"compared with the first, for each FILE.\n"
 	"\n"
+	"IOVA calls are played on the source's own rbtree allocator, and on maplescope's\n"
+	"maple and augmented ones. With one side, those two are compared with the rbtree.\n"
+	"\n"
 	"  --source TREE         a folder, or Debian's: 6.1, 6.12, 6.12.107 or latest\n"
 	"  --patch PATCH...      diffs, mails, an mbox or a git format-patch folder\n"
 	"  --format FORMAT       text, csv, markdown or html\n"
@@ -21,6 +25,8 @@ static const char help[] =
 	"                        if that cannot be told, as 'git bisect run' expects\n"
 	"  -o, --output FOLDER   keep the runs there, as recordings\n"
 	"  --runs N              of each side: by default 10, down to 3 for a long FILE\n"
+	"  --only stores|calls   of a FILE that has both stores and IOVA calls\n"
+	"  --allocator NAME      only this IOVA allocator: rbtree, maple or augmented\n"
 	"  --validate            first run the tree's own validation, under sanitizers\n"
 	"  --include HEADER      definitions that a source needs and the shim lacks\n"
 	"\n"
@@ -52,11 +58,17 @@ static int check_request(const char *command,
 
 int replay_options_parse(int argc, char **argv, struct replay_options *options)
 {
+	static const char *const parts[] = {
+		[ONLY_STORES] = "stores", [ONLY_CALLS] = "calls"
+	};
 	struct source_request *sources = &options->sources;
 	const struct option_row rows[] = {
 		{ "source", .list = &sources->trees },
 		{ "patch", .list = &sources->patches },
 		{ "include", .list = &sources->headers },
+		{ "only", .choices = CHOICES(parts), .choice = &options->only },
+		{ "allocator", .choices = allocator_choices(),
+		  .choice = &options->allocator },
 		{ "validate", .flag = &sources->validates },
 		{ "format", 'f', .choices = verdict_formats,
 		  .choice = &options->format },
@@ -68,7 +80,9 @@ int replay_options_parse(int argc, char **argv, struct replay_options *options)
 	};
 	int status;
 
-	*options = (struct replay_options){ .threshold = -1 };
+	*options = (struct replay_options){ .threshold = -1,
+					    .only = -1,
+					    .allocator = -1 };
 	status = options_parse(argc, argv, rows, OPTIONS_ANYWHERE, help);
 	if (status >= 0)
 		return status;

@@ -4,12 +4,19 @@
 
 #include "replay/sources.h"
 
+enum {
+	ONLY_STORES,
+	ONLY_CALLS
+};
+
 struct replay_options {
 	struct strlist captures;
 	struct source_request sources;
 	const char *folder; /* or NULL */
 	uint64_t runs; /* 0 for the default */
 	int format;
+	int only; /* negative for all that a capture has */
+	int allocator; /* its row in the table; negative for each */
 	double threshold; /* negative for none */
 };
 

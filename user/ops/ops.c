@@ -9,6 +9,9 @@ const struct operation *const operations[] = { OPERATIONS(ADDRESS_OF_OPERATION)
 
 const struct operation *const swept_operation = &store_operation;
 const struct operation *const replayed_operation = &store_operation;
+const struct operation *const replayed_request = &alloc_iova_fast_operation;
+const struct operation *const replayed_search = &alloc_iova_operation;
+const struct operation *const replayed_free = &free_iova_operation;
 
 static const struct op_tree no_tree;
 static const struct op_path no_path;

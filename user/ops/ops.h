@@ -122,5 +122,9 @@ bool op_has_nested(const struct operation *op);
 extern const struct operation *const swept_operation;
 /* The one that a capture holds. Its paths are in the order of enum path_kind. */
 extern const struct operation *const replayed_operation;
+/* Those that a capture's IOVA calls make: in the cache, and in the tree behind it. */
+extern const struct operation *const replayed_request;
+extern const struct operation *const replayed_search;
+extern const struct operation *const replayed_free;
 
 #endif

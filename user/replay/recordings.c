@@ -68,24 +68,23 @@ static void add_footprint(struct recording *rec, const struct check *check)
 		       });
 }
 
-static const char *origin_text(const struct capture_origin *origin)
+const char *replay_capture_text(const struct capture_origin *origin)
 {
-	const char *text = "";
+	const char *text = "The capture";
 
 	if (origin->command)
-		text = phrase(" of %s", origin->command);
+		text = phrase("%s of %s", text, origin->command);
 	if (origin->kernel)
 		text = phrase("%s, made on %s", text, origin->kernel);
 	if (origin->source)
 		text = phrase("%s by %s", text, origin->source);
-	return text;
+	return origin->kernel ? phrase("%s,", text) : text;
 }
 
 static void note_capture(struct recording *rec, const struct steps *steps)
 {
-	recording_add_note(rec, "The capture%s%s has %s store%s.",
-			   origin_text(&steps->heading.origin),
-			   steps->heading.origin.kernel ? "," : "",
+	recording_add_note(rec, "%s has %s store%s.",
+			   replay_capture_text(&steps->heading.origin),
 			   count_text(steps->nr_stores),
 			   steps->nr_stores == 1 ? "" : "s");
 	if (steps->approximate_trees)
@@ -144,6 +143,15 @@ static void note_paths(struct recording *rec, const struct checking *side)
 			rec, "The capture has no paths to check against.");
 }
 
+void replay_name_recording(struct recording *rec, const struct steps *steps,
+			   const struct built_source *source, uint64_t batch)
+{
+	text_replace(&rec->kernel.release, source->title);
+	text_replace(&rec->target, "capture");
+	text_replace(&rec->command, steps->path);
+	rec->replay.batch = batch;
+}
+
 void replay_fill_recording(struct recording *rec, const struct runs *runs,
 			   size_t side, size_t run)
 {
@@ -151,12 +159,9 @@ void replay_fill_recording(struct recording *rec, const struct runs *runs,
 		&runs->timings->runs[side * runs->runs_a_side + run];
 	const struct checking *checking = runs->sides[side];
 
-	text_replace(&rec->kernel.release, checking->source->title);
-	text_replace(&rec->target, "capture");
-	text_replace(&rec->command, runs->steps->path);
+	replay_name_recording(rec, runs->steps, checking->source, runs->batch);
 	add_all_series(rec, runs->timings, times);
 	add_footprint(rec, checking->check);
-	rec->replay.batch = runs->batch;
 	memcpy(rec->replay.ns, times->net_ns, sizeof(rec->replay.ns));
 	note_capture(rec, runs->steps);
 	note_paths(rec, checking);

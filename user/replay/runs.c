@@ -60,3 +60,20 @@ void replace_interrupted(float *ns, size_t count, size_t stride)
 		if (ns[i] > limit)
 			ns[i] = sum / (float)kept;
 }
+
+void hist_add(struct hist *hist, uint64_t ns)
+{
+	hist->min = hist->timed ? MIN(hist->min, ns) : ns;
+	hist->max = MAX(hist->max, ns);
+	hist->timed++;
+	hist->sum += ns;
+	hist->buckets[bucket_of(ns)]++;
+}
+
+uint64_t new_batch_number(void)
+{
+	uint64_t state = now_ns();
+
+	/* Any will do that JSON keeps exactly, and that no other replay has. */
+	return random_next(&state) >> 11 | 1;
+}

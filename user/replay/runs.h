@@ -45,6 +45,10 @@ void runs_shuffle(struct runs *runs);
  */
 void replace_interrupted(float *ns, size_t count, size_t stride);
 
+void hist_add(struct hist *hist, uint64_t ns);
+/* For struct replay_figures. */
+uint64_t new_batch_number(void);
+
 /* Times the reads on the largest tree, while the runs stand at the capture's peak. */
 void runs_time_reads(struct runs *runs);
 

@@ -16,6 +16,7 @@ int sources_start(const struct source_request *request, struct child *script,
 {
 	const struct script_option options[] = {
 		{ "VALIDATE", SCRIPT_FLAG(request->validates) },
+		{ "IOVA", SCRIPT_FLAG(request->of_allocators) },
 		{},
 	};
 	AUTO_FREE struct strlist args = {};

@@ -10,12 +10,14 @@
 struct source_request {
 	struct strlist trees, patches, headers;
 	bool validates;
+	bool of_allocators; /* for IOVA calls, and not for stores */
 };
 
 /* One side, compiled. The strings are phrases. */
 struct built_source {
 	const char *title; /* "Linux 7.3.8 with my.patch" */
-	const char *player, *checker; /* their files */
+	/* Their files. For IOVA calls, both are a folder with a player for each allocator. */
+	const char *player, *checker;
 	bool validates;
 };
 

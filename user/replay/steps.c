@@ -24,6 +24,7 @@ struct slot {
 struct loading {
 	struct steps *steps;
 	FILE *out;
+	const struct first_store_hook *hook;
 	/* By the capture's number of a tree: its slot plus one, or 0. Mostly untouched. */
 	uint32_t *slot_numbers;
 	struct slot *slots;
@@ -143,6 +144,9 @@ static int add_event(void *context, const struct capture_event *event,
 		return -1;
 	if (event->kind == CAPTURE_DESTROY)
 		loading->slot_numbers[event->tree] = 0;
+	if (is_store(&step) && !steps->nr_stores && loading->hook &&
+	    loading->hook->call(loading->hook->context, err))
+		return -1;
 	add_step(loading, &step);
 	return 0;
 }
@@ -154,16 +158,21 @@ static int does_not_fit(const struct steps *steps, struct error *err)
 		    strerror(errno));
 }
 
-static int read_steps(struct steps *steps, FILE *out, struct error *err)
+static int read_steps(struct steps *steps, FILE *out,
+		      const struct first_store_hook *hook, struct error *err)
 {
 	struct loading loading = {
 		.steps = steps,
 		.out = out,
+		.hook = hook,
 		.slot_numbers = xcalloc(MAX_TREE_NUMBER + 1, sizeof(uint32_t)),
 		.first_free = NO_SLOT,
 	};
 	const struct capture_visitors visitors = { .store = add_event,
-						   .store_context = &loading };
+						   .store_context = &loading,
+						   .call = iova_steps_add,
+						   .call_context =
+							   &steps->calls };
 	int status = capture_read(steps->path, &steps->heading, &visitors, err);
 
 	for_each_in(slot, loading.slots, steps->nr_trees)
@@ -172,13 +181,15 @@ static int read_steps(struct steps *steps, FILE *out, struct error *err)
 	free(loading.slot_numbers);
 	if (!status && (fflush(out) || ferror(out)))
 		return does_not_fit(steps, err);
-	if (!status && !steps->nr_stores)
+	if (!status && !steps->nr_stores && !steps->calls.nr_calls)
 		return fail(err, "capture a workload that maps memory",
-			    "%s has no store to replay", steps->path);
+			    "%s has no store and no IOVA call to replay",
+			    steps->path);
 	return status;
 }
 
-static int load(struct steps *steps, struct error *err)
+static int load(struct steps *steps, const struct first_store_hook *hook,
+		struct error *err)
 {
 	FILE *out = steps->fd < 0 ? NULL : fdopen(dup(steps->fd), "w");
 	void *memory;
@@ -186,10 +197,10 @@ static int load(struct steps *steps, struct error *err)
 
 	if (!out)
 		return does_not_fit(steps, err);
-	status = read_steps(steps, out, err);
+	status = read_steps(steps, out, hook, err);
 	fclose(out);
-	if (status)
-		return -1;
+	if (status || !steps->count)
+		return status;
 	memory = mmap(NULL, steps->count * sizeof(struct step), PROT_READ,
 		      MAP_SHARED, steps->fd, 0);
 	if (memory == MAP_FAILED)
@@ -198,13 +209,14 @@ static int load(struct steps *steps, struct error *err)
 	return 0;
 }
 
-struct steps *steps_load(const char *path, struct error *err)
+struct steps *steps_load(const char *path, const struct first_store_hook *hook,
+			 struct error *err)
 {
 	struct steps *steps = xcalloc(1, sizeof(*steps));
 
 	steps->path = path;
 	steps->fd = memfd_create("steps", MFD_CLOEXEC);
-	if (!load(steps, err))
+	if (!load(steps, hook, err))
 		return steps;
 	steps_destroy(steps);
 	return NULL;
@@ -217,6 +229,7 @@ void steps_destroy(struct steps *steps)
 	if (steps->fd >= 0)
 		close(steps->fd);
 	capture_heading_free(&steps->heading);
+	iova_steps_free(&steps->calls);
 	free(steps);
 }
 

@@ -4,7 +4,7 @@
 
 /* A capture in memory, as the steps that a player takes. */
 
-#include "capture/reader.h"
+#include "capture/iova_steps.h"
 #include "shim/player.h"
 
 struct steps {
@@ -26,9 +26,19 @@ struct steps {
 		uint32_t step;
 		uint64_t ranges;
 	} peak;
+
+	struct iova_steps calls; /* which are played apart from the stores */
 };
 
-struct steps *steps_load(const char *path, struct error *err);
+/* For work that only stores need, and that can go on while the rest is read. */
+struct first_store_hook {
+	int (*call)(void *context, struct error *err);
+	void *context;
+};
+
+/* @hook may be NULL. */
+struct steps *steps_load(const char *path, const struct first_store_hook *hook,
+			 struct error *err);
 void steps_destroy(struct steps *steps);
 
 /* A phrase that names the step, with its line. */

@@ -105,15 +105,6 @@ time_steps(const struct runs *runs, void (*play)(const struct step *step),
 	}
 }
 
-static void hist_add(struct hist *hist, uint64_t ns)
-{
-	hist->min = hist->timed ? MIN(hist->min, ns) : ns;
-	hist->max = MAX(hist->max, ns);
-	hist->timed++;
-	hist->sum += ns;
-	hist->buckets[bucket_of(ns)]++;
-}
-
 static void time_empty_steps(const struct runs *runs)
 {
 	void (*volatile play)(const struct step *step) = play_nothing;
@@ -335,9 +326,9 @@ static _Noreturn void time_all(struct runs *runs)
 	_exit(EXIT_SUCCESS);
 }
 
-size_t usual_runs(const struct steps *steps)
+size_t usual_runs(uint32_t nr_steps)
 {
-	return MIN(MAX(USUAL_STEPS_A_SIDE / steps->count, LEAST_USUAL_RUNS),
+	return MIN(MAX(USUAL_STEPS_A_SIDE / nr_steps, LEAST_USUAL_RUNS),
 		   MOST_USUAL_RUNS);
 }
 
@@ -352,9 +343,8 @@ int runs_time(struct runs *runs, struct fault *fault, struct error *err)
 	void *memory;
 	pid_t pid;
 
-	/* Any number will do that JSON keeps exactly, and that no other replay has. */
 	runs->random = now_ns();
-	runs->batch = random_next(&runs->random) >> 11 | 1;
+	runs->batch = new_batch_number();
 	runs->count = runs->nr_sides * runs->runs_a_side;
 	memory = mmap(NULL, timings_size(runs), PROT_READ | PROT_WRITE,
 		      MAP_SHARED | MAP_ANONYMOUS, -1, 0);

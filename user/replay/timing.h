@@ -7,7 +7,7 @@
 #include "replay/runs.h"
 
 /* Of each side: fewer for a long capture, each of whose runs is steadier. */
-size_t usual_runs(const struct steps *steps);
+size_t usual_runs(uint32_t nr_steps);
 
 /*
  * Set the steps, the sides and their numbers first; the sides have passed their checks.

@@ -61,6 +61,15 @@ static bool names_its_sides(const struct comparison *cmp)
 	return side_is_replayed(&cmp->sides[BASE]);
 }
 
+static const char *source_of(const struct side *side)
+{
+	const char *title = side->conditions[CONDITION_KERNEL];
+
+	return side->allocator ?
+		       phrase("%s, %s", title, side->allocator->name) :
+		       title;
+}
+
 /* What a total of time is for; then, as a replay may have several, which comparison this is. */
 static void print_last_columns(FILE *out, const struct comparison *cmp,
 			       bool is_scaled)
@@ -68,11 +77,9 @@ static void print_last_columns(FILE *out, const struct comparison *cmp,
 	csv_text(out, is_scaled ? work_unit_name(&cmp->work) : "");
 	if (names_its_sides(cmp)) {
 		csv_text(out, cmp->sides[BASE].conditions[CONDITION_WORKLOAD]);
-		csv_text(out, cmp->sides[BASE].conditions[CONDITION_KERNEL]);
+		csv_text(out, source_of(&cmp->sides[BASE]));
 		csv_text(out,
-			 cmp->is_one_sided ?
-				 "" :
-				 cmp->sides[NEW].conditions[CONDITION_KERNEL]);
+			 cmp->is_one_sided ? "" : source_of(&cmp->sides[NEW]));
 	}
 	fputs("\r\n", out);
 }

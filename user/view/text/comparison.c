@@ -226,7 +226,9 @@ static void print_legend(FILE *out, enum markup markup,
 	if (cmp->same_clock && side_is_replayed(&cmp->sides[BASE]))
 		phrase_append(
 			&legend, " ",
-			"A net time is less the clock's own. Iteration is for each range, and memory is at the capture's peak.");
+			cmp->sides[BASE].allocator ?
+				"A net time is less the clock's own." :
+				"A net time is less the clock's own. Iteration is for each range, and memory is at the capture's peak.");
 	else if (cmp->same_clock)
 		phrase_append(
 			&legend, " ",

@@ -21,6 +21,8 @@ const char *memory_figure_text(enum metric metric, double value);
 const char *reads_finding(const struct comparison *cmp);
 /* In place of all those, for a replay on one source. */
 const char *one_sided_finding(const struct comparison *cmp);
+/* A replay of IOVA calls prints several comparisons, so each starts by saying which it is. */
+const char *replayed_allocators_text(const struct comparison *cmp);
 void print_replay_notes(FILE *out, enum markup markup,
 			const struct comparison *cmp);
 

@@ -27,6 +27,19 @@ const char *one_sided_finding(const struct comparison *cmp)
 		time_of(cmp, &stores->results[METRIC_MEAN], BASE));
 }
 
+const char *replayed_allocators_text(const struct comparison *cmp)
+{
+	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
+
+	if (!base->allocator || !side_is_replayed(base))
+		return "";
+	if (base->allocator == new->allocator)
+		return phrase("The %s allocator, on both sides.",
+			      base->allocator->name);
+	return phrase("The %s allocator, against the %s allocator.",
+		      new->allocator->name, base->allocator->name);
+}
+
 const char *reads_finding(const struct comparison *cmp)
 {
 	const char *changes = "";
@@ -46,13 +59,15 @@ const char *reads_finding(const struct comparison *cmp)
 
 static bool needs_more_runs(const struct comparison *cmp)
 {
+	const struct operation *op = cmp->sides[BASE].allocator ?
+					     replayed_search :
+					     replayed_operation;
 	const struct result *total;
 
 	if (cmp->is_one_sided || !sides_are_of_one_replay(cmp) ||
 	    cmp->sides[BASE].runs > MOST_RUNS_TO_ADD_TO)
 		return false;
-	total = &comparison_total(cmp, replayed_operation)
-			 ->results[METRIC_TOTAL];
+	total = &comparison_total(cmp, op)->results[METRIC_TOTAL];
 	return !surely_moved(total) && !is_surely_same(total);
 }
 

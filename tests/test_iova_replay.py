@@ -1,0 +1,211 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Replays of IOVA calls in user space, and the text that they read."""
+import lzma
+import re
+import shutil
+
+import pytest
+
+import iova_cases
+from harness import CACHE, ROOT, Recording, assert_refused, latest_series, run
+from replays import CAPTURE_FIXTURE, Table, replay, sources, write_capture
+
+FIXTURE = ROOT / "tests" / "fixtures" / "version-1-iova.capture"
+ALLOCATORS = ["rbtree", "maple", "augmented"]
+IOVA_C = "drivers/iommu/iova.c"
+
+
+def words(result):
+    return " ".join(result.stdout.split())
+
+
+def play(capture, folder, *trees):
+    """The command's result, and the first run of each side."""
+    result = run("replay", capture, *sources(*trees), "--runs", 3, "-o",
+                 folder)
+    assert result.returncode == 0, result.stderr
+    return result, [Recording(side / "run-0001.json")
+                    for side in sorted(folder.iterdir())]
+
+
+def counts(recording, allocator):
+    return {(row["op"], row["path"]): int(row["count"])
+            for row in recording.select(op="alloc_iova", tree=allocator)
+            + recording.select(op="alloc_iova_fast", tree=allocator)
+            + recording.select(op="free_iova", tree=allocator)
+            if row["count"] != "0"}
+
+
+def edited_iova_source(folder, change):
+    run("replay", FIXTURE, "--source", "latest", "--runs", 3, check=True)
+    fetched = [CACHE / kind / latest_series()
+               for kind in ("sources", "sources-2")]
+    shutil.copytree(next(tree for tree in fetched
+                         if (tree / "lib/rbtree.c").exists()), folder)
+    before = (folder / IOVA_C).read_text()
+    assert change(before) != before
+    (folder / IOVA_C).write_text(change(before))
+    return folder
+
+
+def test_every_kind_of_line_does_what_the_fixture_says(tmp_path):
+    result, (recording,) = play(FIXTURE, tmp_path / "runs", "latest")
+    for allocator in ALLOCATORS:
+        assert counts(recording, allocator) == {
+            ("alloc_iova_fast", "cache_hit"): 1,
+            ("alloc_iova_fast", "cache_miss"): 2,
+            ("alloc_iova_fast", "oversize"): 1,
+            ("alloc_iova_fast", "failed"): 1,
+            ("alloc_iova", "ok"): 4,
+            ("alloc_iova", "failed"): 2,
+            # The second is of what only the replay got.
+            ("free_iova", "ok"): 2}
+    for phrase in ("has 10 IOVA calls, on 2 domains and 2 CPUs",
+                   "The maple allocator, against the rbtree allocator.",
+                   "The augmented allocator, against the rbtree allocator.",
+                   "starts from 2 ranges taken before it began",
+                   "failed at lines 18, 20; 1 of those succeeded in the capt",
+                   "Of the capture's failures, 1 succeeded.",
+                   "Warning: the capture lost 2 IOVA calls",
+                   "Warning: the capture could not list the earlier ranges",
+                   "Warning: the capture reached its size limit"):
+        assert phrase in words(result)
+
+
+def test_csv_names_the_allocators_and_passes_the_warnings_on():
+    result = run("replay", FIXTURE, "--source", "latest", "--runs", 3,
+                 "--format", "csv", "--allocator", "augmented")
+    assert {(row["base_source"].split()[-1], row["new_source"].split()[-1])
+            for row in Table(result.stdout).rows} == {("rbtree", "augmented")}
+    assert "lost 2 IOVA calls" in result.stderr
+
+
+def test_bursts_overflow_only_the_old_depot(tmp_path):
+    path = write_capture(tmp_path / "bursts", iova_cases.bursts())
+    result, (old, new) = play(path, tmp_path / "runs", "6.1", "6.12")
+    miss = ("alloc_iova_fast", "cache_miss")
+    assert counts(old, "rbtree")[miss] == 27_877
+    assert counts(old, "augmented")[miss] == 8192
+    assert [counts(new, each)[miss] for each in ALLOCATORS] == [8192] * 3
+    assert "the maple allocator needs a newer maple tree" in result.stderr
+
+
+def test_only_an_rbtree_without_its_retry_refuses_what_fits(tmp_path):
+    path = write_capture(tmp_path / "retry", iova_cases.retry())
+    broken = edited_iova_source(tmp_path / "tree", iova_cases.without_retry)
+    result, _ = play(path, tmp_path / "runs", "latest", broken)
+    two, eleven = map(iova_cases.line_of_retry, (2, 11))
+    assert re.findall(r"(base|new): On (\w+) .*? failed at lines? (.*?);",
+                      words(result)) == [
+        ("base", "rbtree", f"{eleven}"), ("new", "rbtree", f"{two}, {eleven}"),
+        ("base", "maple", f"{eleven}"), ("new", "maple", f"{eleven}"),
+        ("base", "augmented", f"{eleven}"), ("new", "augmented", f"{eleven}")]
+
+
+def test_a_range_that_is_handed_out_twice_is_caught(tmp_path):
+    path = write_capture(tmp_path / "c", [
+        "domain 1 4096 1", "alloc-fast 1 1 1 255", "free-fast 1 1",
+        "alloc-fast 1 2 1 255", "alloc-fast 1 3 1 255"])
+    # The magazine keeps what it has handed out.
+    broken = edited_iova_source(tmp_path / "tree", lambda text: text.replace(
+        "[--mag->size]", "[mag->size - 1]"))
+    result = run("replay", path, *sources("latest", broken), "--runs", 3)
+    assert result.returncode == 1
+    assert re.search("the rbtree allocator of .*/tree handed out 0xff-0xff, "
+                     "which is in use, at line 6 of", result.stderr)
+    assert "The maple allocator, on both sides." in result.stdout
+
+
+def test_a_slower_patch_fails_a_bisection(tmp_path):
+    path = write_capture(tmp_path / "bursts", iova_cases.bursts())
+    slow = edited_iova_source(tmp_path / "b", lambda text: text.replace(
+        "new_iova = alloc_iova_mem();",
+        r"for (volatile int i = 0; i < 2000; i++) ; new_iova = "
+        r"alloc_iova_mem();"))
+    result = run("replay", path, *sources("latest", slow), "--allocator",
+                 "rbtree", "--fail-above", "50%")
+    assert result.returncode == 1, result.stderr
+    assert "a cost rose by more than 50%" in result.stderr
+
+
+def test_stores_and_calls_in_one_file_are_both_played(tmp_path):
+    stores = CAPTURE_FIXTURE.read_text().rpartition("end")[0]
+    (tmp_path / "both").write_text(
+        stores + "\n".join([*iova_cases.retry(), "end\n"]))
+
+    def operations(*options):
+        table = replay(tmp_path / "both", "--source", "latest", *options)
+        return {row["op"] for row in table.rows} & {"store", "alloc_iova"}
+
+    assert operations("-o", tmp_path / "runs") == {"store", "alloc_iova"}
+    assert sorted(side.name for side in (tmp_path / "runs").iterdir()) == [
+        "side-1", "side-1-calls"]
+    assert run("compare", "--allocators",
+               tmp_path / "runs/side-1-calls").returncode == 0
+    assert operations("--only", "stores") == {"store"}
+    assert operations("--only", "calls") == {"alloc_iova"}
+    assert_refused(run("replay", FIXTURE, "--source", "latest", "--only",
+                       "stores"), 1, "has no store to replay")
+
+
+def test_every_way_of_saving_it_gives_the_same_figures(tmp_path):
+    clean = FIXTURE.read_bytes()
+    forms = {
+        "clean": clean,
+        "windows": b"\xef\xbb\xbf" + clean.replace(b"\n", b"\r\n"),
+        "spaced": clean.replace(b" ", b" \t ").replace(b"\n", b"  \n\t"),
+        "capitals": clean.upper().rstrip(),
+        "xz": lzma.compress(clean),
+    }
+    figures = []
+    for name, content in forms.items():
+        (tmp_path / name).write_bytes(content)
+        figures.append(replay(tmp_path / name, "--source", "latest",
+                              "--allocator", "maple").without_times())
+    assert ("alloc_iova", "rbtree", "ok", "count", "4", "4") in figures[0]
+    assert all(each == figures[0] for each in figures)
+
+
+@pytest.mark.parametrize("line, cause", [
+    ("alloc_iova 1 2 1 255", "no event 'alloc_iova'"),
+    ("alloc 2 2 1 255", "no domain 2"),
+    ("domain 1 4096 1", "a domain 1 already"),
+    ("domain 2 4000 1", "not a power of two"),
+    ("domain 2 4K 1", "'4K', is not a number"),
+    ("domain 2 4096 0", "the first page, 0, is not from 1"),
+    ("alloc 1 1 1 255", "the range of line 4 has that name"),
+    ("alloc 1 ring 1 255", "the range's name, 'ring', is not a number"),
+    ("alloc 1", "the range's name is missing"),
+    ("alloc 1 2 0 255", "the number of pages, 0, is not from 1"),
+    ("alloc 1 2 1", "the limit is missing"),
+    ("alloc 1 2 1 0xffffffffffffffff", "not in bytes"),
+    ("reserve 1 0xfffffffffffff 2", "goes past page 0xfffffffffffff"),
+    ("alloc 1 2 1 255 no-flush", "write one of: unaligned, cpu=N, caller=N"),
+    ("alloc 1 2 1 255 cpu=", "the CPU is missing"),
+    ("alloc 1 2 1 255 cpu=1 cpu=2", "repeats an option"),
+    ("alloc 1 2 1 255 caller=8", "the caller, 8, is not from 0 to 7"),
+    ("free 1 2", "has no range 2"),
+    ("free 1 failed", "is not a number"),
+    ("free-fast 1 1 4", "'4' is no option of 'free-fast'"),
+    ("held 1 0x80 1", "comes after calls on domain 1"),
+    ("calls-lost 0", "the count, 0, is not from 1"),
+])
+def test_a_bad_line_is_named_with_its_cause(tmp_path, line, cause):
+    path = write_capture(tmp_path / "bad", [
+        "domain 1 4096 1", "held 1 0x40 8", "alloc 1 1 1 255", line])
+    for command in (["replay", path, "--source", "latest"],
+                    ["bench", "iova-replay", "--capture", path]):
+        assert_refused(run(*command), 1, f"{path}, line 5: ", cause)
+
+
+def test_held_ranges_may_not_overlap(tmp_path):
+    path = write_capture(tmp_path / "bad", [
+        "domain 1 4096 1", "held 1 0x40 8", "held 1 0x47 1"])
+    assert_refused(run("replay", path, "--source", "latest"), 1, "line 4: ",
+                   "overlaps another")
+
+
+def test_the_workload_needs_a_capture_of_calls():
+    assert_refused(run("bench", "iova-replay"), 1, "--capture FILE")
+    assert_refused(run("bench", "iova-replay", "--capture", CAPTURE_FIXTURE),
+                   1, "has no IOVA call")

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/phrase.h"
+#include "process/child.h"
+#include "replay/iova_check.h"
+#include "replay/iova_runs.h"
+#include "replay/runs.h"
+
+/* Ending a domain takes one step, however many ranges it has. */
+#define PATIENCE_NS(steps) (2 * NSEC_PER_SEC + 1000ULL * (steps))
+/* Two searches for each allocation, and one free. */
+#define MOST_TREE_CALLS_A_STEP 3
+
+static const char *player_path(const struct built_source *source,
+			       const struct allocator *allocator)
+{
+	return phrase("%s/%s.so", source->player, allocator->name);
+}
+
+bool source_has_allocator(const struct built_source *source,
+			  const struct allocator *allocator)
+{
+	return !access(player_path(source, allocator), F_OK);
+}
+
+static size_t shared_size(const struct iova_steps *steps)
+{
+	return sizeof(struct iova_run) +
+	       steps->count *
+		       (sizeof(struct ms_iova_outcome) +
+			MOST_TREE_CALLS_A_STEP * sizeof(struct tree_call));
+}
+
+/* @run has shared_size() bytes. */
+static void prepare(struct iova_run *run, const struct iova_steps *steps)
+{
+	struct ms_iova_outcome *outcomes = (void *)(run + 1);
+
+	*run = (struct iova_run){
+		steps->all,
+		steps->count,
+		steps->nr_domains,
+		steps->nr_ranges,
+		steps->nr_cpus,
+		MOST_TREE_CALLS_A_STEP * (uint64_t)steps->count,
+		.outcomes = outcomes,
+		.tree_calls = (void *)(outcomes + steps->count),
+	};
+}
+
+static _Noreturn void play_in_child(const char *path, struct iova_run *run)
+{
+	void *library = dlopen(path, RTLD_NOW);
+	iova_player_function *play =
+		library ? dlsym(library, IOVA_PLAYER_SYMBOL) : NULL;
+
+	if (!play) {
+		fputs(dlerror(), stderr);
+		_exit(EXIT_FAILURE);
+	}
+	watched_limit_output();
+	play(run);
+	_exit(EXIT_SUCCESS);
+}
+
+static void *copy_of(const void *array, size_t count, size_t size)
+{
+	return memcpy(xcalloc(count + 1, size), array, count * size);
+}
+
+static void keep_first_run(const struct iova_runs *runs,
+			   struct contender *contender,
+			   const struct iova_run *run)
+{
+	contender->outcomes =
+		copy_of(run->outcomes, run->nr_steps, sizeof(*run->outcomes));
+	contender->tree_calls = copy_of(run->tree_calls, run->nr_tree_calls,
+					sizeof(*run->tree_calls));
+	contender->nr_tree_calls = run->nr_tree_calls;
+	contender->ns =
+		xcalloc(runs->runs_each * (run->nr_steps + run->nr_tree_calls),
+			sizeof(float));
+	contender->clock_ns = xcalloc(runs->runs_each, sizeof(float));
+	contender->fault.what = iova_check(runs->steps, contender->outcomes,
+					   &contender->faulty_line);
+}
+
+static void keep_times(const struct iova_runs *runs,
+		       struct contender *contender, size_t number,
+		       const struct iova_run *run)
+{
+	float *ns = contender_row(runs, contender, number);
+
+	if (run->nr_tree_calls != contender->nr_tree_calls) {
+		contender->fault.what = "did not do the same in every run";
+		return;
+	}
+	for_each_in(outcome, run->outcomes, run->nr_steps)
+		*ns++ = (float)outcome->ns;
+	for_each_in(call, run->tree_calls, run->nr_tree_calls)
+		*ns++ = call->ns;
+	contender->clock_ns[number] = run->clock_ns;
+}
+
+/* Each run has a process of its own, and so its own addresses. */
+static int play_once(const struct iova_runs *runs, struct contender *contender,
+		     size_t number, struct iova_run *run, struct error *err)
+{
+	const char *path = player_path(contender->source, contender->allocator);
+	struct watched child = { &run->progress, .patience_ns = PATIENCE_NS(
+							 runs->steps->count) };
+	pid_t pid;
+
+	prepare(run, runs->steps);
+	pid = watched_fork(&child, err);
+	if (pid < 0)
+		return -1;
+	if (!pid)
+		play_in_child(path, run);
+	contender->fault = watched_wait(&child);
+	contender->faulty_line = runs->steps->all[run->progress.step].line;
+	if (!contender->fault.what && !number)
+		keep_first_run(runs, contender, run);
+	if (!contender->fault.what)
+		keep_times(runs, contender, number, run);
+	return 0;
+}
+
+static void replace_interrupted_calls(const struct iova_runs *runs,
+				      const struct contender *contender)
+{
+	size_t columns = runs->steps->count + contender->nr_tree_calls;
+
+	for (size_t column = 0; !contender->fault.what && column < columns;
+	     column++)
+		replace_interrupted(&contender->ns[column], runs->runs_each,
+				    columns);
+}
+
+int iova_runs_play(struct iova_runs *runs, struct error *err)
+{
+	struct iova_run *run =
+		mmap(NULL, shared_size(runs->steps), PROT_READ | PROT_WRITE,
+		     MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	size_t count = runs->nr_contenders;
+	int status = 0;
+
+	if (run == MAP_FAILED)
+		return cannot_start("the replay", err);
+	runs->batch = new_batch_number();
+	/* They take turns, and each round starts with another. */
+	for (size_t turn = 0; !status && turn < runs->runs_each * count;
+	     turn++) {
+		size_t round = turn / count;
+		struct contender *contender =
+			&runs->contenders[(turn + round) % count];
+
+		if (!contender->fault.what)
+			status = play_once(runs, contender, round, run, err);
+	}
+	munmap(run, shared_size(runs->steps));
+	for_each_in(contender, runs->contenders, status ? 0 : count)
+		replace_interrupted_calls(runs, contender);
+	return status;
+}
+
+void iova_runs_free(struct iova_runs *runs)
+{
+	for_each_in(contender, runs->contenders, runs->nr_contenders) {
+		free(contender->outcomes);
+		free(contender->tree_calls);
+		free(contender->ns);
+		free(contender->clock_ns);
+	}
+	free(runs->contenders);
+}
