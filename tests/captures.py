@@ -5,6 +5,8 @@ from collections import Counter
 from replays import replay
 
 INDICES = 2 ** 64
+IOVA_WORDS = ("domain", "domain-end", "held", "cached", "reserve", "alloc",
+              "alloc-fast", "free", "free-fast", "calls-lost", "calls-full")
 
 
 class Tree:
@@ -35,6 +37,7 @@ class Capture:
         self.trees = []
         self.live = {}
         self.lost = 0
+        self.calls = []
         first, *lines, self.ending = path.read_text().splitlines()
         assert first == "maplescope capture 1"
         for line in lines:
@@ -56,6 +59,8 @@ class Capture:
             self.live[rest[0]].was_filled_in_bulk = True
         elif word == "lost":
             self.lost += int(rest[0])
+        elif word in IOVA_WORDS:
+            self.calls.append([word, *rest])
         else:
             assert word in ("#", "rcu-on", "rcu-off", "bulk-end")
 
@@ -72,6 +77,10 @@ class Capture:
             tree.mapped += 1
         else:
             tree.paths[path] += 1
+
+    def lines_of(self, word):
+        """The words that follow it, on each IOVA line that it starts."""
+        return [rest for first, *rest in self.calls if first == word]
 
     @property
     def address_spaces(self):

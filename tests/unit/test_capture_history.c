@@ -5,6 +5,7 @@
 #include "unit.h"
 
 #include "trace/capture/history.h"
+#include "trace/capture/transcript.h"
 
 #define TREE 0xffff888000001000
 #define KERNEL_INDEX 0xffffffffc0000000
@@ -38,6 +39,7 @@ static void expect_events(struct fixture *fixture, uint32_t ring_losses,
 			  const char *events)
 {
 	history_end(fixture->history, ring_losses);
+	transcript_end(&fixture->request);
 	fclose(fixture->request.out);
 	assert_string_equal(strchr(fixture->text, '\n') + 1, events);
 	free(fixture->text);

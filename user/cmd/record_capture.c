@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cmd/record_capture.h"
 #include "files/outfile.h"
+#include "ops/ops.h"
 
 struct capture_file {
 	const char *path;
@@ -50,15 +51,9 @@ void capture_file_close(struct capture_file *file)
 	free(file);
 }
 
-static const char *counted(uint64_t count, const char *noun)
-{
-	return phrase("%s %s%s", count_text(count), noun,
-		      count == 1 ? "" : "s");
-}
-
 static const char *stores_text(uint64_t count)
 {
-	return phrase("%s store%s", count_text(count), count == 1 ? "" : "s");
+	return counted_text(count, replayed_operation->name);
 }
 
 static const char *size_text(uint64_t bytes)
@@ -90,16 +85,42 @@ static void describe_limits(const struct capture_request *request)
 		       size_text(request->limit));
 	if (summary->lost)
 		notice("warning: the capture lost %s for lack of room, and marks where; write it to a faster disk, or leave a CPU free",
-		       counted(summary->lost, "event"));
+		       counted_text(summary->lost, "event"));
 	if (summary->skipped)
 		notice("warning: the kernel skipped the capture's probes for %s, of any task, and the capture marks about where; record again on a quieter machine",
-		       counted(summary->skipped, "event"));
+		       counted_text(summary->skipped, "event"));
 	if (summary->unseen)
 		notice("warning: the capture lacks about %s for which no tracepoint fired, and marks about where; record with --timing breakpoint or --timing module, which see every store",
 		       stores_text(summary->unseen));
 	if (summary->approximate_trees)
 		notice("the capture starts from the mappings of %s that it met in mid-life, so the shape is approximate",
-		       counted(summary->approximate_trees, "address space"));
+		       counted_text(summary->approximate_trees,
+				    "address space"));
+}
+
+static void describe_calls(const struct capture_request *request,
+			   const char *path)
+{
+	const struct call_summary *calls = &request->summary.calls;
+
+	if (calls->is_full)
+		notice("warning: the capture had no room for all the IOVA calls; raise --capture-limit, which is %s, for the rest",
+		       size_text(request->limit));
+	if (calls->lost)
+		notice("warning: the capture lost at least %s, so a replay's domains may differ from the kernel's; record on a quieter machine, or leave a CPU free",
+		       counted_text(calls->lost, "IOVA call"));
+	if (calls->partial_domains)
+		notice("warning: the capture could not list what %s held before it began, so a replay's searches may be shorter than the kernel's; start it before the device's driver is bound",
+		       counted_text(calls->partial_domains, "domain"));
+	if (calls->count)
+		notice("captured %s on %s, which held %s before, with %s lost; try: maplescope replay %s --source latest%s",
+		       counted_text(calls->count, "IOVA call"),
+		       counted_text(calls->domains, "domain"),
+		       counted_text(calls->held_ranges, "range"),
+		       calls->lost ? "some" : "nothing", path,
+		       request->summary.stores ? " --only calls" : "");
+	else if (!request->wants_stores)
+		notice("warning: the capture has no IOVA call; check that a device behind a translating IOMMU was busy during the recording");
 }
 
 void capture_file_describe(const struct capture_file *file)
@@ -110,14 +131,16 @@ void capture_file_describe(const struct capture_file *file)
 
 	describe_left_out(summary);
 	describe_limits(&file->request);
-	if (!summary->stores)
+	describe_calls(&file->request, path);
+	if (!summary->stores && file->request.wants_stores &&
+	    !summary->calls.count)
 		notice("warning: the capture has no store; check that the target ran, and changed its mappings, during the recording");
-	else
+	else if (summary->stores)
 		notice("captured %s to %s in %s, with %s lost and the shape %s; try: maplescope replay %s --source latest",
 		       stores_text(summary->stores),
-		       counted(summary->trees, "tree"),
+		       counted_text(summary->trees, "tree"),
 		       size_text(summary->bytes),
-		       lost ? counted(lost, "event") : "nothing",
+		       lost ? counted_text(lost, "event") : "nothing",
 		       lost || summary->approximate_trees ? "approximate" :
 							    "exact",
 		       path);

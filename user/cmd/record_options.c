@@ -41,7 +41,7 @@ static const char help[] =
 	"  -d, --duration TIME   stop after this long, such as 10s, and end the command\n"
 	"  -i, --interval TIME   also print and keep what happened in each interval\n"
 	"  -o, --output FILE     also save the recording\n"
-	"      --capture FILE    also save every store, for 'maplescope replay'.\n"
+	"      --capture FILE    also save every store and IOVA call, for 'replay'.\n"
 	"                        It holds user addresses, so only you can read it\n"
 	"      --capture-limit SIZE\n"
 	"                        end the capture at this size; default 512M\n"
@@ -343,10 +343,18 @@ static bool also_gets_capture(const struct record_options *options,
 	return path && is_same_destination(path, options->capture);
 }
 
+static bool can_be_captured(uint32_t ops)
+{
+	for (size_t row = 0; operations[row]; row++)
+		if (ops >> row & 1 &&
+		    (operations[row] == replayed_operation ||
+		     operations[row]->sources == replayed_search->sources))
+			return true;
+	return !ops;
+}
+
 static const char *find_capture_conflict(const struct record_options *options)
 {
-	const char *left_out = left_out_by_op(options->trace.ops);
-
 	if (!options->capture)
 		return options->capture_limit ?
 			       "--capture-limit needs --capture" :
@@ -360,9 +368,10 @@ static const char *find_capture_conflict(const struct record_options *options)
 		return "a capture is of one run, so leave --repeat out";
 	if (options->trace.fraction)
 		return "a capture has every store, so leave --fraction out";
-	if (left_out)
-		return phrase("a capture is of %ss, so add --op %s", left_out,
-			      left_out);
+	if (!can_be_captured(options->trace.ops))
+		return phrase(
+			"a capture is of stores and IOVA calls, so add --op %s or --op %s",
+			replayed_operation->name, replayed_search->name);
 	return NULL;
 }
 

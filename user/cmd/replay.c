@@ -267,8 +267,9 @@ static int load_captures(struct replay *replay, struct tree_build *build,
 		    !plays_calls(replay, replay->nr_captures - 1))
 			return fail(err, "leave --only out",
 				    "%s has no %s to replay", *path,
-				    options->only == ONLY_CALLS ? "IOVA call" :
-								  "store");
+				    options->only == ONLY_CALLS ?
+					    "IOVA call" :
+					    replayed_operation->name);
 	}
 	return options->folder ? make_folders(replay, err) : 0;
 }

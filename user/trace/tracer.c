@@ -102,9 +102,14 @@ static int attach_capturer(struct tracer *tracer,
 			   const struct trace_options *options,
 			   struct error *err)
 {
+	struct capture_request *request = options->capture;
 	struct probe *stores = NULL;
 
 	for_each_attempt(tracer, attempt) {
+		request->wants_stores |= attempt->plan.op == replayed_operation;
+		request->wants_calls |=
+			attempt->plan.op->sources == replayed_search->sources &&
+			attempt->probe && !is_carried(attempt->plan.engine);
 		if (!attempt->plan.sources[0]->can_capture)
 			continue;
 		stores = attempt->probe;
@@ -113,6 +118,11 @@ static int attach_capturer(struct tracer *tracer,
 			return -1;
 		}
 	}
+	if (!request->wants_stores && !request->wants_calls)
+		return fail(
+			err,
+			"add --op store, or leave --engine out on a kernel with CONFIG_IOMMU_IOVA=y",
+			"only the running kernel's own IOVA calls can be captured, and those are not being recorded");
 	tracer->capturer =
 		capturer_create(&tracer->session, stores, options, err);
 	return tracer->capturer ? 0 : -1;
@@ -386,7 +396,7 @@ void tracer_snapshot(struct tracer *tracer, struct recording *rec)
 	if (tracer->capturer)
 		recording_add_note(
 			rec,
-			"A capture was made. Its cost is in the profile and in any call that makes stores, and tracepoints then time no store. For times, record without --capture.");
+			"A capture was made. Its cost is in the profile and in any IOVA call or call that makes stores, and tracepoints then time no store. For times, record without --capture.");
 	estimate_added_time(tracer, rec);
 	for_each_probe(tracer, probe)
 		if (probe->source->conclude)

@@ -6,9 +6,11 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "trace/capture/call_capturer.h"
 #include "trace/capture/capturer.h"
 #include "trace/capture/history.h"
 #include "trace/capture/programs.h"
+#include "trace/capture/transcript.h"
 
 #define DRAIN_PERIOD_US 10000
 #define LOOKS_TO_BE_SURE 100
@@ -28,10 +30,11 @@ struct suspicion {
 struct capturer {
 	struct capture_request *request;
 	struct capture_programs programs;
-	struct ring_buffer *ring;
+	struct ring_buffer *ring; /* NULL if it wants no stores */
+	struct call_capturer *calls; /* or NULL */
 	struct history *history; /* until the stop */
-	pthread_t thread;
-	bool has_thread;
+	pthread_t threads[2]; /* for the stores, and for the calls */
+	size_t nr_threads;
 	atomic_bool is_started, is_stopping;
 	int64_t skipped_written; /* of capture_programs_skipped()'s total */
 	struct suspicion suspicion;
@@ -115,6 +118,26 @@ static void *keep_draining(void *argument)
 	return NULL;
 }
 
+/* Listing a domain's ranges can take seconds, for which the stores cannot wait. */
+static void *keep_draining_calls(void *argument)
+{
+	struct capturer *capturer = argument;
+
+	while (!capturer->is_stopping) {
+		usleep(DRAIN_PERIOD_US);
+		call_capturer_drain(capturer->calls);
+	}
+	return NULL;
+}
+
+static const char *source_name(const struct probe *probe,
+			       const struct capture_request *request)
+{
+	if (!request->wants_stores)
+		return SOURCE_FENTRY;
+	return probe ? probe->source->name : SOURCE_MODULE;
+}
+
 static struct history *begin_history(const struct session *session,
 				     const struct probe *probe,
 				     const struct trace_options *options)
@@ -128,7 +151,7 @@ static struct history *begin_history(const struct session *session,
 		options->capture,
 		&(struct capture_origin){
 			system.release,
-			(char *)(probe ? probe->source->name : SOURCE_MODULE),
+			(char *)source_name(probe, options->capture),
 			(char *)options->capture->command },
 		(struct history_rules){
 			.every_store_is_entered = !session->kernel.store_type,
@@ -138,23 +161,50 @@ static struct history *begin_history(const struct session *session,
 			.engine = has_one_engine ? options->engine : NULL });
 }
 
-/* The caller has blocked the signals that end a recording, and the thread inherits that. */
-static int start_thread(struct capturer *capturer, struct error *err)
+static int cannot_read(int error, struct error *err)
 {
-	int error;
+	return fail(
+		err,
+		"free some memory, or raise the limits on threads and open files",
+		"cannot read the capture's events (%s)", strerror(error));
+}
 
+/* The caller has blocked the signals that end a recording, and the thread inherits that. */
+static int start_thread(struct capturer *capturer, void *(*run)(void *capturer),
+			struct error *err)
+{
+	int error = pthread_create(&capturer->threads[capturer->nr_threads],
+				   NULL, run, capturer);
+
+	capturer->nr_threads += !error;
+	return error ? cannot_read(error, err) : 0;
+}
+
+static int attach_for_stores(struct capturer *capturer, struct session *session,
+			     struct probe *probe, struct error *err)
+{
+	if (capture_programs_attach(&capturer->programs, session, probe, err))
+		return -1;
 	capturer->ring = ring_buffer__new(capturer->programs.ring_fd, on_record,
 					  capturer, NULL);
-	error = capturer->ring ? pthread_create(&capturer->thread, NULL,
-						keep_draining, capturer) :
-				 errno;
-	if (error)
-		return fail(
-			err,
-			"free some memory, or raise the limits on threads and open files",
-			"cannot read the capture's events (%s)",
-			strerror(error));
-	capturer->has_thread = true;
+	return capturer->ring ? start_thread(capturer, keep_draining, err) :
+				cannot_read(errno, err);
+}
+
+/* Beside stores, the calls are an extra: they are kept if they can be. */
+static int attach_for_calls(struct capturer *capturer, struct session *session,
+			    struct error *err)
+{
+	struct capture_request *request = capturer->request;
+
+	if (request->wants_stores && !machine_may_have_domains(session))
+		return 0;
+	capturer->calls = call_capturer_create(session, request, err);
+	if (capturer->calls)
+		return start_thread(capturer, keep_draining_calls, err);
+	if (!request->wants_stores)
+		return -1;
+	notice("warning: the capture will have only stores, as %s", err->cause);
 	return 0;
 }
 
@@ -165,8 +215,10 @@ struct capturer *capturer_create(struct session *session, struct probe *probe,
 	struct capturer *capturer = xcalloc(1, sizeof(*capturer));
 
 	capturer->request = options->capture;
-	if (capture_programs_attach(&capturer->programs, session, probe, err) ||
-	    start_thread(capturer, err)) {
+	if ((options->capture->wants_stores &&
+	     attach_for_stores(capturer, session, probe, err)) ||
+	    (options->capture->wants_calls &&
+	     attach_for_calls(capturer, session, err))) {
 		capturer_destroy(capturer);
 		return NULL;
 	}
@@ -176,6 +228,8 @@ struct capturer *capturer_create(struct session *session, struct probe *probe,
 
 void capturer_start(struct capturer *capturer)
 {
+	if (!capturer->ring)
+		return;
 	capturer->skipped_written =
 		capture_programs_skipped(&capturer->programs);
 	capturer->programs.state->is_on = true;
@@ -185,16 +239,21 @@ void capturer_start(struct capturer *capturer)
 void capturer_stop(struct capturer *capturer)
 {
 	capturer->is_stopping = true;
-	if (capturer->has_thread)
-		pthread_join(capturer->thread, NULL);
-	capturer->has_thread = false;
+	while (capturer->nr_threads)
+		pthread_join(capturer->threads[--capturer->nr_threads], NULL);
 	if (!capturer->history)
 		return;
-	drain_until_sure(capturer);
-	/* For a program that was still running, and any skip during that wait. */
-	drain_until_sure(capturer);
-	history_end(capturer->history, capturer->programs.state->lost);
+	if (capturer->ring) {
+		drain_until_sure(capturer);
+		/* For a program that was still running, and any skip during that wait. */
+		drain_until_sure(capturer);
+	}
+	history_end(capturer->history,
+		    capturer->ring ? capturer->programs.state->lost : 0);
 	capturer->history = NULL;
+	if (capturer->calls)
+		call_capturer_write(capturer->calls);
+	transcript_end(capturer->request);
 }
 
 void capturer_destroy(struct capturer *capturer)
@@ -202,6 +261,7 @@ void capturer_destroy(struct capturer *capturer)
 	if (!capturer)
 		return;
 	capturer_stop(capturer);
+	call_capturer_destroy(capturer->calls);
 	ring_buffer__free(capturer->ring);
 	capture_programs_close(&capturer->programs);
 	free(capturer);

@@ -2,7 +2,7 @@
 #ifndef TRACE_CAPTURE_CAPTURER_H
 #define TRACE_CAPTURE_CAPTURER_H
 
-/* Writes one capture, on a thread of its own, while the probes count. */
+/* Writes one capture, on threads of its own, while the probes count. */
 
 #include "trace/capture/request.h"
 #include "trace/probe/probe.h"
@@ -11,7 +11,8 @@ struct capturer;
 
 /*
  * @probe is that of the running kernel's stores. It is NULL if --engine has left the
- * kernel out, and then only the module's workloads are captured.
+ * kernel out, and then only the module's workloads are captured. The request says
+ * whether it wants stores at all.
  */
 struct capturer *capturer_create(struct session *session, struct probe *probe,
 				 const struct trace_options *options,

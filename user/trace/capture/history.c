@@ -401,7 +401,6 @@ void history_end(struct history *history, uint32_t ring_losses)
 {
 	release_all_stores(history);
 	note_ring_losses(history, ring_losses);
-	transcript_end(history->request);
 	live_trees_free(&history->trees);
 	free(history);
 }

@@ -26,7 +26,7 @@ struct history *history_begin(struct capture_request *request,
 void history_add(struct history *history, const struct record *record);
 /* For events that the ring never saw. */
 void history_add_skipped(struct history *history, uint64_t count);
-/* Writes the end, and frees @history. @ring_losses is as in a record. */
+/* Writes the last stores, and frees @history. @ring_losses is as in a record. */
 void history_end(struct history *history, uint32_t ring_losses);
 
 #endif

@@ -17,12 +17,20 @@ struct capture_summary {
 	/* Stores that were left out, because of their tree: */
 	uint64_t to_partly_seen_trees, to_earlier_trees, to_kernel_addresses;
 	bool is_full;
+
+	struct call_summary {
+		uint64_t count, domains; /* allocations and frees, and where */
+		uint64_t held_ranges, partial_domains, lost;
+		bool is_full;
+	} calls;
 };
 
 struct capture_request {
 	FILE *out;
 	uint64_t limit; /* in bytes */
 	const char *command; /* for the heading */
+	bool wants_stores,
+		wants_calls; /* the tracer sets these, by the operations */
 	struct capture_summary summary; /* complete once the tracer has stopped */
 };
 

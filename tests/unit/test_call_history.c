@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a capture makes of IOVA calls in orders that no kernel gives on demand. */
+#include <string.h>
+
+#include "unit.h"
+
+#include "trace/capture/call_history.h"
+
+#define DOMAIN 0xffff888000001000
+#define LIMIT 0xfff
+/* The stacks of two tasks, and how far below an outer call's probe an inner one's is. */
+#define ONE 0xffffc90000004000
+#define OTHER 0xffffc90000010000
+#define INNER 200
+
+#define CALL(log, kind, where, ...)                                    \
+	call_log_add(log, &(struct call_record){                       \
+				  DOMAIN, where, 1, .granule = 4096,   \
+				  .limit = LIMIT, .type = CALL_##kind, \
+				  __VA_ARGS__ })
+
+static void expect_lines(struct call_log *log, const char *lines)
+{
+	char *text;
+	size_t size;
+	struct capture_request request = { open_memstream(&text, &size),
+					   .limit = UINT64_MAX };
+
+	call_history_write(&request, log);
+	fclose(request.out);
+	assert_string_equal(text, lines);
+	free(text);
+	call_log_free(log);
+}
+
+static void set_listed(struct call_log *log, const struct listed_range *ranges,
+		       size_t count)
+{
+	struct logged_domain *domain = log->domains;
+
+	for_each_in(range, ranges, count)
+		*APPEND(domain->listed, domain->nr_listed) = *range;
+	domain->is_listed = true;
+}
+
+static void a_cached_call_stands_where_its_search_did(void **state)
+{
+	struct call_log log = { .most_calls = 100 };
+
+	CALL(&log, INIT_DOMAIN, ONE);
+	/* Another task's own failure comes between one's two searches. */
+	CALL(&log, ALLOC, ONE - INNER, .pages = 4, .flag = true);
+	CALL(&log, ALLOC, OTHER, .pages = 4, .flag = true);
+	CALL(&log, ALLOC, ONE - INNER, .pfn = 0x20, .pages = 4, .flag = true);
+	CALL(&log, ALLOC, OTHER, .pfn = 0x10, .pages = 5);
+	CALL(&log, ALLOC_FAST, ONE, .pfn = 0x20, .pages = 3, .flag = true);
+	CALL(&log, FREE_FAST, ONE, .pfn = 0x20, .pages = 3);
+	CALL(&log, FREE, ONE - INNER, .pfn = 0x20);
+	CALL(&log, FREE, OTHER, .pfn = 0x12);
+	expect_lines(&log, "domain 1 4096 0x1\n"
+			   "alloc 1 failed 4 0xfff\n"
+			   "alloc-fast 1 0x20 3 0xfff\n"
+			   "alloc 1 0x10 5 0xfff unaligned\n"
+			   "free-fast 1 0x20\n"
+			   "free 1 0x10\n");
+}
+
+static void earlier_ranges_come_from_the_list_and_the_calls(void **state)
+{
+	/* The second was allocated in the capture, and 0x40 freed before the listing. */
+	static const struct listed_range listed[] = {
+		{ 0x80, 0x8f }, { 0x70, 0x73 }, { 0x60, 0x60 }, { 0x50, 0x57 }
+	};
+	struct call_log log = { .most_calls = 100 };
+
+	CALL(&log, FREE_FAST, ONE, .pfn = 0x40, .pages = 3);
+	CALL(&log, ALLOC, ONE, .pfn = 0x70, .pages = 4, .flag = true);
+	CALL(&log, ALLOC_FAST, OTHER, .pfn = 0x60, .pages = 1, .cpu = 2);
+	CALL(&log, FREE, ONE, .pfn = 0x50);
+	set_listed(&log, listed, ARRAY_SIZE(listed));
+	expect_lines(&log, "domain 1 4096 0x1\n"
+			   "held 1 0x80 16\n"
+			   "held 1 0x60 1\n"
+			   "held 1 0x50 8\n"
+			   "held 1 0x40 4\n"
+			   "cached 1 0x60 cpu=2\n"
+			   "free-fast 1 0x40\n"
+			   "alloc 1 0x70 4 0xfff\n"
+			   "alloc-fast 1 0x60 1 0xfff no-flush cpu=2\n"
+			   "free 1 0x50\n");
+}
+
+static void a_guessed_size_makes_a_domain_partial(void **state)
+{
+	struct call_log log = { .most_calls = 100 };
+
+	CALL(&log, FREE, ONE, .pfn = 0x50);
+	set_listed(&log, NULL, 0);
+	expect_lines(&log, "domain 1 4096 0x1 partial\n"
+			   "held 1 0x50 1\n"
+			   "free 1 0x50\n");
+}
+
+static void calls_with_no_other_half_are_counted_as_lost(void **state)
+{
+	struct call_log log = { .most_calls = 100 };
+
+	CALL(&log, INIT_DOMAIN, ONE);
+	CALL(&log, ALLOC, ONE, .pfn = 0x10, .pages = 8, .flag = true);
+	CALL(&log, ALLOC, ONE, .pfn = 0x14, .pages = 4, .flag = true);
+	CALL(&log, FREE_FAST, ONE, .pfn = 0x30, .pages = 1);
+	expect_lines(&log, "domain 1 4096 0x1\n"
+			   "alloc 1 0x10 8 0xfff\n"
+			   "free 1 0x10\n"
+			   "alloc 1 0x14 4 0xfff\n"
+			   "calls-lost 2\n");
+}
+
+static void a_domain_in_the_same_memory_is_a_new_one(void **state)
+{
+	struct call_log log = { .most_calls = 4 };
+
+	CALL(&log, INIT_DOMAIN, ONE);
+	CALL(&log, PUT_DOMAIN, ONE);
+	CALL(&log, INIT_DOMAIN, ONE);
+	CALL(&log, ALLOC, ONE, .pfn = 0x10, .pages = 8, .flag = true);
+	CALL(&log, FREE, ONE, .pfn = 0x10);
+	expect_lines(&log, "domain 1 4096 0x1\n"
+			   "domain-end 1\n"
+			   "domain 2 4096 0x1\n"
+			   "calls-full\n");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_cached_call_stands_where_its_search_did),
+		cmocka_unit_test(
+			earlier_ranges_come_from_the_list_and_the_calls),
+		cmocka_unit_test(a_guessed_size_makes_a_domain_partial),
+		cmocka_unit_test(calls_with_no_other_half_are_counted_as_lost),
+		cmocka_unit_test(a_domain_in_the_same_memory_is_a_new_one),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
