@@ -11,6 +11,7 @@
  *	MS_ALLOCATOR_RANGES	the path of its ranges.h
  */
 
+#include <linux/sizes.h>
 #include <linux/stringify.h>
 
 #include "kmod/engine/hooks.h"
