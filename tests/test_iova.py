@@ -3,6 +3,7 @@
 import pytest
 
 from guests import WITHOUT_MODULES, in_guest
+from harness import assert_refused, run
 
 READS = """
 record="maplescope record --op store,alloc_iova --probe $probe"
@@ -41,6 +42,11 @@ def test_only_oversize_reads_reach_the_allocator(job, probe):
 def test_the_same_in_lazy_mode(job, probe):
     # Freed ranges wait for a flush, so a burst can outrun the cache.
     assert check_reads(job, probe) < 0.02
+
+
+def test_writes_cannot_be_kept_without_disks():
+    assert_refused(run("vm", "--kernel", "7.1", "--keep-writes", "true"), 2,
+                   "--iommu")
 
 
 @in_guest("""

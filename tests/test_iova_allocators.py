@@ -101,9 +101,8 @@ def test_each_case_catches_its_fault(job, fault, case, complaint):
 
 @pytest.mark.thorough
 @pytest.mark.parametrize("right, wrong, complaint", [
-    # It misses 3 pages in a hole of 3, as it knows only powers of two.
-    ("return clamp(length - (-first & (block - 1)), block / 2, block);",
-     "return block / 2;", "though they fit"),
+    ("if (!has_room(root, kind, pages))",
+     "if (!has_room(root, kind, pages + 1))", "though they fit"),
     ("if (has_room(node->rb_right, kind, pages))",
      "if (entry_of(node)->own.pages[kind] < pages &&"
      " has_room(node->rb_right, kind, pages))", "would fit higher up"),
