@@ -130,7 +130,7 @@ maplescope record --engine v6_12 --op alloc_iova_fast -o r.json -- \\
 def test_the_depot_returns_what_another_cpu_has_freed(job):
     """Without one, each of the 10,000 would miss."""
     for name in ("rbtree", *OUR_ALLOCATORS):
-        key = {"op": "alloc_iova_fast", "tree": name}
+        key = {"engine": "v6_12", "op": "alloc_iova_fast", "tree": name}
         assert job.recording("r.json").total(**key) == 10_000
         # Two CPUs have two magazines each, and 64 ranges are on their way.
         assert 64 <= job.recording("r.json").total(
