@@ -48,7 +48,9 @@ def write_source(root, version):
     tree = root.parent / "linux-source-8.1"
     for name in ("lib/maple_tree.c", "lib/test_maple_tree.c",
                  "include/linux/maple_tree.h", "drivers/iommu/iova.c",
-                 "include/linux/iova.h"):
+                 "include/linux/iova.h", "lib/rbtree.c",
+                 "include/linux/rbtree.h", "include/linux/rbtree_types.h",
+                 "include/linux/rbtree_augmented.h"):
         (tree / name).parent.mkdir(parents=True, exist_ok=True)
         (tree / name).touch()
     (tree / "Makefile").write_text("VERSION = 8\nPATCHLEVEL = 1\n"
