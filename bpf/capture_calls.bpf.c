@@ -49,7 +49,7 @@ struct call_capture_state state SEC(".data.capture");
 /* The loader looks every few milliseconds, so nothing wakes it. */
 static __always_inline int put(__u64 *ctx, struct call_record *record)
 {
-	if (!shared.running)
+	if (!state.is_on)
 		return 0;
 	record->domain = ARGUMENT(0);
 	record->stack = address_of(ctx);
@@ -173,6 +173,8 @@ static long list_one(__u32 index, void *unused)
 			range = again;
 			continue;
 		}
+		if (range.first >= state.below && range.first <= range.last)
+			break;
 		if (range.first > range.last || index >= RANGES_AT_ONCE)
 			return true;
 		state.listed[index] = range;

@@ -37,6 +37,7 @@ struct listed_range {
 };
 
 struct call_capture_state {
+	__u64 is_on;
 	__u64 lost; /* records that found no room */
 
 	/* The program list_ranges gives the next ranges of @domain that start below @below. */

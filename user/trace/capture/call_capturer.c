@@ -145,7 +145,9 @@ static bool list_more(struct call_capturer *capturer, size_t index)
 	/* This also tells whether the domain was put, and so maybe freed, meanwhile. */
 	ring_buffer__consume(capturer->ring);
 	domain = &capturer->log.domains[index];
-	if (has_failed || !domain->address || domain->nr_listed >= MOST_LISTED)
+	/* Ranges would pass for earlier ones if a full log had turned their calls away. */
+	if (has_failed || capturer->log.is_full || !domain->address ||
+	    domain->nr_listed >= MOST_LISTED)
 		return false;
 	keep_listed(domain, state);
 	domain->is_listed = state->nr_listed < RANGES_AT_ONCE;
@@ -171,10 +173,22 @@ void call_capturer_drain(struct call_capturer *capturer)
 	}
 }
 
-void call_capturer_write(struct call_capturer *capturer)
+void call_capturer_start(struct call_capturer *capturer)
 {
+	capturer->state->is_on = true;
+}
+
+void call_capturer_stop(struct call_capturer *capturer)
+{
+	/* A list means nothing without the calls that were made while it was taken. */
 	call_capturer_drain(capturer);
+	capturer->state->is_on = false;
+	ring_buffer__consume(capturer->ring);
 	capturer->log.lost =
 		capturer->state->lost + object_misses(&capturer->object);
+}
+
+void call_capturer_write(struct call_capturer *capturer)
+{
 	call_history_write(capturer->request, &capturer->log);
 }

@@ -18,9 +18,12 @@ struct call_capturer *call_capturer_create(struct session *session,
 /* Takes NULL too. */
 void call_capturer_destroy(struct call_capturer *capturer);
 
-/* Every few milliseconds while counting, from one thread. */
+void call_capturer_start(struct call_capturer *capturer);
+/* Every few milliseconds, from one thread. */
 void call_capturer_drain(struct call_capturer *capturer);
-/* Once counting has stopped: writes all the calls. */
+/* Once that thread has ended. */
+void call_capturer_stop(struct call_capturer *capturer);
+/* After that: writes all the calls. */
 void call_capturer_write(struct call_capturer *capturer);
 
 #endif

@@ -228,6 +228,8 @@ struct capturer *capturer_create(struct session *session, struct probe *probe,
 
 void capturer_start(struct capturer *capturer)
 {
+	if (capturer->calls)
+		call_capturer_start(capturer->calls);
 	if (!capturer->ring)
 		return;
 	capturer->skipped_written =
@@ -243,6 +245,8 @@ void capturer_stop(struct capturer *capturer)
 		pthread_join(capturer->threads[--capturer->nr_threads], NULL);
 	if (!capturer->history)
 		return;
+	if (capturer->calls)
+		call_capturer_stop(capturer->calls);
 	if (capturer->ring) {
 		drain_until_sure(capturer);
 		/* For a program that was still running, and any skip during that wait. */
