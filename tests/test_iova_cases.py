@@ -3,9 +3,10 @@
 import re
 
 from guests import ONLY_LATEST, in_guest
-from harness import figures
+from harness import ROOT, figures
 from iova_cases import BURST, MISSES_WITH_FIXED_DEPOT, ROUNDS, line_of_retry
 
+FIXTURE = ROOT / "tests" / "fixtures" / "version-1-iova.capture"
 ALLOCATORS = ["rbtree", "maple", "augmented"]
 
 
@@ -63,3 +64,44 @@ maplescope export --format folded r.json >folded
 def test_each_caller_has_a_stack_of_its_own(job):
     assert set(re.findall(r"replayed_caller_(\d)", job.text("folded"))) == {
         "1", "2"}
+
+
+@in_guest(f"""
+sed '/^domain 7 65536/,/^alloc/d' {FIXTURE} |
+    maplescope bench iova-replay --engine kernel --capture - >out
+maplescope bench iova-replay --capture {FIXTURE} 2>refused && exit 1
+test $? = 1
+""", boot="iova-cases", **ONLY_LATEST)
+def test_every_kind_of_line_is_played(job):
+    runs, failed = figures(job.text("out")), failed_lines(job)
+    for allocator in ALLOCATORS:
+        run = runs[f"kernel {allocator}"]
+        # One free has nothing to free.
+        assert (run["ops"], run["failed_only_here"]) == (8, 1)
+        assert failed[f"kernel {allocator}"] == [18, 20]
+    assert "calls on 2 CPUs and this machine has 1" in job.text("stderr")
+    assert "granule on line 23 is larger than" in job.text("refused")
+
+
+@in_guest("""
+cat >c <<END
+maplescope capture 1
+domain 1 4096 1
+alloc-fast 1 1 1 255 cpu=5
+free-fast 1 1 cpu=9
+alloc-fast 1 2 1 255 cpu=5
+alloc-fast 1 3 1 255 cpu=5
+alloc-fast 1 4 1 255 cpu=9
+free-fast 1 4 cpu=9
+alloc-fast 1 5 1 255 cpu=5
+end
+END
+maplescope record --engine v6_12 --op alloc_iova_fast -o r.json -- \\
+    maplescope bench iova-replay --engine v6_12 --capture c
+""", boot="module", **ONLY_LATEST)
+def test_each_call_uses_the_cache_of_its_cpu(job):
+    recording = job.recording("r.json")
+    for allocator in ALLOCATORS:
+        assert [recording.total(engine="v6_12", op="alloc_iova_fast",
+                                tree=allocator, path=path)
+                for path in ("cache_hit", "cache_miss")] == [1, 4]
