@@ -143,6 +143,7 @@ def test_stores_and_calls_in_one_file_are_both_played(tmp_path):
     assert run("compare", "--allocators",
                tmp_path / "runs/side-1-calls").returncode == 0
     assert operations("--only", "stores") == {"store"}
+    assert operations("--source", "latest") == {"store"}
     assert operations("--only", "calls") == {"alloc_iova"}
     assert_refused(run("replay", FIXTURE, "--source", "latest", "--only",
                        "stores"), 1, "has no store to replay")
@@ -187,12 +188,13 @@ def test_every_way_of_saving_it_gives_the_same_figures(tmp_path):
     ("free 1 2", "has no range 2"),
     ("free 1 failed", "is not a number"),
     ("free-fast 1 1 4", "'4' is no option of 'free-fast'"),
+    ("free-fast 1 0x40", "line 3 is no aligned power of two"),
     ("held 1 0x80 1", "comes after calls on domain 1"),
     ("calls-lost 0", "the count, 0, is not from 1"),
 ])
 def test_a_bad_line_is_named_with_its_cause(tmp_path, line, cause):
     path = write_capture(tmp_path / "bad", [
-        "domain 1 4096 1", "held 1 0x40 8", "alloc 1 1 1 255", line])
+        "domain 1 4096 1", "held 1 0x40 7", "alloc 1 1 1 255", line])
     for command in (["replay", path, "--source", "latest"],
                     ["bench", "iova-replay", "--capture", path]):
         assert_refused(run(*command), 1, f"{path}, line 5: ", cause)

@@ -10,6 +10,7 @@
 struct named_range {
 	uint64_t name, pages;
 	uint32_t index, line;
+	bool suits_cache;
 };
 
 struct domain {
@@ -101,6 +102,16 @@ static int add_held(struct iova_steps *steps, struct domain *domain,
 	return 0;
 }
 
+/* The cache hands a small range out again as a whole, aligned power of two. */
+static bool suits_cache(const struct iova_event *event)
+{
+	if (event->kind == IOVA_ALLOC_FAST || event->pages == 1 ||
+	    event->pages > MOST_CACHED_PAGES)
+		return true;
+	return powerof2(event->pages) && !event->is_unaligned &&
+	       (event->kind != IOVA_HELD || event->first % event->pages == 0);
+}
+
 static int name_range(struct iova_steps *steps, struct domain *domain,
 		      const struct iova_event *event, struct ms_iova_step *step,
 		      struct error *err)
@@ -109,7 +120,8 @@ static int name_range(struct iova_steps *steps, struct domain *domain,
 	struct named_range *range = must(malloc(sizeof(*range))), **found;
 
 	*range = (struct named_range){ event->name, event->pages,
-				       .line = step->line };
+				       .line = step->line,
+				       .suits_cache = suits_cache(event) };
 	found = must(tsearch(range, &domain->ranges, compare_names));
 	if (*found != range) {
 		free(range);
@@ -142,6 +154,13 @@ static int forget_range(struct iova_loading *loading, struct domain *domain,
 			") at this point",
 			event->domain, event->name, event->name);
 	range = *found;
+	if (event->kind != IOVA_FREE && !range->suits_cache)
+		return fail(
+			err,
+			"allocate it with 'alloc-fast', or free it with 'free'",
+			"the range of line %" PRIu32
+			" is no aligned power of two, so it cannot go in the cache",
+			range->line);
 	step->range = range->index;
 	step->pages = range->pages;
 	*APPEND(loading->spare_indices, loading->nr_spare_indices) =

@@ -38,8 +38,14 @@ static bool plays_stores(const struct replay *replay, size_t capture)
 
 static bool plays_calls(const struct replay *replay, size_t capture)
 {
-	return replay->options.only != ONLY_STORES &&
-	       replay->captures[capture]->calls.nr_calls;
+	const struct replay_options *options = &replay->options;
+
+	if (options->only == ONLY_STORES ||
+	    !replay->captures[capture]->calls.nr_calls)
+		return false;
+	/* Whatever the devices did meanwhile must not decide on a patch to the maple tree. */
+	return !plays_stores(replay, capture) || count_sides(options) == 1 ||
+	       options->allocator >= 0;
 }
 
 static const char *side_folder(const struct replay *replay, size_t capture,
@@ -316,6 +322,14 @@ static int replay_all(struct replay *replay, struct error *err)
 		status = build_allocators(replay, err);
 	machine_describe(replay->machine);
 	for (size_t i = 0; !status && i < replay->nr_captures; i++) {
+		const struct steps *steps = replay->captures[i];
+
+		if (steps->calls.nr_calls && !plays_calls(replay, i) &&
+		    replay->options.only < 0)
+			notice("%s also has %s; --only calls compares the sides on those",
+			       steps->path,
+			       counted_text(steps->calls.nr_calls,
+					    "IOVA call"));
 		if (plays_stores(replay, i))
 			status = replay_stores(replay, i, err);
 		if (!status && plays_calls(replay, i))

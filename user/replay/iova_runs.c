@@ -142,29 +142,40 @@ static void replace_interrupted_calls(const struct iova_runs *runs,
 				    columns);
 }
 
+/* In a new order each round, so that none is always first or always follows another. */
+static int take_turns(const struct iova_runs *runs, struct iova_run *run,
+		      struct error *err)
+{
+	size_t *order = xcalloc(runs->nr_contenders + 1, sizeof(*order));
+	uint64_t random = runs->batch;
+	int status = 0;
+
+	for (size_t round = 0; round < runs->runs_each; round++) {
+		shuffle_order(order, runs->nr_contenders, &random);
+		for_each_in(index, order, runs->nr_contenders)
+			if (!status && !runs->contenders[*index].fault.what)
+				status = play_once(runs,
+						   &runs->contenders[*index],
+						   round, run, err);
+	}
+	free(order);
+	return status;
+}
+
 int iova_runs_play(struct iova_runs *runs, struct error *err)
 {
 	struct iova_run *run =
 		mmap(NULL, shared_size(runs->steps), PROT_READ | PROT_WRITE,
 		     MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	size_t count = runs->nr_contenders;
-	int status = 0;
+	int status;
 
 	if (run == MAP_FAILED)
 		return cannot_start("the replay", err);
 	runs->batch = new_batch_number();
-	/* They take turns, and each round starts with another. */
-	for (size_t turn = 0; !status && turn < runs->runs_each * count;
-	     turn++) {
-		size_t round = turn / count;
-		struct contender *contender =
-			&runs->contenders[(turn + round) % count];
-
-		if (!contender->fault.what)
-			status = play_once(runs, contender, round, run, err);
-	}
+	status = take_turns(runs, run, err);
 	munmap(run, shared_size(runs->steps));
-	for_each_in(contender, runs->contenders, status ? 0 : count)
+	for_each_in(contender, runs->contenders,
+		    status ? 0 : runs->nr_contenders)
 		replace_interrupted_calls(runs, contender);
 	return status;
 }

@@ -7,14 +7,19 @@
 #define SLOWEST_FACTOR 3
 #define SLOWEST_EXTRA_NS 1000
 
+void shuffle_order(size_t order[], size_t count, uint64_t *random)
+{
+	for (size_t i = 0; i < count; i++) {
+		size_t other = random_next(random) % (i + 1);
+
+		order[i] = order[other];
+		order[other] = i;
+	}
+}
+
 void runs_shuffle(struct runs *runs)
 {
-	for (size_t i = 0; i < runs->count; i++) {
-		size_t other = random_next(&runs->random) % (i + 1);
-
-		runs->order[i] = runs->order[other];
-		runs->order[other] = i;
-	}
+	shuffle_order(runs->order, runs->count, &runs->random);
 }
 
 static int compare_floats(const void *a, const void *b)

@@ -36,6 +36,8 @@ struct runs {
 	struct timings *timings;
 };
 
+/* Fills @order with the numbers below @count, at random. */
+void shuffle_order(size_t order[], size_t count, uint64_t *random);
 /* Gives the runs a new order, so that none is always first or always follows another. */
 void runs_shuffle(struct runs *runs);
 

@@ -84,8 +84,9 @@ static void write_alloc(struct writing *writing, const struct logged_call *call)
 {
 	struct domain *domain = &writing->domains[call->domain];
 	bool is_fast = call->type == CALL_ALLOC_FAST;
-	struct iova_event lost_free = { .kind = is_fast ? IOVA_FREE_FAST :
-							  IOVA_FREE,
+	struct iova_event lost_free = { .kind = call->is_cache_hit ?
+							IOVA_FREE_FAST :
+							IOVA_FREE,
 					.cpu = call->cpu };
 
 	while (call->pfn && take_live(domain, call->pfn, pages_in_tree(call),
