@@ -142,10 +142,13 @@ class Guests:
             carry_iova_engines(self.folder, env)
         if any(".capture" in script for script in self.batches[kernel, boot]):
             write_cases(self.folder / f"{kernel}-{boot}")
-        if any("ruler.ko" in script for script in self.batches[kernel, boot]):
-            shutil.copy(subprocess.check_output(
-                [ROOT / "tests/peers/build-ruler", kernel], text=True).strip(),
-                self.folder / f"{kernel}-{boot}")
+        for name in "ruler", "known_domain":
+            if any(f"{name}.ko" in script
+                   for script in self.batches[kernel, boot]):
+                shutil.copy(subprocess.check_output(
+                    [ROOT / "tests/peers/build-module", name,
+                     kernel_argument(kernel)], text=True).strip(),
+                    self.folder / f"{kernel}-{boot}")
         slowness = SLOWNESS.get(kernel, 1)
         # An idle guest's instruction clock leaps ahead.
         limit = ("" if "--icount" in BOOTS[boot]

@@ -19,7 +19,7 @@ in_guest() {
 
 # with_tracers FUNCTION VM-OPTION...: the same on 6.12, with tests/peers/tracers.sh and ruler.ko.
 with_tracers() {
-	cp "$("$ROOT/tests/peers/build-ruler" 6.12)" .
+	cp "$("$ROOT/tests/peers/build-module" ruler 6.12)" .
 	eval "prepared() { . ${ROOT@Q}/tests/peers/tracers.sh; insmod ruler.ko; $(declare -f "$1"); $1; }"
 	in_guest prepared --kernel 6.12 --icount --timeout 60m "${@:2}"
 }
