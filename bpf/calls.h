@@ -87,22 +87,33 @@ static __always_inline void call_find_and_leave(struct call *call, __u64 now,
 		}                                                     \
 	} while (0)
 
-/* Before the start and after the stop it does the same work, on TALLY_CALIBRATION. */
-static __always_inline void call_tally(struct call *call, __u32 index)
+/*
+ * Before the start and after the stop it does the same work, on TALLY_CALIBRATION.
+ * With DETAIL it fills in @counted, and returns what collect_details() does. Functions
+ * that are not inlined get that copy, as the whole call would not fit on the stack.
+ */
+static __always_inline __u64 call_tally_as(struct call *call, __u32 index,
+					   struct counted_event *counted)
 {
 	struct tally *tally = tally_at(index & shared.running);
 
+	if (DETAIL) {
+		*counted = call->counted;
+		counted->tally = index;
+		counted->timed = call->matched;
+	}
 	if (!tally)
-		return;
+		return 0;
 	if (!call->matched || !tally_time(tally, call->counted.ns))
 		tally->untimed++;
-	if (DETAIL) {
-		struct counted_event counted = call->counted;
+	return collect_details(call->ctx, counted);
+}
 
-		counted.tally = index;
-		counted.timed = call->matched;
-		collect_details(call->ctx, &counted);
-	}
+static __always_inline void call_tally(struct call *call, __u32 index)
+{
+	struct counted_event counted;
+
+	call_tally_as(call, index, &counted);
 }
 
 /* How long the current task has waited for a CPU so far; 0 without CONFIG_SCHED_INFO. */

@@ -58,18 +58,22 @@ static __noinline int note_slow(void *ctx, const struct counted_event *counted)
 	return 0;
 }
 
-static __always_inline void collect_details(void *ctx,
-					    const struct counted_event *counted)
+/* Returns the hash of the event's stack, or 0 if none was taken. */
+static __always_inline __u64
+collect_details(void *ctx, const struct counted_event *counted)
 {
+	__u64 stack = 0;
+
 	if (!DETAIL || !shared.running || counted->tally == TALLY_CALIBRATION)
-		return;
+		return 0;
 	if (config.stacks) {
-		note_stack(ctx, counted);
+		note_stack(ctx, counted, &stack);
 		note_process(counted);
 	}
 	if (config.slow_ns && counted->timed &&
 	    (counted->ns >= config.slow_ns || counted->always_kept))
 		note_slow(ctx, counted);
+	return stack;
 }
 
 static __always_inline __u64 detail_clock(void)

@@ -1,17 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Two things about IOVA domains that their own functions do not tell: how long a
- * call waited for the lock, and whose domain it is.
- */
+/* Who waited for an IOVA domain's lock, or for that of its flush queue, and how long. */
 
 #include "bpf/calls.h"
-
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(max_entries, MAX_DOMAINS);
-	__type(key, __u64);
-	__type(value, struct device_name);
-} devices SEC(".maps");
+#include "bpf/devices.h"
 
 /*
  * The contention tracepoints miss the first waiter, and in many guests all of
@@ -24,38 +15,70 @@ static __always_inline void wait_entered(const struct entry *entry,
 	frame->tag = run_delay();
 }
 
+/* For a wait that is in no call to alloc_iova() or free_iova(). */
+__noinline int count_other_wait(__u64 lock, __u64 ns)
+{
+	struct domain *domain = domain_numbered(number_of_domain_at(lock));
+	__u64 *address;
+
+	if (domain) {
+		count_in(&domain->free_stats, other_wait_ns, ns);
+		return 0;
+	}
+	address = bpf_map_lookup_elem(&queue_locks, &lock);
+	domain = address ? domain_numbered(number_of_domain_at(*address)) :
+			   NULL;
+	if (domain)
+		count_in(&domain->free_stats, queue_wait_ns, ns);
+	return 0;
+}
+
 /* Every allocator's domain starts with its lock, so the two have one address. */
 static __always_inline void wait_returned(struct call *call, int which)
 {
-	struct frame *outer = frame_around(call->sp, LEVEL_IOVA_TREE);
+	__u64 lock = call->counted.args[0];
+	struct frame *outer;
 
 	/* On PREEMPT_RT one slow path can be inside another. */
-	if (outer && call->matched &&
-	    outer->args[ARG_DOMAIN] == call->counted.args[0] &&
-	    !frame_around(call->sp, LEVEL_LOCK)) {
+	if (!call->matched || frame_around(call->sp, LEVEL_LOCK))
+		return;
+	outer = frame_around(call->sp, LEVEL_IOVA_TREE);
+	if (outer && outer->args[ARG_DOMAIN] == lock) {
 		outer->wait_ns += call->counted.ns;
 		outer->tag += run_delay() - call->tag;
+	} else if (shared.running) {
+		count_other_wait(lock, call->counted.ns);
 	}
+	outer = frame_around(call->sp, LEVEL_FLUSH_TIMER);
+	if (outer && outer->args[ARG_DOMAIN] == lock)
+		outer->wait_ns += call->counted.ns;
 }
 
 CALL_PROGRAMS(wait, LEVEL_LOCK, 1, READS_RESULT, wait_entered, wait_returned, 0)
 
-/* On any function of the DMA layer that takes the device first. */
-SEC("kprobe")
-int BPF_KPROBE(name_domain, struct device *dev)
+/* On fq_flush_timeout(), which frees what a lazy domain's queues have collected. */
+static __always_inline void timer_entered(const struct entry *entry,
+					  struct frame *frame, int which)
 {
-	__u64 cookie = (__u64)BPF_CORE_READ(dev, iommu_group, default_domain,
-					    iova_cookie);
-	__u64 domain =
-		cookie + bpf_core_field_offset(struct iommu_dma_cookie, iovad);
-	struct device_name name = {};
-
-	if (!cookie || bpf_map_lookup_elem(&devices, &domain))
-		return 0;
-	bpf_probe_read_kernel_str(name.device, sizeof(name.device),
-				  BPF_CORE_READ(dev, kobj.name));
-	bpf_probe_read_kernel_str(name.driver, sizeof(name.driver),
-				  BPF_CORE_READ(dev, driver, name));
-	bpf_map_update_elem(&devices, &domain, &name, BPF_NOEXIST);
-	return 0;
+	frame->args[ARG_DOMAIN] = domain_in_cookie(
+		address_of((void *)entry->args[0]) -
+		bpf_core_field_offset(struct iommu_dma_cookie, fq_timer));
 }
+
+static __always_inline void timer_returned(struct call *call, int which)
+{
+	struct domain *domain = domain_numbered(
+		number_of_domain_at(call->counted.args[ARG_DOMAIN]));
+	struct free_stats *stats;
+
+	if (!domain || !call->matched || !shared.running)
+		return;
+	stats = &domain->free_stats;
+	count_in(stats, timer_runs, 1);
+	count_in(stats, timer_ns, call->counted.ns);
+	count_in(stats, timer_wait_ns, call->counted.wait_ns);
+	raise_to(&stats->longest_timer_ns, call->counted.ns);
+}
+
+CALL_PROGRAMS(timer, LEVEL_FLUSH_TIMER, 1, IGNORES_RESULT, timer_entered,
+	      timer_returned, 0)

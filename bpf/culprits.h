@@ -130,15 +130,17 @@ static __always_inline int add_to_culprit(enum culprit_table table, __u64 hash,
 	return hash % CULPRIT_SETS * CULPRIT_WAYS + way;
 }
 
-static __noinline int note_stack(void *ctx, const struct counted_event *counted)
+/* Gives the stack's *@hash at once, as it has no room to keep that for a result. */
+static __noinline int note_stack(void *ctx, const struct counted_event *counted,
+				 __u64 *hash)
 {
 	struct stack_key key;
 	int slot;
 
 	key.tally = counted->tally;
 	bpf_get_stack(ctx, key.addresses, sizeof(key.addresses), 0);
-	slot = add_to_culprit(STACK_TABLE, hash_words(&key, sizeof(key) / 8),
-			      counted->timed, counted->ns);
+	*hash = hash_words(&key, sizeof(key) / 8);
+	slot = add_to_culprit(STACK_TABLE, *hash, counted->timed, counted->ns);
 	if (slot != NOT_NEW)
 		bpf_map_update_elem(&stacks, &slot, &key, BPF_ANY);
 	return 0;

@@ -11,7 +11,6 @@
 #define COMM_SIZE 16
 #define STACK_DEPTH 40
 #define MAX_SLOW 64
-#define MAX_DOMAINS 256
 
 struct stack_key {
 	__u64 tally;
@@ -49,11 +48,12 @@ enum {
 /* A maple tree keeps its height in its flags. */
 #define MT_HEIGHT(flags) ((flags) >> 2 & 0x1f)
 
-/* The arguments of an IOVA call. */
+/* The arguments of an IOVA call. Once it has returned, its domain is a number. */
 enum {
 	ARG_DOMAIN,
 	ARG_PAGES,
-	ARG_LIMIT
+	ARG_LIMIT,
+	ARG_FREED_PFN = ARG_PAGES
 };
 
 /* Those of a gap search: its request, and what it searched. */
@@ -96,19 +96,6 @@ struct slow_table {
 	__u64 seen, busy;
 	__u64 least_ns; /* of the slots, as last seen */
 	struct slow_slot slots[MAX_SLOW];
-};
-
-/* A search this long has passed thousands of ranges. */
-#define LONG_SEARCH_NS 65536
-
-struct domain_key {
-	__u64 address, slot; /* the slot is its allocator's */
-};
-
-#define DEVICE_NAME_SIZE 32
-
-struct device_name {
-	char device[DEVICE_NAME_SIZE], driver[DEVICE_NAME_SIZE];
 };
 
 #endif

@@ -2,97 +2,260 @@
 #ifndef BPF_DOMAINS_H
 #define BPF_DOMAINS_H
 
-/* What each IOVA domain was asked for, and where its time went. */
+/*
+ * What each IOVA domain was asked for, and where its time went. The functions
+ * are not inlined, because the programs' own stacks have no room to spare.
+ */
 
+#include "bpf/cache_count.h"
 #include "bpf/calls.h"
 
-#define PFN_32BIT ((1ULL << 20) - 1)
+/* So that one limit's failures leave room for another's. */
+#define FAILED_SIZES_PER_LIMIT 3
+/* For about 250,000 ranges. The caller waits meanwhile, maybe with interrupts off. */
+#define MOST_STEPS_AFTER_FAILURE (1 << 19)
 
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(max_entries, MAX_DOMAINS);
-	__type(key, struct domain_key);
-	__type(value, struct domain_stats);
-} domains SEC(".maps");
-
-#define count_in(stats, member, amount) \
-	__sync_fetch_and_add(&(stats)->member, amount)
-
-static __always_inline struct domain_stats *domain_of(const struct call *call,
-						      __u32 slot)
+static __always_inline __u32 add_domain(__u64 address, __u32 slot)
 {
-	static const struct domain_stats zeros;
-	struct domain_key key = { call->counted.args[ARG_DOMAIN], slot };
-	struct domain_stats *stats;
+	__u32 number = shared.nr_domains < MAX_DOMAINS ?
+			       __sync_fetch_and_add(&shared.nr_domains, 1) + 1 :
+			       NO_DOMAIN;
+	struct domain *domain = domain_numbered(number);
 
-	if (!DETAIL || !call->matched || !shared.running)
-		return NULL;
-	stats = bpf_map_lookup_elem(&domains, &key);
-	if (stats)
-		return stats;
-	bpf_map_update_elem(&domains, &key, &zeros, BPF_NOEXIST);
-	stats = bpf_map_lookup_elem(&domains, &key);
-	if (!stats)
+	if (!domain) {
 		__sync_fetch_and_add(&shared.domains_lost, 1);
-	return stats;
+		return NO_DOMAIN;
+	}
+	domain->address = address;
+	domain->probe = config.iova_probe;
+	domain->slot = slot;
+	bpf_probe_read_kernel(
+		&domain->layout, sizeof(domain->layout),
+		(const void *)&config.domain_layouts[slot % NR_ALLOCATOR_SLOTS]);
+	count_cached(domain);
+	for (int order = 0; order < NR_CACHED_CLASSES; order++)
+		domain->cache[order].at_start = domain->cached[order];
+	if (!bpf_map_update_elem(&domain_numbers, &address, &number,
+				 BPF_NOEXIST))
+		return number;
+	/* Another CPU has been quicker. */
+	domain->address = 0;
+	return number_of_domain_at(address);
 }
 
-/* The call's tag is the run_delay() at its entry, plus what came while it waited for the lock. */
-static __always_inline void domain_alloc(const struct call *call, __u32 slot)
+/* The number of the domain that a call was on, or NO_DOMAIN while nothing is counted. */
+__noinline __u32 note_call_on(__u64 address, __u32 slot)
 {
-	struct domain_stats *stats = domain_of(call, slot);
-	const struct counted_event *counted = &call->counted;
+	__u32 number = number_of_domain_at(address);
+	struct domain *domain;
+
+	if (number == NO_DOMAIN && shared.running)
+		number = add_domain(address, slot);
+	domain = domain_numbered(number);
+	if (domain)
+		count_in(domain, calls, 1);
+	return shared.running ? number : NO_DOMAIN;
+}
+
+/* From here on, the call's arguments have its domain's number in place of the address. */
+static __always_inline void number_domain(struct call *call, __u32 slot)
+{
+	__u64 *domain = &call->counted.args[ARG_DOMAIN];
+
+	if (DETAIL)
+		*domain = call->matched ? note_call_on(*domain, slot) :
+					  NO_DOMAIN;
+}
+
+static __always_inline struct domain *
+domain_of(const struct counted_event *counted)
+{
+	return counted ? domain_numbered(counted->args[ARG_DOMAIN]) : NULL;
+}
+
+/* A call's time in two parts. A task that was preempted was not working meanwhile. */
+struct split_time {
+	__u64 wait_ns, work_ns;
+};
+
+/* @tag is the run_delay() at the entry, plus what came while it waited for the lock. */
+static __always_inline struct split_time
+split_time_of(const struct counted_event *counted, __u32 tag)
+{
 	__u64 wait_ns = counted->wait_ns < counted->ns ? counted->wait_ns :
 							 counted->ns;
-	__u64 preempted_ns, search_ns;
+	__u64 preempted_ns = (__u64)(run_delay() - tag) * RUN_DELAY_UNIT_NS;
 
-	if (!stats)
-		return;
-	/* A task that was preempted was not searching meanwhile. */
-	preempted_ns = (__u64)(run_delay() - call->tag) * RUN_DELAY_UNIT_NS;
-	search_ns = sub_or_zero(counted->ns - wait_ns, preempted_ns);
+	return (struct split_time){ wait_ns, sub_or_zero(counted->ns - wait_ns,
+							 preempted_ns) };
+}
+
+__noinline int domain_alloc(const struct counted_event *counted, __u32 tag,
+			    __u64 result)
+{
+	struct domain *domain = domain_of(counted);
+	struct domain_stats *stats;
+	struct split_time time;
+
+	if (!domain)
+		return 0;
+	stats = &domain->stats;
+	time = split_time_of(counted, tag);
 	count_in(stats, allocs, 1);
-	count_in(stats, failures, !call->result);
-	count_in(stats, alloc_ns, wait_ns + search_ns);
-	count_in(stats, wait_ns, wait_ns);
+	count_in(stats, failures, !result);
+	count_in(stats, alloc_ns, time.wait_ns + time.work_ns);
+	count_in(stats, wait_ns, time.wait_ns);
 	if (counted->args[ARG_LIMIT] <= PFN_32BIT) {
 		count_in(stats, allocs_32bit, 1);
-		count_in(stats, failures_32bit, !call->result);
+		count_in(stats, failures_32bit, !result);
 	}
-	if (search_ns >= LONG_SEARCH_NS) {
+	if (time.work_ns >= LONG_SEARCH_NS) {
 		count_in(stats, long_searches, 1);
-		count_in(stats, long_search_ns, search_ns);
+		count_in(stats, long_search_ns, time.work_ns);
 	}
+	return 0;
 }
 
-static __always_inline void domain_request(const struct call *call, __u32 slot)
+__noinline int domain_free(const struct counted_event *counted, __u32 tag)
 {
-	struct domain_stats *stats = domain_of(call, slot);
+	struct domain *domain = domain_of(counted);
+	struct split_time time;
+
+	if (!domain)
+		return 0;
+	time = split_time_of(counted, tag);
+	count_in(&domain->stats, frees, 1);
+	count_in(&domain->free_stats, free_ns, time.wait_ns + time.work_ns);
+	count_in(&domain->free_stats, free_wait_ns, time.wait_ns);
+	return 0;
+}
+
+/* For alloc_iova_fast(), which has made @inner_calls to alloc_iova() and free_iova(). */
+__noinline int domain_request(const struct counted_event *counted,
+			      __u32 inner_calls, __u64 result)
+{
+	struct domain *domain = domain_of(counted);
+	struct cache_stats *cache;
 	struct size_stats *size;
+	__u64 order;
 
-	if (!stats)
-		return;
-	size = stats->sizes;
-	for (int order = 0; order < NR_SIZE_CLASSES - 1 &&
-			    call->counted.args[ARG_PAGES] > 1ULL << order;
-	     order++)
-		size++;
+	if (!domain)
+		return 0;
+	order = size_class_of(counted->args[ARG_PAGES]);
+	size = &domain->stats.sizes[order];
 	count_in(size, requests, 1);
-	if (!call->result)
+	/* It tries a second time only after it has emptied the cache. */
+	if (inner_calls > 1)
+		count_in(domain, cache_flushes, 1);
+	if (!result)
 		count_in(size, failures, 1);
-	else if (!call->inner_calls &&
-		 call->counted.args[ARG_PAGES] <= IOVA_CACHE_MAX_PAGES)
+	else if (!inner_calls && order < NR_CACHED_CLASSES)
 		count_in(size, hits, 1);
-	else if (call->counted.args[ARG_LIMIT] <= PFN_32BIT)
+	else if (counted->args[ARG_LIMIT] <= PFN_32BIT)
 		count_in(size, misses_32bit, 1);
+	barrier_var(order);
+	if (!result || order >= NR_CACHED_CLASSES)
+		return 0;
+	cache = &domain->cache[order];
+	raise_to(&cache->peak, size->requests - size->failures - cache->frees);
+	/* The cache was first counted when this call had taken its range. */
+	if (!inner_calls && domain->calls == 1)
+		cache->at_start++;
+	return 0;
 }
 
-static __always_inline void domain_free(const struct call *call, __u32 slot)
+/* For a range that goes to a caller outside the allocator, whose stack has that hash. */
+__noinline int domain_hand_out(const struct counted_event *counted, __u64 pfn,
+			       __u64 stack)
 {
-	struct domain_stats *stats = domain_of(call, slot);
+	struct domain *domain = domain_of(counted);
+	struct held_range range;
+	struct held_key key;
 
-	if (stats)
-		count_in(stats, frees, 1);
+	if (!domain)
+		return 0;
+	key = (struct held_key){ counted->args[ARG_DOMAIN], pfn };
+	range = (struct held_range){ stack, counted->args[ARG_PAGES],
+				     count_in(domain, handed_out, 1) };
+	if (config.stacks &&
+	    bpf_map_update_elem(&held_ranges, &key, &range, BPF_ANY))
+		__sync_fetch_and_add(&shared.held_ranges_lost, 1);
+	return 0;
+}
+
+/* The same for the entry that alloc_iova() returns. */
+static __always_inline void
+domain_hand_out_entry(const struct counted_event *counted, __u32 slot,
+		      __u64 entry, __u64 stack)
+{
+	const volatile struct tree_layout *layout =
+		&config.domain_layouts[slot % NR_ALLOCATOR_SLOTS].tree;
+
+	if (layout->kind != RANGE_TREE_UNKNOWN)
+		domain_hand_out(counted, read_word(entry + layout->pfn_lo),
+				stack);
+}
+
+/* Counts it if it is like an earlier one. Returns a free place for it, or none: -1. */
+__noinline int place_for_failure(struct domain *domain, __u64 pages,
+				 __u64 limit_pfn)
+{
+	__u64 with_its_limit = 0;
+
+	for (int i = 0; domain && i < MAX_FAILED_REQUESTS; i++) {
+		struct failed_request *failed = &domain->failed[i];
+
+		if (!failed->count)
+			return with_its_limit < FAILED_SIZES_PER_LIMIT ? i : -1;
+		if (failed->limit_pfn != limit_pfn)
+			continue;
+		if (failed->pages == pages) {
+			count_in(failed, count, 1);
+			return -1;
+		}
+		with_its_limit++;
+	}
+	return -1;
+}
+
+/* For a failure that reaches the caller. alloc_iova_fast() has @rounded small sizes up. */
+__noinline int domain_failure(const struct counted_event *counted, int rounded)
+{
+	struct domain *domain = domain_of(counted);
+	__u64 pages, limit_pfn, place, calls;
+	struct failed_request *failed;
+
+	if (!domain)
+		return 0;
+	count_in(domain, failed_requests, 1);
+	pages = counted->args[ARG_PAGES];
+	limit_pfn = counted->args[ARG_LIMIT];
+	pages = pages < HIGHEST_PFN ? pages : HIGHEST_PFN;
+	limit_pfn = limit_pfn < HIGHEST_PFN ? limit_pfn : HIGHEST_PFN;
+	place = place_for_failure(domain, pages, limit_pfn);
+	barrier_var(place);
+	if (place >= MAX_FAILED_REQUESTS ||
+	    __sync_val_compare_and_swap(&domain->busy, 0, 1))
+		return 0;
+	failed = &domain->failed[place];
+	/* Another CPU may have filled it since. */
+	if (!failed->count) {
+		failed->pages = pages;
+		failed->limit_pfn = limit_pfn;
+		failed->count = 1;
+		calls = domain->calls;
+		if (rounded && pages <= IOVA_CACHE_MAX_PAGES)
+			pages = 1ULL << size_class_of(pages);
+		if (walk_ranges(domain, pages, limit_pfn,
+				MOST_STEPS_AFTER_FAILURE)) {
+			failed->space = domain->walk.space;
+			failed->reading = calls == domain->calls ?
+						  READING_EXACT :
+						  READING_ROUGH;
+		}
+	}
+	domain->busy = 0;
+	return 0;
 }
 
 #endif

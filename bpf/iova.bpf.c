@@ -7,17 +7,10 @@
 
 #include "bpf/domains.h"
 
-static __always_inline void iova_entered(const struct entry *entry,
-					 struct frame *frame, __u32 slot)
-{
-	frame->tag = 0;
-	keep_arguments(entry, frame);
-}
-
 static __always_inline void alloc_entered(const struct entry *entry,
 					  struct frame *frame, __u32 slot)
 {
-	iova_entered(entry, frame, slot);
+	keep_arguments(entry, frame);
 	frame->tag = run_delay();
 }
 
@@ -25,18 +18,31 @@ static __always_inline void alloc_returned(struct call *call, __u32 slot)
 {
 	struct frame *outer =
 		call_charge(call, LEVEL_IOVA_CACHE, shared.call_cost_ns);
-	__u64 start = detail_clock();
+	__u64 start = detail_clock(), stack;
+	struct counted_event counted;
 
-	call_tally(call, IOVA_TALLY(slot, call->result ? TALLY_ALLOC_OK :
-							 TALLY_ALLOC_FAILED));
-	domain_alloc(call, slot);
-	frame_add_details(outer, detail_clock() - start);
+	number_domain(call, slot);
+	stack = call_tally_as(call,
+			      IOVA_TALLY(slot, call->result ?
+						       TALLY_ALLOC_OK :
+						       TALLY_ALLOC_FAILED),
+			      &counted);
+	if (!DETAIL)
+		return;
+	domain_alloc(&counted, call->tag, call->result);
+	/* Within alloc_iova_fast(), what the caller gets is not yet settled. */
+	if (outer)
+		frame_add_details(outer, detail_clock() - start);
+	else if (call->result)
+		domain_hand_out_entry(&counted, slot, call->result, stack);
+	else
+		domain_failure(&counted, false);
 }
 
 static __always_inline void fast_entered(const struct entry *entry,
 					 struct frame *frame, __u32 slot)
 {
-	iova_entered(entry, frame, slot);
+	keep_arguments(entry, frame);
 	frame->tag = entry->args[1] > IOVA_CACHE_MAX_PAGES;
 }
 
@@ -58,18 +64,50 @@ static __always_inline __u32 fast_path(const struct call *call)
 
 static __always_inline void fast_returned(struct call *call, __u32 slot)
 {
-	call_tally(call, IOVA_TALLY(slot, fast_path(call)));
-	domain_request(call, slot);
+	__u64 stack;
+	struct counted_event counted;
+
+	number_domain(call, slot);
+	stack = call_tally_as(call, IOVA_TALLY(slot, fast_path(call)),
+			      &counted);
+	if (!DETAIL)
+		return;
+	domain_request(&counted, call->inner_calls, call->result);
+	if (call->result)
+		domain_hand_out(&counted, call->result, stack);
+	else
+		domain_failure(&counted, true);
+}
+
+static __always_inline void free_entered(const struct entry *entry,
+					 struct frame *frame, __u32 slot)
+{
+	__u64 start;
+
+	alloc_entered(entry, frame, slot);
+	if (!DETAIL || !config.stacks)
+		return;
+	start = detail_clock();
+	release_range(number_of_domain_at(frame->args[ARG_DOMAIN]),
+		      frame->args[ARG_FREED_PFN]);
+	frame_add_details(frame_around(frame->owner & ~LEVEL_MASK,
+				       LEVEL_IOVA_CACHE),
+			  detail_clock() - start);
 }
 
 static __always_inline void count_free(struct call *call, __u32 slot,
 				       bool can_defer)
 {
 	bool deferred = can_defer && (__u8)call->result;
+	struct counted_event counted;
 
-	call_tally(call, IOVA_TALLY(slot, deferred ? TALLY_FREE_DEFERRED :
-						     TALLY_FREE_OK));
-	domain_free(call, slot);
+	number_domain(call, slot);
+	call_tally_as(call,
+		      IOVA_TALLY(slot, deferred ? TALLY_FREE_DEFERRED :
+						  TALLY_FREE_OK),
+		      &counted);
+	if (DETAIL)
+		domain_free(&counted, call->tag);
 }
 
 /* For a free_iova() that alloc_iova_fast() may call, when it flushes the cache. */
@@ -102,8 +140,8 @@ static __always_inline void deferring_free_returned(struct call *call,
 }
 
 #define FREE_PROGRAMS(kind, slot, reads_result)                        \
-	CALL_PROGRAMS(kind##_##slot, LEVEL_IOVA_TREE, 1, reads_result, \
-		      iova_entered, kind##_returned, slot)
+	CALL_PROGRAMS(kind##_##slot, LEVEL_IOVA_TREE, 2, reads_result, \
+		      free_entered, kind##_returned, slot)
 
 #define SLOT_PROGRAMS(slot)                                              \
 	CALL_PROGRAMS(alloc_##slot, LEVEL_IOVA_TREE, 3, RESULT_AFTER(4), \
@@ -127,6 +165,8 @@ static __always_inline void hooked_call_entered(const struct entry *entry,
 {
 	if (MS_WHAT_CALL(what) == MS_CALL_ALLOC_FAST)
 		fast_entered(entry, frame, MS_WHAT_ALLOCATOR(what));
+	else if (DETAIL && MS_WHAT_CALL(what) == MS_CALL_FREE)
+		free_entered(entry, frame, MS_WHAT_ALLOCATOR(what));
 	else
 		alloc_entered(entry, frame, MS_WHAT_ALLOCATOR(what));
 }

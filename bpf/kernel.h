@@ -144,8 +144,42 @@ struct iova_domain {
 	unsigned long granule;
 };
 
+struct timer_list {
+	unsigned long expires;
+};
+
+struct spinlock {
+	int unread;
+};
+
+struct iova_fq {
+	struct spinlock lock;
+};
+
+enum iommu_dma_queue_type {
+	IOMMU_DMA_OPTS_PER_CPU_QUEUE,
+	IOMMU_DMA_OPTS_SINGLE_QUEUE,
+};
+
+struct iommu_dma_options {
+	enum iommu_dma_queue_type qt;
+};
+
 struct iommu_dma_cookie {
 	struct iova_domain iovad;
+	struct iova_fq *single_fq; /* in a union with the per-CPU pointer */
+	struct timer_list fq_timer;
+	struct iommu_domain *fq_domain; /* NULL in strict mode */
+	struct iommu_dma_options options;
+};
+
+/* Until 6.7 every lazy domain had a flush queue for each CPU. */
+struct iommu_dma_cookie___per_cpu {
+	struct iova_fq *fq;
+};
+
+struct bpf_array {
+	void *pptrs[1];
 };
 
 struct iommu_domain {

@@ -8,6 +8,7 @@
 
 #include "model/buckets.h"
 #include "bpf/detail.h"
+#include "bpf/domain_state.h"
 #include "bpf/window_state.h"
 #include "kmod/keys.h"
 #include "kmod/uapi.h"
@@ -27,6 +28,10 @@ enum store_tree {
 	NR_STORE_TREES,
 };
 
+/* The loader gives each of an engine's IOVA allocators a slot; see iova.bpf.c. */
+#define FOR_EACH_ALLOCATOR_SLOT(X) X(0) X(1) X(2) X(3)
+#define NR_ALLOCATOR_SLOTS 4
+
 /* Fixed at load time, so the verifier removes the code that is not needed. */
 struct config {
 	__u64 comm[COMM_SIZE / 8];
@@ -43,6 +48,9 @@ struct config {
 	/* Tracepoints count, and breakpoints time the stores of short windows. */
 	__u32 windows;
 	struct ms_layout offsets; /* in a carried engine's structures */
+	/* For the domains of one engine: what marks them as its own, and how to read them. */
+	__u32 iova_probe;
+	struct domain_layout domain_layouts[NR_ALLOCATOR_SLOTS];
 };
 
 /*
@@ -103,6 +111,7 @@ enum level {
 	/* Tracepoints open frames that no event will close. */
 	LEVEL_TRACEPOINT = NOT_COUNTED_AT_RETURN | 1,
 	LEVEL_LOCK = NOT_COUNTED_AT_RETURN | 2,
+	LEVEL_FLUSH_TIMER = NOT_COUNTED_AT_RETURN | 3,
 };
 
 #define LEVEL_MASK 7ULL
@@ -174,6 +183,7 @@ struct shared {
 	__u64 store_cost_ns[NR_CALL_METHODS], module_cost_ns;
 	/* What the probes on one taking of mmap_lock add to the call around it. */
 	__u64 lock_cost_ns;
+	__u64 queue_locks_lost; /* whether there was no room to list some */
 	struct window_state windows;
 	/* The instructions that have a breakpoint. */
 	__u64 store_entry, return_sites[MAX_RETURN_SITES];
@@ -186,6 +196,7 @@ struct shared {
 	__u64 unseen_allocs;
 	__u64 unrecognised_events, stores_without_frame;
 	__u64 culprits_lost[NR_CULPRIT_TABLES], domains_lost;
+	__u64 nr_domains, held_ranges_lost;
 
 	/* The sets that have ever been full, and so borrowed from those after them. */
 	__u8 overflowed[NR_FRAME_SETS] __attribute__((aligned(64)));
@@ -217,9 +228,6 @@ enum engine_tally {
 	TALLY_TALLEST = TALLY_HEIGHT_1 + 7,
 	NR_ENGINE_TALLIES,
 };
-
-/* The loader gives each of an engine's IOVA allocators a slot; see iova.bpf.c. */
-#define FOR_EACH_ALLOCATOR_SLOT(X) X(0) X(1) X(2) X(3)
 
 #define IOVA_TALLY(slot, tally) (1 + (slot)*NR_IOVA_TALLIES + (tally))
 

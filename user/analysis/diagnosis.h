@@ -9,13 +9,18 @@
 struct diagnosis {
 	bool long_calls; /* enough of them to matter, not counting the wait for the lock */
 	bool linear_search; /* is known to be why they are long */
-	bool contended; /* most of alloc_iova's time is the wait for the lock */
+	/* Who waits for the domain's lock. For all but the last, it is most of their time. */
+	bool allocs_wait, frees_wait, timer_waits, others_wait;
+	bool queue_contended; /* a flush queue's own lock */
+	bool overflows; /* most misses of some size are for what the cache gave back */
+	bool leaks;
+	bool fails; /* and the caller had no higher limit to fall back on */
 };
 
 struct diagnosis diagnose_domain(const struct recording *rec,
 				 const struct iova_domain_report *domain);
 
-/* The first domain that has long calls or is contended, or NULL. */
+/* The first domain of which any of that is true, or NULL. */
 const struct iova_domain_report *
 find_troubled_domain(const struct recording *rec);
 
@@ -23,11 +28,42 @@ find_troubled_domain(const struct recording *rec);
 enum miss_cause {
 	MISS_NONE,
 	MISS_TOO_LARGE,
-	MISS_EMPTY,
+	MISS_EMPTY, /* for a reason that is not known */
 	MISS_EMPTY_OR_ABOVE_LIMIT,
+	MISS_COLD,
+	MISS_MOSTLY_COLD,
+	MISS_OVERFLOW,
+	MISS_FLUSHED,
+	MISS_OTHER_CPUS,
 };
 
-enum miss_cause diagnose_misses(const struct domain_stats *stats,
-				int size_class);
+/* The figures need the domain's cache stats. */
+struct misses {
+	enum miss_cause cause;
+	uint64_t count;
+	uint64_t cold; /* those that one cache for all CPUs, with no bound, would have had */
+	uint64_t given_back; /* ranges that went from the cache to the tree */
+};
+
+struct misses diagnose_misses(const struct recording *rec,
+			      const struct iova_domain_report *domain,
+			      int size_class);
+
+/* The ranges in a census that are not in the cache. Reserved ones are among them. */
+uint64_t ranges_held(const struct census *census);
+
+bool is_leak(const struct recording *rec,
+	     const struct iova_domain_report *domain,
+	     const struct holder *holder);
+
+enum failure_cause {
+	FAILURE_UNKNOWN,
+	FAILURE_FULL,
+	FAILURE_FRAGMENTED,
+	FAILURE_MISALIGNED,
+	FAILURE_HAD_ROOM,
+};
+
+enum failure_cause diagnose_failure(const struct failed_request *failed);
 
 #endif

@@ -50,7 +50,7 @@ static const struct count_loss {
 static const char *const other_losses[] = {
 	"unmatched",	     "unwatched_callers", "withheld_calls",
 	"slow_buffer_full",  "stack_table_full",  "process_table_full",
-	"domain_table_full",
+	"domain_table_full", LOSS_OF_FREES,	  LOSS_OF_HELD_RANGES,
 };
 
 static bool is_named(const char *name, const struct loss *loss)

@@ -8,16 +8,6 @@
 /* So that merging a fleet stays bounded. */
 #define MAX_KEPT_SLOW 1024
 
-void call_stack_free(struct call_stack *stack)
-{
-	for (size_t i = 0; i < stack->depth; i++) {
-		free(stack->frames[i].function);
-		free(stack->frames[i].module);
-		free(stack->frames[i].file);
-	}
-	free(stack->frames);
-}
-
 static void truncate_slow(struct details *details, size_t count)
 {
 	while (details->nr_slow > count) {
@@ -47,10 +37,8 @@ void details_free(struct details *details)
 		free(details->culprits[i].comm);
 	}
 	truncate_slow(details, 0);
-	for (size_t i = 0; i < details->nr_domains; i++) {
-		free(details->domains[i].device);
-		json_decref(details->domains[i].unknown);
-	}
+	for_each_in(domain, details->domains, details->nr_domains)
+		domain_free(domain);
 	free(details->culprits);
 	free(details->slow);
 	free(details->domains);
@@ -61,20 +49,6 @@ struct indexed_culprit {
 	struct culprit identity;
 	size_t position;
 };
-
-static int compare_stacks(const struct call_stack *a,
-			  const struct call_stack *b)
-{
-	int order = COMPARE(a->depth, b->depth);
-
-	for (size_t i = 0; !order && i < a->depth; i++) {
-		order = COMPARE(a->frames[i].offset, b->frames[i].offset);
-		if (!order)
-			order = strcmp(a->frames[i].function,
-				       b->frames[i].function);
-	}
-	return order;
-}
 
 /* A stack has no comm, and comes after the processes. */
 static int compare_comms(const char *a, const char *b)
@@ -92,7 +66,7 @@ static int by_identity(const void *first, const void *second)
 	if (!order)
 		order = memcmp(&a->key, &b->key, sizeof(a->key));
 	if (!order)
-		order = compare_stacks(&a->stack, &b->stack);
+		order = call_stack_compare(&a->stack, &b->stack);
 	return order;
 }
 

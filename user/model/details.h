@@ -4,22 +4,7 @@
 
 /* Who caused the events, and why some were slow: --stacks and --slow. */
 
-#include "model/counters.h"
-#include "model/series.h"
-
-/* All strings are owned and escaped. */
-struct stack_frame {
-	char *function;
-	char *module, *file; /* optional */
-	uint64_t offset, line;
-	bool inlined; /* into the next frame */
-};
-
-/* Innermost first, from the caller of the series' function. */
-struct call_stack {
-	struct stack_frame *frames;
-	size_t depth;
-};
+#include "model/domain.h"
 
 /* A stack or a process, and what it spent on one series. */
 struct culprit {
@@ -45,15 +30,6 @@ struct slow_event {
 	json_t *unknown;
 };
 
-struct iova_domain_report {
-	struct series_key key; /* of the series of its successful allocations */
-	uint64_t number;
-	char *device; /* optional */
-	bool wait_measured;
-	struct domain_stats stats;
-	json_t *unknown;
-};
-
 struct details {
 	struct culprit *culprits;
 	size_t nr_culprits;
@@ -67,7 +43,6 @@ struct details {
 	size_t nr_domains;
 };
 
-void call_stack_free(struct call_stack *stack);
 void details_free(struct details *details);
 
 /* Takes over @culprit's memory, and adds it to an equal one if there is one. */

@@ -1,25 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model/recording_json.h"
+#include "model/details_json.h"
 
-#define MAX_ITEMS (1 << 20)
 #define MAX_FRAMES 1024
 #define SLOW_MEMBERS \
 	KEY_MEMBERS " at_ns ns wait_ns cpu pid comm context arguments frames"
-#define DOMAIN_MEMBERS                                                        \
-	KEY_MEMBERS                                                           \
-	" allocs failures frees allocs_32bit failures_32bit alloc_ns wait_ns" \
-	" long_searches long_search_ns number device wait_measured sizes"
-
-/* A 64-bit member of a structure. Lists of these end with an empty one. */
-struct field {
-	const char *name;
-	size_t offset;
-};
-
-#define FIELD(type, member)                            \
-	{                                              \
-#member, offsetof(struct type, member) \
-	}
 
 static const struct field spent_fields[] = { FIELD(spent, count),
 					     FIELD(spent, timed),
@@ -31,52 +15,44 @@ static const struct field slow_fields[] = {
 	FIELD(slow_event, wait_ns), FIELD(slow_event, cpu),
 	FIELD(slow_event, pid),	    {}
 };
-static const struct field size_fields[] = { FIELD(size_stats, requests),
-					    FIELD(size_stats, hits),
-					    FIELD(size_stats, misses_32bit),
-					    FIELD(size_stats, failures),
-					    {} };
-static const struct field domain_fields[] = {
-	FIELD(domain_stats, allocs),	     FIELD(domain_stats, failures),
-	FIELD(domain_stats, frees),	     FIELD(domain_stats, allocs_32bit),
-	FIELD(domain_stats, failures_32bit), FIELD(domain_stats, alloc_ns),
-	FIELD(domain_stats, wait_ns),	     FIELD(domain_stats, long_searches),
-	FIELD(domain_stats, long_search_ns), {},
-};
 
-/* Appends an object with @key, if there is one, and the fields of @from. */
-static json_t *add_item(json_t *array, const struct series_key *key,
-			const struct field *field, const void *from)
+json_t *set_fields(json_t *object, const struct field *field, const void *from)
+{
+	for (; field->name; field++)
+		set_number(
+			object, field->name,
+			*(const uint64_t *)((uintptr_t)from + field->offset));
+	return object;
+}
+
+json_t *add_item(json_t *array, const struct series_key *key,
+		 const struct field *field, const void *from)
 {
 	json_t *item = json_object();
 
 	if (key)
 		key_to_json(item, key);
-	for (; field->name; field++)
-		set_number(
-			item, field->name,
-			*(const uint64_t *)((uintptr_t)from + field->offset));
-	json_array_append_new(array, item);
+	json_array_append_new(array, set_fields(item, field, from));
 	return item;
 }
 
-static void get_fields(struct reader *reader, const json_t *item,
-		       const struct field *field, void *into)
+void get_fields(struct reader *reader, const json_t *object,
+		const struct field *field, void *into)
 {
 	for (; field->name; field++)
 		*(uint64_t *)(into + field->offset) =
-			get_number(reader, item, field->name);
+			get_number(reader, object, field->name);
 }
 
-static void get_key(struct reader *reader, const json_t *item,
-		    const struct recording *rec, struct series_key *key)
+void get_key(struct reader *reader, const json_t *item,
+	     const struct recording *rec, struct series_key *key)
 {
 	key_from_json(reader, item, key);
 	if (!recording_find(rec, key))
 		reader_fault(reader, "one belongs to no series");
 }
 
-static void set_stack(json_t *item, const struct call_stack *stack)
+void set_stack(json_t *item, const struct call_stack *stack)
 {
 	json_t *frames = json_array();
 
@@ -96,8 +72,8 @@ static void set_stack(json_t *item, const struct call_stack *stack)
 	set_array(item, "frames", frames);
 }
 
-static void get_stack(struct reader *reader, const json_t *item,
-		      struct call_stack *stack)
+void get_stack(struct reader *reader, const json_t *item,
+	       struct call_stack *stack)
 {
 	json_t *frames = get_array(reader, item, "frames", MAX_FRAMES), *object;
 	size_t i;
@@ -191,52 +167,6 @@ static void slow_from_json(struct reader *reader, const json_t *root,
 		event->arguments = get_text(reader, item, "arguments");
 		get_stack(reader, item, &event->stack);
 		event->unknown = unknown_read(item, SLOW_MEMBERS);
-	}
-}
-
-static json_t *domains_to_json(const struct details *details)
-{
-	json_t *array = json_array();
-
-	for_each_in(domain, details->domains, details->nr_domains) {
-		json_t *item = add_item(array, &domain->key, domain_fields,
-					&domain->stats),
-		       *sizes = json_array();
-
-		set_number(item, "number", domain->number);
-		set_text(item, "device", domain->device);
-		json_object_set_new(item, "wait_measured",
-				    json_boolean(domain->wait_measured));
-		for (int size = 0; size < NR_SIZE_CLASSES; size++)
-			add_item(sizes, NULL, size_fields,
-				 &domain->stats.sizes[size]);
-		set_array(item, "sizes", sizes);
-		unknown_write(item, domain->unknown);
-	}
-	return array;
-}
-
-static void domains_from_json(struct reader *reader, const json_t *root,
-			      struct recording *rec)
-{
-	json_t *array = get_array(reader, root, "domains", MAX_ITEMS), *item;
-	size_t i;
-
-	json_array_foreach(array, i, item) {
-		struct iova_domain_report *domain =
-			APPEND(rec->details.domains, rec->details.nr_domains);
-		json_t *sizes =
-			get_array(reader, item, "sizes", NR_SIZE_CLASSES);
-
-		get_key(reader, item, rec, &domain->key);
-		get_fields(reader, item, domain_fields, &domain->stats);
-		domain->unknown = unknown_read(item, DOMAIN_MEMBERS);
-		domain->number = get_number(reader, item, "number");
-		domain->device = get_optional_text(reader, item, "device");
-		domain->wait_measured = get_flag(reader, item, "wait_measured");
-		for (size_t size = 0; size < json_array_size(sizes); size++)
-			get_fields(reader, json_array_get(sizes, size),
-				   size_fields, &domain->stats.sizes[size]);
 	}
 }
 

@@ -28,11 +28,17 @@ const struct op_sources iova_sources = {
 	.if_preemptible = SOURCES(&iova_kprobe_source, &iova_fentry_source),
 };
 
+const char *describe_iova_domain(struct session *session, const uint64_t *args)
+{
+	return args[ARG_DOMAIN] ? phrase("domain %" PRIu64, args[ARG_DOMAIN]) :
+				  "domain unknown";
+}
+
 const char *describe_iova_request(struct session *session, const uint64_t *args)
 {
-	return phrase("%" PRIu64 " pages, limit pfn %#" PRIx64 ", domain %u",
+	return phrase("%" PRIu64 " pages, limit pfn %#" PRIx64 ", %s",
 		      args[ARG_PAGES], args[ARG_LIMIT],
-		      session_number_address(session, args[ARG_DOMAIN]));
+		      describe_iova_domain(session, args));
 }
 
 static const struct op_path paths[] = {

@@ -28,6 +28,7 @@ const char *describe_address_space(struct session *session,
 /* What the IOVA operations share; see alloc_iova.c. */
 extern const struct op_total iova_total;
 extern const struct op_sources iova_sources;
+const char *describe_iova_domain(struct session *session, const uint64_t *args);
 const char *describe_iova_request(struct session *session,
 				  const uint64_t *args);
 

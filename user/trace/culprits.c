@@ -10,6 +10,8 @@
 #include "base/text.h"
 #include "trace/arch/arch.h"
 #include "trace/culprits.h"
+#include "trace/holders.h"
+#include "trace/probe/domains.h"
 #include "trace/symbols/symbols.h"
 
 /* One of the slowest events. */
@@ -61,10 +63,11 @@ static uint64_t take_slowest(const struct probe *probe,
 	return seen - (*count - first);
 }
 
-static const char *context_of(const struct call_stack *stack)
+/* Also gives the number of frames that are the context's own, and not those of what it interrupted. */
+static const char *context_of(const struct call_stack *stack, size_t *depth)
 {
-	for (size_t i = 0; i < stack->depth; i++) {
-		const char *function = stack->frames[i].function;
+	for (*depth = 0; *depth < stack->depth;) {
+		const char *function = stack->frames[(*depth)++].function;
 
 		if (!strcmp(function, "handle_softirqs") ||
 		    !strcmp(function, "__do_softirq"))
@@ -93,6 +96,7 @@ static void add_slow(const struct culprit_input *from, struct symbols *symbols,
 	const struct slow_slot *slot = &kept->slot;
 	struct slow_event *event = APPEND(details->slow, details->nr_slow);
 	uint64_t start = slot->end_ns - slot->counted.ns;
+	size_t depth;
 
 	*event = (struct slow_event){
 		.key = kept->series->key,
@@ -107,7 +111,7 @@ static void add_slow(const struct culprit_input *from, struct symbols *symbols,
 		.stack = symbols_stack(symbols, from->debuginfo,
 				       slot->addresses, kept->series->function),
 	};
-	event->context = xstrdup(context_of(&event->stack));
+	event->context = xstrdup(context_of(&event->stack, &depth));
 }
 
 /* A slot that is in use, with the key of its table. */
@@ -115,6 +119,7 @@ struct found_culprit {
 	const struct probe *probe;
 	enum culprit_table table;
 	struct spent spent;
+	uint64_t hash;
 	union {
 		struct stack_key stack;
 		struct process_key process;
@@ -136,7 +141,8 @@ static void find_in_table(const struct probe *probe, enum culprit_table table,
 			return;
 		for (__u32 way = 0; way < CULPRIT_WAYS; way++) {
 			struct found_culprit slot = { probe, table,
-						      .spent = set.spent[way] };
+						      .spent = set.spent[way],
+						      .hash = set.hashes[way] };
 
 			/* An event can land in a slot just as it changes hands. */
 			slot.spent.timed =
@@ -173,6 +179,52 @@ static void add_culprit(const struct culprit_input *from,
 	details_add_culprit(details, &culprit);
 }
 
+/* The stack that a holder has, or NULL if it has given way in a full table. */
+static const struct found_culprit *stack_of(const struct found_holder *holder,
+					    const struct found_culprit *found,
+					    size_t count)
+{
+	for_each_in(each, found, count)
+		if (each->table == STACK_TABLE &&
+		    each->hash == holder->stack_hash &&
+		    !strcmp(each->probe->engine->name,
+			    holder->domain->key.engine))
+			return each;
+	return NULL;
+}
+
+static void add_holders(const struct culprit_input *from,
+			struct symbols *symbols,
+			const struct found_culprit *found, size_t nr_found,
+			struct recording *rec)
+{
+	size_t count, depth;
+	struct found_holder *holders =
+		holders_find(from->probes[0]->session, rec, &count);
+
+	for_each_in(each, holders, count) {
+		const struct found_culprit *taker =
+			stack_of(each, found, nr_found);
+		struct holder *holder = &each->holder;
+
+		if (taker) {
+			holder->function =
+				xstrdup(taker->probe->series[taker->stack.tally]
+						->function);
+			holder->stack = symbols_stack(symbols, from->debuginfo,
+						      taker->stack.addresses,
+						      holder->function);
+			/* A handler is one holder, whatever it has interrupted. */
+			context_of(&holder->stack, &depth);
+			call_stack_cut(&holder->stack, depth);
+		}
+		domain_add_holder(each->domain, holder);
+	}
+	for_each_in(domain, rec->details.domains, rec->details.nr_domains)
+		domain_rank_holders(domain);
+	free(holders);
+}
+
 static void add_losses(const struct shared *shared, uint64_t slow_left_out,
 		       struct recording *rec)
 {
@@ -184,10 +236,6 @@ static void add_losses(const struct shared *shared, uint64_t slow_left_out,
 		rec, "process_table_full",
 		"events counted without their process, because the table was full and its cheapest gave way",
 		shared->culprits_lost[PROCESS_TABLE]);
-	recording_add_loss(
-		rec, "domain_table_full",
-		"IOVA calls counted without their domain, because the table was full",
-		shared->domains_lost);
 	recording_add_loss(
 		rec, "slow_buffer_full",
 		"slow events counted but not kept, because only the slowest are",
@@ -204,11 +252,10 @@ void culprits_read(const struct culprit_input *from, struct recording *rec)
 	size_t nr_kept = 0, nr_found = 0;
 	struct error err;
 
+	domains_read(session, rec);
 	for (size_t i = 0; i < from->nr_probes; i++) {
 		struct probe *probe = from->probes[i];
 
-		if (probe->source->read_details)
-			probe->source->read_details(probe, rec);
 		left_out += take_slowest(probe, &kept, &nr_kept);
 		if (session->config.stacks) {
 			find_in_table(probe, STACK_TABLE, &found, &nr_found);
@@ -227,6 +274,7 @@ void culprits_read(const struct culprit_input *from, struct recording *rec)
 		add_culprit(from, &symbols, &found[i], &rec->details);
 	for (size_t i = 0; i < nr_kept; i++)
 		add_slow(from, &symbols, &kept[i], &rec->details);
+	add_holders(from, &symbols, found, nr_found, rec);
 	rec->details.slow_ns = session->config.slow_ns;
 	details_sort(&rec->details);
 	add_losses(session->shared, left_out, rec);

@@ -183,7 +183,6 @@ void session_close(struct session *session)
 {
 	session_end_loading(session);
 	control_close(&session->control);
-	free(session->addresses);
 	if (session->shared)
 		munmap(session->shared, sizeof(struct shared));
 	if (session->shared_fd >= 0)
@@ -231,7 +230,6 @@ void session_forget(struct session *session, uint64_t before_ns)
 	       offsetof(struct shared, overflowed) -
 		       offsetof(struct shared, missed_returns));
 	session->returns_withheld = 0;
-	session->nr_addresses = 0;
 }
 
 void session_rehearse(struct session *session, bool on)
@@ -253,13 +251,4 @@ struct calibration *session_calibration(struct session *session,
 	assert(i < MAX_SOURCE_NAMES - 1);
 	session->calibrations[i].source = source;
 	return &session->calibrations[i].cost;
-}
-
-unsigned int session_number_address(struct session *session, uint64_t address)
-{
-	for (size_t i = 0; i < session->nr_addresses; i++)
-		if (session->addresses[i] == address)
-			return i + 1;
-	*APPEND(session->addresses, session->nr_addresses) = address;
-	return session->nr_addresses;
 }

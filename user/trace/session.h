@@ -15,6 +15,7 @@
 #define MAX_SOURCE_NAMES 16
 
 struct bpf_map;
+struct domain_maps;
 struct domains;
 struct object;
 struct profiler;
@@ -62,9 +63,8 @@ struct session {
 	struct bpf_map *
 		open_paths; /* of tracepoints that time stores; see bpf/open_path.h */
 	struct domains *domains; /* see probe/domains.h */
-	/* Kernel address number n is at n - 1. */
-	uint64_t *addresses;
-	size_t nr_addresses;
+	struct domain_maps *domain_maps;
+	unsigned int nr_iova_probes; /* that have been tried */
 };
 
 /* Checks the kernel and makes the shared map. Close it even if this fails. */
@@ -101,8 +101,5 @@ void session_rehearse(struct session *session, bool on);
 /* Sources of one name cost the same, so they share one calibration. */
 struct calibration *session_calibration(struct session *session,
 					const char *source);
-
-/* No recording holds a kernel address. This numbers them from 1, as they are first seen. */
-unsigned int session_number_address(struct session *session, uint64_t address);
 
 #endif

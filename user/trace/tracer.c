@@ -65,6 +65,7 @@ static void forget_counts(struct tracer *tracer, uint64_t before_ns)
 	if (session->config.detail)
 		for_each_probe(tracer, probe)
 			probe_clear_details(probe);
+	domains_clear(session);
 }
 
 /* Has each operation learn what the other probes add to it. */
@@ -187,7 +188,7 @@ void tracer_destroy(struct tracer *tracer)
 	profiler_destroy(tracer->session.profiler);
 	for_each_probe(tracer, probe)
 		probe_destroy(probe);
-	domains_close(tracer->session.domains);
+	domains_close(&tracer->session);
 	debuginfo_close(tracer->debuginfo);
 	object_close(&tracer->follower);
 	session_close(&tracer->session);
@@ -208,6 +209,7 @@ void tracer_start(struct tracer *tracer)
 	for_each_probe(tracer, probe)
 		if (probe->source->start)
 			probe->source->start(probe);
+	domains_start(&tracer->session);
 	if (tracer->session.profiler)
 		profiler_start(tracer->session.profiler);
 	if (tracer->capturer)
@@ -228,6 +230,7 @@ void tracer_stop(struct tracer *tracer)
 			probe->source->stop(probe);
 	for_each_loaded_object(&tracer->session, object)
 		object_stop(object);
+	domains_stop(&tracer->session);
 	if (tracer->capturer)
 		capturer_stop(tracer->capturer);
 }

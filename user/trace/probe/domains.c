@@ -1,184 +1,239 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
+#include <string.h>
 
-#include <bpf/bpf.h>
-
-#include "base/phrase.h"
 #include "base/text.h"
 #include "trace/probe/calls.h"
+#include "trace/probe/domain_layout.h"
+#include "trace/probe/domain_life.h"
+#include "trace/probe/domain_maps.h"
 #include "trace/probe/domains.h"
-
-#include "contention.skel.h"
-
-/* The functions that a spinlock calls only when it is contended. */
-static const struct slow_path {
-	const char *function;
-	enum {
-		/* Where a waiter spins; a kernel has one of these. */
-		SPINS,
-		/* The same, in a guest that has paravirtual spinlocks. */
-		SPINS_IN_GUEST,
-		/* Where a waiter sleeps, on PREEMPT_RT. */
-		SLEEPS,
-		/* Where the holder wakes it. */
-		WAKES,
-	} role;
-} slow_paths[] = {
-	{ "native_queued_spin_lock_slowpath", SPINS },
-	{ "queued_spin_lock_slowpath", SPINS },
-	{ "__pv_queued_spin_lock_slowpath", SPINS_IN_GUEST },
-	{ "rtlock_slowlock_locked", SLEEPS },
-	{ "rt_mutex_slowunlock", WAKES },
-};
-
-/* These tell which device has a domain. A kernel has only some of them. */
-static const char *const mappers[] = { "iommu_dma_map_sg", "iommu_dma_map_page",
-				       "iommu_dma_map_phys", "iommu_dma_alloc",
-				       "dma_iova_try_alloc" };
+#include "trace/probe/lock_waits.h"
 
 struct domains {
-	struct probe_plan plans[ARRAY_SIZE(slow_paths)];
-	struct probe *waits[ARRAY_SIZE(slow_paths)]; /* NULL where not attached */
-	bool waits_measured;
-	struct error why_no_waits;
-	struct probe namer; /* only its object is used */
+	struct lock_waits *waits;
+	struct domain_life *life;
+	/* Those at the start; from the stop on, those since. */
+	struct missed_calls missed;
+	struct attached_engine {
+		const struct probe *iova;
+		/* By slot: its domains' frees to the cache and their ends are seen. */
+		bool followed[NR_ALLOCATOR_SLOTS];
+	} * engines;
+	size_t nr_engines;
 };
 
-/* It counts nothing itself, but adds each wait to the IOVA call around it. */
-static int wait_open(struct probe *probe, struct error *err)
+int domains_prepare(struct probe *iova, struct allocator_prefixes prefixes,
+		    struct error *err)
 {
-	struct contention_bpf *skel = CALLS_OPEN(probe, contention, 1, err);
+	struct session *session = iova->session;
+	struct config *config = &iova->object.config;
 
-	if (!skel)
-		return -1;
-	calls_add_site(probe, PROGRAMS_OF(skel, wait), probe->plan->function);
-	return 0;
+	config->iova_probe = session->nr_iova_probes++;
+	for (size_t slot = 0; config->detail && slot < prefixes.count; slot++)
+		config->domain_layouts[slot] = domain_layout_of(
+			session->types,
+			phrase("%salloc_iova", prefixes.of_slot[slot]));
+	return domain_maps_share(&iova->object, err);
 }
 
-#define WAIT_STEPS                                                  \
-	.probe_size = sizeof(struct call_probe), .open = wait_open, \
-	.close = calls_close
-
-static const struct source wait_fentry_source = { CALL_STEPS(SOURCE_FENTRY),
-						  WAIT_STEPS };
-static const struct source wait_kprobe_source = { CALL_STEPS(SOURCE_KPROBE),
-						  WAIT_STEPS };
-
-static void attach_namer(struct probe *namer)
-{
-	struct error ignored;
-	struct contention_bpf *skel =
-		PROBE_OPEN(namer, contention, 1, &ignored);
-
-	if (skel)
-		program_enable(skel->progs.name_domain);
-	if (!skel || object_load(&namer->object)) {
-		object_close(&namer->object);
-		return;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(mappers); i++)
-		object_keep(&namer->object,
-			    bpf_program__attach_kprobe(skel->progs.name_domain,
-						       false, mappers[i]));
-}
-
-struct domains *domains_attach(const struct probe *iova)
+static struct domains *domains_create(const struct probe *iova)
 {
 	struct domains *domains = xcalloc(1, sizeof(*domains));
-	bool sleeping = iova->session->kernel.sleeping_spinlocks;
 	bool by_kprobe = calls_method(iova) == BY_HOOK ?
 				 prefers_kprobes(iova->session) :
 				 calls_by_kprobe(iova);
-	const struct source *source = by_kprobe ? &wait_kprobe_source :
-						  &wait_fentry_source;
 
-	for (size_t i = 0; i < ARRAY_SIZE(slow_paths); i++) {
-		const struct slow_path *path = &slow_paths[i];
-		/* A lock that sleeps has a spinning one inside it, at its start. */
-		bool essential = path->role == (sleeping ? SLEEPS : SPINS);
-		struct error ignored;
-
-		if (!sleeping && (path->role == SLEEPS || path->role == WAKES))
-			continue;
-		if (essential && domains->waits_measured)
-			continue;
-		domains->plans[i] = *iova->plan;
-		domains->plans[i].function = path->function;
-		domains->waits[i] = probe_create(
-			source, &domains->plans[i], iova->session,
-			essential ? &domains->why_no_waits : &ignored);
-		if (essential && domains->waits[i])
-			domains->waits_measured = true;
-	}
-	domains->namer.session = iova->session;
-	attach_namer(&domains->namer);
+	domains->life = domain_life_create(iova->session, by_kprobe);
+	domains->waits = lock_waits_attach(iova, by_kprobe);
 	return domains;
 }
 
-void domains_close(struct domains *domains)
+void domains_attach(const struct probe *iova,
+		    struct allocator_prefixes prefixes)
 {
+	struct session *session = iova->session;
+	struct allocator_prefixes in_module = {};
+	struct attached_engine *engine;
+	struct domains *domains;
+	bool module_followed;
+
+	if (!session->domains)
+		session->domains = domains_create(iova);
+	domains = session->domains;
+	engine = APPEND(domains->engines, domains->nr_engines);
+	engine->iova = iova;
+	for_each_in(prefix, prefixes.of_slot, prefixes.count)
+		if (**prefix)
+			in_module.of_slot[in_module.count++] = *prefix;
+	module_followed = domain_life_follow_module(
+		domains->life, in_module.of_slot, in_module.count);
+	for (size_t slot = 0; slot < prefixes.count; slot++)
+		engine->followed[slot] =
+			*prefixes.of_slot[slot] ?
+				module_followed :
+				domain_life_follow_kernel(domains->life);
+}
+
+void domains_close(struct session *session)
+{
+	struct domains *domains = session->domains;
+
+	if (domains) {
+		lock_waits_close(domains->waits);
+		domain_life_close(domains->life);
+		free(domains->engines);
+		free(domains);
+	}
+	domain_maps_close(session->domain_maps);
+}
+
+/* NULL for an element of the table that is not in use. */
+static const struct attached_engine *engine_of(const struct domains *domains,
+					       const struct domain *domain)
+{
+	for_each_in(engine, domains->engines, domains->nr_engines)
+		if (domain->address &&
+		    engine->iova->object.config.iova_probe == domain->probe)
+			return engine;
+	return NULL;
+}
+
+static bool is_followed(const struct domains *domains,
+			const struct domain *domain)
+{
+	const struct attached_engine *engine = engine_of(domains, domain);
+
+	return engine && engine->followed[domain->slot];
+}
+
+void domains_start(struct session *session)
+{
+	if (session->domains)
+		session->domains->missed =
+			domain_life_missed(session->domains->life);
+}
+
+void domains_stop(struct session *session)
+{
+	struct domains *domains = session->domains;
+	const struct domain *table;
+	struct missed_calls missed;
+	size_t count;
+
 	if (!domains)
 		return;
-	for (size_t i = 0; i < ARRAY_SIZE(slow_paths); i++)
-		probe_destroy(domains->waits[i]);
-	object_close(&domains->namer.object);
-	free(domains);
+	missed = domain_life_missed(domains->life);
+	domains->missed.frees = missed.frees - domains->missed.frees;
+	domains->missed.ends = missed.ends - domains->missed.ends;
+	table = domain_maps_domains(session, &count);
+	/* A domain whose end may have been missed may be anything by now. */
+	for (size_t i = 0; i < count && !domains->missed.ends; i++)
+		if (is_followed(domains, &table[i]) && !table[i].freed)
+			domain_life_take_census(domains->life, i + 1);
 }
 
-static char *device_of(const struct domains *domains, uint64_t address)
+void domains_clear(struct session *session)
 {
-	const struct contention_bpf *skel = domains->namer.object.skeleton;
-	struct device_name name;
+	if (session->domains)
+		domain_maps_clear(session);
+}
 
-	if (!skel || bpf_map_lookup_elem(bpf_map__fd(skel->maps.devices),
-					 &address, &name))
+static char *device_of(const struct domain *domain)
+{
+	const struct device_name *name = &domain->name;
+
+	if (!*name->device)
 		return NULL;
-	return text_escape(phrase("%s%s%s", name.device,
-				  *name.driver ? " " : "", name.driver));
+	return text_escape(phrase("%s%s%s", name->device,
+				  *name->driver ? " " : "", name->driver));
 }
 
-static void add_notes(const struct domains *domains, struct recording *rec)
+static struct iova_domain_report report_on(const struct domains *domains,
+					   const struct domain *domain)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(slow_paths); i++) {
-		if (domains->waits[i] &&
-		    object_misses(&domains->waits[i]->object)) {
-			recording_add_note(
-				rec,
-				"The kernel withheld some waits for a spinlock from the probe; any that were for a domain's lock are shown as searching.");
-			break;
-		}
-	}
-	if (!domains->waits_measured)
+	const struct probe *iova = engine_of(domains, domain)->iova;
+	struct iova_domain_report report = {
+		.key = iova->series[IOVA_TALLY(domain->slot, TALLY_ALLOC_OK)]
+			       ->key,
+		.device = device_of(domain),
+		.wait_measured = lock_waits_are_measured(domains->waits),
+		.freed = domain->freed,
+		.stats = domain->stats,
+		.has_free_stats = lock_waits_are_measured(domains->waits),
+		.free_stats = domain->free_stats,
+		.has_cache_stats = domain->cache_reading != READING_NONE,
+		.cache_flushes = domain->cache_flushes,
+		.census.reading =
+			MIN(domain->ranges_reading, domain->cache_reading),
+		.census.ranges = domain->ranges,
+		.failed_requests = domain->failed_requests,
+		.follows_holders = iova->session->config.stacks &&
+				   is_followed(domains, domain),
+		.handed_out = domain->handed_out,
+	};
+
+	memcpy(report.cache, domain->cache, sizeof(report.cache));
+	for_each_in(cache, report.cache, NR_CACHED_CLASSES)
+		report.census.cached += cache->at_end;
+	for_each_in(failed, domain->failed, MAX_FAILED_REQUESTS)
+		if (failed->count)
+			report.failed[report.nr_failed++] = *failed;
+	return report;
+}
+
+static void add_notes(const struct domains *domains,
+		      const struct domain *domain, struct recording *rec)
+{
+	const char *engine = engine_of(domains, domain)->iova->engine->name;
+
+	lock_waits_add_notes(domains->waits, rec);
+	if (!is_followed(domains, domain))
 		recording_add_note(
 			rec,
-			"The wait for IOVA locks was not measured: %s; %s.",
-			domains->why_no_waits.cause,
-			domains->why_no_waits.remedy);
+			"No probe could be put on put_iova_domain() or free_iova_fast() of engine %s, so what its domains hold is not known, and one may be several that had one address; use a kernel with kprobes and an engine built by this maplescope; " SEE_DEBUG
+			".",
+			engine);
+	else if (domains->missed.ends)
+		recording_add_note(
+			rec,
+			"The kernel withheld the end of an IOVA domain from the probe, so those in use were not read, and one may be two that had one address; record again.");
+	else if (domain->layout.tree.kind == RANGE_TREE_UNKNOWN ||
+		 !domain->layout.cache.magazine_size)
+		recording_add_note(
+			rec,
+			"What the domains of engine %s hold could not all be read: it has no BTF, or its structures are not the usual ones.",
+			engine);
 }
 
-void domains_read(const struct probe *iova, const struct bpf_map *map,
-		  struct recording *rec)
+void domains_read(const struct session *session, struct recording *rec)
 {
-	const struct domains *domains = iova->session->domains;
-	struct domain_stats stats;
-	struct domain_key key;
-	int fd = bpf_map__fd(map);
+	const struct domains *domains = session->domains;
+	const struct domain *table;
+	size_t count;
 
-	for (void *last = NULL; !bpf_map_get_next_key(fd, last, &key) &&
-				!bpf_map_lookup_elem(fd, &key, &stats);
-	     last = &key) {
-		const struct series *allocs =
-			iova->series[IOVA_TALLY(key.slot, TALLY_ALLOC_OK)];
+	if (!domains)
+		return;
+	table = domain_maps_domains(session, &count);
+	for (size_t i = 0; i < count; i++) {
+		struct iova_domain_report *report;
 
-		*APPEND(rec->details.domains, rec->details.nr_domains) =
-			(struct iova_domain_report){
-				.key = allocs->key,
-				.number = session_number_address(iova->session,
-								 key.address),
-				.device = device_of(domains, key.address),
-				.wait_measured = domains->waits_measured,
-				.stats = stats,
-			};
-		add_notes(domains, rec);
+		if (!engine_of(domains, &table[i]))
+			continue;
+		report = APPEND(rec->details.domains, rec->details.nr_domains);
+		*report = report_on(domains, &table[i]);
+		report->number = i + 1;
+		add_notes(domains, &table[i], rec);
 	}
+	recording_add_loss(
+		rec, "domain_table_full",
+		"IOVA calls counted without their domain, because the table was full",
+		session->shared->domains_lost);
+	recording_add_loss(
+		rec, LOSS_OF_FREES,
+		"frees to an IOVA cache that the kernel withheld from the probe, so their ranges may pass for held",
+		domains->missed.frees);
+	recording_add_loss(
+		rec, LOSS_OF_HELD_RANGES,
+		"IOVA ranges whose holder was not kept, because the table was full",
+		session->shared->held_ranges_lost);
 }

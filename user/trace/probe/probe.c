@@ -71,8 +71,6 @@ void probe_clear_details(struct probe *probe)
 	/* A slot whose count is 0 is not read, so its key can stay. */
 	if (probe->session->config.stacks)
 		map_clear(probe->details.culprit_sets);
-	if (probe->source->clear_details)
-		probe->source->clear_details(probe);
 }
 
 struct calibration *probe_calibration(const struct probe *probe)

@@ -159,22 +159,32 @@ static struct call_programs programs_for(const struct slot_programs *slot,
 	return allocator->flush_calls_free ? slot->inner_free : slot->free;
 }
 
-static void add_sites(struct probe *probe, const struct slot_programs *slot,
-		      const struct allocator *allocator)
+static struct allocator_prefixes prefixes_of(const struct probe *probe)
 {
-	bool in_kernel = is_in_kernel(probe->engine, probe->session, allocator);
+	struct allocator_prefixes prefixes = {};
+	const struct allocator *allocator;
 
-	for (enum iova_call call = 0; call < NR_IOVA_CALLS; call++) {
-		const char *function =
-			operation_named(op_of_call[call])->function;
+	while (prefixes.count < NR_ALLOCATOR_SLOTS &&
+	       (allocator = allocator_in(probe->engine, prefixes.count)))
+		prefixes.of_slot[prefixes.count++] =
+			is_in_kernel(probe->engine, probe->session, allocator) ?
+				"" :
+				phrase("%s__%s", probe->engine->name,
+				       allocator->function_prefix);
+	return prefixes;
+}
 
-		if (!in_kernel)
-			function = phrase("%s__%s%s", probe->engine->name,
-					  allocator->function_prefix, function);
-		calls_add_site(probe,
-			       programs_for(slot, allocator, probe, call),
-			       function);
-	}
+static void add_sites(struct probe *probe, const struct slot_programs *programs,
+		      unsigned int slot)
+{
+	const struct allocator *allocator = allocator_in(probe->engine, slot);
+	const char *prefix = prefixes_of(probe).of_slot[slot];
+
+	for (enum iova_call call = 0; call < NR_IOVA_CALLS; call++)
+		calls_add_site(
+			probe, programs_for(programs, allocator, probe, call),
+			phrase("%s%s", prefix,
+			       operation_named(op_of_call[call])->function));
 }
 
 static int fill_slots(struct probe *probe, const struct iova_bpf *skel,
@@ -183,6 +193,8 @@ static int fill_slots(struct probe *probe, const struct iova_bpf *skel,
 	const struct slot_programs slots[] = { FOR_EACH_ALLOCATOR_SLOT(
 		PROGRAMS_OF_SLOT) };
 
+	_Static_assert(ARRAY_SIZE(slots) == NR_ALLOCATOR_SLOTS,
+		       "change NR_ALLOCATOR_SLOTS too");
 	_Static_assert(IOVA_TALLY(ARRAY_SIZE(slots), 0) <= MAX_TALLIES,
 		       "raise MAX_TALLIES");
 	if (count > ARRAY_SIZE(slots))
@@ -191,8 +203,7 @@ static int fill_slots(struct probe *probe, const struct iova_bpf *skel,
 			"add to FOR_EACH_ALLOCATOR_SLOT(), and rebuild maplescope",
 			"the engine has more IOVA allocators than there are programs for");
 	for (unsigned int slot = 0; slot < count; slot++)
-		add_sites(probe, &slots[slot],
-			  allocator_in(probe->engine, slot));
+		add_sites(probe, &slots[slot], slot);
 	return 0;
 }
 
@@ -208,10 +219,9 @@ static int iova_open(struct probe *probe, struct error *err)
 	while (allocator_in(probe->engine, count))
 		count++;
 	skel = CALLS_OPEN(probe, iova, IOVA_TALLY(count, 0), err);
-	if (!skel)
+	if (!skel || domains_prepare(probe, prefixes_of(probe), err))
 		return -1;
 	probe->machine_wide = true;
-	bpf_map__set_autocreate(skel->maps.domains, session->config.detail);
 	if (calls_method(probe) == BY_HOOK) {
 		HOOKS_USE(probe, skel, "iova");
 		return 0;
@@ -221,8 +231,7 @@ static int iova_open(struct probe *probe, struct error *err)
 
 static void iova_attach_details(struct probe *probe)
 {
-	if (!probe->session->domains)
-		probe->session->domains = domains_attach(probe);
+	domains_attach(probe, prefixes_of(probe));
 }
 
 static void read_slot(struct probe *probe, struct recording *rec,
@@ -337,26 +346,11 @@ static void iova_conclude(struct probe *probe, struct recording *rec)
 	}
 }
 
-static void iova_read_details(struct probe *probe, struct recording *rec)
-{
-	const struct iova_bpf *skel = probe->object.skeleton;
-
-	domains_read(probe, skel->maps.domains, rec);
-}
-
-static void iova_clear_details(struct probe *probe)
-{
-	const struct iova_bpf *skel = probe->object.skeleton;
-
-	map_clear(skel->maps.domains);
-}
-
 #define IOVA_STEPS                                                           \
 	.probe_size = sizeof(struct call_probe), .list_series = list_series, \
 	.open = iova_open, .attach_details = iova_attach_details,            \
 	.read = iova_read, .finish = iova_finish, .conclude = iova_conclude, \
-	.read_details = iova_read_details,                                   \
-	.clear_details = iova_clear_details, .close = calls_close
+	.close = calls_close
 
 const struct source iova_hook_source = { HOOK_STEPS, IOVA_STEPS };
 const struct source iova_fentry_source = { CALL_STEPS(SOURCE_FENTRY),

@@ -52,16 +52,12 @@ struct source {
 	void (*finish)(struct probe *probe, struct recording *rec);
 	/* Adds what depends on everything else in the recording. */
 	void (*conclude)(struct probe *probe, struct recording *rec);
-	/* For --stacks and --slow: adds what it has besides stacks and slow events. */
-	void (*read_details)(struct probe *probe, struct recording *rec);
 
 	/*
 	 * After a read: what its probes have added to the events, or 0 if that is
 	 * unknown. The default is their number times the calibration's added_ns.
 	 */
 	uint64_t (*added_ns)(struct probe *probe, const struct recording *rec);
-	/* Before another start: empties what read_details reads. */
-	void (*clear_details)(struct probe *probe);
 
 	/* Frees what its object does not hold, however many steps have run. */
 	void (*close)(struct probe *probe);

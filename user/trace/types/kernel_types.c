@@ -123,7 +123,7 @@ static struct type_handle find_in(const struct module_types *module,
 	return (struct type_handle){
 		module->index ? type_index_find(module->index, name, kind, 0) :
 				0,
-		module->fd
+		module->fd, module->index
 	};
 }
 
@@ -131,7 +131,7 @@ struct type_handle kernel_types_find(struct kernel_types *types,
 				     const char *name, unsigned int kind)
 {
 	struct type_handle found = {
-		type_index_find(types->index, name, kind, 0), 0
+		type_index_find(types->index, name, kind, 0), 0, types->index
 	};
 
 	for (size_t i = 0; i < types->nr_modules && !found.id; i++)

@@ -21,6 +21,7 @@ const struct type_index *kernel_types_index(const struct kernel_types *types);
 struct type_handle {
 	__u32 id; /* 0 if there is no such type */
 	int module_fd; /* 0 for the kernel's own; it stays open until the close */
+	const struct type_index *index; /* that has it */
 };
 
 /* Seeks it in the kernel, and then in the modules, which takes CAP_SYS_ADMIN. */

@@ -126,6 +126,13 @@ const struct btf_type *type_index_type(const struct type_index *index, __u32 id)
 	return (const void *)(index->types + entry_of(index, id)->offset);
 }
 
+const struct btf_type *type_index_any_type(const struct type_index *index,
+					   __u32 id)
+{
+	return type_index_type(
+		index->base && id < index->first_id ? index->base : index, id);
+}
+
 const char *type_index_name(const struct type_index *index, __u32 offset)
 {
 	if (offset < index->first_name)

@@ -26,6 +26,9 @@ __u32 type_index_end(const struct type_index *index);
 /* NULL for an id that is not its own, such as 0, which is void. */
 const struct btf_type *type_index_type(const struct type_index *index,
 				       __u32 id);
+/* The same, with the types of its base too. */
+const struct btf_type *type_index_any_type(const struct type_index *index,
+					   __u32 id);
 const char *type_index_name(const struct type_index *index, __u32 offset);
 
 /* The id of a type of its own, or 0. For a further one, give the last as @previous. */

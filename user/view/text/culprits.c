@@ -32,9 +32,8 @@ static const char *frame_text(const struct stack_frame *frame)
 	return phrase("%s%s%s", frame->function, offset, place);
 }
 
-/* Outermost first, ending in the series' own function. */
-static void print_stack(FILE *out, enum markup markup,
-			const struct call_stack *stack, const char *function)
+void stack_print(FILE *out, enum markup markup, const struct call_stack *stack,
+		 const char *function)
 {
 	fputs(markup == MARKUP_HTML ? "<pre>" : "", out);
 	for (size_t i = stack->depth; i--;) {
@@ -137,7 +136,7 @@ void stacks_print(FILE *out, const struct recording *rec)
 				fprintf(out, "\nStacks of %s\n",
 					series_name(&series->key));
 			print_spent(out, rec, series, &stack->spent);
-			print_stack(out, MARKUP_TEXT, &stack->stack,
+			stack_print(out, MARKUP_TEXT, &stack->stack,
 				    series->function);
 		}
 		if (seen > STACKS_SHOWN)
@@ -208,7 +207,7 @@ static void print_slow_event(FILE *out, enum markup markup,
 		(unsigned long long)event->cpu, event->context, event->comm,
 		(unsigned long long)event->pid, *event->arguments ? ": " : "",
 		event->arguments);
-	print_stack(out, markup, &event->stack,
+	stack_print(out, markup, &event->stack,
 		    recording_find(rec, &event->key)->function);
 }
 

@@ -1,62 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
 
 #include "analysis/diagnosis.h"
 #include "view/text/report.h"
 #include "view/words.h"
 
-static const char *describe_long_calls(const struct recording *rec,
-				       const struct iova_domain_report *domain,
-				       struct diagnosis found)
-{
-	const struct domain_stats *stats = &domain->stats;
-	double mean_ns =
-		(double)stats->long_search_ns / (double)stats->long_searches;
-	const char *queue = "";
-
-	if (found.contended)
-		queue = phrase(" Others queued behind them for %s.",
-			       share_text(stats->wait_ns, stats->alloc_ns));
-	return phrase(
-		"%s: %s of %s calls to alloc_iova spent %s each %s, %s of all its time.%s",
-		found.linear_search ? "This is the linear search" :
-				      "Some calls are very slow",
-		count_text(stats->long_searches), count_text(stats->allocs),
-		duration_text(rec->clock, mean_ns),
-		domain->wait_measured ? "searching" : "searching or waiting",
-		share_text(stats->long_search_ns, stats->alloc_ns), queue);
-}
-
-static const char *describe_diagnosis(const struct recording *rec,
-				      const struct iova_domain_report *domain)
-{
-	struct diagnosis found = diagnose_domain(rec, domain);
-	const struct domain_stats *stats = &domain->stats;
-
-	if (!stats->allocs)
-		return "No request reached the allocator.";
-	if (found.long_calls)
-		return describe_long_calls(rec, domain, found);
-	if (found.contended)
-		return phrase(
-			"The lock is contended: %s of alloc_iova's time went on waiting for it, not on searching.",
-			share_text(stats->wait_ns, stats->alloc_ns));
-	if (domain->wait_measured)
-		return "Neither long searches nor waiting for the lock stand out.";
-	return "No long searches stand out.";
-}
-
-const char *domain_summary(const struct recording *rec,
-			   const struct iova_domain_report *domain)
-{
-	const char *owner = domain->device;
-
-	if (!owner)
-		owner = phrase("%s allocator of engine %s", domain->key.tree,
-			       domain->key.engine);
-	return phrase("Domain %llu (%s). %s",
-		      (unsigned long long)domain->number, owner,
-		      describe_diagnosis(rec, domain));
-}
+#define LEAKS_SHOWN 3
 
 static const char *size_class_name(int size)
 {
@@ -72,15 +21,21 @@ static const char *const miss_causes[] = {
 	[MISS_TOO_LARGE] = "too large for the cache",
 	[MISS_EMPTY] = "cache empty",
 	[MISS_EMPTY_OR_ABOVE_LIMIT] = "cache empty, or above 32 bits",
+	[MISS_COLD] = "cold cache",
+	[MISS_MOSTLY_COLD] = "mostly a cold cache",
+	[MISS_OVERFLOW] = "depot overflow",
+	[MISS_FLUSHED] = "cache flushed after failures",
+	[MISS_OTHER_CPUS] = "cached on other CPUs",
 };
 
 static void print_sizes(FILE *out, enum markup markup,
-			const struct domain_stats *stats)
+			const struct recording *rec,
+			const struct iova_domain_report *domain)
 {
 	struct table table = { out, markup, { 10, 11, 10, 8, -30 }, 0 };
 
 	for (int size = 0; size < NR_SIZE_CLASSES; size++) {
-		const struct size_stats *mine = &stats->sizes[size];
+		const struct size_stats *mine = &domain->stats.sizes[size];
 
 		if (mine->requests && !table.rows)
 			table_row(&table, "pages", "requests", "cache hits",
@@ -90,9 +45,108 @@ static void print_sizes(FILE *out, enum markup markup,
 				  short_count_text(mine->requests, 11),
 				  share_text(mine->hits, mine->requests),
 				  short_count_text(mine->failures, 8),
-				  miss_causes[diagnose_misses(stats, size)]);
+				  miss_causes[diagnose_misses(rec, domain, size)
+						      .cause]);
 	}
 	table_end(&table);
+}
+
+static const char *count_or_none(uint64_t count)
+{
+	return count ? count_text(count) : "none";
+}
+
+static void print_census(FILE *out, enum markup markup,
+			 const struct iova_domain_report *domain)
+{
+	const struct domain_stats *stats = &domain->stats;
+	const struct census *census = &domain->census;
+
+	if (census->reading == READING_NONE) {
+		print_note(
+			out, markup,
+			"Live entries: %+lld since the start, not a total; those that the cache holds or trims count as live.",
+			(long long)(stats->allocs - stats->failures -
+				    stats->frees));
+		return;
+	}
+	print_note(
+		out, markup,
+		"Ranges %s%s: %s held by callers or reserved, and %s in the cache.",
+		domain->freed ? "when it was freed" : "at the end",
+		census->reading == READING_EXACT ?
+			"" :
+			", roughly, as it was in use",
+		count_or_none(ranges_held(census)),
+		count_or_none(census->cached));
+}
+
+static const char *const failure_causes[] = {
+	[FAILURE_UNKNOWN] = "Other calls changed that meanwhile.",
+	[FAILURE_FULL] = "The space was too full.",
+	[FAILURE_FRAGMENTED] = "The space was fragmented.",
+	[FAILURE_MISALIGNED] = "No gap had an aligned place for it.",
+	[FAILURE_HAD_ROOM] =
+		"It would have fitted: the allocator missed the gap, or had no memory.",
+};
+
+static const char *space_text(const struct failed_request *failed)
+{
+	if (failed->reading == READING_NONE)
+		return "The free space could not be read.";
+	return phrase(
+		"Pages free up to there%s: %s, of which the largest gap had %s. %s",
+		failed->count == 1 ? "" : " the first time",
+		count_text(failed->space.pages),
+		count_text(failed->space.largest_gap),
+		failure_causes[diagnose_failure(failed)]);
+}
+
+static void print_failures(FILE *out, enum markup markup,
+			   const struct iova_domain_report *domain)
+{
+	uint64_t listed = 0;
+
+	for_each_in(failed, domain->failed, domain->nr_failed) {
+		print_note(out, markup,
+			   "Failed%s: %s page%s, limit pfn %#" PRIx64 ". %s",
+			   failed->count == 1 ?
+				   "" :
+				   phrase(" %s times",
+					  count_text(failed->count)),
+			   count_text(failed->pages),
+			   failed->pages == 1 ? "" : "s",
+			   (uint64_t)failed->limit_pfn, space_text(failed));
+		listed += failed->count;
+	}
+	if (domain->failed_requests > listed)
+		print_note(out, markup, "Failures that are not listed: %s.",
+			   count_text(domain->failed_requests - listed));
+}
+
+static void print_leaks(FILE *out, enum markup markup,
+			const struct recording *rec,
+			const struct iova_domain_report *domain)
+{
+	size_t seen = 0;
+
+	for_each_in(holder, domain->holders, domain->nr_holders) {
+		if (!is_leak(rec, domain, holder) || seen++ >= LEAKS_SHOWN)
+			continue;
+		print_note(out, markup,
+			   "Never freed: %s ranges, of %s pages in all, %s",
+			   count_text(holder->ranges),
+			   count_text(holder->pages),
+			   holder->function ? "allocated by" :
+					      "whose stacks were not kept.");
+		if (holder->function)
+			stack_print(out, markup, &holder->stack,
+				    holder->function);
+	}
+	if (seen > LEAKS_SHOWN)
+		print_note(out, markup,
+			   "The recording has the stacks of %zu more.",
+			   seen - LEAKS_SHOWN);
 }
 
 static void print_domain(FILE *out, enum markup markup,
@@ -116,11 +170,10 @@ static void print_domain(FILE *out, enum markup markup,
 			"Raw time: %s waiting for the lock, and %s searching and inserting.",
 			duration_text(rec->clock, (double)stats->wait_ns),
 			duration_text(rec->clock, search_ns));
-	print_note(
-		out, markup,
-		"Live entries: %+lld since the start, not a total; those that the cache holds or trims count as live.",
-		(long long)(stats->allocs - stats->failures - stats->frees));
-	print_sizes(out, markup, stats);
+	print_census(out, markup, domain);
+	print_failures(out, markup, domain);
+	print_leaks(out, markup, rec, domain);
+	print_sizes(out, markup, rec, domain);
 }
 
 void domains_print(FILE *out, enum markup markup, const struct recording *rec)

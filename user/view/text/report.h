@@ -42,6 +42,10 @@ void domains_print(FILE *out, enum markup markup, const struct recording *rec);
 void footprints_print(FILE *out, enum markup markup,
 		      const struct recording *rec);
 
+/* Outermost first, ending in @function. */
+void stack_print(FILE *out, enum markup markup, const struct call_stack *stack,
+		 const char *function);
+
 /* Stacks, processes and slow events, for reading. */
 void stacks_print(FILE *out, const struct recording *rec);
 void processes_print(FILE *out, enum markup markup,

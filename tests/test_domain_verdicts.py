@@ -1,0 +1,114 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What a report makes of saved IOVA domains."""
+import json
+
+import pytest
+
+from harness import FIXTURE, assert_refused, export, run
+
+# Its three domains have a depot that overflows, a failure and a leak.
+DOMAINS = FIXTURE.with_stem("version-1-domains")
+OVERFLOW, FAILURE, LEAK = range(3)
+
+
+@pytest.fixture
+def changed(tmp_path):
+    """One domain of the fixture, after `change(recording, domain)`."""
+    def write(which, change=lambda recording, domain: None):
+        recording = json.loads(DOMAINS.read_text())
+        recording["domains"] = [recording["domains"][which]]
+        change(recording, recording["domains"][0])
+        (tmp_path / "r").write_text(json.dumps(recording))
+        return tmp_path / "r"
+    return write
+
+
+def report(path):
+    result = run("report", path)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert max(map(len, result.stdout.splitlines())) <= 80
+    return " ".join(result.stdout.split())
+
+
+def lose(name, count):
+    return lambda recording, domain: recording["losses"].append(
+        {"name": name, "count": count, "meaning": "m"})
+
+
+def test_every_member_is_kept():
+    saved = json.loads(DOMAINS.read_text())["domains"]
+    assert json.loads(export("json", DOMAINS))["domains"] == saved
+
+
+def test_an_older_recording_claims_no_more_than_it_has():
+    text = report(FIXTURE.with_stem("version-1-details"))
+    assert "Live entries: +0 since the start, not a total" in text
+    assert "held by callers" not in text
+
+
+@pytest.mark.parametrize("which, verdict", [
+    (OVERFLOW, "The depot overflows"), (FAILURE, "1 request failed"),
+    (LEAK, "This looks like a leak")])
+def test_a_finding_heads_the_page(changed, which, verdict):
+    path = changed(which)
+    assert verdict in report(path)
+    assert verdict in export("html", path).split("<h2")[0]
+
+
+@pytest.mark.parametrize("change", [
+    lambda recording, domain: recording["machine"].update(cpus=64),
+    lambda recording, domain: domain["cache"][0].update(at_end=27_877),
+    lambda recording, domain: domain.pop("cache"),
+    lose("withheld_calls", 10_000),
+], ids=["other CPUs", "all kept", "not read", "calls lost"])
+def test_misses_with_another_possible_cause_are_no_overflow(changed, change):
+    assert "depot" not in report(changed(OVERFLOW, change))
+
+
+@pytest.mark.parametrize("change", [
+    lambda recording, domain: domain["holders"][0].update(
+        by_quarter=[0, 10, 40, 150]),
+    lambda recording, domain: domain.update(handed_out=300),
+    lambda recording, domain: domain["census"].update(ranges=20),
+    lambda recording, domain: (domain["cache"][0].update(frees=20_000),
+                               domain.update(frees=201)),
+    lose("withheld_cache_frees", 190),
+], ids=["new", "filling", "not there", "no growth", "frees lost"])
+def test_ranges_with_another_possible_cause_are_no_leak(changed, change):
+    text = report(changed(LEAK, change))
+    assert "leak" not in text and "Never freed" not in text
+
+
+def test_a_first_try_at_32_bits_is_listed_but_is_no_finding(changed):
+    def fall_back(recording, domain):
+        domain["failed"][0]["limit_pfn"] = 0xfffff
+        domain["allocs"] += 1
+
+    text = report(changed(FAILURE, fall_back))
+    assert "Failed: 2,816 pages" in text and "request failed" not in text
+
+
+def test_a_domain_that_changed_while_it_was_read_gets_no_cause(changed):
+    def disturb(recording, domain):
+        domain["census"]["exact"] = False
+        domain["failed"][0]["free"]["exact"] = False
+
+    text = report(changed(FAILURE, disturb))
+    assert "roughly" in text and "too full" not in text
+
+
+def test_a_holders_frames_stay_text(changed):
+    path = changed(LEAK, lambda recording, domain: domain["holders"][0].update(
+        function="<b>\x1b[2J"))
+    assert "<b>\\x1b[2J" in report(path)
+    assert "&#60;b&#62;" in export("html", path)
+
+
+@pytest.mark.parametrize("change, phrase", [
+    (lambda recording, domain: domain.update(failed=9 * domain["failed"]),
+     "'failed' has more than 8"),
+    (lambda recording, domain: domain.update(census=3), "ranges"),
+    (lambda recording, domain: domain["free_side"].update(free_ns=-1),
+     "free_ns")])
+def test_a_damaged_domain_is_refused(changed, change, phrase):
+    assert_refused(run("report", changed(FAILURE, change)), 1, phrase)
