@@ -40,7 +40,7 @@ static __always_inline void free_to_cache(__u64 address, __u64 pfn, __u64 pages)
 	if (!domain)
 		return;
 	count_in(domain, calls, 1);
-	release_range(number, pfn);
+	release_range(domain, number, pfn);
 	barrier_var(order);
 	if (shared.running && order < NR_CACHED_CLASSES)
 		count_in(&domain->cache[order], frees, 1);
@@ -55,7 +55,9 @@ static __always_inline void free_entry(__u64 address, __u64 entry, __u64 unused)
 	if (!domain)
 		return;
 	count_in(domain, calls, 1);
-	release_range(number, read_word(entry + domain->layout.tree.pfn_lo));
+	domain->changed_ns = bpf_ktime_get_ns();
+	release_range(domain, number,
+		      read_word(entry + domain->layout.tree.pfn_lo));
 }
 
 /* Returns whether it could. Our allocators count their own. */

@@ -93,8 +93,12 @@ struct domain {
 	__u64 cache_flushes;
 	/* The ranges that callers were given, by the cache or by the tree. */
 	__u64 handed_out;
+	/* With --stacks: how many of those they have, and the most that they have had. */
+	__u64 held, most_held;
 	/* The calls seen, also while nothing is counted. */
 	__u64 calls;
+	/* When a call was last seen to change its tree, and when the last failing search began. */
+	__u64 changed_ns, failure_began_ns;
 
 	struct failed_request failed[MAX_FAILED_REQUESTS];
 	__u64 failed_requests; /* all, whether or not they are in @failed */

@@ -78,12 +78,14 @@ static __always_inline __u64 size_class_of(__u64 pages)
 }
 
 /* For a free of any kind, before the range can go to another caller. */
-static __always_inline void release_range(__u32 number, __u64 pfn)
+static __always_inline void release_range(struct domain *domain, __u32 number,
+					  __u64 pfn)
 {
 	struct held_key key = { number, pfn };
 
-	if (config.stacks && number != NO_DOMAIN && shared.running)
-		bpf_map_delete_elem(&held_ranges, &key);
+	if (config.stacks && shared.running &&
+	    !bpf_map_delete_elem(&held_ranges, &key))
+		count_in(domain, held, -1);
 }
 
 #endif

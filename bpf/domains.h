@@ -91,7 +91,7 @@ split_time_of(const struct counted_event *counted, __u32 tag)
 }
 
 __noinline int domain_alloc(const struct counted_event *counted, __u32 tag,
-			    __u64 result)
+			    __u64 result, __u64 began_ns)
 {
 	struct domain *domain = domain_of(counted);
 	struct domain_stats *stats;
@@ -101,6 +101,10 @@ __noinline int domain_alloc(const struct counted_event *counted, __u32 tag,
 		return 0;
 	stats = &domain->stats;
 	time = split_time_of(counted, tag);
+	if (result)
+		domain->changed_ns = bpf_ktime_get_ns();
+	else
+		domain->failure_began_ns = began_ns;
 	count_in(stats, allocs, 1);
 	count_in(stats, failures, !result);
 	count_in(stats, alloc_ns, time.wait_ns + time.work_ns);
@@ -116,6 +120,19 @@ __noinline int domain_alloc(const struct counted_event *counted, __u32 tag,
 	return 0;
 }
 
+/* At the start of free_iova(). */
+__noinline int domain_begin_free(__u64 address, __u64 pfn)
+{
+	__u32 number = number_of_domain_at(address);
+	struct domain *domain = domain_numbered(number);
+
+	if (!domain)
+		return 0;
+	domain->changed_ns = bpf_ktime_get_ns();
+	release_range(domain, number, pfn);
+	return 0;
+}
+
 __noinline int domain_free(const struct counted_event *counted, __u32 tag)
 {
 	struct domain *domain = domain_of(counted);
@@ -124,6 +141,7 @@ __noinline int domain_free(const struct counted_event *counted, __u32 tag)
 	if (!domain)
 		return 0;
 	time = split_time_of(counted, tag);
+	domain->changed_ns = bpf_ktime_get_ns();
 	count_in(&domain->stats, frees, 1);
 	count_in(&domain->free_stats, free_ns, time.wait_ns + time.work_ns);
 	count_in(&domain->free_stats, free_wait_ns, time.wait_ns);
@@ -177,8 +195,10 @@ __noinline int domain_hand_out(const struct counted_event *counted, __u64 pfn,
 	key = (struct held_key){ counted->args[ARG_DOMAIN], pfn };
 	range = (struct held_range){ stack, counted->args[ARG_PAGES],
 				     count_in(domain, handed_out, 1) };
-	if (config.stacks &&
-	    bpf_map_update_elem(&held_ranges, &key, &range, BPF_ANY))
+	if (!config.stacks)
+		return 0;
+	raise_to(&domain->most_held, count_in(domain, held, 1) + 1);
+	if (bpf_map_update_elem(&held_ranges, &key, &range, BPF_ANY))
 		__sync_fetch_and_add(&shared.held_ranges_lost, 1);
 	return 0;
 }
@@ -222,7 +242,7 @@ __noinline int place_for_failure(struct domain *domain, __u64 pages,
 __noinline int domain_failure(const struct counted_event *counted, int rounded)
 {
 	struct domain *domain = domain_of(counted);
-	__u64 pages, limit_pfn, place, calls;
+	__u64 pages, limit_pfn, place;
 	struct failed_request *failed;
 
 	if (!domain)
@@ -243,15 +263,16 @@ __noinline int domain_failure(const struct counted_event *counted, int rounded)
 		failed->pages = pages;
 		failed->limit_pfn = limit_pfn;
 		failed->count = 1;
-		calls = domain->calls;
 		if (rounded && pages <= IOVA_CACHE_MAX_PAGES)
 			pages = 1ULL << size_class_of(pages);
 		if (walk_ranges(domain, pages, limit_pfn,
 				MOST_STEPS_AFTER_FAILURE)) {
 			failed->space = domain->walk.space;
-			failed->reading = calls == domain->calls ?
-						  READING_EXACT :
-						  READING_ROUGH;
+			/* A gap that came later must not be held against the search. */
+			failed->reading =
+				domain->changed_ns < domain->failure_began_ns ?
+					READING_EXACT :
+					READING_ROUGH;
 		}
 	}
 	domain->busy = 0;

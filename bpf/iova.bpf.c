@@ -29,7 +29,8 @@ static __always_inline void alloc_returned(struct call *call, __u32 slot)
 			      &counted);
 	if (!DETAIL)
 		return;
-	domain_alloc(&counted, call->tag, call->result);
+	domain_alloc(&counted, call->tag, call->result,
+		     start - counted.ns - call->inner_ns);
 	/* Within alloc_iova_fast(), what the caller gets is not yet settled. */
 	if (outer)
 		frame_add_details(outer, detail_clock() - start);
@@ -85,11 +86,10 @@ static __always_inline void free_entered(const struct entry *entry,
 	__u64 start;
 
 	alloc_entered(entry, frame, slot);
-	if (!DETAIL || !config.stacks)
+	if (!DETAIL)
 		return;
 	start = detail_clock();
-	release_range(number_of_domain_at(frame->args[ARG_DOMAIN]),
-		      frame->args[ARG_FREED_PFN]);
+	domain_begin_free(frame->args[ARG_DOMAIN], frame->args[ARG_FREED_PFN]);
 	frame_add_details(frame_around(frame->owner & ~LEVEL_MASK,
 				       LEVEL_IOVA_CACHE),
 			  detail_clock() - start);

@@ -68,7 +68,7 @@ def test_misses_with_another_possible_cause_are_no_overflow(changed, change):
 @pytest.mark.parametrize("change", [
     lambda recording, domain: domain["holders"][0].update(
         by_quarter=[0, 10, 40, 150]),
-    lambda recording, domain: domain.update(handed_out=300),
+    lambda recording, domain: domain.update(most_held=12_000),
     lambda recording, domain: domain["census"].update(ranges=20),
     lambda recording, domain: (domain["cache"][0].update(frees=20_000),
                                domain.update(frees=201)),

@@ -7,9 +7,12 @@ import pytest
 from guests import MODULE_ON_OLDEST, ONLY_LATEST, WITHOUT_MODULES, in_guest
 from iova_cases import (BURST, LEAKED, LEAKING_FUNCTION, MAPPINGS, MIB,
                         MISSES_WITH_FIXED_DEPOT)
+from other_kernels import OUR_ALLOCATORS
 
 RECORD = "maplescope record --op alloc_iova --sampling off"
 ALLOCATORS = ["rbtree", "maple", "augmented"]
+WITH_OUR_ALLOCATORS = {"kernels": [f"gcc-{name}" for name in OUR_ALLOCATORS],
+                       "only": True}
 
 
 def summaries(job, name="report"):
@@ -145,7 +148,8 @@ def test_the_gaps_of_a_deep_tree_are_all_found(job):
     bench() {{ maplescope bench "$@" --engine kernel --allocator all; }}
     bench iova-replay --capture ../leak.capture
     bench iova-depth --live 200 --ops 1000
-    bench iova-map --live 200 --ops 1000' >report
+    bench iova-map --live 200 --ops 1000
+    bench iova-misfit --live 200' >report
 """, boot="iova-cases", **ONLY_LATEST)
 class TestLeaks:
     def test_a_leak_is_shown_with_its_stack(self, job):
@@ -153,13 +157,14 @@ class TestLeaks:
         for domain, summary in zip(domains(job)[:3], summaries(job)):
             holder, = domain["holders"]
             assert holder["ranges"] == held_and_cached(domain)[0] == LEAKED
+            assert domain["most_held"] == LEAKED + 1
             assert LEAKING_FUNCTION in functions(holder)
             assert f"a leak: {LEAKED} of the {MAPPINGS:,} ranges" in summary
             assert re.findall(r"replayed_caller_\d+", summary) == [
                 LEAKING_FUNCTION]
 
     def test_ranges_that_are_replaced_or_set_up_once_are_no_leak(self, job):
-        assert len(domains(job)) == 9
+        assert len(domains(job)) == 4 * 3
         for domain, summary in zip(domains(job)[3:], summaries(job)[3:]):
             assert sum(each["ranges"] for each in domain["holders"]) == 200
             assert "leak" not in summary and "Never freed" not in summary
@@ -173,20 +178,33 @@ export known=/sys/module/known_domain/parameters
 
 
 # Few enough that the depot is not trimmed.
-@pytest.mark.other_kernels
-@in_guest(KNOWN + f"""
+USED_BEFORE = KNOWN + f"""
 echo 5000 >$known/take
 taskset 1 echo 300 >$known/give
 taskset 2 echo 100 >$known/give
 {RECORD} --stacks -o r.json -- taskset 2 sh -c 'echo 30 >$known/take' >report
-""", boot="lazy", **MODULE_ON_OLDEST)
-def test_what_a_domain_had_before_the_recording_is_counted(job):
+"""
+
+
+def check_used_before(job):
     domain, = [each for each in domains(job) if "device" not in each]
     assert held_and_cached(domain) == (4630, 370)
     assert (domain["cache"][0]["at_start"], domain["allocs"]) == (400, 0)
     assert [holder["ranges"] for holder in domain["holders"]] == [30]
     assert any("Ranges at the end: 4,630 held by callers or reserved, and 370 "
                "in the cache." in summary for summary in summaries(job))
+
+
+@pytest.mark.other_kernels
+@in_guest(USED_BEFORE, boot="lazy", **MODULE_ON_OLDEST)
+def test_what_a_domain_had_before_the_recording_is_counted(job):
+    check_used_before(job)
+
+
+@pytest.mark.thorough
+@in_guest(USED_BEFORE, boot="lazy", **WITH_OUR_ALLOCATORS)
+def test_it_is_counted_in_a_kernel_with_our_allocator(job):
+    check_used_before(job)
 
 
 @in_guest(KNOWN + f"""
@@ -208,7 +226,7 @@ WAITS = {"free": ("free_wait_ns", "Frees wait for the lock"),
          "unmap": ("queue_wait_ns", "A flush queue's own lock is contended")}
 
 
-@in_guest(KNOWN + f"""
+BLOCKED = KNOWN + f"""
 {RECORD} --slow 1s --repeat 4 -o runs -- sh -ec '
     set -- {" ".join(WAITS)}
     shift $(ls | grep -c _ns || true)
@@ -221,9 +239,10 @@ for run in runs/*.json; do
     maplescope report $1.json >$1.report
     shift
 done
-""", boot="lazy", **MODULE_ON_OLDEST)
-@pytest.mark.parametrize("waiter", WAITS)
-def test_a_wait_on_the_free_side_is_found_and_timed(job, waiter):
+"""
+
+
+def check_wait(job, waiter):
     counter, verdict = WAITS[waiter]
     domain = max(domains(job, f"{waiter}.json"),
                  key=lambda each: each["free_side"][counter])
@@ -234,6 +253,19 @@ def test_a_wait_on_the_free_side_is_found_and_timed(job, waiter):
     # The timer's wait is within a call to free_iova().
     assert {each for _, each in WAITS.values() if each in report} == (
         {verdict, WAITS["free"][1]} if waiter == "timer" else {verdict})
+
+
+@pytest.mark.parametrize("waiter", WAITS)
+@in_guest(BLOCKED, boot="lazy", **MODULE_ON_OLDEST)
+def test_a_wait_on_the_free_side_is_found_and_timed(job, waiter):
+    check_wait(job, waiter)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("waiter", WAITS)
+@in_guest(BLOCKED, boot="lazy", **WITH_OUR_ALLOCATORS)
+def test_it_is_found_in_a_kernel_with_our_allocator(job, waiter):
+    check_wait(job, waiter)
 
 
 @pytest.mark.parametrize("probe", ["fentry", "kprobe"])

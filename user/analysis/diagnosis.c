@@ -155,18 +155,13 @@ bool is_leak(const struct recording *rec,
 	     const struct iova_domain_report *domain,
 	     const struct holder *holder)
 {
-	uint64_t still_held = 0;
-
 	if (holder->ranges < MIN_LEAK + recording_loss(rec, LOSS_OF_FREES))
 		return false;
 	for_each_in(ranges, holder->by_quarter, NR_QUARTERS)
 		if (*ranges < holder->ranges / NR_QUARTERS / 2)
 			return false;
-	for_each_in(each, domain->holders, domain->nr_holders)
-		still_held += each->ranges;
-	/* A domain that frees little is being filled. */
-	if (still_held + recording_loss(rec, LOSS_OF_HELD_RANGES) >
-	    domain->handed_out / 2)
+	/* It was filled, and a part of that may have been freed afterwards. */
+	if (domain->most_held > domain->handed_out / 2)
 		return false;
 	/* They may have taken the place of older ones, or been freed unseen. */
 	return growth_of(domain) >= holder->ranges / 2 &&

@@ -48,6 +48,7 @@ struct iova_domain_report {
 	size_t nr_failed;
 
 	uint64_t handed_out; /* ranges, by the cache or by the tree */
+	uint64_t most_held; /* of those, at one time */
 	struct holder *holders;
 	size_t nr_holders;
 	json_t *unknown;

@@ -6,7 +6,7 @@
 	" allocs failures frees allocs_32bit failures_32bit alloc_ns wait_ns" \
 	" long_searches long_search_ns number device wait_measured sizes"     \
 	" freed free_side cache cache_flushes census failed_requests failed"  \
-	" handed_out holders"
+	" handed_out most_held holders"
 
 static const struct field size_fields[] = { FIELD(size_stats, requests),
 					    FIELD(size_stats, hits),
@@ -52,6 +52,11 @@ static const struct field space_fields[] = {
 	FIELD(free_space, largest_gap),
 	FIELD(free_space, aligned_fits),
 	{},
+};
+static const struct field held_fields[] = {
+	FIELD(iova_domain_report, handed_out),
+	FIELD(iova_domain_report, most_held),
+	{}
 };
 static const struct field holder_fields[] = { FIELD(holder, ranges),
 					      FIELD(holder, pages),
@@ -156,7 +161,7 @@ static void set_holders(json_t *item, const struct iova_domain_report *domain)
 	json_t *array = json_array();
 
 	if (domain->follows_holders)
-		set_number(item, "handed_out", domain->handed_out);
+		set_fields(item, held_fields, domain);
 	for_each_in(holder, domain->holders, domain->nr_holders) {
 		json_t *object = add_item(array, NULL, holder_fields, holder),
 		       *quarters = json_array();
@@ -180,7 +185,7 @@ static void get_holders(struct reader *reader, const json_t *item,
 
 	domain->follows_holders = json_has(item, "handed_out");
 	if (domain->follows_holders)
-		domain->handed_out = get_number(reader, item, "handed_out");
+		get_fields(reader, item, held_fields, domain);
 	json_array_foreach(array, i, object) {
 		struct holder *holder =
 			APPEND(domain->holders, domain->nr_holders);

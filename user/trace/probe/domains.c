@@ -170,6 +170,7 @@ static struct iova_domain_report report_on(const struct domains *domains,
 		.follows_holders = iova->session->config.stacks &&
 				   is_followed(domains, domain),
 		.handed_out = domain->handed_out,
+		.most_held = domain->most_held,
 	};
 
 	memcpy(report.cache, domain->cache, sizeof(report.cache));
