@@ -10,7 +10,6 @@
  * A CPU's lock nests outside the depot's, and both outside the domain's.
  */
 
-#include <linux/cleanup.h>
 #include <linux/cpumask.h>
 #include <linux/log2.h>
 #include <linux/percpu.h>
@@ -76,14 +75,16 @@ static inline bool depot_shrink(struct ms_cache *cache, struct ms_depot *depot,
 				unsigned int keep)
 {
 	struct ms_magazine *magazine;
+	unsigned long flags;
+	bool too_many;
 
-	guard(spinlock_irqsave)(&depot->lock);
-	if (depot->count <= keep)
-		return false;
-	magazine = depot_take(depot);
+	spin_lock_irqsave(&depot->lock, flags);
+	too_many = depot->count > keep;
+	magazine = too_many ? depot_take(depot) : NULL;
 	magazine_give_back(cache, magazine);
+	spin_unlock_irqrestore(&depot->lock, flags);
 	kfree(magazine);
-	return true;
+	return too_many;
 }
 
 /* The profile knows it by this name, which is that of the kernel's own. */
@@ -250,10 +251,12 @@ static noinline void cache_flush(struct ms_cache *cache)
 		for_each_possible_cpu(cpu) {
 			struct ms_cpu_cache *local =
 				per_cpu_ptr(cache->cpus, cpu);
+			unsigned long flags;
 
-			guard(spinlock_irqsave)(&local->lock);
+			spin_lock_irqsave(&local->lock, flags);
 			magazine_give_back(cache, local->pairs[order].in_use);
 			magazine_give_back(cache, local->pairs[order].spare);
+			spin_unlock_irqrestore(&local->lock, flags);
 		}
 		while (depot_shrink(cache, &cache->depots[order], 0))
 			;

@@ -162,7 +162,8 @@ static int parse_option(char *word, const struct iova_event *event,
 		char *value;
 
 		if (!has(event, option->word) ||
-		    strncasecmp(word, option->text, length + !option->most))
+		    strncasecmp(word, option->text, length + !option->most) !=
+			    0)
 			continue;
 		value = word + length;
 		if (option->most &&

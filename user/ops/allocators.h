@@ -9,14 +9,14 @@
 struct allocator {
 	const char *name; /* in recordings, and for --allocator */
 	const char *title; /* "maple tree" */
-	unsigned int module_number; /* its enum ms_allocator */
-	/* It walks over the live ranges, so a long call is a long search. */
-	bool searches_linearly;
-
 	/* In the module, its alloc_iova() is ENGINE__PREFIXalloc_iova(), and so on. */
 	const char *function_prefix;
 	/* A kernel whose DMA goes through it has this structure. NULL for the stock one. */
 	const char *kernel_type;
+	unsigned int module_number; /* its enum ms_allocator */
+
+	/* It walks over the live ranges, so a long call is a long search. */
+	bool searches_linearly;
 	/* In the module, its free_iova() returns true if it has put off the free. */
 	bool free_can_be_deferred;
 	/* Its alloc_iova_fast() calls its free_iova() when it flushes the cache. */
