@@ -43,6 +43,15 @@ static __always_inline __u64 cache_of(const struct domain *domain)
 	return domain->layout.cache.start_is_pointer ? read_word(start) : start;
 }
 
+static __always_inline void mark_caching_cpu(struct domain *domain, __u32 cpu)
+{
+	__u64 *word = &domain->caching_cpus[cpu % NR_CPU_MARKS / 64];
+	__u64 bit = 1ULL << cpu % 64;
+
+	if (!(*word & bit))
+		__sync_fetch_and_or(word, bit);
+}
+
 /* Adds one CPU's magazines of one size, and with the first CPU's the depot. */
 static long count_magazines(__u32 nth, struct step_context *context)
 {
@@ -63,6 +72,8 @@ static long count_magazines(__u32 nth, struct step_context *context)
 		if (count <= layout->magazine_size)
 			ranges += count;
 	}
+	if (ranges)
+		mark_caching_cpu(domain, cpu);
 	if (!cpu)
 		ranges += (__u64)layout->magazine_size *
 			  (__u32)read_word(

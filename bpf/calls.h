@@ -12,7 +12,7 @@
 /* A call that is starting. Under fentry its pointers may be followed directly. */
 struct entry {
 	enum call_method method;
-	__u64 args[3];
+	__u64 args[4];
 };
 
 /* A call that has just returned. */
@@ -182,7 +182,8 @@ static __always_inline __u64 result_of(__u64 *ctx, int how)
 		struct entry entry = { BY_FENTRY,                              \
 				       { (nr_args) > 0 ? ctx[0] : 0,           \
 					 (nr_args) > 1 ? ctx[1] : 0,           \
-					 (nr_args) > 2 ? ctx[2] : 0 } };       \
+					 (nr_args) > 2 ? ctx[2] : 0,           \
+					 (nr_args) > 3 ? ctx[3] : 0 } };       \
                                                                                \
 		if (frame) {                                                   \
 			entered(&entry, frame, variant);                       \
@@ -205,10 +206,11 @@ static __always_inline __u64 result_of(__u64 *ctx, int how)
 	int kprobe_##name(struct pt_regs *regs)                                \
 	{                                                                      \
 		struct frame *frame = frame_open(PT_REGS_SP(regs), level);     \
-		struct entry entry = { BY_KPROBE,                              \
-				       { PT_REGS_PARM1(regs),                  \
-					 PT_REGS_PARM2(regs),                  \
-					 PT_REGS_PARM3(regs) } };              \
+		struct entry entry = {                                         \
+			BY_KPROBE,                                             \
+			{ PT_REGS_PARM1(regs), PT_REGS_PARM2(regs),            \
+			  PT_REGS_PARM3(regs), PT_REGS_PARM4(regs) }           \
+		};                                                             \
                                                                                \
 		if (frame) {                                                   \
 			entered(&entry, frame, variant);                       \
@@ -260,7 +262,9 @@ static __always_inline __u64 result_of(__u64 *ctx, int how)
 	int hook_begin(__u64 *ctx)                                             \
 	{                                                                      \
 		struct frame *frame = frame_open(ctx[0], level_of(ctx[1]));    \
-		struct entry entry = { BY_HOOK, { ctx[2], ctx[3], ctx[4] } };  \
+		struct entry entry = { BY_HOOK,                                \
+				       { ctx[2], ctx[3], ctx[4],               \
+					 ctx[1] >> MS_WHAT_FLAG_SHIFT } };     \
                                                                                \
 		if (frame) {                                                   \
 			entered(&entry, frame, ctx[1]);                        \

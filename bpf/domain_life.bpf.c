@@ -42,8 +42,10 @@ static __always_inline void free_to_cache(__u64 address, __u64 pfn, __u64 pages)
 	count_in(domain, calls, 1);
 	release_range(domain, number, pfn);
 	barrier_var(order);
-	if (shared.running && order < NR_CACHED_CLASSES)
-		count_in(&domain->cache[order], frees, 1);
+	if (!shared.running || order >= NR_CACHED_CLASSES)
+		return;
+	count_in(&domain->cache[order], frees, 1);
+	mark_caching_cpu(domain, bpf_get_smp_processor_id());
 }
 
 /* At the start of __free_iova(). */
@@ -69,7 +71,7 @@ static __always_inline bool count_ranges(struct domain *domain, __u64 *ranges)
 		*ranges = read_word(domain->address + offset);
 		return true;
 	}
-	if (!walk_ranges(domain, 1, HIGHEST_PFN, MOST_STEPS_AT_END))
+	if (!walk_ranges(domain, 1, HIGHEST_PFN, false, MOST_STEPS_AT_END))
 		return false;
 	*ranges = domain->walk.ranges;
 	return true;

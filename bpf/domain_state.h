@@ -11,6 +11,8 @@
 #define MAX_DOMAINS 1024
 #define MAX_HELD_RANGES (1 << 17)
 #define MAX_QUEUE_LOCKS (1 << 14)
+/* On a larger machine, several CPUs share a mark. */
+#define NR_CPU_MARKS 1024
 
 /* A search this long has passed thousands of ranges. */
 #define LONG_SEARCH_NS 65536
@@ -91,6 +93,8 @@ struct domain {
 	struct free_stats free_stats;
 	struct cache_stats cache[NR_CACHED_CLASSES];
 	__u64 cache_flushes;
+	/* A bit for each CPU that has used its cache, or had ranges there. */
+	__u64 caching_cpus[NR_CPU_MARKS / 64];
 	/* The ranges that callers were given, by the cache or by the tree. */
 	__u64 handed_out;
 	/* With --stacks: how many of those they have, and the most that they have had. */
@@ -102,6 +106,7 @@ struct domain {
 
 	struct failed_request failed[MAX_FAILED_REQUESTS];
 	__u64 failed_requests; /* all, whether or not they are in @failed */
+	__u64 failed_first_tries; /* of those */
 
 	/* When it was freed, or else when the recording stopped. */
 	__u64 ranges;

@@ -175,6 +175,7 @@ __noinline int domain_request(const struct counted_event *counted,
 	if (!result || order >= NR_CACHED_CLASSES)
 		return 0;
 	cache = &domain->cache[order];
+	mark_caching_cpu(domain, bpf_get_smp_processor_id());
 	raise_to(&cache->peak, size->requests - size->failures - cache->frees);
 	/* The cache was first counted when this call had taken its range. */
 	if (!inner_calls && domain->calls == 1)
@@ -197,9 +198,10 @@ __noinline int domain_hand_out(const struct counted_event *counted, __u64 pfn,
 				     count_in(domain, handed_out, 1) };
 	if (!config.stacks)
 		return 0;
-	raise_to(&domain->most_held, count_in(domain, held, 1) + 1);
 	if (bpf_map_update_elem(&held_ranges, &key, &range, BPF_ANY))
 		__sync_fetch_and_add(&shared.held_ranges_lost, 1);
+	else
+		raise_to(&domain->most_held, count_in(domain, held, 1) + 1);
 	return 0;
 }
 
@@ -218,7 +220,7 @@ domain_hand_out_entry(const struct counted_event *counted, __u32 slot,
 
 /* Counts it if it is like an earlier one. Returns a free place for it, or none: -1. */
 __noinline int place_for_failure(struct domain *domain, __u64 pages,
-				 __u64 limit_pfn)
+				 __u64 limit_pfn, enum request_kind kind)
 {
 	__u64 with_its_limit = 0;
 
@@ -229,7 +231,7 @@ __noinline int place_for_failure(struct domain *domain, __u64 pages,
 			return with_its_limit < FAILED_SIZES_PER_LIMIT ? i : -1;
 		if (failed->limit_pfn != limit_pfn)
 			continue;
-		if (failed->pages == pages) {
+		if (failed->pages == pages && failed->kind == kind) {
 			count_in(failed, count, 1);
 			return -1;
 		}
@@ -238,8 +240,9 @@ __noinline int place_for_failure(struct domain *domain, __u64 pages,
 	return -1;
 }
 
-/* For a failure that reaches the caller. alloc_iova_fast() has @rounded small sizes up. */
-__noinline int domain_failure(const struct counted_event *counted, int rounded)
+/* For a failure that reaches the caller. */
+__noinline int domain_failure(const struct counted_event *counted,
+			      enum request_kind kind)
 {
 	struct domain *domain = domain_of(counted);
 	__u64 pages, limit_pfn, place;
@@ -248,11 +251,12 @@ __noinline int domain_failure(const struct counted_event *counted, int rounded)
 	if (!domain)
 		return 0;
 	count_in(domain, failed_requests, 1);
+	count_in(domain, failed_first_tries, kind == REQUEST_FIRST_TRY);
 	pages = counted->args[ARG_PAGES];
 	limit_pfn = counted->args[ARG_LIMIT];
 	pages = pages < HIGHEST_PFN ? pages : HIGHEST_PFN;
 	limit_pfn = limit_pfn < HIGHEST_PFN ? limit_pfn : HIGHEST_PFN;
-	place = place_for_failure(domain, pages, limit_pfn);
+	place = place_for_failure(domain, pages, limit_pfn, kind);
 	barrier_var(place);
 	if (place >= MAX_FAILED_REQUESTS ||
 	    __sync_val_compare_and_swap(&domain->busy, 0, 1))
@@ -262,10 +266,14 @@ __noinline int domain_failure(const struct counted_event *counted, int rounded)
 	if (!failed->count) {
 		failed->pages = pages;
 		failed->limit_pfn = limit_pfn;
+		failed->kind = kind;
 		failed->count = 1;
-		if (rounded && pages <= IOVA_CACHE_MAX_PAGES)
+		/* alloc_iova_fast() rounds small sizes up. */
+		if ((kind == REQUEST_FAST || kind == REQUEST_FIRST_TRY) &&
+		    pages <= IOVA_CACHE_MAX_PAGES)
 			pages = 1ULL << size_class_of(pages);
 		if (walk_ranges(domain, pages, limit_pfn,
+				kind != REQUEST_UNALIGNED,
 				MOST_STEPS_AFTER_FAILURE)) {
 			failed->space = domain->walk.space;
 			/* A gap that came later must not be held against the search. */

@@ -7,10 +7,33 @@
 
 #include "bpf/domains.h"
 
+/* A frame has room for three arguments, so the fourth, a flag, rides on the size. */
+#define FLAG_IN_PAGES (1ULL << 63)
+
+static __always_inline void keep_request(const struct entry *entry,
+					 struct frame *frame)
+{
+	keep_arguments(entry, frame);
+	if (DETAIL)
+		frame->args[ARG_PAGES] =
+			(frame->args[ARG_PAGES] & ~FLAG_IN_PAGES) |
+			(entry->args[3] & 1) * FLAG_IN_PAGES;
+}
+
+static __always_inline bool take_flag(struct call *call)
+{
+	__u64 *pages = &call->counted.args[ARG_PAGES];
+	bool flag = DETAIL && *pages & FLAG_IN_PAGES;
+
+	if (DETAIL)
+		*pages &= ~FLAG_IN_PAGES;
+	return flag;
+}
+
 static __always_inline void alloc_entered(const struct entry *entry,
 					  struct frame *frame, __u32 slot)
 {
-	keep_arguments(entry, frame);
+	keep_request(entry, frame);
 	frame->tag = run_delay();
 }
 
@@ -19,6 +42,7 @@ static __always_inline void alloc_returned(struct call *call, __u32 slot)
 	struct frame *outer =
 		call_charge(call, LEVEL_IOVA_CACHE, shared.call_cost_ns);
 	__u64 start = detail_clock(), stack;
+	bool size_aligned = take_flag(call);
 	struct counted_event counted;
 
 	number_domain(call, slot);
@@ -37,13 +61,14 @@ static __always_inline void alloc_returned(struct call *call, __u32 slot)
 	else if (call->result)
 		domain_hand_out_entry(&counted, slot, call->result, stack);
 	else
-		domain_failure(&counted, false);
+		domain_failure(&counted, size_aligned ? REQUEST_ALIGNED :
+							REQUEST_UNALIGNED);
 }
 
 static __always_inline void fast_entered(const struct entry *entry,
 					 struct frame *frame, __u32 slot)
 {
-	keep_arguments(entry, frame);
+	keep_request(entry, frame);
 	frame->tag = entry->args[1] > IOVA_CACHE_MAX_PAGES;
 }
 
@@ -65,8 +90,9 @@ static __always_inline __u32 fast_path(const struct call *call)
 
 static __always_inline void fast_returned(struct call *call, __u32 slot)
 {
-	__u64 stack;
+	bool may_flush = take_flag(call);
 	struct counted_event counted;
+	__u64 stack;
 
 	number_domain(call, slot);
 	stack = call_tally_as(call, IOVA_TALLY(slot, fast_path(call)),
@@ -77,7 +103,8 @@ static __always_inline void fast_returned(struct call *call, __u32 slot)
 	if (call->result)
 		domain_hand_out(&counted, call->result, stack);
 	else
-		domain_failure(&counted, true);
+		domain_failure(&counted,
+			       may_flush ? REQUEST_FAST : REQUEST_FIRST_TRY);
 }
 
 static __always_inline void free_entered(const struct entry *entry,
@@ -85,7 +112,8 @@ static __always_inline void free_entered(const struct entry *entry,
 {
 	__u64 start;
 
-	alloc_entered(entry, frame, slot);
+	keep_arguments(entry, frame);
+	frame->tag = run_delay();
 	if (!DETAIL)
 		return;
 	start = detail_clock();
@@ -144,9 +172,9 @@ static __always_inline void deferring_free_returned(struct call *call,
 		      free_entered, kind##_returned, slot)
 
 #define SLOT_PROGRAMS(slot)                                              \
-	CALL_PROGRAMS(alloc_##slot, LEVEL_IOVA_TREE, 3, RESULT_AFTER(4), \
+	CALL_PROGRAMS(alloc_##slot, LEVEL_IOVA_TREE, 4, RESULT_AFTER(4), \
 		      alloc_entered, alloc_returned, slot)               \
-	CALL_PROGRAMS(fast_##slot, LEVEL_IOVA_CACHE, 3, RESULT_AFTER(4), \
+	CALL_PROGRAMS(fast_##slot, LEVEL_IOVA_CACHE, 4, RESULT_AFTER(4), \
 		      fast_entered, fast_returned, slot)                 \
 	FREE_PROGRAMS(free, slot, IGNORES_RESULT)                        \
 	FREE_PROGRAMS(inner_free, slot, IGNORES_RESULT)                  \

@@ -43,7 +43,7 @@ static __always_inline void pass_gap(struct range_walk *walk, __u64 end)
 		walk->space.largest_gap = pages;
 	if (pages >= walk->wanted_pages &&
 	    ((end - walk->wanted_pages) & -walk->align) >= walk->next_free)
-		walk->space.aligned_fits++;
+		walk->space.fits++;
 }
 
 /* Global, so that it is verified once. */
@@ -199,7 +199,7 @@ static __always_inline void walk_maple_allocator(struct step_context *context,
  * made the domain busy. Returns whether it got to the end within @most_steps.
  */
 __noinline int walk_ranges(struct domain *domain, __u64 pages, __u64 limit_pfn,
-			   __u32 most_steps)
+			   int size_aligned, __u32 most_steps)
 {
 	struct step_context context = { domain };
 	struct range_walk *walk;
@@ -215,7 +215,7 @@ __noinline int walk_ranges(struct domain *domain, __u64 pages, __u64 limit_pfn,
 	walk->next_free =
 		read_word(domain->address + domain->layout.tree.start_pfn);
 	/* The power of two at or above the size. */
-	walk->align = pages - 1;
+	walk->align = size_aligned ? pages - 1 : 0;
 	for (int shift = 1; shift < 64; shift *= 2)
 		walk->align |= walk->align >> shift;
 	walk->align++;

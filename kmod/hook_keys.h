@@ -22,8 +22,10 @@ enum ms_iova_call {
 
 /* The @what of an IOVA call; @allocator is an enum ms_allocator. */
 #define MS_IOVA_WHAT(allocator, call) ((allocator) << 2 | (call))
-#define MS_WHAT_ALLOCATOR(what) ((what) >> 2)
+#define MS_WHAT_ALLOCATOR(what) ((what) >> 2 & 0x3f)
 #define MS_WHAT_CALL(what) ((what)&3)
+/* This bit has an allocation's last argument: size_aligned, or flush_rcache. */
+#define MS_WHAT_FLAG_SHIFT 8
 
 /* The @what of the calls to an empty function that the job MS_HOOK_JOB makes. */
 #define MS_WHAT_NOTHING 0xfc

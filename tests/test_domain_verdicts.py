@@ -56,7 +56,7 @@ def test_a_finding_heads_the_page(changed, which, verdict):
 
 
 @pytest.mark.parametrize("change", [
-    lambda recording, domain: recording["machine"].update(cpus=64),
+    lambda recording, domain: domain.update(caching_cpus=64),
     lambda recording, domain: domain["cache"][0].update(at_end=27_877),
     lambda recording, domain: domain.pop("cache"),
     lose("withheld_calls", 10_000),
@@ -65,27 +65,46 @@ def test_misses_with_another_possible_cause_are_no_overflow(changed, change):
     assert "depot" not in report(changed(OVERFLOW, change))
 
 
+def test_cpus_that_never_used_a_domain_do_not_hide_its_overflow(changed):
+    assert "The depot overflows" in report(changed(
+        OVERFLOW, lambda recording, _: recording["machine"].update(cpus=512)))
+
+
+@pytest.mark.parametrize("in_flight", [0, 200, 2000])
+def test_ranges_in_flight_neither_hide_a_leak_nor_swell_it(changed, in_flight):
+    def add(recording, domain):
+        domain["holders"][0]["by_quarter"][3] += in_flight
+        domain["holders"][0]["ranges"] += in_flight
+
+    assert "a leak: about 200 of the 20,000" in report(changed(LEAK, add))
+
+
 @pytest.mark.parametrize("change", [
     lambda recording, domain: domain["holders"][0].update(
-        by_quarter=[0, 10, 40, 150]),
+        by_quarter=[14, 20, 49, 117]),
+    lambda recording, domain: domain["holders"][0].update(
+        by_quarter=[200, 0, 0, 0]),
     lambda recording, domain: domain.update(most_held=12_000),
     lambda recording, domain: domain["census"].update(ranges=20),
     lambda recording, domain: (domain["cache"][0].update(frees=20_000),
                                domain.update(frees=201)),
     lose("withheld_cache_frees", 190),
-], ids=["new", "filling", "not there", "no growth", "frees lost"])
+], ids=["replaced", "set up", "filling", "not there", "no growth",
+        "frees lost"])
 def test_ranges_with_another_possible_cause_are_no_leak(changed, change):
     text = report(changed(LEAK, change))
     assert "leak" not in text and "Never freed" not in text
+    assert "still held: 200 ranges" in text and "replayed_caller_2" in text
 
 
-def test_a_first_try_at_32_bits_is_listed_but_is_no_finding(changed):
-    def fall_back(recording, domain):
-        domain["failed"][0]["limit_pfn"] = 0xfffff
-        domain["allocs"] += 1
+def test_a_first_try_is_listed_but_is_not_counted_as_a_failure(changed):
+    def add_first_tries(recording, domain):
+        domain["failed"].append({"pages": 1, "limit_pfn": 0xfffff,
+                                 "count": 1000, "kind": "first_try"})
+        domain.update(failed_requests=1001, failed_first_tries=1000)
 
-    text = report(changed(FAILURE, fall_back))
-    assert "Failed: 2,816 pages" in text and "request failed" not in text
+    text = report(changed(FAILURE, add_first_tries))
+    assert "Failed 1,000 times: 1 page" in text and " 1 request failed" in text
 
 
 def test_a_domain_that_changed_while_it_was_read_gets_no_cause(changed):

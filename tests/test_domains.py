@@ -48,6 +48,7 @@ def test_a_depot_that_overflows_is_told_from_a_cold_cache(job):
             f"{MISSES_WITH_FIXED_DEPOT:,} times, where a cold cache explains "
             f"{BURST:,}") in of_old
     assert of_old.endswith("depot overflow")
+    assert old["caching_cpus"] == 1
     assert held_and_cached(old) == (0, 33 * 127 + 64)
     assert [domain["tree"] for domain in newer] == ALLOCATORS
     for domain, summary in zip(newer, of_newer):
@@ -73,18 +74,20 @@ class TestFailures:
         for domain, summary in found:
             assert domain["failed"] == [{
                 "pages": 11 * MIB, "limit_pfn": 1024 * MIB, "count": 1,
+                "kind": "unaligned",
                 "free": {"pages": 10 * MIB, "largest_gap": 10 * MIB,
-                         "aligned_fits": 0, "exact": True}}]
-            assert ("Failed: 2,816 pages, limit pfn 0x40000. Pages free up to "
-                    "there: 2,560, of which the largest gap had 2,560. The "
-                    "space was too full.") in summary
+                         "fits": 0, "exact": True}}]
+            assert ("Failed: 2,816 pages, limit pfn 0x40000, unaligned. Pages "
+                    "free up to there: 2,560, of which the largest gap had "
+                    "2,560. The space was too full.") in summary
 
     def test_an_allocator_that_refuses_what_fits_is_blamed(self, job):
         summary, = [each for each in summaries(job)
                     if "rbtree allocator of engine no_retry" in each]
-        assert ("Failed: 512 pages, limit pfn 0x40000. Pages free up to there:"
-                " 3,072, of which the largest gap had 3,072. It would have "
-                "fitted") in summary
+        for mib in (2, 11):
+            assert (f"Failed: {mib * MIB:,} pages, limit pfn 0x40000, "
+                    "unaligned. Pages free up to there: 3,072, of which the "
+                    "largest gap had 3,072. It would have fitted") in summary
 
     # The slab allocator gives a new domain the memory of the last one.
     def test_a_domain_in_reused_memory_is_a_new_one(self, job):
@@ -123,6 +126,24 @@ def test_a_flushed_cache_is_neither_an_overflow_nor_a_failure(job):
         assert "depot" not in summary
 
 
+# There are only pages 1 to 3, and an aligned request cannot have them all.
+@pytest.mark.parametrize("probe", ["auto", "fentry", "kprobe"])
+@in_guest(f"""
+printf '%s\\n' 'maplescope capture 1' 'domain 1 4096 1' \\
+    'alloc 1 1 3 3 unaligned' 'alloc-fast 1 failed 1 3 no-flush' \\
+    'alloc-fast 1 failed 1 3' 'free 1 1' 'alloc 1 failed 3 3' end >kinds
+{RECORD} --engine v6_12 --probe $probe --slow 1s -o r.json -- \\
+    maplescope bench iova-replay --engine v6_12 --capture kinds >report
+""", boot="iova-cases", **ONLY_LATEST)
+def test_each_kind_of_request_is_told_from_the_others(job, probe):
+    assert [domain["tree"] for domain in domains(job)] == ALLOCATORS
+    for domain, summary in zip(domains(job), summaries(job)):
+        assert [each["kind"] for each in domain["failed"]] == [
+            "first_try", "fast", "aligned"]
+        assert " 2 requests failed." in summary
+        assert "largest gap had 3. No gap had an aligned place" in summary
+
+
 # Of every four pages, the two in the middle are free.
 @in_guest(f"""
 {RECORD} --engine v6_12 --slow 1s -o r.json -- sh -ec '
@@ -137,7 +158,7 @@ def test_the_gaps_of_a_deep_tree_are_all_found(job):
         failed, = domain["failed"]
         assert failed["count"] == domain["failed_requests"] == 5
         assert failed["free"] == {"pages": 6000, "largest_gap": 2,
-                                  "aligned_fits": 0, "exact": True}
+                                  "fits": 0, "exact": True}
         assert {2: "No gap had an aligned place for it.",
                 3: "The space was fragmented."}[failed["pages"]] in summary
         assert held_and_cached(domain) == (3000, 0)
@@ -159,7 +180,7 @@ class TestLeaks:
             assert holder["ranges"] == held_and_cached(domain)[0] == LEAKED
             assert domain["most_held"] == LEAKED + 1
             assert LEAKING_FUNCTION in functions(holder)
-            assert f"a leak: {LEAKED} of the {MAPPINGS:,} ranges" in summary
+            assert f"a leak: about {LEAKED} of the {MAPPINGS:,} " in summary
             assert re.findall(r"replayed_caller_\d+", summary) == [
                 LEAKING_FUNCTION]
 
@@ -190,6 +211,7 @@ def check_used_before(job):
     domain, = [each for each in domains(job) if "device" not in each]
     assert held_and_cached(domain) == (4630, 370)
     assert (domain["cache"][0]["at_start"], domain["allocs"]) == (400, 0)
+    assert domain["caching_cpus"] == 2
     assert [holder["ranges"] for holder in domain["holders"]] == [30]
     assert any("Ranges at the end: 4,630 held by callers or reserved, and 370 "
                "in the cache." in summary for summary in summaries(job))

@@ -57,7 +57,8 @@ MS_DECLARE_HOOK(MS_OWN(iova_end));
 		domain_type *domain, unsigned long size, unsigned long limit, \
 		bool flag)                                                    \
 	{                                                                     \
-		return MS_BETWEEN_HOOKS(iova, what,                           \
+		return MS_BETWEEN_HOOKS(iova,                                 \
+					(what) | flag << MS_WHAT_FLAG_SHIFT,  \
 					function(domain, size, limit, flag),  \
 					domain, size, limit);                 \
 	}                                                                     \

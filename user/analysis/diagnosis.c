@@ -11,8 +11,6 @@
 #define MIN_WAIT_NS 1000000
 /* No cache has larger ones. Each CPU has two for each size. */
 #define MAGAZINE_SIZE 128
-/* Fewer ranges than this say nothing of when they were left behind. */
-#define MIN_LEAK 16
 
 static bool are_more_than_chance(const struct recording *rec,
 				 const struct domain_stats *stats)
@@ -75,7 +73,7 @@ cause_of_emptiness(const struct recording *rec,
 {
 	uint64_t warm = misses.count - misses.cold;
 	uint64_t on_other_cpus =
-		sub_or_zero(rec->machine.cpus, 1) * 2 * MAGAZINE_SIZE;
+		sub_or_zero(domain->caching_cpus, 1) * 2 * MAGAZINE_SIZE;
 	/* The fewest that giving back can have caused. */
 	uint64_t caused = sub_or_zero(MIN(misses.given_back,
 					  sub_or_zero(warm, on_other_cpus)),
@@ -148,25 +146,44 @@ static uint64_t growth_of(const struct iova_domain_report *domain)
 }
 
 /*
- * A leak leaves ranges behind all the time. Those of a ring that is refilled, or of
- * I/O in flight, are all new, and those of a set-up are all old.
+ * A leak leaves ranges behind all the time, and those of a set-up are all old. The last
+ * quarter also has those of I/O in flight, so the leak's rate is taken from the others.
  */
-bool is_leak(const struct recording *rec,
-	     const struct iova_domain_report *domain,
-	     const struct holder *holder)
+static uint64_t left_at_a_steady_rate(const struct holder *holder)
 {
-	if (holder->ranges < MIN_LEAK + recording_loss(rec, LOSS_OF_FREES))
-		return false;
+	uint64_t newest = holder->by_quarter[NR_QUARTERS - 1], older = 0,
+		 most = 0;
+
+	for_each_in(ranges, holder->by_quarter, NR_QUARTERS - 1) {
+		older += *ranges;
+		most = MAX(most, *ranges);
+	}
 	for_each_in(ranges, holder->by_quarter, NR_QUARTERS)
-		if (*ranges < holder->ranges / NR_QUARTERS / 2)
-			return false;
-	/* It was filled, and a part of that may have been freed afterwards. */
-	if (domain->most_held > domain->handed_out / 2)
-		return false;
-	/* They may have taken the place of older ones, or been freed unseen. */
-	return growth_of(domain) >= holder->ranges / 2 &&
-	       (domain->census.reading == READING_NONE ||
-		ranges_held(&domain->census) >= holder->ranges / 2);
+		if (*ranges * 2 < most)
+			return 0;
+	return older + MIN(newest, older / (NR_QUARTERS - 1));
+}
+
+uint64_t ranges_leaked(const struct recording *rec,
+		       const struct iova_domain_report *domain,
+		       const struct holder *holder)
+{
+	uint64_t left = left_at_a_steady_rate(holder);
+	/* A part of that may have been freed afterwards. */
+	bool was_filled = domain->most_held > domain->handed_out / 2;
+	/* If not, they took the place of older ones, or were freed unseen. */
+	bool has_grown = growth_of(domain) >= left / 2 &&
+			 (domain->census.reading == READING_NONE ||
+			  ranges_held(&domain->census) >= left / 2);
+
+	if (left < MIN_LEAK + recording_loss(rec, LOSS_OF_FREES))
+		return 0;
+	return has_grown && !was_filled ? left : 0;
+}
+
+uint64_t requests_refused(const struct iova_domain_report *domain)
+{
+	return sub_or_zero(domain->failed_requests, domain->failed_first_tries);
 }
 
 enum failure_cause diagnose_failure(const struct failed_request *failed)
@@ -177,8 +194,7 @@ enum failure_cause diagnose_failure(const struct failed_request *failed)
 		return FAILURE_FULL;
 	if (failed->space.largest_gap < failed->pages)
 		return FAILURE_FRAGMENTED;
-	return failed->space.aligned_fits ? FAILURE_HAD_ROOM :
-					    FAILURE_MISALIGNED;
+	return failed->space.fits ? FAILURE_HAD_ROOM : FAILURE_MISALIGNED;
 }
 
 struct diagnosis diagnose_domain(const struct recording *rec,
@@ -198,17 +214,14 @@ struct diagnosis diagnose_domain(const struct recording *rec,
 						 frees->timer_ns),
 		.others_wait = is_long_wait(domain, frees->other_wait_ns),
 		.queue_contended = is_long_wait(domain, frees->queue_wait_ns),
+		.fails = requests_refused(domain) != 0,
 	};
 
 	for (int size = 0; size < NR_CACHED_CLASSES; size++)
 		found.overflows |= diagnose_misses(rec, domain, size).cause ==
 				   MISS_OVERFLOW;
 	for_each_in(holder, domain->holders, domain->nr_holders)
-		found.leaks |= is_leak(rec, domain, holder);
-	/* For a PCI device the DMA layer tries 32 bits first, and then its real limit. */
-	for_each_in(failed, domain->failed, domain->nr_failed)
-		found.fails |= failed->limit_pfn != PFN_32BIT ||
-			       stats->allocs_32bit == stats->allocs;
+		found.leaks |= ranges_leaked(rec, domain, holder) != 0;
 	return found;
 }
 

@@ -52,9 +52,16 @@ struct misses diagnose_misses(const struct recording *rec,
 /* The ranges in a census that are not in the cache. Reserved ones are among them. */
 uint64_t ranges_held(const struct census *census);
 
-bool is_leak(const struct recording *rec,
-	     const struct iova_domain_report *domain,
-	     const struct holder *holder);
+/* Fewer ranges than this say nothing of when they were left behind. */
+#define MIN_LEAK 16
+
+/* An estimate, which leaves out the ranges that are in use. 0 if no leak shows. */
+uint64_t ranges_leaked(const struct recording *rec,
+		       const struct iova_domain_report *domain,
+		       const struct holder *holder);
+
+/* The failures that were not first tries. */
+uint64_t requests_refused(const struct iova_domain_report *domain);
 
 enum failure_cause {
 	FAILURE_UNKNOWN,

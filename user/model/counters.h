@@ -57,14 +57,23 @@ enum reading {
 
 #define MAX_FAILED_REQUESTS 8
 
+enum request_kind {
+	REQUEST_ALIGNED, /* by alloc_iova() */
+	REQUEST_UNALIGNED,
+	REQUEST_FAST, /* by alloc_iova_fast(), which aligns them all */
+	/* The same without a flush: the DMA layer then asks again, with a higher limit. */
+	REQUEST_FIRST_TRY,
+	NR_REQUEST_KINDS,
+};
+
 /* A request that failed, and the space below its limit just afterwards. */
 struct failed_request {
-	__u64 pages, limit_pfn;
-	__u64 count; /* of requests with that size and limit; the space is the first one's */
+	__u64 pages, limit_pfn, kind;
+	__u64 count; /* of such requests; the space is the first one's */
 	__u64 reading; /* of the space */
 	struct free_space {
 		__u64 pages, largest_gap;
-		__u64 aligned_fits; /* the gaps that had an aligned place for it */
+		__u64 fits; /* the gaps that had a place for it, aligned if it had to be */
 	} space;
 };
 

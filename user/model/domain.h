@@ -36,6 +36,7 @@ struct iova_domain_report {
 	struct free_stats free_stats;
 	struct cache_stats cache[NR_CACHED_CLASSES];
 	uint64_t cache_flushes; /* by requests that would otherwise have failed */
+	uint64_t caching_cpus; /* that used its cache, or had ranges there */
 
 	/* All that it had when it was freed, or else when the recording stopped. */
 	struct census {
@@ -44,6 +45,7 @@ struct iova_domain_report {
 	} census;
 
 	uint64_t failed_requests; /* of which @failed has the first few kinds */
+	uint64_t failed_first_tries; /* of those */
 	struct failed_request failed[MAX_FAILED_REQUESTS];
 	size_t nr_failed;
 

@@ -5,8 +5,8 @@
 	KEY_MEMBERS                                                           \
 	" allocs failures frees allocs_32bit failures_32bit alloc_ns wait_ns" \
 	" long_searches long_search_ns number device wait_measured sizes"     \
-	" freed free_side cache cache_flushes census failed_requests failed"  \
-	" handed_out most_held holders"
+	" freed free_side cache cache_flushes caching_cpus census"            \
+	" failed_requests failed_first_tries failed handed_out most_held holders"
 
 static const struct field size_fields[] = { FIELD(size_stats, requests),
 					    FIELD(size_stats, hits),
@@ -38,6 +38,16 @@ static const struct field cache_fields[] = {
 	FIELD(cache_stats, at_end),
 	{},
 };
+static const struct field whole_cache_fields[] = {
+	FIELD(iova_domain_report, cache_flushes),
+	FIELD(iova_domain_report, caching_cpus),
+	{}
+};
+static const struct field failure_count_fields[] = {
+	FIELD(iova_domain_report, failed_requests),
+	FIELD(iova_domain_report, failed_first_tries),
+	{}
+};
 static const struct field census_fields[] = { FIELD(census, ranges),
 					      FIELD(census, cached),
 					      {} };
@@ -50,7 +60,7 @@ static const struct field failed_fields[] = {
 static const struct field space_fields[] = {
 	FIELD(free_space, pages),
 	FIELD(free_space, largest_gap),
-	FIELD(free_space, aligned_fits),
+	FIELD(free_space, fits),
 	{},
 };
 static const struct field held_fields[] = {
@@ -102,7 +112,7 @@ static void set_cache(json_t *item, const struct iova_domain_report *domain)
 	for_each_in(size, domain->cache, NR_CACHED_CLASSES)
 		add_item(sizes, NULL, cache_fields, size);
 	set_array(item, "cache", sizes);
-	set_number(item, "cache_flushes", domain->cache_flushes);
+	set_fields(item, whole_cache_fields, domain);
 }
 
 static void get_cache(struct reader *reader, const json_t *item,
@@ -119,20 +129,29 @@ static void get_cache(struct reader *reader, const json_t *item,
 		get_fields(reader, size, cache_fields, &domain->cache[i]);
 	domain->has_cache_stats = json_array_size(sizes);
 	if (domain->has_cache_stats)
-		domain->cache_flushes =
-			get_number(reader, item, "cache_flushes");
+		get_fields(reader, item, whole_cache_fields, domain);
 }
+
+static const char *const request_kinds[NR_REQUEST_KINDS] = {
+	[REQUEST_ALIGNED] = "aligned",
+	[REQUEST_UNALIGNED] = "unaligned",
+	[REQUEST_FAST] = "fast",
+	[REQUEST_FIRST_TRY] = "first_try",
+};
 
 static void set_failures(json_t *item, const struct iova_domain_report *domain)
 {
 	json_t *array = json_array();
 
 	if (domain->failed_requests)
-		set_number(item, "failed_requests", domain->failed_requests);
-	for_each_in(failed, domain->failed, domain->nr_failed)
-		set_reading(add_item(array, NULL, failed_fields, failed),
-			    "free", failed->reading, space_fields,
+		set_fields(item, failure_count_fields, domain);
+	for_each_in(failed, domain->failed, domain->nr_failed) {
+		json_t *object = add_item(array, NULL, failed_fields, failed);
+
+		set_text(object, "kind", request_kinds[failed->kind]);
+		set_reading(object, "free", failed->reading, space_fields,
 			    &failed->space);
+	}
 	set_array(item, "failed", array);
 }
 
@@ -144,13 +163,14 @@ static void get_failures(struct reader *reader, const json_t *item,
 	size_t i;
 
 	if (json_has(item, "failed_requests"))
-		domain->failed_requests =
-			get_number(reader, item, "failed_requests");
+		get_fields(reader, item, failure_count_fields, domain);
 	json_array_foreach(array, i, object) {
 		struct failed_request *failed =
 			&domain->failed[domain->nr_failed++];
 
 		get_fields(reader, object, failed_fields, failed);
+		failed->kind = get_choice(reader, object, "kind", request_kinds,
+					  NR_REQUEST_KINDS);
 		failed->reading = get_reading(reader, object, "free",
 					      space_fields, &failed->space);
 	}

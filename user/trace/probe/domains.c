@@ -148,6 +148,19 @@ static char *device_of(const struct domain *domain)
 				  *name->driver ? " " : "", name->driver));
 }
 
+/* Exact unless CPUs share a mark, and then too high. */
+static uint64_t count_caching_cpus(const struct domain *domain,
+				   uint64_t nr_cpus)
+{
+	uint64_t count = 0;
+
+	for (uint64_t cpu = 0; cpu < nr_cpus; cpu++)
+		count += domain->caching_cpus[cpu % NR_CPU_MARKS / 64] >>
+				 cpu % 64 &
+			 1;
+	return count;
+}
+
 static struct iova_domain_report report_on(const struct domains *domains,
 					   const struct domain *domain)
 {
@@ -163,10 +176,13 @@ static struct iova_domain_report report_on(const struct domains *domains,
 		.free_stats = domain->free_stats,
 		.has_cache_stats = domain->cache_reading != READING_NONE,
 		.cache_flushes = domain->cache_flushes,
+		.caching_cpus =
+			count_caching_cpus(domain, iova->object.config.nr_cpus),
 		.census.reading =
 			MIN(domain->ranges_reading, domain->cache_reading),
 		.census.ranges = domain->ranges,
 		.failed_requests = domain->failed_requests,
+		.failed_first_tries = domain->failed_first_tries,
 		.follows_holders = iova->session->config.stacks &&
 				   is_followed(domains, domain),
 		.handed_out = domain->handed_out,

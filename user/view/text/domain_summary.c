@@ -93,10 +93,9 @@ static const char *describe_leak(const struct recording *rec,
 	uint64_t ranges = 0;
 
 	for_each_in(holder, domain->holders, domain->nr_holders)
-		if (is_leak(rec, domain, holder))
-			ranges += holder->ranges;
+		ranges += ranges_leaked(rec, domain, holder);
 	return phrase(
-		"This looks like a leak: %s of the %s ranges handed out were left behind, at a steady rate.",
+		"This looks like a leak: about %s of the %s ranges handed out were left behind, at a steady rate.",
 		count_text(ranges), count_text(domain->handed_out));
 }
 
@@ -107,10 +106,11 @@ static const char *describe_diagnosis(const struct recording *rec,
 	const char *text = "";
 
 	if (found.fails)
-		append_sentences(
-			&text, phrase("%s request%s failed.",
-				      count_text(domain->failed_requests),
-				      domain->failed_requests == 1 ? "" : "s"));
+		append_sentences(&text,
+				 phrase("%s request%s failed.",
+					count_text(requests_refused(domain)),
+					requests_refused(domain) == 1 ? "" :
+									"s"));
 	if (found.long_calls)
 		append_sentences(&text,
 				 describe_long_calls(rec, domain, found));

@@ -72,12 +72,13 @@ static void print_census(FILE *out, enum markup markup,
 	}
 	print_note(
 		out, markup,
-		"Ranges %s%s: %s held by callers or reserved, and %s in the cache.",
+		"Ranges %s%s: %s held by callers%s or reserved, and %s in the cache.",
 		domain->freed ? "when it was freed" : "at the end",
 		census->reading == READING_EXACT ?
 			"" :
 			", roughly, as it was in use",
 		count_or_none(ranges_held(census)),
+		domain->device ? ", waiting in a flush queue" : "",
 		count_or_none(census->cached));
 }
 
@@ -88,6 +89,13 @@ static const char *const failure_causes[] = {
 	[FAILURE_MISALIGNED] = "No gap had an aligned place for it.",
 	[FAILURE_HAD_ROOM] =
 		"It would have fitted: the allocator missed the gap, or had no memory.",
+};
+
+static const char *const request_kinds[NR_REQUEST_KINDS] = {
+	[REQUEST_ALIGNED] = "",
+	[REQUEST_UNALIGNED] = ", unaligned",
+	[REQUEST_FAST] = "",
+	[REQUEST_FIRST_TRY] = ", as a first try that does not flush the cache",
 };
 
 static const char *space_text(const struct failed_request *failed)
@@ -109,14 +117,15 @@ static void print_failures(FILE *out, enum markup markup,
 
 	for_each_in(failed, domain->failed, domain->nr_failed) {
 		print_note(out, markup,
-			   "Failed%s: %s page%s, limit pfn %#" PRIx64 ". %s",
+			   "Failed%s: %s page%s, limit pfn %#" PRIx64 "%s. %s",
 			   failed->count == 1 ?
 				   "" :
 				   phrase(" %s times",
 					  count_text(failed->count)),
 			   count_text(failed->pages),
 			   failed->pages == 1 ? "" : "s",
-			   (uint64_t)failed->limit_pfn, space_text(failed));
+			   (uint64_t)failed->limit_pfn,
+			   request_kinds[failed->kind], space_text(failed));
 		listed += failed->count;
 	}
 	if (domain->failed_requests > listed)
@@ -124,29 +133,37 @@ static void print_failures(FILE *out, enum markup markup,
 			   count_text(domain->failed_requests - listed));
 }
 
-static void print_leaks(FILE *out, enum markup markup,
-			const struct recording *rec,
-			const struct iova_domain_report *domain)
+static void print_holder(FILE *out, enum markup markup, const char *heading,
+			 const struct holder *holder)
 {
-	size_t seen = 0;
+	print_note(
+		out, markup,
+		"%s: %s ranges, of %s pages in all, with %s from the last quarter of the allocations. %s",
+		heading, count_text(holder->ranges), count_text(holder->pages),
+		count_or_none(holder->by_quarter[NR_QUARTERS - 1]),
+		holder->function ? "They were allocated by" :
+				   "Their stacks were not kept.");
+	if (holder->function)
+		stack_print(out, markup, &holder->stack, holder->function);
+}
 
-	for_each_in(holder, domain->holders, domain->nr_holders) {
-		if (!is_leak(rec, domain, holder) || seen++ >= LEAKS_SHOWN)
-			continue;
-		print_note(out, markup,
-			   "Never freed: %s ranges, of %s pages in all, %s",
-			   count_text(holder->ranges),
-			   count_text(holder->pages),
-			   holder->function ? "allocated by" :
-					      "whose stacks were not kept.");
-		if (holder->function)
-			stack_print(out, markup, &holder->stack,
-				    holder->function);
-	}
-	if (seen > LEAKS_SHOWN)
+/* The stacks that leak, or else the one that holds the most. */
+static void print_holders(FILE *out, enum markup markup,
+			  const struct recording *rec,
+			  const struct iova_domain_report *domain)
+{
+	size_t leaks = 0;
+
+	for_each_in(holder, domain->holders, domain->nr_holders)
+		if (ranges_leaked(rec, domain, holder) && leaks++ < LEAKS_SHOWN)
+			print_holder(out, markup, "Never freed", holder);
+	if (leaks > LEAKS_SHOWN)
 		print_note(out, markup,
 			   "The recording has the stacks of %zu more.",
-			   seen - LEAKS_SHOWN);
+			   leaks - LEAKS_SHOWN);
+	if (!leaks && domain->nr_holders && domain->holders->ranges >= MIN_LEAK)
+		print_holder(out, markup, "The most that one stack still held",
+			     domain->holders);
 }
 
 static void print_domain(FILE *out, enum markup markup,
@@ -172,7 +189,7 @@ static void print_domain(FILE *out, enum markup markup,
 			duration_text(rec->clock, search_ns));
 	print_census(out, markup, domain);
 	print_failures(out, markup, domain);
-	print_leaks(out, markup, rec, domain);
+	print_holders(out, markup, rec, domain);
 	print_sizes(out, markup, rec, domain);
 }
 
