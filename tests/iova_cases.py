@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Sequences of IOVA calls, as captures. All but one are from public reports.
+"""Sequences of IOVA calls, as captures. Most are from public reports.
 
 A guest's script finds each in the folder above its own, as `../NAME.capture`.
 """
@@ -83,8 +83,16 @@ def medley():
     yield "domain-end 1"
 
 
+def byte_pages():
+    """As in vdpa's simulator: a granule of 1, and all 64 bits."""
+    yield "domain 1 1 1"
+    for name, pages in enumerate([4096, 1, 1500]):
+        yield f"alloc 1 {name} {pages} 0xfffffffffffffffe"
+    yield "free 1 0"
+
+
 def write_cases(folder):
-    for case in (bursts, retry, leak, medley):
+    for case in (bursts, retry, leak, medley, byte_pages):
         (folder / f"{case.__name__}.capture").write_text(capture(case()))
 
 

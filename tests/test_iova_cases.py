@@ -84,6 +84,16 @@ def test_every_kind_of_line_is_played(job):
 
 
 @in_guest("""
+maplescope bench iova-replay --engine kernel --capture ../byte_pages.capture
+""", boot="iova-cases", **ONLY_LATEST)
+def test_a_page_may_be_one_byte(job):
+    runs = figures(job.text("stdout"))
+    for allocator in ALLOCATORS:
+        run = runs[f"kernel {allocator}"]
+        assert (run["ops"], run["failed_allocs"]) == (4, 0)
+
+
+@in_guest("""
 cat >c <<END
 maplescope capture 1
 domain 1 4096 1

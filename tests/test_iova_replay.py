@@ -200,6 +200,18 @@ def test_a_bad_line_is_named_with_its_cause(tmp_path, line, cause):
         assert_refused(run(*command), 1, f"{path}, line 5: ", cause)
 
 
+def test_a_page_may_be_one_byte(tmp_path):
+    path = write_capture(tmp_path / "c", iova_cases.byte_pages())
+    result, (recording,) = play(path, tmp_path / "runs", "latest")
+    for allocator in ALLOCATORS:
+        assert counts(recording, allocator)["alloc_iova", "ok"] == 3
+    assert "Allocation failed" not in words(result)
+    for line, cause in [("reserve 1 0xffffffffffffffff 1", "goes past page"),
+                        ("alloc 1 1 0x8000000000000001 9", "than 2^63 pages")]:
+        write_capture(path, ["domain 1 1 1", line])
+        assert_refused(run("replay", path, "--source", "latest"), 1, cause)
+
+
 def test_held_ranges_may_not_overlap(tmp_path):
     path = write_capture(tmp_path / "bad", [
         "domain 1 4096 1", "held 1 0x40 8", "held 1 0x47 1"])

@@ -59,13 +59,13 @@ static bool is_playable(const struct replay *replay,
 	    creates == !!replay->player.domains[step->domain])
 		return false;
 	if (creates)
-		return is_power_of_2(step->pages) && step->pages > 1 &&
-		       step->pfn;
+		return is_power_of_2(step->pages) && step->pfn;
 	most = replay->last_pfns[step->domain];
 	if (step->action == MS_IOVA_HOLD || step->action == MS_IOVA_RESERVE)
 		return step->pfn <= most && step->pages - 1 <= most - step->pfn;
 	return step->action == MS_IOVA_DESTROY ||
-	       (step->pfn <= most && step->pages - 1 < most);
+	       (step->pfn <= most && step->pages - 1 < most &&
+		step->pages - 1 <= LONG_MAX);
 }
 
 /* If the capture has more CPUs than this machine, several share one. */
@@ -96,7 +96,9 @@ static int play_step(struct replay *replay, const struct ms_iova_step *step,
 				replay->job,
 				"the granule on line %u is larger than this kernel's pages",
 				step->line);
-		replay->last_pfns[step->domain] = ULONG_MAX / step->pages;
+		/* The rbtree keeps the very last page for its anchor. */
+		replay->last_pfns[step->domain] = min_t(
+			unsigned long, ULONG_MAX / step->pages, ULONG_MAX - 1);
 	}
 	if (MS_IOVA_HAS_CPU(step->action) && move_to_cpu(replay, step->cpu))
 		return MS_JOB_FAILED;

@@ -4,6 +4,9 @@
 
 #include "unit.h"
 
+#include "capture/iova_line.h"
+#include "capture/iova_steps.h"
+#include "capture/line.h"
 #include "trace/capture/call_history.h"
 
 #define DOMAIN 0xffff888000001000
@@ -19,6 +22,24 @@
 				  .limit = LIMIT, .type = CALL_##kind, \
 				  __VA_ARGS__ })
 
+static void expect_replay_to_accept(char *text)
+{
+	struct iova_steps steps = {};
+	uint32_t number = 0;
+	char *line;
+
+	while ((line = strsep(&text, "\n")) && *line) {
+		int kind = iova_event_kind_named(capture_next_word(&line));
+		struct iova_event event;
+		struct error err;
+
+		assert_int_equal(iova_event_parse(kind, line, &event, &err), 0);
+		assert_int_equal(iova_steps_add(&steps, &event, ++number, &err),
+				 0);
+	}
+	iova_steps_free(&steps);
+}
+
 static void expect_lines(struct call_log *log, const char *lines)
 {
 	char *text;
@@ -29,6 +50,7 @@ static void expect_lines(struct call_log *log, const char *lines)
 	call_history_write(&request, log);
 	fclose(request.out);
 	assert_string_equal(text, lines);
+	expect_replay_to_accept(text);
 	free(text);
 	call_log_free(log);
 }
@@ -131,6 +153,37 @@ static void a_domain_in_the_same_memory_is_a_new_one(void **state)
 			   "calls-full\n");
 }
 
+/* As vdpa's simulator has it. */
+static void a_page_may_be_one_byte(void **state)
+{
+	struct call_log log = { .most_calls = 100 };
+	struct call_record record = { DOMAIN, ONE, .granule = 1,
+				      .type = CALL_INIT_DOMAIN };
+
+	call_log_add(&log, &record);
+	record.type = CALL_ALLOC;
+	record.limit = UINT64_MAX - 1;
+	record.pages = 4096;
+	record.pfn = 0xffffffffffffe000;
+	record.flag = true;
+	call_log_add(&log, &record);
+	expect_lines(&log,
+		     "domain 1 1 0x1\n"
+		     "alloc 1 0xffffffffffffe000 4096 0xfffffffffffffffe\n");
+}
+
+static void a_range_that_does_not_suit_the_cache_is_freed_past_it(void **state)
+{
+	struct call_log log = { .most_calls = 100 };
+
+	CALL(&log, INIT_DOMAIN, ONE);
+	CALL(&log, ALLOC, ONE, .pfn = 0x11, .pages = 3);
+	CALL(&log, FREE_FAST, ONE, .pfn = 0x11, .pages = 3);
+	expect_lines(&log, "domain 1 4096 0x1\n"
+			   "alloc 1 0x11 3 0xfff unaligned\n"
+			   "free 1 0x11\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -140,6 +193,9 @@ int main(void)
 		cmocka_unit_test(a_guessed_size_makes_a_domain_partial),
 		cmocka_unit_test(calls_with_no_other_half_are_counted_as_lost),
 		cmocka_unit_test(a_domain_in_the_same_memory_is_a_new_one),
+		cmocka_unit_test(a_page_may_be_one_byte),
+		cmocka_unit_test(
+			a_range_that_does_not_suit_the_cache_is_freed_past_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

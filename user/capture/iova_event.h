@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/param.h>
 
 /* Domains are numbered from 1. A number is free again once its domain has ended. */
 #define MAX_DOMAIN_NUMBER 65535
@@ -49,5 +50,30 @@ struct iova_event {
 	bool never_flushes; /* alloc_iova_fast() without flush_rcache */
 	bool is_partial; /* a domain that may have held more than its lines say */
 };
+
+/* The rbtree keeps the very last page for its anchor, which a granule of 1 could reach. */
+static inline uint64_t iova_last_page(uint64_t granule)
+{
+	return granule == 1 ? UINT64_MAX - 1 : UINT64_MAX / granule;
+}
+
+/* Of one range. Above 2^63 there is no power of two to align it to. */
+static inline uint64_t iova_most_pages(uint64_t granule)
+{
+	return granule == 1 ? 1ULL << 63 : UINT64_MAX / granule;
+}
+
+/*
+ * Whether the range of an allocation or a 'held' line may go in the cache, which hands a
+ * small range out again as a whole, aligned power of two.
+ */
+static inline bool iova_suits_cache(const struct iova_event *event)
+{
+	if (event->kind == IOVA_ALLOC_FAST || event->pages == 1 ||
+	    event->pages > MOST_CACHED_PAGES)
+		return true;
+	return powerof2(event->pages) && !event->is_unaligned &&
+	       (event->kind != IOVA_HELD || event->first % event->pages == 0);
+}
 
 #endif

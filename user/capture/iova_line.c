@@ -9,7 +9,7 @@
 
 /* In place of the name of an allocation that got nothing. */
 #define FAILED "failed"
-#define MIN_GRANULE 512
+/* The kernel takes any power of two up to the size of its pages. */
 #define MAX_GRANULE 65536
 
 /* What a line has after its keyword, in this order. */
@@ -72,7 +72,7 @@ static bool has(const struct iova_event *event, unsigned int word)
 static int parse_granule(char **rest, struct iova_event *event,
 			 struct error *err)
 {
-	if (capture_parse_number(rest, "the granule", MIN_GRANULE, MAX_GRANULE,
+	if (capture_parse_number(rest, "the granule", 1, MAX_GRANULE,
 				 &event->granule, err))
 		return -1;
 	if (!powerof2(event->granule))

@@ -16,8 +16,7 @@ struct named_range {
 struct domain {
 	void *ranges; /* of tsearch(), by name */
 	struct contents held;
-	uint64_t start;
-	uint64_t last_page; /* that a 64-bit address can reach */
+	uint64_t granule, start;
 	uint16_t index;
 	bool has_begun; /* with anything but held ranges */
 };
@@ -61,7 +60,7 @@ static int domain_open(struct iova_steps *steps, const struct iova_event *event,
 	*place = xcalloc(1, sizeof(**place));
 	(*place)->index = (uint16_t)steps->nr_domains++;
 	(*place)->start = event->first;
-	(*place)->last_page = UINT64_MAX / event->granule;
+	(*place)->granule = event->granule;
 	steps->partial_domains += event->is_partial;
 	return 0;
 }
@@ -71,7 +70,7 @@ static int check_pages(const struct domain *domain,
 {
 	bool is_placed = event->kind == IOVA_HELD ||
 			 event->kind == IOVA_RESERVE;
-	uint64_t most = domain->last_page;
+	uint64_t most = iova_last_page(domain->granule);
 
 	if (event->first > most || event->pages > most ||
 	    (is_placed && event->pages - 1 > most - event->first))
@@ -81,6 +80,9 @@ static int check_pages(const struct domain *domain,
 			"it goes past page %#" PRIx64
 			", the last of a 64-bit address space",
 			most);
+	if (event->pages > iova_most_pages(domain->granule))
+		return fail(err, "split it in two",
+			    "the range has more than 2^63 pages");
 	return 0;
 }
 
@@ -102,16 +104,6 @@ static int add_held(struct iova_steps *steps, struct domain *domain,
 	return 0;
 }
 
-/* The cache hands a small range out again as a whole, aligned power of two. */
-static bool suits_cache(const struct iova_event *event)
-{
-	if (event->kind == IOVA_ALLOC_FAST || event->pages == 1 ||
-	    event->pages > MOST_CACHED_PAGES)
-		return true;
-	return powerof2(event->pages) && !event->is_unaligned &&
-	       (event->kind != IOVA_HELD || event->first % event->pages == 0);
-}
-
 static int name_range(struct iova_steps *steps, struct domain *domain,
 		      const struct iova_event *event, struct ms_iova_step *step,
 		      struct error *err)
@@ -121,7 +113,7 @@ static int name_range(struct iova_steps *steps, struct domain *domain,
 
 	*range = (struct named_range){ event->name, event->pages,
 				       .line = step->line,
-				       .suits_cache = suits_cache(event) };
+				       .suits_cache = iova_suits_cache(event) };
 	found = must(tsearch(range, &domain->ranges, compare_names));
 	if (*found != range) {
 		free(range);

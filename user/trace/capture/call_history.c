@@ -3,6 +3,12 @@
 #include "trace/capture/earlier_ranges.h"
 #include "trace/capture/transcript.h"
 
+/* The entries of live ranges. */
+enum {
+	SUITS_CACHE = 1,
+	ONLY_FOR_TREE,
+};
+
 struct domain {
 	bool is_written;
 	struct contents live; /* each range is named by its first page */
@@ -23,29 +29,38 @@ static void write_event(const struct writing *writing, uint16_t index,
 	transcript_add_call(writing->request, &event);
 }
 
-/* That a 64-bit address can reach. */
-static uint64_t last_page(const struct writing *writing,
-			  const struct logged_call *call)
+static uint64_t granule_of(const struct writing *writing,
+			   const struct logged_call *call)
 {
-	return UINT64_MAX / writing->log->domains[call->domain].granule;
+	return writing->log->domains[call->domain].granule;
 }
 
-static void mark_live(struct domain *domain, uint64_t first, uint64_t pages)
+/* @event is the line that names the range, and @pages what it takes in the tree. */
+static void mark_live(struct domain *domain, const struct iova_event *event,
+		      uint64_t pages)
 {
 	contents_store(&domain->live,
-		       (struct range){ first, first + pages - 1, 1 });
+		       (struct range){ event->name, event->name + pages - 1,
+				       iova_suits_cache(event) ?
+					       SUITS_CACHE :
+					       ONLY_FOR_TREE });
 }
 
-/* Returns whether a live range had any of those pages, and sets *@name to its name. */
+/*
+ * Returns whether a live range had any of those pages, and makes @release the line that
+ * frees it. That is a plain free if the format does not let the range go in the cache.
+ */
 static bool take_live(struct domain *domain, uint64_t first, uint64_t pages,
-		      uint64_t *name)
+		      struct iova_event *release)
 {
 	const struct range *found = contents_overlap(
 		&domain->live, (struct range){ first, first + pages - 1, 0 });
 
 	if (!found)
 		return false;
-	*name = found->first;
+	release->name = found->first;
+	if (found->entry == ONLY_FOR_TREE)
+		release->kind = IOVA_FREE;
 	contents_store(&domain->live,
 		       (struct range){ found->first, found->last, 0 });
 	return true;
@@ -64,19 +79,39 @@ static void begin_domain(const struct writing *writing, uint16_t index)
 					 .first = MAX(logged->start_pfn, 1),
 					 .is_partial = earlier->is_partial });
 	for_each_in(held, earlier->held, earlier->nr_held) {
-		write_event(writing, index,
-			    (struct iova_event){ .kind = IOVA_HELD,
-						 .first = held->first,
-						 .pages = held->pages });
-		mark_live(domain, held->first, held->pages);
+		struct iova_event event = { .kind = IOVA_HELD,
+					    .first = held->first,
+					    .name = held->first,
+					    .pages = held->pages };
+
+		write_event(writing, index, event);
+		mark_live(domain, &event, held->pages);
 	}
 	/* The cache hands out first what it was given last. */
 	for (size_t i = earlier->nr_cached; i--;) {
 		struct iova_event event = { .kind = IOVA_CACHED,
 					    .cpu = earlier->cached[i].cpu };
 
-		take_live(domain, earlier->cached[i].first, 1, &event.name);
+		take_live(domain, earlier->cached[i].first, 1, &event);
 		write_event(writing, index, event);
+	}
+}
+
+/* Whatever had the pages that @call got must have been freed. */
+static void write_lost_frees(struct writing *writing,
+			     const struct logged_call *call)
+{
+	for (;;) {
+		struct iova_event event = { .kind = call->is_cache_hit ?
+							    IOVA_FREE_FAST :
+							    IOVA_FREE,
+					    .cpu = call->cpu };
+
+		if (!take_live(&writing->domains[call->domain], call->pfn,
+			       pages_in_tree(call), &event))
+			return;
+		write_event(writing, call->domain, event);
+		writing->unpaired++;
 	}
 }
 
@@ -84,29 +119,23 @@ static void write_alloc(struct writing *writing, const struct logged_call *call)
 {
 	struct domain *domain = &writing->domains[call->domain];
 	bool is_fast = call->type == CALL_ALLOC_FAST;
-	struct iova_event lost_free = { .kind = call->is_cache_hit ?
-							IOVA_FREE_FAST :
-							IOVA_FREE,
-					.cpu = call->cpu };
+	struct iova_event event = {
+		.kind = is_fast ? IOVA_ALLOC_FAST : IOVA_ALLOC,
+		.name = call->pfn,
+		.has_failed = !call->pfn,
+		.pages = call->pages,
+		.limit = MIN(call->limit,
+			     iova_last_page(granule_of(writing, call))),
+		.cpu = call->cpu,
+		.is_unaligned = !is_fast && !call->flag,
+		.never_flushes = is_fast && !call->flag,
+	};
 
-	while (call->pfn && take_live(domain, call->pfn, pages_in_tree(call),
-				      &lost_free.name)) {
-		write_event(writing, call->domain, lost_free);
-		writing->unpaired++;
-	}
-	write_event(writing, call->domain,
-		    (struct iova_event){
-			    .kind = is_fast ? IOVA_ALLOC_FAST : IOVA_ALLOC,
-			    .name = call->pfn,
-			    .has_failed = !call->pfn,
-			    .pages = call->pages,
-			    .limit = MIN(call->limit, last_page(writing, call)),
-			    .cpu = call->cpu,
-			    .is_unaligned = !is_fast && !call->flag,
-			    .never_flushes = is_fast && !call->flag,
-		    });
 	if (call->pfn)
-		mark_live(domain, call->pfn, pages_in_tree(call));
+		write_lost_frees(writing, call);
+	write_event(writing, call->domain, event);
+	if (call->pfn)
+		mark_live(domain, &event, pages_in_tree(call));
 }
 
 /* A free_iova() of what is not live is the cache's own, which a replay makes by itself. */
@@ -117,8 +146,7 @@ static void write_free(struct writing *writing, const struct logged_call *call)
 						      IOVA_FREE,
 				    .cpu = call->cpu };
 
-	if (take_live(&writing->domains[call->domain], call->pfn, 1,
-		      &event.name))
+	if (take_live(&writing->domains[call->domain], call->pfn, 1, &event))
 		write_event(writing, call->domain, event);
 	else
 		writing->unpaired += is_fast;
@@ -127,9 +155,10 @@ static void write_free(struct writing *writing, const struct logged_call *call)
 static void write_call(struct writing *writing, const struct logged_call *call)
 {
 	bool is_written = writing->domains[call->domain].is_written;
-	uint64_t last = last_page(writing, call);
+	uint64_t granule = granule_of(writing, call),
+		 last = iova_last_page(granule);
 	/* The kernel refuses any other, and the format has no way to say it. */
-	bool is_sized = call->pages - 1 < last;
+	bool is_sized = call->pages - 1 < iova_most_pages(granule);
 
 	if (call->is_inner || (!is_written && call->type == CALL_PUT_DOMAIN))
 		return;
