@@ -64,8 +64,9 @@ def test_every_kind_of_line_does_what_the_fixture_says(tmp_path):
                    "The maple allocator, against the rbtree allocator.",
                    "The augmented allocator, against the rbtree allocator.",
                    "starts from 2 ranges taken before it began",
-                   "failed at lines 18, 20; 1 of those succeeded in the capt",
-                   "Of the capture's failures, 1 succeeded.",
+                   "failed at lines 18, 20. The capture does not mark 1 of "
+                   "them `failed`.",
+                   "1 allocation that the capture marks `failed` succeeded.",
                    "Warning: the capture lost 2 IOVA calls",
                    "Warning: the capture could not list the earlier ranges",
                    "Warning: the capture reached its size limit"):
@@ -95,7 +96,7 @@ def test_only_an_rbtree_without_its_retry_refuses_what_fits(tmp_path):
     broken = edited_iova_source(tmp_path / "tree", iova_cases.without_retry)
     result, _ = play(path, tmp_path / "runs", "latest", broken)
     two, eleven = map(iova_cases.line_of_retry, (2, 11))
-    assert re.findall(r"(base|new): On (\w+) .*? failed at lines? (.*?);",
+    assert re.findall(r"(base|new): On (\w+) .*? failed at lines? (.*?)\.",
                       words(result)) == [
         ("base", "rbtree", f"{eleven}"), ("new", "rbtree", f"{two}, {eleven}"),
         ("base", "maple", f"{eleven}"), ("new", "maple", f"{eleven}"),
@@ -176,9 +177,13 @@ def test_every_way_of_saving_it_gives_the_same_figures(tmp_path):
     ("domain 2 4096 0", "the first page, 0, is not from 1"),
     ("alloc 1 1 1 255", "the range of line 4 has that name"),
     ("alloc 1 ring 1 255", "the range's name, 'ring', is not a number"),
-    ("alloc 1", "the range's name is missing"),
+    ("alloc 1", "3 fields are missing"),
+    ("alloc 1 12 0x40000 unaligned",
+     "a field is missing; write it as 'alloc DOMAIN NAME PAGES LIMIT'"),
+    ("domain 2 4096 partial", "write it as 'domain DOMAIN GRANULE START'"),
+    ("free 1 cpu=2 # 1", "write it as 'free DOMAIN NAME'"),
     ("alloc 1 2 0 255", "the number of pages, 0, is not from 1"),
-    ("alloc 1 2 1", "the limit is missing"),
+    ("alloc 1 2 1", "a field is missing"),
     ("alloc 1 2 1 0xffffffffffffffff", "not in bytes"),
     ("reserve 1 0xfffffffffffff 2", "goes past page 0xfffffffffffff"),
     ("alloc 1 2 1 255 no-flush", "write one of: unaligned, cpu=N, caller=N"),

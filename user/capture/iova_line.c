@@ -84,7 +84,7 @@ static int parse_granule(char **rest, struct iova_event *event,
 
 static int parse_name(char **rest, struct iova_event *event, struct error *err)
 {
-	char *word = capture_next_word(rest) ?: (char[]){ "" };
+	char *word = capture_next_word(rest);
 
 	event->has_failed = has(event, HAS_LIMIT) && !strcasecmp(word, FAILED);
 	return event->has_failed ?
@@ -205,10 +205,60 @@ static int parse_options(char **rest, struct iova_event *event,
 	return 0;
 }
 
+static bool starts_with_option(const char *text)
+{
+	for_each_in(option, options, ARRAY_SIZE(options))
+		if (!strncasecmp(text, option->text, strlen(option->text)))
+			return true;
+	return false;
+}
+
+/* The words of @rest that come before its options. */
+static unsigned int count_fields(const char *rest)
+{
+	char *copy = xstrdup(rest), *unread = copy, *word;
+	unsigned int count = 0;
+
+	while ((word = capture_next_word(&unread)) && !starts_with_option(word))
+		count++;
+	free(copy);
+	return count;
+}
+
+/* Most fields are numbers, so there is no telling which one is missing. */
+static int check_no_field_is_missing(const struct iova_event *event,
+				     const char *rest, struct error *err)
+{
+	/* In the order of the HAS_ bits. */
+	static const char *const fields[] = { "COUNT", "DOMAIN", "GRANULE",
+					      "NAME",  "FIRST",	 "PAGES",
+					      "LIMIT" };
+	unsigned int given = count_fields(rest), needed = 0;
+	const char *form = forms[event->kind].keyword;
+
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		needed += has(event, 1U << i);
+	if (given >= needed)
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		if (has(event, 1U << i))
+			form = phrase("%s %s", form,
+				      event->kind == IOVA_DOMAIN &&
+						      1U << i == HAS_FIRST ?
+					      "START" :
+					      fields[i]);
+	return fail(err, phrase("write it as '%s'", form), "%s missing",
+		    needed - given == 1 ?
+			    "a field is" :
+			    phrase("%u fields are", needed - given));
+}
+
 int iova_event_parse(enum iova_event_kind kind, char *rest,
 		     struct iova_event *event, struct error *err)
 {
 	*event = (struct iova_event){ .kind = (uint8_t)kind };
+	if (check_no_field_is_missing(event, rest, err))
+		return -1;
 	return parse_operands(&rest, event, err) ?:
 		       parse_options(&rest, event, err);
 }

@@ -83,20 +83,30 @@ static void report_fault(struct call_replay *self,
 		replay->other_went_wrong = true;
 }
 
+/* Whether the allocations that failed here did so in the capture too. */
+static const char *marks_text(const struct iova_summary *summary)
+{
+	const char *them = summary->failures == 1 ? "it" : "them";
+
+	if (!summary->new_failures)
+		return phrase("The capture marks %s `failed` too.", them);
+	if (summary->new_failures < summary->failures)
+		them = phrase("%s of them", count_text(summary->new_failures));
+	return phrase("The capture does not mark %s `failed`.", them);
+}
+
 static const char *failures_text(const struct iova_summary *summary)
 {
 	const char *text = "No allocation failed.";
 
 	if (summary->failures)
-		text = phrase(
-			"Allocation failed at %s; %s of those succeeded in the capture.",
-			iova_failed_lines(summary),
-			summary->new_failures ?
-				count_text(summary->new_failures) :
-				"none");
+		text = phrase("Allocation failed at %s. %s",
+			      iova_failed_lines(summary), marks_text(summary));
 	if (summary->new_successes)
-		text = phrase("%s Of the capture's failures, %s succeeded.",
-			      text, count_text(summary->new_successes));
+		text = phrase(
+			"%s %s that the capture marks `failed` succeeded.",
+			text,
+			counted_text(summary->new_successes, "allocation"));
 	return text;
 }
 
