@@ -91,6 +91,23 @@ static inline bool play_hold(const struct iova_player *player,
 	return allocator->reserve(domain, step->pfn, last);
 }
 
+/*
+ * Placing the held ranges leaves the rbtree's cursor on the lowest. A reserve does not
+ * move it, and a free moves it up to the range above the one that was freed.
+ */
+static inline bool play_move_cursor(const struct iova_player *player,
+				    const struct ms_iova_step *step)
+{
+	struct ms_domain *domain = player->domains[step->domain];
+
+	if (!step->pfn)
+		return true;
+	if (!player->allocator->reserve(domain, step->pfn, step->pfn))
+		return false;
+	player->allocator->free(domain, step->pfn);
+	return true;
+}
+
 /* Any step that is not a call. Returns false if memory ran out. */
 static inline bool play_setup(const struct iova_player *player,
 			      const struct ms_iova_step *step)
@@ -108,6 +125,8 @@ static inline bool play_setup(const struct iova_player *player,
 		return true;
 	case MS_IOVA_HOLD:
 		return play_hold(player, step);
+	case MS_IOVA_MOVE_CURSOR:
+		return play_move_cursor(player, step);
 	case MS_IOVA_CACHE:
 		play_call(player, step);
 		return true;

@@ -114,6 +114,8 @@ enum ms_iova_action {
 	MS_IOVA_DESTROY,
 	MS_IOVA_RESERVE, /* @pages from @pfn on */
 	MS_IOVA_HOLD, /* the same, as a @range that may be freed */
+	/* Puts the rbtree's cursor just above @pfn, a free page. Nothing if that is 0. */
+	MS_IOVA_MOVE_CURSOR,
 	MS_IOVA_CACHE, /* MS_IOVA_FREE_FAST, as part of the set-up */
 	/* The calls, which are timed. @pfn is an allocation's limit. */
 	MS_IOVA_FREE,

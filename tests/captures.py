@@ -5,8 +5,9 @@ from collections import Counter
 from replays import replay
 
 INDICES = 2 ** 64
-IOVA_WORDS = ("domain", "domain-end", "held", "cached", "reserve", "alloc",
-              "alloc-fast", "free", "free-fast", "calls-lost", "calls-full")
+IOVA_WORDS = ("domain", "domain-end", "held", "cursor", "cached", "reserve",
+              "alloc", "alloc-fast", "free", "free-fast", "calls-lost",
+              "calls-full")
 
 
 class Tree:

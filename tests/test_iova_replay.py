@@ -103,6 +103,30 @@ def test_only_an_rbtree_without_its_retry_refuses_what_fits(tmp_path):
         ("base", "augmented", f"{eleven}"), ("new", "augmented", f"{eleven}")]
 
 
+@pytest.mark.parametrize("floor", [0, 1 << 20])
+def test_the_first_search_starts_where_the_capture_suggests(tmp_path, floor):
+    # With no retry, whatever would have walked the whole tree fails instead.
+    broken = edited_iova_source(tmp_path / "tree", iova_cases.without_retry)
+
+    def failures(*cursor):
+        """Of three requests for 512 pages, among gaps of 600, 1,024 and 2."""
+        path = write_capture(tmp_path / "c", [
+            f"domain 1 4096 {floor + 1}", f"held 1 {floor + 0xa58} 128",
+            f"held 1 {floor + 0x4c0} 832", f"held 1 {floor + 3} 189",
+            *(f"cursor 1 {floor + page}" for page in cursor),
+            *(f"alloc 1 {name} 512 {floor + 0xad7} unaligned"
+              for name in range(3))])
+        table = replay(path, *sources(broken, broken), "--allocator", "rbtree")
+        return table.base(op="alloc_iova", path="failed", metric="count")
+
+    # It starts above the widest gap, and not at the window at page 3.
+    assert failures() == 1
+    assert failures(0x900) == 0
+    assert failures(2) == 3
+    # A page that is held stands for the free one below it.
+    assert failures(0xa60) == 0
+
+
 def test_a_range_that_is_handed_out_twice_is_caught(tmp_path):
     path = write_capture(tmp_path / "c", [
         "domain 1 4096 1", "alloc-fast 1 1 1 255", "free-fast 1 1",
@@ -195,6 +219,7 @@ def test_every_way_of_saving_it_gives_the_same_figures(tmp_path):
     ("free-fast 1 1 4", "'4' is no option of 'free-fast'"),
     ("free-fast 1 0x40", "line 3 is no aligned power of two"),
     ("held 1 0x80 1", "comes after calls on domain 1"),
+    ("cursor 1 0x80", "a 'cursor' comes after calls on domain 1"),
     ("calls-lost 0", "the count, 0, is not from 1"),
 ])
 def test_a_bad_line_is_named_with_its_cause(tmp_path, line, cause):
@@ -222,6 +247,14 @@ def test_held_ranges_may_not_overlap(tmp_path):
         "domain 1 4096 1", "held 1 0x40 8", "held 1 0x47 1"])
     assert_refused(run("replay", path, "--source", "latest"), 1, "line 4: ",
                    "overlaps another")
+
+
+def test_a_cursor_has_one_line(tmp_path):
+    path = write_capture(tmp_path / "bad", [
+        "domain 1 4096 1", "cursor 1 0xfffff", "cursor 1 0x100000",
+        "cursor 1 9"])
+    assert_refused(run("replay", path, "--source", "latest"), 1, "line 5: ",
+                   "on that side of 4 GiB already")
 
 
 def test_the_workload_needs_a_capture_of_calls():

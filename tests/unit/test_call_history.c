@@ -105,11 +105,37 @@ static void earlier_ranges_come_from_the_list_and_the_calls(void **state)
 			   "held 1 0x60 1\n"
 			   "held 1 0x50 8\n"
 			   "held 1 0x40 4\n"
+			   "cursor 1 0x70\n"
 			   "cached 1 0x60 cpu=2\n"
 			   "free-fast 1 0x40\n"
 			   "alloc 1 0x70 4 0xfff\n"
 			   "alloc-fast 1 0x60 1 0xfff no-flush cpu=2\n"
 			   "free 1 0x50\n");
+}
+
+static void each_cursor_is_where_its_first_search_ended(void **state)
+{
+	static const struct listed_range listed[] = { { 0xa0, 0xbf } };
+	struct call_log log = { .most_calls = 100 };
+
+	/* Neither a cache hit nor a failure says where the cursor was. */
+	CALL(&log, ALLOC_FAST, OTHER, .pfn = 0x900, .pages = 1, .flag = true);
+	CALL(&log, ALLOC, ONE, .pages = 64, .flag = true);
+	CALL(&log, ALLOC, ONE, .pfn = 0x100000, .pages = 1, .flag = true);
+	CALL(&log, ALLOC, ONE, .pfn = 0x800, .pages = 1, .flag = true);
+	CALL(&log, ALLOC, ONE, .pfn = 0x7ff, .pages = 1, .flag = true);
+	set_listed(&log, listed, ARRAY_SIZE(listed));
+	expect_lines(&log, "domain 1 4096 0x1\n"
+			   "held 1 0x900 1\n"
+			   "held 1 0xa0 32\n"
+			   "cursor 1 0x800\n"
+			   "cursor 1 0x100000\n"
+			   "cached 1 0x900\n"
+			   "alloc-fast 1 0x900 1 0xfff\n"
+			   "alloc 1 failed 64 0xfff\n"
+			   "alloc 1 0x100000 1 0xfff\n"
+			   "alloc 1 0x800 1 0xfff\n"
+			   "alloc 1 0x7ff 1 0xfff\n");
 }
 
 static void a_guessed_size_makes_a_domain_partial(void **state)
@@ -190,6 +216,7 @@ int main(void)
 		cmocka_unit_test(a_cached_call_stands_where_its_search_did),
 		cmocka_unit_test(
 			earlier_ranges_come_from_the_list_and_the_calls),
+		cmocka_unit_test(each_cursor_is_where_its_first_search_ended),
 		cmocka_unit_test(a_guessed_size_makes_a_domain_partial),
 		cmocka_unit_test(calls_with_no_other_half_are_counted_as_lost),
 		cmocka_unit_test(a_domain_in_the_same_memory_is_a_new_one),

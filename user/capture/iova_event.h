@@ -18,6 +18,7 @@ enum iova_event_kind {
 	IOVA_DOMAIN,
 	IOVA_DOMAIN_END,
 	IOVA_HELD, /* a range that was taken before the capture began */
+	IOVA_CURSOR, /* the rbtree's first search starts just above page @first */
 	IOVA_CACHED, /* a held range that lay in a CPU's cache then */
 	IOVA_RESERVE,
 	IOVA_ALLOC,
@@ -50,6 +51,24 @@ struct iova_event {
 	bool never_flushes; /* alloc_iova_fast() without flush_rcache */
 	bool is_partial; /* a domain that may have held more than its lines say */
 };
+
+/* The rbtree has two cursors, at which searches start. A request's limit chooses one. */
+enum iova_cursor {
+	CURSOR_BELOW_4G,
+	CURSOR_ABOVE_4G,
+	NR_IOVA_CURSORS,
+};
+
+static inline uint64_t iova_page_at_4g(uint64_t granule)
+{
+	return (1ULL << 32) / granule;
+}
+
+static inline enum iova_cursor iova_cursor_of(uint64_t granule, uint64_t page)
+{
+	return page < iova_page_at_4g(granule) ? CURSOR_BELOW_4G :
+						 CURSOR_ABOVE_4G;
+}
 
 /* The rbtree keeps the very last page for its anchor, which a granule of 1 could reach. */
 static inline uint64_t iova_last_page(uint64_t granule)

@@ -39,6 +39,7 @@ static const struct {
 					    MAY_BE_PARTIAL },
 	[IOVA_DOMAIN_END] = { "domain-end", HAS_DOMAIN },
 	[IOVA_HELD] = { "held", HAS_DOMAIN | HAS_FIRST | HAS_PAGES },
+	[IOVA_CURSOR] = { "cursor", HAS_DOMAIN | HAS_FIRST },
 	[IOVA_CACHED] = { "cached", HAS_DOMAIN | HAS_NAME | MAY_HAVE_CPU },
 	[IOVA_RESERVE] = { "reserve", HAS_DOMAIN | HAS_FIRST | HAS_PAGES },
 	[IOVA_ALLOC] = { "alloc",
@@ -109,8 +110,9 @@ static int parse_operands(char **rest, struct iova_event *event,
 	    /* An allocator returns page 0 for failure, so no domain starts there. */
 	    (has(event, HAS_FIRST) &&
 	     capture_parse_number(rest, "the first page",
-				  event->kind == IOVA_DOMAIN, UINT64_MAX,
-				  &event->first, err)) ||
+				  event->kind == IOVA_DOMAIN ||
+					  event->kind == IOVA_CURSOR,
+				  UINT64_MAX, &event->first, err)) ||
 	    (has(event, HAS_PAGES) &&
 	     capture_parse_number(rest, "the number of pages", 1, UINT64_MAX,
 				  &event->pages, err)) ||

@@ -4,6 +4,7 @@
 
 #include "base/phrase.h"
 #include "capture/contents.h"
+#include "capture/iova_cursor.h"
 #include "capture/iova_steps.h"
 
 /* A range that has been allocated, and not yet freed. */
@@ -13,12 +14,18 @@ struct named_range {
 	bool suits_cache;
 };
 
+struct cursor {
+	uint64_t given; /* the page of its 'cursor' line, or 0 */
+	uint32_t step; /* that moves it, until the page is chosen; then 0 */
+};
+
 struct domain {
 	void *ranges; /* of tsearch(), by name */
 	struct contents held;
+	struct cursor cursors[NR_IOVA_CURSORS];
 	uint64_t granule, start;
 	uint16_t index;
-	bool has_begun; /* with anything but held ranges */
+	bool has_begun; /* with anything but held ranges and cursors */
 };
 
 struct iova_loading {
@@ -104,6 +111,44 @@ static int add_held(struct iova_steps *steps, struct domain *domain,
 	return 0;
 }
 
+static int note_cursor(struct domain *domain, const struct iova_event *event,
+		       struct error *err)
+{
+	struct cursor *cursor =
+		&domain->cursors[iova_cursor_of(domain->granule, event->first)];
+
+	if (domain->has_begun)
+		return fail(err, "put it straight after the 'held' lines",
+			    "a 'cursor' comes after calls on domain %u",
+			    event->domain);
+	if (cursor->given)
+		return fail(
+			err, "keep one of the two",
+			"domain %u has a 'cursor' on that side of 4 GiB already",
+			event->domain);
+	cursor->given = event->first;
+	return 0;
+}
+
+/* A cursor's page is chosen at the first request that uses it, whose limit bounds it. */
+static void choose_cursor(struct iova_steps *steps, struct domain *domain,
+			  uint64_t limit)
+{
+	enum iova_cursor which = iova_cursor_of(domain->granule, limit);
+	struct cursor *cursor = &domain->cursors[which];
+	uint64_t first = domain->start;
+
+	if (!cursor->step)
+		return;
+	if (which == CURSOR_ABOVE_4G)
+		first = MAX(first, iova_page_at_4g(domain->granule));
+	steps->all[cursor->step].pfn =
+		cursor->given ?
+			highest_free_page(&domain->held, first, cursor->given) :
+			top_of_widest_gap(&domain->held, first, limit);
+	cursor->step = 0;
+}
+
 static int name_range(struct iova_steps *steps, struct domain *domain,
 		      const struct iova_event *event, struct ms_iova_step *step,
 		      struct error *err)
@@ -175,8 +220,11 @@ static int follow(struct iova_steps *steps, struct domain *domain,
 			step->flags |= MS_IOVA_BELOW_START;
 		return add_held(steps, domain, event, err) ?:
 			       name_range(steps, domain, event, step, err);
+	case IOVA_CURSOR:
+		return note_cursor(domain, event, err);
 	case IOVA_ALLOC:
 	case IOVA_ALLOC_FAST:
+		choose_cursor(steps, domain, event->limit);
 		return event->has_failed ?
 			       0 :
 			       name_range(steps, domain, event, step, err);
@@ -236,6 +284,30 @@ static void append(struct iova_steps *steps, struct ms_iova_step step,
 	steps->nr_calls += MS_IOVA_IS_CALL(step.action);
 }
 
+/* Ends the set-up of what the domain held, with a step for each cursor. */
+static void domain_begin(struct iova_steps *steps, struct domain *domain,
+			 uint32_t line)
+{
+	domain->has_begun = true;
+	if (!domain->held.nr_ranges)
+		return;
+	for_each_in(cursor, domain->cursors, NR_IOVA_CURSORS) {
+		cursor->step = steps->count;
+		append(steps,
+		       (struct ms_iova_step){ .pages = 1,
+					      .line = line,
+					      .domain = domain->index,
+					      .action = MS_IOVA_MOVE_CURSOR },
+		       0);
+	}
+}
+
+static bool describes_start(const struct iova_event *event)
+{
+	return event->kind == IOVA_DOMAIN || event->kind == IOVA_HELD ||
+	       event->kind == IOVA_CURSOR;
+}
+
 int iova_steps_add(void *context, const struct iova_event *event, uint32_t line,
 		   struct error *err)
 {
@@ -258,12 +330,13 @@ int iova_steps_add(void *context, const struct iova_event *event, uint32_t line,
 			err,
 			"keep its 'domain' line before this one, and its 'domain-end' after",
 			"there is no domain %u at this point", event->domain);
+	if (!(*domain)->has_begun && !describes_start(event))
+		domain_begin(steps, *domain, line);
 	if (follow(steps, *domain, event, &step, err))
 		return -1;
 	step.domain = (*domain)->index;
-	append(steps, step, event->cpu);
-	(*domain)->has_begun |= event->kind != IOVA_DOMAIN &&
-				event->kind != IOVA_HELD;
+	if (event->kind != IOVA_CURSOR)
+		append(steps, step, event->cpu);
 	if (event->kind == IOVA_DOMAIN_END)
 		domain_close(domain);
 	return 0;

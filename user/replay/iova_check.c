@@ -51,6 +51,8 @@ static const char *follow(struct domain *domain, uint64_t *firsts,
 	case MS_IOVA_DESTROY:
 		contents_free(&domain->taken);
 		return NULL;
+	case MS_IOVA_MOVE_CURSOR:
+		return NULL;
 	case MS_IOVA_HOLD:
 		firsts[step->range] = first;
 		__attribute__((fallthrough));

@@ -87,6 +87,11 @@ static void begin_domain(const struct writing *writing, uint16_t index)
 		write_event(writing, index, event);
 		mark_live(domain, &event, held->pages);
 	}
+	for_each_in(page, earlier->first_found, NR_IOVA_CURSORS)
+		if (*page && earlier->nr_held)
+			write_event(writing, index,
+				    (struct iova_event){ .kind = IOVA_CURSOR,
+							 .first = *page });
 	/* The cache hands out first what it was given last. */
 	for (size_t i = earlier->nr_cached; i--;) {
 		struct iova_event event = { .kind = IOVA_CACHED,

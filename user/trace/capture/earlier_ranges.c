@@ -50,16 +50,30 @@ static void follow_unsized_free(struct earlier_ranges *earlier,
 	hold(earlier, range);
 }
 
+static void note_search(struct earlier_ranges *earlier,
+			const struct logged_domain *domain, uint64_t pfn)
+{
+	uint64_t *first =
+		&earlier->first_found[iova_cursor_of(domain->granule, pfn)];
+
+	if (!*first)
+		*first = pfn;
+}
+
 static void follow(struct earlier_ranges *earlier,
 		   const struct logged_domain *domain,
 		   const struct logged_call *call)
 {
 	struct range range = { call->pfn, call->pfn + pages_in_tree(call) - 1,
 			       1 };
+	bool is_alloc = call->type == CALL_ALLOC ||
+			call->type == CALL_ALLOC_FAST;
 	bool is_free = call->type == CALL_FREE || call->type == CALL_FREE_FAST;
 
 	if (!domain->is_older || !call->pfn)
 		return;
+	if (is_alloc && !call->is_cache_hit)
+		note_search(earlier, domain, call->pfn);
 	if (call->type == CALL_FREE && !call->pages) {
 		follow_unsized_free(earlier, domain, call->pfn);
 		return;

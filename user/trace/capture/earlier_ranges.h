@@ -9,6 +9,7 @@
  */
 
 #include "capture/contents.h"
+#include "capture/iova_event.h"
 #include "trace/capture/call_log.h"
 
 struct earlier_range {
@@ -22,6 +23,8 @@ struct earlier_ranges {
 	size_t nr_held;
 	struct earlier_range *cached; /* of those, in the order of their use */
 	size_t nr_cached;
+	/* The first page that a search found on each side of 4 GiB, or 0. */
+	uint64_t first_found[NR_IOVA_CURSORS];
 	bool is_partial; /* some are missing, or their sizes are guessed */
 
 	struct contents touched; /* for earlier_ranges.c alone */
