@@ -26,7 +26,7 @@ def calls_of(recording, op, path, allocator="rbtree"):
 def searches_over(ns, recording, allocator):
     series, = [each for each in recording.json["series"]
                if (each["op"], each["tree"], each["path"])
-               == ("alloc_iova", allocator, "ok")]
+               in [(op, allocator, "ok") for op in ("alloc_iova", "search")]]
     return sum(count for low, count in series["buckets"] if low > ns)
 
 
@@ -62,9 +62,11 @@ def test_a_capture_of_a_replay_is_what_was_played(job, tmp_path):
         if word[:5] == "alloc" or what not in failed]
     # The same source in user space goes the same way as the kernel did.
     again = replayed(capture.path, tmp_path)
-    for op, path in [("alloc_iova", "ok"), ("alloc_iova", "failed"),
-                     *(("alloc_iova_fast", path) for path in FAST_PATHS)]:
-        assert calls_of(again, op, path) == calls_of(kernel, op, path) > 0
+    for op, recorded, paths in [("search", "alloc_iova", ["ok", "failed"]),
+                                ("alloc_fast", "alloc_iova_fast", FAST_PATHS)]:
+        for path in paths:
+            assert calls_of(again, op, path) == calls_of(kernel, recorded,
+                                                         path) > 0
 
 
 @in_guest("""
@@ -109,7 +111,7 @@ def test_a_devices_calls_are_kept_beside_the_stores(job, tmp_path):
     # Every domain reserves this window, through which interrupts are sent.
     assert ["1", "0xfee00", "256"] in capture.lines_of("held")
     again = replayed(capture.path, tmp_path / "runs")
-    assert calls_of(again, "alloc_iova_fast", "oversize") == len(large)
+    assert calls_of(again, "alloc_fast", "oversize") == len(large)
 
     small = Capture(job.folder / "small")
     assert small.calls[-1] == ["calls-full"] and not small.trees

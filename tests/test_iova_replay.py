@@ -30,10 +30,8 @@ def play(capture, folder, *trees):
 
 def counts(recording, allocator):
     return {(row["op"], row["path"]): int(row["count"])
-            for row in recording.select(op="alloc_iova", tree=allocator)
-            + recording.select(op="alloc_iova_fast", tree=allocator)
-            + recording.select(op="free_iova", tree=allocator)
-            if row["count"] != "0"}
+            for row in recording.rows
+            if row["tree"] == allocator and row["count"] != "0"}
 
 
 def edited_iova_source(folder, change):
@@ -52,14 +50,17 @@ def test_every_kind_of_line_does_what_the_fixture_says(tmp_path):
     result, (recording,) = play(FIXTURE, tmp_path / "runs", "latest")
     for allocator in ALLOCATORS:
         assert counts(recording, allocator) == {
-            ("alloc_iova_fast", "cache_hit"): 1,
-            ("alloc_iova_fast", "cache_miss"): 2,
-            ("alloc_iova_fast", "oversize"): 1,
-            ("alloc_iova_fast", "failed"): 1,
-            ("alloc_iova", "ok"): 4,
-            ("alloc_iova", "failed"): 2,
-            # The second is of what only the replay got.
-            ("free_iova", "ok"): 2}
+            ("alloc", "ok"): 1,
+            ("alloc", "failed"): 1,
+            ("alloc_fast", "cache_hit"): 1,
+            ("alloc_fast", "cache_miss"): 2,
+            ("alloc_fast", "oversize"): 1,
+            ("alloc_fast", "failed"): 1,
+            # The other has nothing to free.
+            ("free", "ok"): 1,
+            ("free_fast", "ok"): 1,
+            ("search", "ok"): 4,
+            ("search", "failed"): 2}
     for phrase in ("has 10 IOVA calls, on 2 domains and 2 CPUs",
                    "The maple allocator, against the rbtree allocator.",
                    "The augmented allocator, against the rbtree allocator.",
@@ -84,7 +85,7 @@ def test_csv_names_the_allocators_and_passes_the_warnings_on():
 def test_bursts_overflow_only_the_old_depot(tmp_path):
     path = write_capture(tmp_path / "bursts", iova_cases.bursts())
     result, (old, new) = play(path, tmp_path / "runs", "6.1", "6.12")
-    miss = ("alloc_iova_fast", "cache_miss")
+    miss = ("alloc_fast", "cache_miss")
     assert counts(old, "rbtree")[miss] == 27_877
     assert counts(old, "augmented")[miss] == 8192
     assert [counts(new, each)[miss] for each in ALLOCATORS] == [8192] * 3
@@ -117,7 +118,8 @@ def test_the_first_search_starts_where_the_capture_suggests(tmp_path, floor):
             *(f"alloc 1 {name} 512 {floor + 0xad7} unaligned"
               for name in range(3))])
         table = replay(path, *sources(broken, broken), "--allocator", "rbtree")
-        return table.base(op="alloc_iova", path="failed", metric="count")
+        return sum(int(row["base"]) for row in table.select(
+            op="alloc", path="failed", metric="count"))
 
     # It starts above the widest gap, and not at the window at page 3.
     assert failures() == 1
@@ -153,6 +155,43 @@ def test_a_slower_patch_fails_a_bisection(tmp_path):
     assert "a cost rose by more than 50%" in result.stderr
 
 
+def test_the_total_is_of_the_captured_calls(tmp_path):
+    # The last call flushes the cache, which each allocator does its own way.
+    path = write_capture(tmp_path / "c", [
+        "domain 1 4096 1",
+        *(f"alloc-fast 1 {name} 1 1023" for name in range(1000)),
+        *(f"free-fast 1 {name}" for name in range(1000)),
+        "alloc-fast 1 0 512 1023"])
+    play(path, tmp_path / "runs", "latest")
+    table = Table(run("compare", "--allocators", "--format", "csv",
+                      tmp_path / "runs/side-1/run-0001.json").stdout)
+    totals = table.select(op="iova", metric="count")
+    assert {(row["base"], row["new"]) for row in totals} == {("2001", "2001")}
+    for side in "base", "new":
+        def time_of(*ops):
+            return sum(float(row[side]) for op in ops
+                       for row in table.select(op=op, metric="total_ns"))
+
+        assert time_of("iova") == pytest.approx(
+            time_of("alloc_fast", "free_fast"))
+        assert time_of("search") > 0
+
+
+def test_a_slower_cache_fails_a_bisection_with_no_search(tmp_path):
+    path = write_capture(tmp_path / "c", [
+        "domain 1 4096 1", "held 1 255 1", "cached 1 255",
+        *["alloc-fast 1 1 1 255", "free-fast 1 1"] * 500])
+    slow = edited_iova_source(tmp_path / "b", lambda text: text.replace(
+        "iova_pfn = iova_rcache_get(",
+        "for (volatile int i = 0; i < 20000; i++) ; "
+        "iova_pfn = iova_rcache_get("))
+    result = run("replay", path, *sources("latest", slow), "--allocator",
+                 "rbtree", "--fail-above", "50%")
+    assert result.returncode == 1, result.stderr
+    assert "of all captured calls" in result.stderr
+    assert "Total IOVA time changed by x" in words(result)
+
+
 def test_stores_and_calls_in_one_file_are_both_played(tmp_path):
     stores = CAPTURE_FIXTURE.read_text().rpartition("end")[0]
     (tmp_path / "both").write_text(
@@ -160,16 +199,16 @@ def test_stores_and_calls_in_one_file_are_both_played(tmp_path):
 
     def operations(*options):
         table = replay(tmp_path / "both", "--source", "latest", *options)
-        return {row["op"] for row in table.rows} & {"store", "alloc_iova"}
+        return {row["op"] for row in table.rows} & {"store", "search"}
 
-    assert operations("-o", tmp_path / "runs") == {"store", "alloc_iova"}
+    assert operations("-o", tmp_path / "runs") == {"store", "search"}
     assert sorted(side.name for side in (tmp_path / "runs").iterdir()) == [
         "side-1", "side-1-calls"]
     assert run("compare", "--allocators",
                tmp_path / "runs/side-1-calls").returncode == 0
     assert operations("--only", "stores") == {"store"}
     assert operations("--source", "latest") == {"store"}
-    assert operations("--only", "calls") == {"alloc_iova"}
+    assert operations("--only", "calls") == {"search"}
     assert_refused(run("replay", FIXTURE, "--source", "latest", "--only",
                        "stores"), 1, "has no store to replay")
 
@@ -188,7 +227,7 @@ def test_every_way_of_saving_it_gives_the_same_figures(tmp_path):
         (tmp_path / name).write_bytes(content)
         figures.append(replay(tmp_path / name, "--source", "latest",
                               "--allocator", "maple").without_times())
-    assert ("alloc_iova", "rbtree", "ok", "count", "4", "4") in figures[0]
+    assert ("search", "rbtree", "ok", "count", "4", "4") in figures[0]
     assert all(each == figures[0] for each in figures)
 
 
@@ -234,7 +273,7 @@ def test_a_page_may_be_one_byte(tmp_path):
     path = write_capture(tmp_path / "c", iova_cases.byte_pages())
     result, (recording,) = play(path, tmp_path / "runs", "latest")
     for allocator in ALLOCATORS:
-        assert counts(recording, allocator)["alloc_iova", "ok"] == 3
+        assert counts(recording, allocator)["search", "ok"] == 3
     assert "Allocation failed" not in words(result)
     for line, cause in [("reserve 1 0xffffffffffffffff 1", "goes past page"),
                         ("alloc 1 1 0x8000000000000001 9", "than 2^63 pages")]:

@@ -33,7 +33,7 @@ prepare_iova_files() {
 	sed -i -E 's,^#\s*include <(linux/rbtree\w*\.h)>,#include "include/\1",
 		s,^#\s*include <(linux|asm|trace|kunit)/.*,,' "${IOVA_FILES[@]}" "${ours[@]}"
 	# Calls are indented, and definitions are not.
-	sed -i -E '/^\s/ s/\b(alloc_iova|free_iova)\(/watched_&/g' {drivers/iommu,kernel/iova}/iova.c
+	sed -i -E '/^\s/ s/\balloc_iova\(/watched_&/g' {drivers/iommu,kernel/iova}/iova.c
 }
 
 # link_iova_player ALLOCATOR TYPES-FILE ALLOCATOR-FILE

@@ -4,7 +4,7 @@
 
 /*
  * The functions of an iova.h, as the table that kmod/iova_player.h calls. The file that
- * includes this has them, and the two watched_ functions.
+ * includes this has them, and watched_alloc_iova().
  */
 
 #include "kmod/allocator.h"
@@ -41,7 +41,7 @@ static unsigned long alloc_range(struct ms_domain *domain, unsigned long pages,
 
 static bool free_range(struct ms_domain *domain, unsigned long pfn)
 {
-	watched_free_iova(&domain->iovad, pfn);
+	free_iova(&domain->iovad, pfn);
 	return false;
 }
 

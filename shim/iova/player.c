@@ -13,12 +13,11 @@
 #include "include/linux/maple_tree.h"
 #include "include/linux/rbtree_augmented.h"
 
-/* The allocator's own calls to alloc_iova() and free_iova() have been renamed to these. */
+/* The allocator's own calls to alloc_iova() have been renamed to this. */
 struct iova_domain;
 static struct iova *watched_alloc_iova(struct iova_domain *domain,
 				       unsigned long size, unsigned long limit,
 				       bool aligned);
-static void watched_free_iova(struct iova_domain *domain, unsigned long pfn);
 
 #include TYPES_FILE
 #include ALLOCATOR_FILE
@@ -40,7 +39,7 @@ static inline u64 ms_now(void)
 
 unsigned int shim_nr_cpus, shim_cpu;
 static struct iova_run *this_run;
-static bool times_tree_calls;
+static bool times_searches;
 
 void shim_fault(const char *what, const char *function, int line)
 {
@@ -48,37 +47,28 @@ void shim_fault(const char *what, const char *function, int line)
 	_exit(EXIT_FAILURE);
 }
 
-static void add_tree_call(enum tree_call_kind kind, u64 ns)
+static void add_search(bool has_failed, u64 ns)
 {
-	if (this_run->nr_tree_calls == this_run->room_for_tree_calls)
-		shim_fault("searching or freeing without end", NULL, 0);
-	this_run->tree_calls[this_run->nr_tree_calls++] =
-		(struct tree_call){ this_run->progress.step, kind, (float)ns };
+	if (this_run->nr_searches == this_run->room_for_searches)
+		shim_fault("searching without end", NULL, 0);
+	this_run->searches[this_run->nr_searches++] =
+		(struct tree_search){ this_run->progress.step, has_failed,
+				      (float)ns };
 }
 
 static struct iova *watched_alloc_iova(struct iova_domain *domain,
 				       unsigned long size, unsigned long limit,
 				       bool aligned)
 {
-	u64 start = times_tree_calls ? ms_now() : 0;
+	u64 start = times_searches ? ms_now() : 0;
 	struct iova *range = alloc_iova(domain, size, limit, aligned);
 
 	if (start)
-		add_tree_call(range ? TREE_ALLOC_OK : TREE_ALLOC_FAILED,
-			      ms_now() - start);
+		add_search(!range, ms_now() - start);
 	return range;
 }
 
-static void watched_free_iova(struct iova_domain *domain, unsigned long pfn)
-{
-	u64 start = times_tree_calls ? ms_now() : 0;
-
-	free_iova(domain, pfn);
-	if (start)
-		add_tree_call(TREE_FREE, ms_now() - start);
-}
-
-static void play(const struct iova_player *player, bool with_tree_calls)
+static void play(const struct iova_player *player, bool with_searches)
 {
 	for (uint32_t index = 0; index < this_run->nr_steps; index++) {
 		const struct ms_iova_step *step = &this_run->steps[index];
@@ -86,7 +76,7 @@ static void play(const struct iova_player *player, bool with_tree_calls)
 
 		this_run->progress.step = index;
 		shim_cpu = step->cpu;
-		times_tree_calls = with_tree_calls && is_call;
+		times_searches = with_searches && is_call;
 		if (is_call)
 			this_run->outcomes[index] = play_call(player, step);
 		else if (!play_setup(player, step))
@@ -94,7 +84,7 @@ static void play(const struct iova_player *player, bool with_tree_calls)
 				   NULL, 0);
 		this_run->progress.beats++;
 	}
-	times_tree_calls = false;
+	times_searches = false;
 	play_end(player, this_run->nr_domains);
 	rcu_barrier();
 	nodes_reset();

@@ -10,17 +10,10 @@
 #include "kmod/uapi.h"
 #include "shim/player.h"
 
-enum tree_call_kind {
-	TREE_ALLOC_OK,
-	TREE_ALLOC_FAILED,
-	TREE_FREE,
-	NR_TREE_CALL_KINDS,
-};
-
-/* A call of alloc_iova() or free_iova(): a step's own, or one that the cache made in it. */
-struct tree_call {
+/* A call of alloc_iova(): a step's own, or one that the cache made in it. */
+struct tree_search {
 	uint32_t step;
-	uint32_t kind; /* enum tree_call_kind */
+	uint32_t has_failed;
 	float ns;
 };
 
@@ -28,13 +21,13 @@ struct tree_call {
 struct iova_run {
 	const struct ms_iova_step *steps;
 	uint32_t nr_steps, nr_domains, nr_ranges, nr_cpus;
-	uint64_t room_for_tree_calls;
+	uint64_t room_for_searches;
 
 	/* The player fills these in. */
 	struct progress progress;
 	struct ms_iova_outcome *outcomes; /* one for each step */
-	struct tree_call *tree_calls;
-	uint64_t nr_tree_calls;
+	struct tree_search *searches;
+	uint64_t nr_searches;
 	float clock_ns; /* what the clock reads around no work */
 };
 

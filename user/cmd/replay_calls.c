@@ -116,14 +116,10 @@ static const char *how_it_fared(const struct call_replay *self,
 	struct iova_summary summary = iova_mean_summary(&self->runs, contender);
 	enum clock_kind clock = self->replay->machine->clock;
 
-	return phrase(
-		"On %s the calls took %s, the cache's work included, and the slowest %s, at line %" PRIu32
-		". %s",
-		contender->allocator->name,
-		duration_text(clock,
-			      (double)(summary.alloc_ns + summary.free_ns)),
-		duration_text(clock, (double)summary.slowest_ns),
-		summary.slowest_line, failures_text(&summary));
+	return phrase("On %s the slowest call took %s, at line %" PRIu32 ". %s",
+		      contender->allocator->name,
+		      duration_text(clock, (double)summary.slowest_ns),
+		      summary.slowest_line, failures_text(&summary));
 }
 
 static struct recording *begin_recording(const struct call_replay *self,

@@ -22,6 +22,9 @@ const struct operation *operation_named(const char *name)
 	for_each_operation(op)
 		if (!strcmp(op->name, name))
 			return op;
+	for_each_in(op, replay_operations, NR_REPLAY_OPERATIONS)
+		if (!strcmp(op->name, name))
+			return op;
 	return &no_operation;
 }
 

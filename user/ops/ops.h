@@ -127,4 +127,16 @@ extern const struct operation *const replayed_request;
 extern const struct operation *const replayed_search;
 extern const struct operation *const replayed_free;
 
+enum replay_operation {
+	CAPTURED_ALLOC,
+	CAPTURED_ALLOC_FAST,
+	CAPTURED_FREE,
+	CAPTURED_FREE_FAST,
+	TREE_SEARCH, /* within either kind of allocation, and so in no total */
+	NR_REPLAY_OPERATIONS,
+};
+
+/* Those of a replay of IOVA calls. They cannot be recorded, so the table lacks them. */
+extern const struct operation replay_operations[NR_REPLAY_OPERATIONS];
+
 #endif

@@ -7,26 +7,35 @@
 #include "replay/iova_recordings.h"
 #include "replay/recordings.h"
 
-/* The series of a run. Those of the tree's calls come first, by their kind. */
+/* The series of a run. */
 enum {
-	CACHE_HIT = NR_TREE_CALL_KINDS,
+	ALLOC_OK,
+	ALLOC_FAILED,
+	CACHE_HIT,
 	CACHE_MISS,
 	OVERSIZE,
-	CACHE_FAILED,
+	ALLOC_FAST_FAILED,
+	FREE,
+	FREE_FAST,
+	SEARCH_OK,
+	SEARCH_FAILED,
 	NR_SERIES,
 };
 
 static const struct {
-	const struct operation *const *op;
+	enum replay_operation op;
 	const char *path;
 } names[NR_SERIES] = {
-	[TREE_ALLOC_OK] = { &replayed_search, "ok" },
-	[TREE_ALLOC_FAILED] = { &replayed_search, "failed" },
-	[TREE_FREE] = { &replayed_free, "ok" },
-	[CACHE_HIT] = { &replayed_request, "cache_hit" },
-	[CACHE_MISS] = { &replayed_request, "cache_miss" },
-	[OVERSIZE] = { &replayed_request, "oversize" },
-	[CACHE_FAILED] = { &replayed_request, "failed" },
+	[ALLOC_OK] = { CAPTURED_ALLOC, "ok" },
+	[ALLOC_FAILED] = { CAPTURED_ALLOC, "failed" },
+	[CACHE_HIT] = { CAPTURED_ALLOC_FAST, "cache_hit" },
+	[CACHE_MISS] = { CAPTURED_ALLOC_FAST, "cache_miss" },
+	[OVERSIZE] = { CAPTURED_ALLOC_FAST, "oversize" },
+	[ALLOC_FAST_FAILED] = { CAPTURED_ALLOC_FAST, "failed" },
+	[FREE] = { CAPTURED_FREE, "ok" },
+	[FREE_FAST] = { CAPTURED_FREE_FAST, "ok" },
+	[SEARCH_OK] = { TREE_SEARCH, "ok" },
+	[SEARCH_FAILED] = { TREE_SEARCH, "failed" },
 };
 
 void iova_note_capture(struct recording *rec, const struct steps *steps)
@@ -52,12 +61,18 @@ void iova_note_capture(struct recording *rec, const struct steps *steps)
 		"Replayed in user space, on one thread: locks and slab are stand-ins, and no timer trims the cache's depot.");
 }
 
-static int series_of_request(const struct ms_iova_step *step, uint64_t pfn,
-			     bool reached_tree)
+static int series_of_call(const struct ms_iova_step *step, uint64_t pfn,
+			  bool has_searched)
 {
+	if (step->action == MS_IOVA_FREE)
+		return FREE;
+	if (step->action == MS_IOVA_FREE_FAST)
+		return FREE_FAST;
+	if (step->action == MS_IOVA_ALLOC)
+		return pfn ? ALLOC_OK : ALLOC_FAILED;
 	if (!pfn)
-		return CACHE_FAILED;
-	if (!reached_tree)
+		return ALLOC_FAST_FAILED;
+	if (!has_searched)
 		return CACHE_HIT;
 	return step->pages > MOST_CACHED_PAGES ? OVERSIZE : CACHE_MISS;
 }
@@ -66,25 +81,29 @@ static void count_calls(struct hist hists[NR_SERIES],
 			const struct iova_steps *steps,
 			const struct contender *contender, const float *ns)
 {
-	const struct tree_call *calls = contender->tree_calls;
+	const struct tree_search *searches = contender->searches;
 	uint64_t next = 0;
 
 	for (uint32_t index = 0; index < steps->count; index++) {
 		const struct ms_iova_step *step = &steps->all[index];
-		bool reached_tree = false;
+		uint64_t pfn = contender->outcomes[index].pfn;
+		bool has_searched = false;
 
-		for (; next < contender->nr_tree_calls &&
-		       calls[next].step == index;
+		for (; next < contender->nr_searches &&
+		       searches[next].step == index;
 		     next++) {
-			hist_add(&hists[calls[next].kind],
+			hist_add(&hists[searches[next].has_failed ?
+						SEARCH_FAILED :
+						SEARCH_OK],
 				 lrintf(ns[steps->count + next]));
-			reached_tree |= calls[next].kind != TREE_FREE;
+			has_searched = true;
 		}
-		if (step->action == MS_IOVA_ALLOC_FAST)
-			hist_add(&hists[series_of_request(
-					 step, contender->outcomes[index].pfn,
-					 reached_tree)],
-				 lrintf(ns[index]));
+		/* A free is not made if its allocation failed. */
+		if (MS_IOVA_IS_ALLOC(step->action) ||
+		    (MS_IOVA_IS_CALL(step->action) && pfn))
+			hist_add(
+				&hists[series_of_call(step, pfn, has_searched)],
+				lrintf(ns[index]));
 	}
 }
 
@@ -96,7 +115,7 @@ void iova_add_series(struct recording *rec, const struct iova_runs *runs,
 	count_calls(hists, runs->steps, contender,
 		    contender_row(runs, contender, run));
 	for (int i = 0; i < NR_SERIES; i++) {
-		const struct operation *op = *names[i].op;
+		const struct operation *op = &replay_operations[names[i].op];
 		struct series_key key = series_key_of(
 			KERNEL_ENGINE, op->name, contender->allocator->name,
 			names[i].path);

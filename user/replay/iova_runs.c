@@ -13,8 +13,8 @@
 
 /* Ending a domain takes one step, however many ranges it has. */
 #define PATIENCE_NS(steps) (2 * NSEC_PER_SEC + 1000ULL * (steps))
-/* Two searches for each allocation, and one free. */
-#define MOST_TREE_CALLS_A_STEP 3
+/* The kernel makes two at most, and a patch may add one. */
+#define MOST_SEARCHES_A_STEP 3
 
 static const char *player_path(const struct built_source *source,
 			       const struct allocator *allocator)
@@ -33,7 +33,7 @@ static size_t shared_size(const struct iova_steps *steps)
 	return sizeof(struct iova_run) +
 	       steps->count *
 		       (sizeof(struct ms_iova_outcome) +
-			MOST_TREE_CALLS_A_STEP * sizeof(struct tree_call));
+			MOST_SEARCHES_A_STEP * sizeof(struct tree_search));
 }
 
 /* @run has shared_size() bytes. */
@@ -47,9 +47,9 @@ static void prepare(struct iova_run *run, const struct iova_steps *steps)
 		steps->nr_domains,
 		steps->nr_ranges,
 		steps->nr_cpus,
-		MOST_TREE_CALLS_A_STEP * (uint64_t)steps->count,
+		MOST_SEARCHES_A_STEP * (uint64_t)steps->count,
 		.outcomes = outcomes,
-		.tree_calls = (void *)(outcomes + steps->count),
+		.searches = (void *)(outcomes + steps->count),
 	};
 }
 
@@ -79,11 +79,11 @@ static void keep_first_run(const struct iova_runs *runs,
 {
 	contender->outcomes =
 		copy_of(run->outcomes, run->nr_steps, sizeof(*run->outcomes));
-	contender->tree_calls = copy_of(run->tree_calls, run->nr_tree_calls,
-					sizeof(*run->tree_calls));
-	contender->nr_tree_calls = run->nr_tree_calls;
+	contender->searches = copy_of(run->searches, run->nr_searches,
+				      sizeof(*run->searches));
+	contender->nr_searches = run->nr_searches;
 	contender->ns =
-		xcalloc(runs->runs_each * (run->nr_steps + run->nr_tree_calls),
+		xcalloc(runs->runs_each * (run->nr_steps + run->nr_searches),
 			sizeof(float));
 	contender->clock_ns = xcalloc(runs->runs_each, sizeof(float));
 	contender->fault.what = iova_check(runs->steps, contender->outcomes,
@@ -96,14 +96,14 @@ static void keep_times(const struct iova_runs *runs,
 {
 	float *ns = contender_row(runs, contender, number);
 
-	if (run->nr_tree_calls != contender->nr_tree_calls) {
+	if (run->nr_searches != contender->nr_searches) {
 		contender->fault.what = "did not do the same in every run";
 		return;
 	}
 	for_each_in(outcome, run->outcomes, run->nr_steps)
 		*ns++ = (float)outcome->ns;
-	for_each_in(call, run->tree_calls, run->nr_tree_calls)
-		*ns++ = call->ns;
+	for_each_in(search, run->searches, run->nr_searches)
+		*ns++ = search->ns;
 	contender->clock_ns[number] = run->clock_ns;
 }
 
@@ -134,7 +134,7 @@ static int play_once(const struct iova_runs *runs, struct contender *contender,
 static void replace_interrupted_calls(const struct iova_runs *runs,
 				      const struct contender *contender)
 {
-	size_t columns = runs->steps->count + contender->nr_tree_calls;
+	size_t columns = runs->steps->count + contender->nr_searches;
 
 	for (size_t column = 0; !contender->fault.what && column < columns;
 	     column++)
@@ -184,7 +184,7 @@ void iova_runs_free(struct iova_runs *runs)
 {
 	for_each_in(contender, runs->contenders, runs->nr_contenders) {
 		free(contender->outcomes);
-		free(contender->tree_calls);
+		free(contender->searches);
 		free(contender->ns);
 		free(contender->clock_ns);
 	}

@@ -21,9 +21,9 @@ struct contender {
 
 	/* All runs do the same, so these are the first's. */
 	struct ms_iova_outcome *outcomes;
-	struct tree_call *tree_calls;
-	uint64_t nr_tree_calls;
-	/* A row for each run: the time of each step, and then of each tree call. */
+	struct tree_search *searches;
+	uint64_t nr_searches;
+	/* A row for each run: the time of each step, and then of each search. */
 	float *ns;
 	float *clock_ns; /* of each run */
 };
@@ -48,7 +48,7 @@ static inline float *contender_row(const struct iova_runs *runs,
 				   size_t run)
 {
 	return &contender->ns[run *
-			      (runs->steps->count + contender->nr_tree_calls)];
+			      (runs->steps->count + contender->nr_searches)];
 }
 
 #endif

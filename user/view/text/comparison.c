@@ -49,6 +49,9 @@ const char *item_name(const struct comparison *cmp, const struct item *item)
 	if (item->kind == ITEM_WORKLOAD)
 		return cmp->work.unit == PER_STORE ? "the workload" :
 						     "the workload, untraced";
+	if (item == comparison_total(cmp, replayed_search) &&
+	    side_is_replayed(&cmp->sides[BASE]))
+		return "all captured calls";
 	if (item->kind == ITEM_TOTAL)
 		return item->sum_of->title;
 	if (item->kind == ITEM_READS)
