@@ -33,7 +33,7 @@ static inline u64 ms_now(void)
 #include "kmod/iova_player.h"
 #include "shim/iova/allocator.h"
 
-#define CLOCK_READINGS 255
+#define CLOCK_READINGS 4096
 /* Even a tree of one range in each node has no more; only those in use take memory. */
 #define MOST_NODES(steps) (2 * (size_t)(steps) + 4096)
 
@@ -97,11 +97,14 @@ static int compare_times(const void *left, const void *right)
 	       (*(const u64 *)left < *(const u64 *)right);
 }
 
-/* The mean of the middle half, which no interrupt moves and no clock's step rounds. */
+/*
+ * A cached call takes a few nanoseconds, so a fraction of one matters here. Only the
+ * slowest 1% are left out, as interrupted: a coarse clock's steps must average out.
+ */
 static float time_the_clock(void)
 {
+	const int kept = CLOCK_READINGS - CLOCK_READINGS / 100;
 	u64 ns[CLOCK_READINGS], sum = 0;
-	const int quarter = CLOCK_READINGS / 4;
 
 	for (int i = 0; i < CLOCK_READINGS; i++) {
 		u64 start = ms_now();
@@ -109,9 +112,9 @@ static float time_the_clock(void)
 		ns[i] = ms_now() - start;
 	}
 	qsort(ns, CLOCK_READINGS, sizeof(*ns), compare_times);
-	for (int i = quarter; i < 3 * quarter; i++)
+	for (int i = 0; i < kept; i++)
 		sum += ns[i];
-	return (float)sum / (float)(2 * quarter);
+	return (float)sum / (float)kept;
 }
 
 __attribute__((visibility("default"))) iova_player_function play_iova_run;

@@ -77,7 +77,27 @@ static int series_of_call(const struct ms_iova_step *step, uint64_t pfn,
 	return step->pages > MOST_CACHED_PAGES ? OVERSIZE : CACHE_MISS;
 }
 
-static void count_calls(struct hist hists[NR_SERIES],
+/*
+ * A recording has whole nanoseconds, and half of one is much of a cached call. So what
+ * rounding takes from a time, or from the clock's cost, is carried over to the next time.
+ */
+struct rounded_times {
+	struct hist hists[NR_SERIES];
+	float carried[NR_SERIES];
+	float clock_rounding; /* what rounding added to the clock's cost */
+};
+
+static void add_time(struct rounded_times *times, int series, float ns)
+{
+	double exact =
+		(double)ns + times->clock_rounding + times->carried[series];
+	long whole = lrint(fmax(exact, 0));
+
+	times->carried[series] = (float)(exact - (double)whole);
+	hist_add(&times->hists[series], whole);
+}
+
+static void count_calls(struct rounded_times *times,
 			const struct iova_steps *steps,
 			const struct contender *contender, const float *ns)
 {
@@ -92,27 +112,29 @@ static void count_calls(struct hist hists[NR_SERIES],
 		for (; next < contender->nr_searches &&
 		       searches[next].step == index;
 		     next++) {
-			hist_add(&hists[searches[next].has_failed ?
-						SEARCH_FAILED :
-						SEARCH_OK],
-				 lrintf(ns[steps->count + next]));
+			add_time(times,
+				 searches[next].has_failed ? SEARCH_FAILED :
+							     SEARCH_OK,
+				 ns[steps->count + next]);
 			has_searched = true;
 		}
 		/* A free is not made if its allocation failed. */
 		if (MS_IOVA_IS_ALLOC(step->action) ||
 		    (MS_IOVA_IS_CALL(step->action) && pfn))
-			hist_add(
-				&hists[series_of_call(step, pfn, has_searched)],
-				lrintf(ns[index]));
+			add_time(times, series_of_call(step, pfn, has_searched),
+				 ns[index]);
 	}
 }
 
 void iova_add_series(struct recording *rec, const struct iova_runs *runs,
 		     const struct contender *contender, size_t run)
 {
-	struct hist *hists = xcalloc(NR_SERIES, sizeof(*hists));
+	struct rounded_times *times = xcalloc(1, sizeof(*times));
+	const struct hist *hists = times->hists;
+	long clock_ns = lrintf(contender->clock_ns[run]);
 
-	count_calls(hists, runs->steps, contender,
+	times->clock_rounding = (float)clock_ns - contender->clock_ns[run];
+	count_calls(times, runs->steps, contender,
 		    contender_row(runs, contender, run));
 	for (int i = 0; i < NR_SERIES; i++) {
 		const struct operation *op = &replay_operations[names[i].op];
@@ -126,10 +148,10 @@ void iova_add_series(struct recording *rec, const struct iova_runs *runs,
 		series->count = hists[i].timed;
 		series->hist = hists[i];
 		series->calibrated = true;
-		series->probe_ns = lrintf(contender->clock_ns[run]);
+		series->probe_ns = clock_ns;
 		rec->duration_ns += op->total ? hists[i].sum : 0;
 	}
-	free(hists);
+	free(times);
 }
 
 struct iova_summary iova_mean_summary(const struct iova_runs *runs,
