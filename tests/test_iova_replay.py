@@ -104,6 +104,64 @@ def test_only_an_rbtree_without_its_retry_refuses_what_fits(tmp_path):
         ("base", "augmented", f"{eleven}"), ("new", "augmented", f"{eleven}")]
 
 
+def test_refusing_what_fits_leads_the_report_and_fails_a_bisection(tmp_path):
+    path = write_capture(tmp_path / "retry", iova_cases.retry())
+    broken = edited_iova_source(tmp_path / "tree", iova_cases.without_retry)
+    where = (f"did not, at line {iova_cases.line_of_retry(2)}, where it "
+             "refused a request that fits.")
+
+    def gate(*arguments):
+        return run("replay", path, *arguments, "--allocator", "rbtree",
+                   "--runs", 3, "--fail-above", "1000%")
+
+    worse = gate(*sources("latest", broken), "-o", tmp_path / "runs")
+    assert worse.returncode == 1
+    assert words(worse).startswith(
+        f"The new side failed 1 allocation that the base {where}")
+    assert where in gate(*sources("latest", broken), "--format", "csv").stderr
+    better = gate(*sources(broken, "latest"))
+    assert better.returncode != 1
+    assert words(better).startswith(
+        "The sides did different work: the base failed 1 allocation that the "
+        f"new side {where}")
+    saved = run("compare", tmp_path / "runs/side-1", tmp_path / "runs/side-2",
+                "--fail-above", "1000%")
+    assert saved.returncode == 1
+    assert words(saved).startswith("The new side failed at least 1 alloc")
+
+
+def test_as_many_failures_at_other_lines_are_different_work(tmp_path):
+    # The rbtree puts range 4 below its cursor, and not in the hole at the top.
+    path = write_capture(tmp_path / "c", [
+        "domain 1 4096 1", "alloc 1 1 4 20 unaligned",
+        "alloc 1 2 4 20 unaligned", "alloc 1 3 8 20 unaligned", "free 1 1",
+        "alloc 1 5 1 4", "free 1 5", "alloc 1 4 4 20 unaligned",
+        "alloc 1 6 4 4 unaligned", "alloc 1 7 3 20 unaligned"])
+    result = run("replay", path, "--source", "latest", "--allocator",
+                 "augmented", "--runs", 3)
+    assert result.returncode == 0
+    # Neither request had room.
+    assert words(result).startswith(
+        "The new side failed 1 allocation that the base did not, at line 11. "
+        "The sides did different work: the base failed 1 allocation that the "
+        "new side did not, at line 10. ")
+
+
+@pytest.mark.parametrize("before, after", [
+    (["alloc-fast 1 1 1 255", "free-fast 1 1"], ["alloc-fast 1 2 1 255"]),
+    (["alloc 1 1 1 255"], ["free 1 1", "alloc 1 2 1 255", "alloc 1 3 1 255"]),
+    (["held 1 252 1"], ["free 1 252", "alloc 1 2 1 255", "alloc 1 3 1 252"]),
+])
+def test_a_reserve_over_a_range_is_blamed_on_the_capture(tmp_path, before,
+                                                         after):
+    path = write_capture(tmp_path / "c", [
+        "domain 1 4096 1", *before, "reserve 1 250 6", *after])
+    result = run("replay", path, "--source", "latest", "--runs", 3)
+    assert_refused(result, 1, f"line {3 + len(before)}: it reserves pages of",
+                   "put the 'reserve' before the allocations")
+    assert "allocator of" not in result.stderr
+
+
 @pytest.mark.parametrize("floor", [0, 1 << 20])
 def test_the_first_search_starts_where_the_capture_suggests(tmp_path, floor):
     # With no retry, whatever would have walked the whole tree fails instead.

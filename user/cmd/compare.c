@@ -6,6 +6,7 @@
 #include "analysis/cpu_time.h"
 #include "base/phrase.h"
 #include "cmd/cmd.h"
+#include "cmd/unequal_work.h"
 #include "cmd/verdict.h"
 #include "files/outfile.h"
 #include "model/runs.h"
@@ -173,6 +174,7 @@ static int compare(struct request *request, struct error *err)
 			       err))
 			return -1;
 	comparison_judge(request->cmp);
+	warn_of_failure_counts(request->cmp);
 	if (check_content(request->cmp, err))
 		return -1;
 	file = outfile_open(request->output, err);

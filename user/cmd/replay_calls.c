@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "cmd/replay.h"
+#include "cmd/unequal_work.h"
 #include "replay/iova_recordings.h"
 #include "replay/recordings.h"
 #include "replay/timing.h"
@@ -58,12 +59,10 @@ static const struct contender *base_of(const struct call_replay *self,
 						    kernel_allocator :
 						    contender->allocator;
 
-	for_each_contender(
-		self, base) if (base->source == self->replay->iova_sources &&
-				base->allocator == allocator) return base ==
-			contender ?
-		NULL :
-		base;
+	for_each_contender(self, base)
+		if (base->source == self->replay->iova_sources &&
+		    base->allocator == allocator)
+			return base == contender ? NULL : base;
 	return NULL;
 }
 
@@ -146,6 +145,12 @@ static void compare(const struct call_replay *self,
 {
 	struct comparison *cmp = comparison_create();
 	struct replay *replay = self->replay;
+	const struct lone_failures failures[NR_SIDES] = {
+		[BASE] = iova_lone_failures(self->runs.steps, sides[BASE],
+					    sides[NEW]),
+		[NEW] = iova_lone_failures(self->runs.steps, sides[NEW],
+					   sides[BASE]),
+	};
 
 	for (int side = BASE; side < NR_SIDES; side++)
 		cmp->sides[side].allocator = sides[side]->allocator;
@@ -160,6 +165,7 @@ static void compare(const struct call_replay *self,
 		}
 	}
 	comparison_judge(cmp);
+	warn_of_lone_failures(cmp, failures);
 	*APPEND(replay->comparisons, replay->nr_comparisons) = cmp;
 }
 
@@ -171,14 +177,31 @@ static int save_run(const struct call_replay *self, size_t side, size_t run,
 	struct recording *rec = begin_recording(self, source);
 	int status = 0;
 
-	for_each_contender(self, contender) if (contender->source == source &&
-						!contender->fault.what)
-		add_contender(self, rec, contender, run);
+	for_each_contender(self, contender)
+		if (contender->source == source && !contender->fault.what)
+			add_contender(self, rec, contender, run);
 	if (rec->nr_series)
 		status = replay_save_run(self->replay, self->capture, side,
 					 true, run, rec, err);
 	recording_destroy(rec);
 	return status;
+}
+
+/* Where a range lies depends on the allocator, so this shows only in a play. */
+static int check_reserves(const struct call_replay *self, struct error *err)
+{
+	for_each_contender(self, contender)
+		if (contender->line_of_reserve)
+			return fail(
+				err,
+				"put the 'reserve' before the allocations, or reserve other pages",
+				"%s, line %" PRIu32
+				": it reserves pages of a range that is in use or cached, which reserve_iova() does not take away, so line %" PRIu32
+				" was given reserved pages",
+				self->replay->captures[self->capture]->path,
+				contender->line_of_reserve,
+				contender->faulty_line);
+	return 0;
 }
 
 static int conclude(struct call_replay *self, struct error *err)
@@ -187,16 +210,16 @@ static int conclude(struct call_replay *self, struct error *err)
 	size_t runs_each = self->runs.runs_each;
 	bool has_pair = false;
 
-	for_each_contender(self, contender)
-	{
+	if (check_reserves(self, err))
+		return -1;
+	for_each_contender(self, contender) {
 		if (contender->fault.what)
 			report_fault(self, contender);
 		else
 			self->notes[contender - self->runs.contenders] =
 				how_it_fared(self, contender);
 	}
-	for_each_contender(self, contender)
-	{
+	for_each_contender(self, contender) {
 		const struct contender *base = base_of(self, contender);
 
 		has_pair |= !!base;

@@ -4,6 +4,7 @@
 #include "cmd/verdict.h"
 #include "analysis/gate.h"
 #include "cmd/cmd.h"
+#include "cmd/unequal_work.h"
 #include "view/text/comparison.h"
 
 static const struct format {
@@ -77,6 +78,10 @@ int verdict_status(const struct comparison *cmp, double threshold)
 
 	if (threshold < 0)
 		return EXIT_SUCCESS;
+	if (new_side_failed_alone(cmp)) {
+		notice("the new side failed an allocation that the base did not, which no --fail-above allows");
+		return EXIT_FAILURE;
+	}
 	switch (gate_check(cmp, threshold, &item, &metric)) {
 	case GATE_FAILED:
 		notice("a cost rose by more than %g%%; see %s of %s%s",

@@ -77,6 +77,8 @@ static void keep_first_run(const struct iova_runs *runs,
 			   struct contender *contender,
 			   const struct iova_run *run)
 {
+	struct iova_fault fault = iova_check(runs->steps, run->outcomes);
+
 	contender->outcomes =
 		copy_of(run->outcomes, run->nr_steps, sizeof(*run->outcomes));
 	contender->searches = copy_of(run->searches, run->nr_searches,
@@ -86,8 +88,11 @@ static void keep_first_run(const struct iova_runs *runs,
 		xcalloc(runs->runs_each * (run->nr_steps + run->nr_searches),
 			sizeof(float));
 	contender->clock_ns = xcalloc(runs->runs_each, sizeof(float));
-	contender->fault.what = iova_check(runs->steps, contender->outcomes,
-					   &contender->faulty_line);
+	if (!fault.what)
+		return;
+	contender->fault.what = fault.what;
+	contender->faulty_line = fault.line;
+	contender->line_of_reserve = fault.line_of_reserve;
 }
 
 static void keep_times(const struct iova_runs *runs,

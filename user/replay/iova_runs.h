@@ -18,6 +18,7 @@ struct contender {
 	/* If it went wrong, it has no results. */
 	struct fault fault;
 	uint32_t faulty_line;
+	uint32_t line_of_reserve; /* see struct iova_fault */
 
 	/* All runs do the same, so these are the first's. */
 	struct ms_iova_outcome *outcomes;

@@ -23,6 +23,10 @@ const char *reads_finding(const struct comparison *cmp);
 const char *one_sided_finding(const struct comparison *cmp);
 /* A replay of IOVA calls prints several comparisons, so each starts by saying which it is. */
 const char *replayed_allocators_text(const struct comparison *cmp);
+/* The warning that the sides failed different allocations, or "". It starts with one of these. */
+const char *unequal_work_finding(const struct comparison *cmp);
+#define NEW_SIDE_FAILED "The new side failed "
+#define DIFFERENT_WORK "The sides did different work"
 void print_replay_notes(FILE *out, enum markup markup,
 			const struct comparison *cmp);
 

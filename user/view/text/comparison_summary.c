@@ -180,7 +180,9 @@ void comparison_summary(FILE *out, enum markup markup,
 			count_text(cmp->sides[BASE].lost),
 			count_text(cmp->sides[NEW].lost));
 	for (size_t i = 0; i < cmp->nr_warnings; i++)
-		print_note(out, markup, "Warning: %s", cmp->warnings[i]);
+		if (cmp->warnings[i] != unequal_work_finding(cmp))
+			print_note(out, markup, "Warning: %s",
+				   cmp->warnings[i]);
 	if (drift_left_doubt(cmp))
 		print_note(
 			out, markup,

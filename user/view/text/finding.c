@@ -224,6 +224,7 @@ const char *comparison_finding(const struct comparison *cmp)
 
 	if (cmp->is_one_sided)
 		return one_sided_finding(cmp);
+	append_sentences(&finding, unequal_work_finding(cmp));
 	append_sentences(&finding, replayed_allocators_text(cmp));
 	append_sentences(&finding, workload_finding(cmp));
 	if (events_first)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a comparison says of replays. */
 #include <math.h>
+#include <string.h>
 
 #include "analysis/replays.h"
 #include "view/text/comparison.h"
@@ -38,6 +39,17 @@ const char *replayed_allocators_text(const struct comparison *cmp)
 			      base->allocator->name);
 	return phrase("The %s allocator, against the %s allocator.",
 		      new->allocator->name, base->allocator->name);
+}
+
+const char *unequal_work_finding(const struct comparison *cmp)
+{
+	for_each_in(warning, cmp->warnings, cmp->nr_warnings)
+		if (strncmp(*warning, NEW_SIDE_FAILED,
+			    strlen(NEW_SIDE_FAILED)) == 0 ||
+		    strncmp(*warning, DIFFERENT_WORK, strlen(DIFFERENT_WORK)) ==
+			    0)
+			return *warning;
+	return "";
 }
 
 const char *reads_finding(const struct comparison *cmp)
