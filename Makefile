@@ -116,7 +116,7 @@ run: setup
 	@scripts/demo
 
 bench: $(patsubst %,results/%.md,probe-cost accuracy native-cost startup scale fraction turnaround profile profile-cost \
-	padding-cost benchmarks false-alarms capture replay iova-replay)
+	padding-cost benchmarks false-alarms capture replay iova iova-replay)
 
 # Remade whenever it is asked for.
 results/%.md: FORCE

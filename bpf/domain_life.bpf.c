@@ -97,7 +97,7 @@ __noinline int take_census(struct domain *domain)
 	calls = domain->calls;
 	cached = count_cached(domain);
 	counted = count_ranges(domain, &ranges);
-	/* No probe sees the kernel's cache give ranges back. */
+	/* No probe sees a cache give ranges back. */
 	reading = cached == count_cached(domain) && calls == domain->calls ?
 			  READING_EXACT :
 			  READING_ROUGH;

@@ -148,7 +148,7 @@ __noinline int domain_free(const struct counted_event *counted, __u32 tag)
 	return 0;
 }
 
-/* For alloc_iova_fast(), which has made @inner_calls to alloc_iova() and free_iova(). */
+/* For alloc_iova_fast(), which has made @inner_calls to alloc_iova(). */
 __noinline int domain_request(const struct counted_event *counted,
 			      __u32 inner_calls, __u64 result)
 {

@@ -110,17 +110,11 @@ static __always_inline void fast_returned(struct call *call, __u32 slot)
 static __always_inline void free_entered(const struct entry *entry,
 					 struct frame *frame, __u32 slot)
 {
-	__u64 start;
-
 	keep_arguments(entry, frame);
 	frame->tag = run_delay();
-	if (!DETAIL)
-		return;
-	start = detail_clock();
-	domain_begin_free(frame->args[ARG_DOMAIN], frame->args[ARG_FREED_PFN]);
-	frame_add_details(frame_around(frame->owner & ~LEVEL_MASK,
-				       LEVEL_IOVA_CACHE),
-			  detail_clock() - start);
+	if (DETAIL)
+		domain_begin_free(frame->args[ARG_DOMAIN],
+				  frame->args[ARG_FREED_PFN]);
 }
 
 static __always_inline void count_free(struct call *call, __u32 slot,
@@ -138,33 +132,16 @@ static __always_inline void count_free(struct call *call, __u32 slot,
 		domain_free(&counted, call->tag);
 }
 
-/* For a free_iova() that alloc_iova_fast() may call, when it flushes the cache. */
-static __always_inline void count_inner_free(struct call *call, __u32 slot,
-					     bool can_defer)
-{
-	struct frame *outer =
-		call_charge(call, LEVEL_IOVA_CACHE, shared.call_cost_ns);
-	__u64 start = detail_clock();
-
-	count_free(call, slot, can_defer);
-	frame_add_details(outer, detail_clock() - start);
-}
-
 /* A program for each kind of free_iova(), so that none has to ask at run time. */
 static __always_inline void free_returned(struct call *call, __u32 slot)
 {
 	count_free(call, slot, false);
 }
 
-static __always_inline void inner_free_returned(struct call *call, __u32 slot)
-{
-	count_inner_free(call, slot, false);
-}
-
 static __always_inline void deferring_free_returned(struct call *call,
 						    __u32 slot)
 {
-	count_inner_free(call, slot, true);
+	count_free(call, slot, true);
 }
 
 #define FREE_PROGRAMS(kind, slot, reads_result)                        \
@@ -177,7 +154,6 @@ static __always_inline void deferring_free_returned(struct call *call,
 	CALL_PROGRAMS(fast_##slot, LEVEL_IOVA_CACHE, 4, RESULT_AFTER(4), \
 		      fast_entered, fast_returned, slot)                 \
 	FREE_PROGRAMS(free, slot, IGNORES_RESULT)                        \
-	FREE_PROGRAMS(inner_free, slot, IGNORES_RESULT)                  \
 	FREE_PROGRAMS(deferring_free, slot, READS_RESULT)
 
 FOR_EACH_ALLOCATOR_SLOT(SLOT_PROGRAMS)

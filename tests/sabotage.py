@@ -19,7 +19,7 @@ module_param(fault, int, 0644);
 (NO_RCU_GUARD, MARKER_ALLOCATES, FAILURE_WRITES, SEARCH_PADS, MAY_SLEEP, WARNS,
  SLOW_NODE_STORE, NO_SLOT_STORE, STALE_OFFSET, NO_PUSH,
  LEAKS, SKIPS_LAST_SLOT_OF_LEAF, SKIPS_LAST_SLOT_OF_FULL_NODE,
- SKIPS_FIRST_SLOT_OF_LEAF, STEPS_BACK_TWICE, NO_IOVA_RETRY) = range(1, 17)
+ SKIPS_FIRST_SLOT_OF_LEAF, UNDERSTATES_GAPS, NO_IOVA_RETRY) = range(1, 17)
 
 PLANTED_INSTRUCTIONS = 17
 
@@ -43,8 +43,8 @@ INSERTIONS = [
      f"if (fault == {SKIPS_LAST_SLOT_OF_FULL_NODE} &&"
      " offset == mt_slots[type] - 1) gap = 0;"
      f"if (fault == {SKIPS_FIRST_SLOT_OF_LEAF} && !gaps && !offset) gap = 0;"),
-    ("mas_prev_range", r"return mas_prev_slot",
-     f"if (fault == {STEPS_BACK_TWICE}) mas_prev_slot(mas, min, true);"),
+    ("mas_leaf_max_gap", r"mn = mas_mn",
+     f"if (fault == {UNDERSTATES_GAPS}) return 1;"),
     ("mas_preallocate", r"mas_alloc_nodes",
      f"if (fault == {MAY_SLEEP} && !entry) gfp = GFP_KERNEL;"),
     # A full node is halved, even if its sibling has room.

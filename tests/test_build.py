@@ -261,6 +261,9 @@ def test_a_tree_that_cannot_take_an_allocator(desk):
                "+++ b/drivers/iommu/iova.c\n@@ -1 +1 @@\n-stock\n+mine\n")
     assert "which --iova maple replaces" in desk.refusal(
         "--iova", "maple", "--patch", "iova.patch")
+    with open(desk.tree / "lib/maple_tree.c", "a") as file:
+        file.write(".sheaf_capacity = 64,\n")
+    assert "sheaves of over 32" in desk.refusal("--iova", "maple")
     (desk.tree / "include/linux/iova.h").write_text("struct other {\n};\n")
     assert "iova.h is not as --iova expects" in desk.refusal("--iova", "maple")
 

@@ -26,7 +26,7 @@ def self_tests(ops):
 
 def check_self_tests(job, ops):
     ktap = job.text("ktap")
-    assert ktap.count("\n  ok") == 3 * 11 and "SKIP" not in ktap
+    assert ktap.count("\n  ok") == 3 * 12 and "SKIP" not in ktap
     for name in ("injected_failures", "deferred_frees"):
         assert min(ktap_figures(ktap, name)) > ops / 1000
     assert max(ktap_figures(ktap, "refused_requests")) > ops / 100
@@ -78,7 +78,7 @@ def test_two_cpus_that_really_run_at_once(job):
     (sabotage.SKIPS_LAST_SLOT_OF_FULL_NODE, "contract_gap_search",
      "a search for"),
     (sabotage.SKIPS_FIRST_SLOT_OF_LEAF, "contract_gap_search", "a search for"),
-    (sabotage.STEPS_BACK_TWICE, "contract_leaf_layout", "a scan for"),
+    (sabotage.UNDERSTATES_GAPS, "contract_node_layout", "a scan for"),
     (sabotage.SEARCH_PADS, "iova_model", "though they fit"),
     (sabotage.NO_IOVA_RETRY, "iova_retry",
      "though they fit, in allocator rbtree"),
@@ -161,6 +161,24 @@ def test_record_shows_every_allocator_uninflated(job, probe):
     deferred = figures(job.text("failing"))["v6_12 maple"]["deferred_frees"]
     assert job.recording("failing.json").total(
         op="free_iova", path="deferred", **key) == deferred > 0
+
+
+# Only the top of a full space has holes: two pages each, and misaligned.
+@in_guest("""
+{
+    printf '%s\\n' 'maplescope capture 1' 'domain 1 4096 1'
+    printf 'alloc 1 %d 1 20000\\n' $(seq 20000 -1 1)
+    printf 'free 1 %d\\n' $(seq 19901 4 19999) $(seq 19902 4 19999)
+    printf '%s\\n' 'alloc 1 failed 2 20000' end
+} >holes
+maplescope record --engine v6_12 --op alloc_iova --sampling off -o r.json -- \\
+    maplescope bench iova-replay --engine v6_12 --allocator maple \\
+    --capture holes
+""", boot="module-icount", **MODULE_ON_OLDEST)
+def test_a_few_misaligned_holes_cost_less_than_a_step_for_each_range(job):
+    row = job.recording("r.json").row(engine="v6_12", op="alloc_iova",
+                                      tree="maple", path="failed")
+    assert int(row["timed"]) == 1 and int(row["max_ns"]) < 20_000
 
 
 @in_guest("""

@@ -53,7 +53,7 @@ maplescope selftest --ops 50000 'iova_*' >ktap
 maplescope bench iova-remote --allocator all --cache off --ops 2000 >remote
 """, kernels=ALL, only=True, boot="writes-strict")
 def test_the_kernels_own_calls_pass_the_self_tests(job):
-    assert job.text("ktap").count("\n  ok") == 5
+    assert job.text("ktap").count("\n  ok") == 6
     runs = figures(job.text("remote"))
     assert runs.keys() == {f"kernel {name}" for name in OUR_ALLOCATORS}
     assert runs[f"kernel {allocator_of(job)}"]["failed_allocs"] == 0

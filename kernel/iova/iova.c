@@ -117,9 +117,10 @@ alloc_for_cache(void *domain, unsigned long size, unsigned long limit_pfn)
 	return range ? range->pfn_lo : 0;
 }
 
-static void free_for_cache(void *domain, unsigned long pfn)
+static void free_for_cache(void *domain, const unsigned long *pfns,
+			   unsigned long count)
 {
-	free_iova(domain, pfn);
+	ms_free_ranges(&((struct iova_domain *)domain)->ranges, pfns, count);
 }
 
 int iova_domain_init_rcaches(struct iova_domain *domain)

@@ -2,10 +2,13 @@
 /* Sequences of calls whose answers are known, for every IOVA allocator, the kernel's too. */
 
 #include <linux/bitmap.h>
+#include <linux/delay.h>
 
 #include "kmod/core/core.h"
 
-#define MAX_STEPS 16
+#define MAX_STEPS 20
+/* More than the maple allocator keeps outside its tree. */
+#define RANGES_FOR_A_TREE 16
 /* Enough to fill several magazines, so that most pass through the depot. */
 #define CACHED_PAGES 2000
 
@@ -14,6 +17,8 @@ struct step {
 		END,
 		TAKE,
 		REFUSE,
+		TAKE_ALIGNED,
+		REFUSE_ALIGNED,
 		FREE
 	} action;
 	/* The size in units; for FREE, the index of the step that took the range. */
@@ -25,22 +30,31 @@ struct sequence {
 	struct step steps[MAX_STEPS];
 };
 
-static int play(struct ms_job *job, const struct ms_iova_allocator *allocator,
-		struct ms_domain *domain, const struct sequence *sequence)
+static int play_once(struct ms_job *job,
+		     const struct ms_iova_allocator *allocator,
+		     struct ms_domain *domain, const struct sequence *sequence)
 {
-	unsigned long limit = sequence->space_units * sequence->unit_pages;
+	/* The first unit has page 0, which no request gets. So it is not a part of the space. */
+	unsigned long limit =
+		(1 + sequence->space_units) * sequence->unit_pages - 1;
 	unsigned long pfns[MAX_STEPS];
 
+	if (!allocator->reserve(domain, 1, sequence->unit_pages - 1))
+		return -ENOMEM;
 	for (unsigned int i = 0; sequence->steps[i].action != END; i++) {
 		const struct step *step = &sequence->steps[i];
 		unsigned long pages = step->argument * sequence->unit_pages;
+		bool aligned = step->action == TAKE_ALIGNED ||
+			       step->action == REFUSE_ALIGNED;
+		bool fits = step->action == TAKE ||
+			    step->action == TAKE_ALIGNED;
 
 		if (step->action == FREE) {
 			allocator->free(domain, pfns[step->argument]);
 			continue;
 		}
-		pfns[i] = allocator->alloc(domain, pages, limit, false);
-		if (!pfns[i] != (step->action == REFUSE))
+		pfns[i] = allocator->alloc(domain, pages, limit, aligned);
+		if (!pfns[i] == fits)
 			return ms_fail(job, "step %u: %lu pages were %s", i,
 				       pages,
 				       pfns[i] ?
@@ -50,7 +64,24 @@ static int play(struct ms_job *job, const struct ms_iova_allocator *allocator,
 	return 0;
 }
 
-/* In MiB. The only place for the 2 is above where the last search ended. */
+/* In @domain, and again in one that has other ranges above the sequence's. */
+static int play(struct ms_job *job, const struct ms_iova_allocator *allocator,
+		struct ms_domain *domain, const struct sequence *sequence)
+{
+	struct ms_domain *crowded = allocator->create();
+	int error = crowded ? play_once(job, allocator, domain, sequence) :
+			      -ENOMEM;
+
+	for (int i = 0; i < RANGES_FOR_A_TREE && !error; i++)
+		if (!allocator->alloc(crowded, 1, LONG_MAX, false))
+			error = -ENOMEM;
+	error = error ?: play_once(job, allocator, crowded, sequence);
+	if (crowded)
+		allocator->destroy(crowded);
+	return error;
+}
+
+/* In MiB. The only place for the first 2, and for the last 5, is above where the last search ended. */
 static int search_goes_back_up(struct ms_job *job,
 			       const struct ms_iova_allocator *allocator,
 			       struct ms_domain *domain)
@@ -64,12 +95,19 @@ static int search_goes_back_up(struct ms_job *job,
 						    { TAKE, 13 },
 						    { TAKE, 2 },
 						    { REFUSE, 11 },
-						    { TAKE, 10 } } };
+						    { TAKE, 5 },
+						    { TAKE, 5 },
+						    { FREE, 7 },
+						    { TAKE, 5 },
+						    { REFUSE, 1 } } };
 
 	return play(job, allocator, domain, &sequence);
 }
 
-/* The holes are of 1, 1 and 2 units, and each has too many pages to count in 32 bits. */
+/*
+ * The holes are units 8, 6 and 3 to 4, and each has too many pages to count in 32 bits.
+ * An aligned request for 2 fits only once unit 5 is free as well.
+ */
 static int huge_sizes_are_exact(struct ms_job *job,
 				const struct ms_iova_allocator *allocator,
 				struct ms_domain *domain)
@@ -87,7 +125,11 @@ static int huge_sizes_are_exact(struct ms_job *job,
 						    { FREE, 4 },
 						    { REFUSE, 3 },
 						    { TAKE, 2 },
-						    { REFUSE, 2 },
+						    { FREE, 10 },
+						    { REFUSE_ALIGNED, 2 },
+						    { FREE, 3 },
+						    { TAKE_ALIGNED, 2 },
+						    { TAKE_ALIGNED, 1 },
 						    { TAKE, 1 },
 						    { TAKE, 1 },
 						    { REFUSE, 1 } } };
@@ -132,6 +174,26 @@ static int cache_loses_nothing(struct ms_job *job,
 	return 0;
 }
 
+/* The space is full, and all of it cached: more than the CPUs and a trimmed depot keep. */
+static int depot_is_trimmed(struct ms_job *job,
+			    const struct ms_iova_allocator *allocator,
+			    struct ms_domain *domain)
+{
+	unsigned long pages = (3 * num_online_cpus() + 2) * 128;
+
+	for (unsigned long count = 0; count < pages; count++)
+		if (!allocator->alloc_fast(domain, 1, pages, false))
+			return -ENOMEM;
+	for (unsigned long pfn = 1; pfn <= pages; pfn++)
+		allocator->free_fast(domain, pfn, 1);
+	for (int waited_ms = 0; waited_ms < 10000; waited_ms += 10) {
+		if (allocator->alloc(domain, 1, pages, false))
+			return 0;
+		msleep(10);
+	}
+	return ms_fail(job, "the depot gave nothing back in 10 seconds");
+}
+
 static int in_new_domain(struct ms_job *job,
 			 const struct ms_iova_allocator *allocator)
 {
@@ -157,5 +219,6 @@ const struct ms_job_type ms_iova_sequence_tests[] = {
 	{ "iova_retry", on_each_allocator, search_goes_back_up },
 	{ "iova_huge", on_each_allocator, huge_sizes_are_exact },
 	{ "iova_cache", on_each_allocator, cache_loses_nothing },
+	{ "iova_depot", on_each_allocator, depot_is_trimmed },
 	{},
 };

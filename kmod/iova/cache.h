@@ -38,9 +38,13 @@ struct ms_cpu_cache {
 	} pairs[MS_CACHE_ORDERS];
 } ____cacheline_aligned_in_smp;
 
+/* Frees ranges in the domain's allocator, under one hold of its lock. */
+typedef void ms_give_back(void *domain, const unsigned long *pfns,
+			  unsigned long count);
+
 struct ms_cache {
 	struct ms_cpu_cache __percpu *cpus;
-	void (*give_back)(void *domain, unsigned long pfn);
+	ms_give_back *give_back;
 	void *domain;
 	struct delayed_work trim;
 	struct ms_depot {
@@ -65,9 +69,10 @@ static inline struct ms_magazine *depot_take(struct ms_depot *depot)
 static inline void magazine_give_back(struct ms_cache *cache,
 				      struct ms_magazine *magazine)
 {
-	while (magazine && magazine->count)
-		cache->give_back(cache->domain,
-				 magazine->pfns[--magazine->count]);
+	if (!magazine || !magazine->count)
+		return;
+	cache->give_back(cache->domain, magazine->pfns, magazine->count);
+	magazine->count = 0;
 }
 
 /* Gives back one magazine, if there are more than @keep. Returns whether there were. */
@@ -99,10 +104,9 @@ static void iova_depot_work_func(struct work_struct *work)
 					      MS_DEPOT_TRIM_DELAY);
 }
 
-/* @cache is zeroed. @give_back frees a range in @domain's allocator. */
-static inline int
-ms_cache_init(struct ms_cache *cache,
-	      void (*give_back)(void *domain, unsigned long pfn), void *domain)
+/* @cache is zeroed. */
+static inline int ms_cache_init(struct ms_cache *cache, ms_give_back *give_back,
+				void *domain)
 {
 	int cpu;
 
@@ -242,7 +246,7 @@ static __always_inline bool ms_cache_put(struct ms_cache *cache,
 	return has_room;
 }
 
-/* Gives back every range. Offline CPUs' too, so hotplug needs no callback. */
+/* Gives back every range, offline CPUs' too. */
 static noinline void cache_flush(struct ms_cache *cache)
 {
 	int cpu;
@@ -258,8 +262,10 @@ static noinline void cache_flush(struct ms_cache *cache)
 			magazine_give_back(cache, local->pairs[order].spare);
 			spin_unlock_irqrestore(&local->lock, flags);
 		}
-		while (depot_shrink(cache, &cache->depots[order], 0))
-			;
+		/* Only as many as there are now, since other CPUs may keep adding. */
+		for (unsigned int left = READ_ONCE(cache->depots[order].count);
+		     left; left--)
+			depot_shrink(cache, &cache->depots[order], 0);
 	}
 }
 

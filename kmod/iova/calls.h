@@ -83,6 +83,25 @@ static __always_inline bool ms_free_range(struct ms_ranges *ranges,
 	return deferred;
 }
 
+/* For a magazine of the cache. One hold, so that it queues once for a contended lock. */
+static inline void ms_free_ranges(struct ms_ranges *ranges,
+				  const unsigned long *pfns,
+				  unsigned long count)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&ranges->space.lock, flags);
+	while (count--) {
+		bool deferred;
+		struct ms_entry *entry =
+			ranges_remove(ranges, pfns[count], &deferred);
+
+		if (entry)
+			entry_free(entry);
+	}
+	spin_unlock_irqrestore(&ranges->space.lock, flags);
+}
+
 static inline struct ms_entry *ms_find_range(struct ms_ranges *ranges,
 					     unsigned long pfn)
 {

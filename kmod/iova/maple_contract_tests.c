@@ -285,7 +285,7 @@ static int gap_search_is_exact(struct test *test)
 		       search_at_random(test, check_search);
 }
 
-static int leaves_can_be_scanned(struct test *test)
+static int nodes_can_be_scanned(struct test *test)
 {
 	return search_while_growing(test, check_scan) ?:
 		       search_at_random(test, check_scan);
@@ -389,7 +389,7 @@ const struct ms_job_type maple_iova_contract_tests[] = {
 	{ "contract_marker", with_tree, marker_never_allocates },
 	{ "contract_failed_store", with_tree, failed_store_changes_nothing },
 	{ "contract_gap_search", with_tree, gap_search_is_exact },
-	{ "contract_leaf_layout", with_tree, leaves_can_be_scanned },
+	{ "contract_node_layout", with_tree, nodes_can_be_scanned },
 	{ "contract_live_state", with_tree, state_can_be_stored_through },
 	{ "contract_atomic", with_tree, atomic_and_silent },
 	{},

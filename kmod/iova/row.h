@@ -76,9 +76,10 @@ alloc_for_cache(void *domain, unsigned long size, unsigned long limit_pfn)
 	return row_alloc(domain, size, limit_pfn, true);
 }
 
-static void free_for_cache(void *domain, unsigned long pfn)
+static void free_for_cache(void *domain, const unsigned long *pfns,
+			   unsigned long count)
 {
-	hooked_row_free_iova(domain, pfn);
+	ms_free_ranges(&((struct ms_domain *)domain)->ranges, pfns, count);
 }
 
 static MS_PROBED unsigned long own_alloc_iova_fast(struct ms_domain *domain,

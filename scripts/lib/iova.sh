@@ -43,6 +43,10 @@ join_allocator() {
 	edit_file include/linux/iova.h \
 		"/^struct iova \\{/,/^\\};/ d; /^struct iova_domain \\{/,/^\\};/ c #include <${IOVA_HEADERS#*/}/iova_types.h>" \
 		'iova_types\.h'
-	[[ $1 != maple ]] ||
-		edit_file lib/maple_tree.c 's/^static (.*\*maple_node_cache;)/\1/' '^struct .*\*maple_node_cache;'
+	[[ $1 == maple ]] || return 0
+	edit_file lib/maple_tree.c 's/^static (.*\*maple_node_cache;)/\1/' '^struct .*\*maple_node_cache;'
+	# See OVERSIZE_SHEAF_NODES in kmod/iova/maple/store.h.
+	! grep -E '\.sheaf_capacity\s*=' patched/lib/maple_tree.c | grep -qvE '=\s*([12]?[0-9]|3[0-2]),' ||
+		die "this tree's maple nodes have sheaves of over 32, which --iova maple cannot use in interrupts" \
+			"keep sheaf_capacity in lib/maple_tree.c at 32 or less, or use --iova augmented"
 }

@@ -10,7 +10,9 @@ READS=20000
 
 verify_data() {
 	maplescope record --op alloc_iova -o verify.json -- bash -ec ". ./dma.sh; fio_verify $1" >/dev/null
-	dmesg >verify-dmesg
+	if dmesg | grep 'DMAR.*fault' >&2; then
+		return 1
+	fi
 }
 
 time_devices() {
@@ -32,6 +34,10 @@ time_devices() {
 	./dma_map_benchmark -s 1 -b 48 -g 64 >map-64
 }
 
+free_in_interrupts() {
+	maplescope bench iova-remote --engine kernel --allocator "$1" --cache off --from interrupt >"$1-remote"
+}
+
 measure_under_devices() {
 	local allocator kernel mode
 
@@ -41,6 +47,8 @@ measure_under_devices() {
 	for allocator in "${ALLOCATORS[@]}"; do
 		kernel=$(maplescope build --source latest --config "$ROOT/kernel/dma-benchmark.config" \
 			--iova "$allocator" --name "iova-$allocator")
+		eval "free_remotely() { $(declare -f free_in_interrupts); free_in_interrupts $allocator; }"
+		in_guest free_remotely --kernel "$kernel" --engines kernel --icount
 		for mode in "${MODES[@]}"; do
 			mkdir "$allocator-$mode"
 			cp dma_map_benchmark "$ROOT"/{tests/peers/dma.sh,build/tests/tools/busy_time} "$allocator-$mode"
@@ -53,19 +61,20 @@ measure_under_devices() {
 	done
 }
 
-# verified ALLOCATOR MODE: the MiB that fio read back, and the IOMMU's faults.
+# verified ALLOCATOR MODE: the MiB that fio read back.
 verified() {
-	printf '%s MiB, %s' \
-		"$(awk '/"read" :/ { getline; gsub(/,/, ""); bytes += $3 } END { print bytes / 2^20 }' "$1-$2"/verify-{vda,nvme0n1}.json)" \
-		"$(grep -c 'DMAR.*fault' "$1-$2/verify-dmesg" || true)"
+	awk '/"read" :/ { getline; gsub(/,/, ""); bytes += $3 } END { print bytes / 2^20 }' "$1-$2"/verify-{vda,nvme0n1}.json
 }
+
+# in_interrupts ALLOCATOR NAME
+in_interrupts() { figure "$1-remote" "kernel $1" "$2"; }
 
 # alloc_iova ALLOCATOR MODE RECORDING COLUMN: of the export's row of successful calls.
 alloc_iova() {
 	maplescope export --format csv "$1-$2/$3.json" | awk -F, -v key="kernel,alloc_iova,$1,ok," -v name="$4" '
 		NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i }
 		index($0, key) == 1 { value = $column[name] - (name == "count" ? 0 : $column["probe_ns"]); found = 1 }
-		END { if (!found) exit 1; print value }'
+		END { print found ? value : "missing" }'
 }
 
 # read_costs ALLOCATOR MODE DISK: of one read in each run, in rising order.
@@ -99,9 +108,9 @@ $(<rbtree-strict/release). QEMU emulates an Intel IOMMU, a virtio-blk disk (\`vd
 ### fio, with its data verified
 
 On two CPUs, two jobs on each disk write random requests of 4 KiB to 1 MiB, 32 at a time, and check them by CRC. A wrong
-byte would have stopped this script.
+byte or an IOMMU fault would have stopped this script.
 END
-	heading mode "verified, IOMMU faults: rbtree" maple augmented "calls of \`alloc_iova\`: rbtree" maple augmented
+	heading mode "MiB verified: rbtree" maple augmented "calls of \`alloc_iova\`: rbtree" maple augmented
 	for mode in "${MODES[@]}"; do
 		row "$mode" "$(each verified "$mode")" "$(each alloc_iova "$mode" verify count)"
 	done
@@ -131,6 +140,17 @@ END
 	for mode in "${MODES[@]}"; do
 		row "$mode" "$(each stall "$mode" stalls_arranged)" "$(each stall "$mode" cost)" "$(each alloc_iova "$mode" stall max_ns)"
 	done
+	cat <<END
+
+### Frees in interrupts
+
+A device's handler frees this way whatever is too large for the cache. \`bench iova-remote --cache off --from interrupt\` takes 64 ranges, and
+has an interrupt free them, through each kernel's own calls. There the maple allocator makes a large slab sheaf for each store that
+takes nodes, which the module's figures above do not show.
+END
+	heading mean "${ALLOCATORS[@]}" {maple,augmented}" / rbtree"
+	row alloc "$(with_ratios in_interrupts alloc_mean_ns)"
+	row free "$(with_ratios in_interrupts free_mean_ns)"
 	cat <<END
 
 ### dma_map_benchmark

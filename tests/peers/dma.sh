@@ -4,7 +4,7 @@
 # Other people's DMA workloads, for a guest from "maplescope vm --iommu".
 
 # fio_verify MIB: two jobs on each disk write that much, read it back and check it.
-# It needs --keep-writes. Requests of over 128 KiB pass the IOVA cache on virtio-blk.
+# It needs --keep-writes. Requests of over 128 KiB bypass the IOVA cache on virtio-blk.
 fio_verify() {
 	local disk
 

@@ -16,21 +16,17 @@ const struct allocator allocators[] = {
 		.name = "maple",
 		.title = "maple tree",
 		.module_number = MS_MAPLE,
-
 		.function_prefix = "maple_",
 		.kernel_type = "maple_iova_ranges",
 		.free_can_be_deferred = true,
-		.flush_calls_free = true,
 		.stores_to_maple_tree = true,
 	},
 	{
 		.name = "augmented",
 		.title = "augmented rbtree",
 		.module_number = MS_AUGMENTED,
-
 		.function_prefix = "augmented_",
 		.kernel_type = "augmented_ranges",
-		.flush_calls_free = true,
 	},
 	{},
 };

@@ -19,8 +19,6 @@ struct allocator {
 	bool searches_linearly;
 	/* In the module, its free_iova() returns true if it has put off the free. */
 	bool free_can_be_deferred;
-	/* Its alloc_iova_fast() calls its free_iova() when it flushes the cache. */
-	bool flush_calls_free;
 	/* It makes maple tree stores, whose probes then fall inside its calls. */
 	bool stores_to_maple_tree;
 };

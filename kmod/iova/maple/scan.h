@@ -3,8 +3,8 @@
 #define KMOD_IOVA_MAPLE_SCAN_H
 
 /*
- * Looks at every gap of a tree in turn. It reads the leaves itself, since the tree's
- * iterators take several times as long for each gap as the kernel's rbtree does.
+ * Looks at each gap of a tree that is large enough, from the top down. It reads the
+ * nodes itself, since the tree's own search starts from the root for every gap.
  */
 
 #include <linux/maple_tree.h>
@@ -12,31 +12,74 @@
 
 #include "kmod/iova/space.h"
 
-/* The same as maple_iova_scan(), within the leaf that @mas is in, and from its slot. */
-static __always_inline unsigned long scan_leaf(const struct ma_state *mas,
-					       const struct ms_request *request,
-					       unsigned long bottom,
-					       unsigned long top)
+/* The slot that holds @index. A pivot of 0 after the first stands for the node's end. */
+static __always_inline unsigned int slot_holding(const unsigned long *pivots,
+						 unsigned int nr_pivots,
+						 unsigned long index)
 {
-	const struct maple_range_64 *leaf =
-		(void *)((unsigned long)mas->node & ~MAPLE_NODE_MASK);
-	void __rcu *const *slot = leaf->slot + mas->offset;
-	const unsigned long *pivot = leaf->pivot + mas->offset;
+	unsigned int slot = 0;
 
-	/* Each slot starts after the pivot of the one before it. */
-	while (pivot != leaf->pivot) {
-		unsigned long below = *--pivot;
+	while (slot < nr_pivots && pivots[slot] < index &&
+	       (pivots[slot] || !slot))
+		slot++;
+	return slot;
+}
 
-		if (!rcu_access_pointer(*slot) &&
-		    ms_fits(request, below + 1, top))
-			return ms_fits(request, bottom, top) ? top : 0;
-		top = below;
-		slot--;
+/* Where a slot starts, or @bottom if that is higher. */
+static __always_inline unsigned long start_of_slot(const unsigned long *pivots,
+						   unsigned int slot,
+						   unsigned long bottom)
+{
+	return slot ? max(pivots[slot - 1] + 1, bottom) : bottom;
+}
+
+/* As maple_iova_scan(), for bounds that lie within the leaf. */
+static unsigned long scan_leaf(const struct maple_range_64 *leaf,
+			       const struct ms_request *request,
+			       unsigned long bottom, unsigned long top)
+{
+	unsigned int slot =
+		slot_holding(leaf->pivot, ARRAY_SIZE(leaf->pivot), top);
+
+	for (;; slot--) {
+		unsigned long start = start_of_slot(leaf->pivot, slot, bottom);
+
+		if (!rcu_access_pointer(leaf->slot[slot]) &&
+		    ms_fits(request, start, top))
+			return top;
+		if (start == bottom)
+			return 0;
+		top = start - 1;
 	}
-	return !rcu_access_pointer(*slot) &&
-			       ms_fits(request, max(mas->min, bottom), top) ?
-		       top :
-		       0;
+}
+
+/* The same under any node. It recurses as deep as the tree is high. */
+static unsigned long scan_node(const void *encoded_node,
+			       const struct ms_request *request,
+			       unsigned long bottom, unsigned long top)
+{
+	unsigned long encoded = (unsigned long)encoded_node;
+	const struct maple_node *node = (void *)(encoded & ~MAPLE_NODE_MASK);
+	const struct maple_arange_64 *parent = &node->ma64;
+	unsigned int slot;
+
+	if ((encoded >> MAPLE_NODE_TYPE_SHIFT & MAPLE_NODE_TYPE_MASK) ==
+	    maple_leaf_64)
+		return scan_leaf(&node->mr64, request, bottom, top);
+	slot = slot_holding(parent->pivot, ARRAY_SIZE(parent->pivot), top);
+	for (;; slot--) {
+		unsigned long start =
+			start_of_slot(parent->pivot, slot, bottom);
+		unsigned long found = 0;
+
+		if (parent->gap[slot] >= request->size)
+			found = scan_node(
+				rcu_access_pointer(parent->slot[slot]), request,
+				start, top);
+		if (found || start == bottom)
+			return found;
+		top = start - 1;
+	}
 }
 
 /*
@@ -48,18 +91,8 @@ static noinline unsigned long maple_iova_scan(struct maple_tree *tree,
 					      unsigned long bottom,
 					      unsigned long top)
 {
-	MA_STATE(mas, tree, top, top);
-
-	for (mas_walk(&mas);; mas_prev_range(&mas, 0)) {
-		unsigned long found = scan_leaf(&mas, &request, bottom, top);
-
-		if (found || mas.min <= bottom)
-			return found;
-		/* From the leaf's first slot, the step back is to the last of the leaf before. */
-		mas.offset = 0;
-		mas.index = mas.min;
-		top = mas.min - 1;
-	}
+	return scan_node(rcu_access_pointer(tree->ma_root), &request, bottom,
+			 top);
 }
 
 #endif

@@ -137,12 +137,12 @@ static void list_series(const struct probe_plan *plan,
 }
 
 struct slot_programs {
-	struct call_programs alloc, fast, free, inner_free, deferring_free;
+	struct call_programs alloc, fast, free, deferring_free;
 };
 
-#define PROGRAMS_OF_SLOT(n)                                               \
-	{ PROGRAMS_OF(skel, alloc_##n), PROGRAMS_OF(skel, fast_##n),      \
-	  PROGRAMS_OF(skel, free_##n), PROGRAMS_OF(skel, inner_free_##n), \
+#define PROGRAMS_OF_SLOT(n)                                          \
+	{ PROGRAMS_OF(skel, alloc_##n), PROGRAMS_OF(skel, fast_##n), \
+	  PROGRAMS_OF(skel, free_##n),                               \
 	  PROGRAMS_OF(skel, deferring_free_##n) },
 
 static struct call_programs programs_for(const struct slot_programs *slot,
@@ -156,7 +156,7 @@ static struct call_programs programs_for(const struct slot_programs *slot,
 		return slot->fast;
 	if (tells_of_deferral(probe->engine, probe->session, allocator))
 		return slot->deferring_free;
-	return allocator->flush_calls_free ? slot->inner_free : slot->free;
+	return slot->free;
 }
 
 static struct allocator_prefixes prefixes_of(const struct probe *probe)
