@@ -64,7 +64,8 @@ maplescope record -o r.json -- maplescope bench iova-stall >report
 """, kernels=PLAIN, only=True, boot="icount")
 def test_the_stall_has_no_slow_mode(job):
     """test_culprits.py finds that each takes the rbtree over 500,000."""
-    assert int(re.search(r"stalls_arranged (\d+)", job.text("report"))[1]) > 20
+    arranged = re.search(r"stalls_arranged +(\d+)", job.text("report"))
+    assert int(arranged[1]) > 20
     row = job.recording("r.json").row(op="alloc_iova", path="ok",
                                       tree=allocator_of(job))
     assert int(row["timed"]) > 50_000 and int(row["max_ns"]) < 100_000

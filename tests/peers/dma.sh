@@ -9,10 +9,11 @@ fio_verify() {
 	local disk
 
 	for disk in vda nvme0n1; do
-		fio --name $disk --filename /dev/$disk --direct 1 --ioengine libaio --iodepth 32 \
-			--rw randwrite --bsrange 4k-1m --size "$1m" --numjobs 2 --offset_increment 1g \
+		fio --filename /dev/$disk --direct 1 --ioengine libaio --iodepth 32 \
+			--rw randwrite --bsrange 4k-1m --size "$1m" \
 			--verify crc32c --verify_fatal 1 --verify_state_save 0 --group_reporting \
-			--output-format json --output "verify-$disk.json"
+			--output-format json --output "verify-$disk.json" \
+			--name low --name high --offset 1g
 	done
 }
 

@@ -3,7 +3,7 @@
 #define KMOD_IOVA_MAPLE_SCAN_H
 
 /*
- * Looks at each gap of a tree that is large enough, from the top down. It reads the
+ * Looks at each gap of a tree that is large enough, from the highest leaf down. It reads the
  * nodes itself, since the tree's own search starts from the root for every gap.
  */
 
@@ -12,45 +12,42 @@
 
 #include "kmod/iova/space.h"
 
-/* The slot that holds @index. A pivot of 0 after the first stands for the node's end. */
-static __always_inline unsigned int slot_holding(const unsigned long *pivots,
-						 unsigned int nr_pivots,
-						 unsigned long index)
-{
-	unsigned int slot = 0;
-
-	while (slot < nr_pivots && pivots[slot] < index &&
-	       (pivots[slot] || !slot))
-		slot++;
-	return slot;
-}
-
-/* Where a slot starts, or @bottom if that is higher. */
-static __always_inline unsigned long start_of_slot(const unsigned long *pivots,
-						   unsigned int slot,
-						   unsigned long bottom)
-{
-	return slot ? max(pivots[slot - 1] + 1, bottom) : bottom;
-}
-
-/* As maple_iova_scan(), for bounds that lie within the leaf. */
+/*
+ * As maple_iova_scan(), for bounds that lie within the leaf. It goes upwards, since
+ * that needs no search for the last slot. Pivots rise, until one stands for the end.
+ */
 static unsigned long scan_leaf(const struct maple_range_64 *leaf,
 			       const struct ms_request *request,
 			       unsigned long bottom, unsigned long top)
 {
-	unsigned int slot =
-		slot_holding(leaf->pivot, ARRAY_SIZE(leaf->pivot), top);
+	const unsigned long *pivot = leaf->pivot;
+	const unsigned long *end = pivot + ARRAY_SIZE(leaf->pivot);
+	void __rcu *const *slot = leaf->slot;
+	unsigned long start = 0, found = 0;
 
-	for (;; slot--) {
-		unsigned long start = start_of_slot(leaf->pivot, slot, bottom);
-
-		if (!rcu_access_pointer(leaf->slot[slot]) &&
-		    ms_fits(request, start, top))
-			return top;
-		if (start == bottom)
-			return 0;
-		top = start - 1;
+	for (; pivot < end && *pivot < top && *pivot >= start;
+	     pivot++, slot++) {
+		if (!rcu_access_pointer(*slot) &&
+		    ms_fits(request, max(start, bottom), *pivot))
+			found = *pivot;
+		start = *pivot + 1;
 	}
+	if (!rcu_access_pointer(*slot) &&
+	    ms_fits(request, max(start, bottom), top))
+		return top;
+	return found;
+}
+
+/* A pivot of 0 after the first stands for the node's end. */
+static inline unsigned int slot_holding(const struct maple_arange_64 *node,
+					unsigned long index)
+{
+	unsigned int slot = 0;
+
+	while (slot < ARRAY_SIZE(node->pivot) && node->pivot[slot] < index &&
+	       (node->pivot[slot] || !slot))
+		slot++;
+	return slot;
 }
 
 /* The same under any node. It recurses as deep as the tree is high. */
@@ -61,15 +58,14 @@ static unsigned long scan_node(const void *encoded_node,
 	unsigned long encoded = (unsigned long)encoded_node;
 	const struct maple_node *node = (void *)(encoded & ~MAPLE_NODE_MASK);
 	const struct maple_arange_64 *parent = &node->ma64;
-	unsigned int slot;
 
 	if ((encoded >> MAPLE_NODE_TYPE_SHIFT & MAPLE_NODE_TYPE_MASK) ==
 	    maple_leaf_64)
 		return scan_leaf(&node->mr64, request, bottom, top);
-	slot = slot_holding(parent->pivot, ARRAY_SIZE(parent->pivot), top);
-	for (;; slot--) {
+	for (unsigned int slot = slot_holding(parent, top);; slot--) {
 		unsigned long start =
-			start_of_slot(parent->pivot, slot, bottom);
+			slot ? max(parent->pivot[slot - 1] + 1, bottom) :
+			       bottom;
 		unsigned long found = 0;
 
 		if (parent->gap[slot] >= request->size)
