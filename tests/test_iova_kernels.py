@@ -59,7 +59,10 @@ def test_the_kernels_own_calls_pass_the_self_tests(job):
     assert runs[f"kernel {allocator_of(job)}"]["failed_allocs"] == 0
 
 
+# The slab of entries takes pages from a per-CPU list. Unless that list is kept
+# short, its refill doubles each time, up to 135,000 instructions.
 @in_guest("""
+echo 1000000 >/proc/sys/vm/percpu_pagelist_high_fraction
 maplescope record -o r.json -- maplescope bench iova-stall >report
 """, kernels=PLAIN, only=True, boot="icount")
 def test_the_stall_has_no_slow_mode(job):

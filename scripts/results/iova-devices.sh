@@ -134,7 +134,7 @@ END
 ### The stall
 
 \`bench iova-stall\`, under \`record\`. Of its 300 reads, up to 100 are arranged to search past some 57,000 ranges. The slowest
-call is of the whole run, less its probe's cost, and may include an interrupt.
+call is of the whole run, less its probe's cost. Ours are slowest when the slab of entries grows, and the page allocator refills its per-CPU list.
 END
 	heading mode "arranged: rbtree" maple augmented "mean read: rbtree" maple augmented "slowest \`alloc_iova\`: rbtree" maple augmented
 	for mode in "${MODES[@]}"; do
