@@ -129,6 +129,8 @@ void capture_file_describe(const struct capture_file *file)
 	uint64_t lost = summary->lost + summary->skipped + summary->unseen;
 	char *path = text_command_line((char *[]){ (char *)file->path, NULL });
 
+	/* Or, where both streams go to one file, these would land inside the report. */
+	fflush(stdout);
 	describe_left_out(summary);
 	describe_limits(&file->request);
 	describe_calls(&file->request, path);
