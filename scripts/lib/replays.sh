@@ -100,8 +100,3 @@ interval() {
 percent() {
 	printf '%.1f%%' "$1"
 }
-
-# whole NUMBER: rounded, with its thousands separated.
-whole() {
-	printf '%.0f' "$1" | sed -E ':more; s/([0-9])([0-9]{3})\b/\1,\2/; t more'
-}

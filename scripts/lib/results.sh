@@ -69,6 +69,11 @@ ratio() {
 	awk -v a="$1" -v b="$2" -v decimals="${3:-2}" 'BEGIN { printf "%." decimals "f", a / b }'
 }
 
+# whole NUMBER: rounded, with its thousands separated.
+whole() {
+	printf '%.0f' "$1" | sed -E ':more; s/([0-9])([0-9]{3})\b/\1,\2/; t more'
+}
+
 # change FROM TO
 change() {
 	awk -v from="$1" -v to="$2" 'BEGIN { printf "%+.1f%%", 100 * (to - from) / from }'

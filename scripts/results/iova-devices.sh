@@ -80,11 +80,11 @@ alloc_iova() {
 # read_costs ALLOCATOR MODE DISK: of one read in each run, in rising order.
 read_costs() {
 	sort -n "$1-$2/reads-$3" |
-		awk -v start="$(sort -n "$1-$2/start-$3" | sed -n 3p)" -v reads=$READS '{ printf "%.0f\n", ($1 - start) / reads }'
+		awk -v start="$(sort -n "$1-$2/start-$3" | sed -n 1p)" -v reads=$READS '{ printf "%.0f\n", ($1 - start) / reads }'
 }
 
-read_cost() { read_costs "$@" | sed -n 3p; }
-read_cost_range() { read_costs "$@" | sed 2,4d | paste -sd-; }
+read_cost() { read_costs "$@" | sed -n 1p; }
+highest_read_cost() { read_costs "$@" | tail -n 1; }
 read_cost_change() { change "$(read_cost rbtree "${@:2}")" "$(read_cost "$@")"; }
 
 # stall ALLOCATOR MODE NAME
@@ -118,15 +118,15 @@ END
 
 ### fio, 4 KiB reads
 
-All the guest's instructions but those spent waiting, for each of $READS reads, one at a time: the median and the range of
-five runs. The host decides whether a read completes before fio sleeps, so runs differ by more than the allocators do.
+All the guest's instructions but those spent waiting, for each of $(whole $READS) reads, one at a time: the lowest and the highest of
+five runs. When the host is slow to complete a read, fio sleeps, which only ever adds instructions. So the lowest runs are compared.
 The per-CPU cache serves nearly all of these. Published: no change.
 END
-	heading mode disk "${ALLOCATORS[@]}" {maple,augmented}" against rbtree" "range: rbtree" maple augmented
+	heading mode disk "lowest: rbtree" maple augmented {maple,augmented}" against rbtree" "highest: rbtree" maple augmented
 	for mode in "${MODES[@]}"; do
 		for disk in vda nvme0n1; do
 			row "$mode" $disk "$(each read_cost "$mode" $disk)" "$(read_cost_change maple "$mode" $disk)" \
-				"$(read_cost_change augmented "$mode" $disk)" "$(each read_cost_range "$mode" $disk)"
+				"$(read_cost_change augmented "$mode" $disk)" "$(each highest_read_cost "$mode" $disk)"
 		done
 	done
 	cat <<END

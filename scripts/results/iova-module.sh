@@ -56,7 +56,7 @@ worst_ratio() {
 	done | sort -g | tail -n 1)"
 }
 
-times_faster() { echo "$(ratio "$(alloc_and_free rbtree "$2")" "$(alloc_and_free "$1" "$2")" 0)x"; }
+times_faster() { echo "$(whole "$(ratio "$(alloc_and_free rbtree "$2")" "$(alloc_and_free "$1" "$2")" 0)")x"; }
 
 longest_hold_of_all() {
 	local file
@@ -69,8 +69,8 @@ longest_hold_of_all() {
 print_summary() {
 	heading "" "${ALLOCATORS[@]}"
 	row "cost against the rbtree's with 1 to 16 live ranges, at worst" "$(each worst_ratio map{1..16} depth{2..16})"
-	row "times faster than the rbtree with 1,048,576" "$(each times_faster depth1048576)"
-	row "longest hold of the lock on this page" "$(each longest_hold_of_all)"
+	row "times faster than the rbtree with 1,048,576 live ranges" "$(each times_faster depth1048576)"
+	row "longest hold of the lock, in the worst cases below" "$(each longest_hold_of_all)"
 	row "bytes for each range" "$(each bytes_per_range)"
 }
 
@@ -120,7 +120,7 @@ END
 			"$(ratio "$(alloc_and_free rbtree "depth$live")" "$(alloc_and_free maple "depth$live")" 1)x" \
 			"$(ratio "$(alloc_and_free rbtree "depth$live")" "$(alloc_and_free augmented "depth$live")" 1)x" \
 			"${published[$live]:--}"
-		echo "$live $(each alloc_and_free "depth$live" | tr -d '|')" >>points
+		echo "$live $(each alloc_and_free "depth$live" | tr -d '|,')" >>points
 	done
 	plot iova-depth.svg "An alloc and a free, with random replacement" "live ranges" "mean instructions" <<END
 set logscale xy; set format y '%.0s%c'; set format x '%.0s%c'
@@ -167,7 +167,7 @@ print_memory() {
 
 ## Memory and ageing
 
-The bytes in the first table are the slab pages that the machine gained for 12 domains of 1,048,576 ranges, filled in
+The bytes in this page's first table are the slab pages that the machine gained for 12 domains of 1,048,576 ranges, filled in
 order. Random frees leave maple leaves less full. Published: 72 bytes for the rbtree, and 48 for the maple tree.
 
 \`bench iova-age\` makes 20,000 replacements of 1 to 512 pages in a half-full 4 GiB, and then fills it until the first failure.
