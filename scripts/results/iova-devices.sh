@@ -119,7 +119,7 @@ END
 ### fio, 4 KiB reads
 
 All the guest's instructions but those spent waiting, for each of $(whole $READS) reads, one at a time: the lowest and the highest of
-five runs. When the host is slow to complete a read, fio sleeps, which only ever adds instructions. So the lowest runs are compared.
+five runs. The host decides whether a read completes before fio sleeps, so on a busy one runs differ by more than the allocators do.
 The per-CPU cache serves nearly all of these. Published: no change.
 END
 	heading mode disk "lowest: rbtree" maple augmented {maple,augmented}" against rbtree" "highest: rbtree" maple augmented
