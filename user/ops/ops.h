@@ -71,14 +71,14 @@ struct operation {
 	const struct operation *nests_in;
 	/* NULL if its time is in no total, as when another operation nests in it. */
 	const struct op_total *total;
+	/* A call that takes this long is a stall, and leads the report; 0 if none does. */
+	uint64_t stall_ns;
+	const char *stall_title; /* what stalled: "The gap search" */
 
 	/* It is recorded only if --op names it, or says "all". */
 	bool on_request;
 	/* Interrupts make its slowest 1%, so means leave those out. Else stalls are the point. */
 	bool slowest_are_noise;
-	/* A call that takes this long is a stall, and leads the report; 0 if none does. */
-	uint64_t stall_ns;
-	const char *stall_title; /* what stalled: "The gap search" */
 	/* A reader knows "split" without "store", but not "ok" without "alloc_iova". */
 	bool paths_stand_alone;
 	/* One probe counts for all its trees, so a loss is of them all together. */
