@@ -51,7 +51,7 @@ def test_it_works_with_the_source_gone(prefix, tmp_path):
        CALLS=str(ROOT / "tests/fixtures/version-1-iova.capture"))
     assert Recording(tmp_path / "host.json").total() > 0
     assert Recording(tmp_path / "calls/side-1/run-0001.json").total(
-        op="alloc_iova", tree="maple") == 6
+        op="search", tree="maple") == 6
     assert Recording(tmp_path / "replayed/side-1/run-0001.json").total() > 0
     assert Recording(tmp_path / "guest.json").total(engine="v6_12") >= 135
     assert "ExecStart=/opt/ms/bin/maplescope " in (

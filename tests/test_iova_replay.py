@@ -97,11 +97,13 @@ def test_only_an_rbtree_without_its_retry_refuses_what_fits(tmp_path):
     broken = edited_iova_source(tmp_path / "tree", iova_cases.without_retry)
     result, _ = play(path, tmp_path / "runs", "latest", broken)
     two, eleven = map(iova_cases.line_of_retry, (2, 11))
-    assert re.findall(r"(base|new): On (\w+) .*? failed at lines? (.*?)\.",
-                      words(result)) == [
-        ("base", "rbtree", f"{eleven}"), ("new", "rbtree", f"{two}, {eleven}"),
-        ("base", "maple", f"{eleven}"), ("new", "maple", f"{eleven}"),
-        ("base", "augmented", f"{eleven}"), ("new", "augmented", f"{eleven}")]
+    # A note that is the same on both sides is printed once, with no side.
+    notes = re.findall(r"(base: |new: |)On (\w+) .*? failed at lines? (.*?)\.",
+                       words(result))
+    assert [(side, lines) for side, name, lines in notes if name == "rbtree"
+            ] == [("base: ", f"{eleven}"), ("new: ", f"{two}, {eleven}")]
+    assert {(name, lines) for _, name, lines in notes if name != "rbtree"} == {
+        ("maple", f"{eleven}"), ("augmented", f"{eleven}")}
 
 
 def test_refusing_what_fits_leads_the_report_and_fails_a_bisection(tmp_path):

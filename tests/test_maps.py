@@ -31,6 +31,8 @@ maplescope record --op store --timing module --slow {SHORT_NS}ns \\
         taskset -c $cpu maplescope bench mmap --ops 500
     done'
 cp /sys/devices/system/cpu/possible .
+rmmod maplescope
+maplescope record -- sh -c 'cat /proc/$PPID/fdinfo/* >no-module.fdinfo'
 """
 
 
@@ -62,9 +64,14 @@ def map_bytes(fdinfo):
     return sum(sizes.values())
 
 
+def test_maps_take_at_most_128_kb_a_cpu(large):
+    assert 0 < map_bytes(large.text("no-module.fdinfo")) / CPUS <= 128_000
+
+
 @pytest.mark.parametrize("name", OPTIONS)
-def test_maps_take_at_most_128_kb_a_cpu(large, name):
-    limit = 24_000 if name == "off" else 128_000
+def test_maps_with_the_modules_two_allocators_take_a_little_more(large, name):
+    """Each has nine tallies: 21,400 bytes a CPU, or 576 if they only count."""
+    limit = 24_576 if name == "off" else 149_400
     assert 0 < map_bytes(large.text(f"{name}.fdinfo")) / CPUS <= limit
 
 

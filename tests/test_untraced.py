@@ -138,10 +138,11 @@ def test_a_failed_run_shows_its_last_lines():
 
 
 def test_an_orphan_can_still_print_after_its_run(tmp_path):
+    """The numbers overfill a pipe, so the word has been read when they end."""
     result = run("record", "--untraced", "--", "sh", "-c", """
         if [ -n "$MAPLESCOPE_RESULTS" ]; then
             mkfifo go ended
-            (read line <go; seq 99999; echo late >&2; echo >ended) &
+            (read line <go; echo late >&2; seq 99999; echo >ended) &
         else
             echo >go; read line <ended
         fi""", cwd=tmp_path, timeout=60)
