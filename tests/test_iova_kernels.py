@@ -63,7 +63,8 @@ def test_the_kernels_own_calls_pass_the_self_tests(job):
 # short, its refill doubles each time, up to 135,000 instructions.
 @in_guest("""
 echo 1000000 >/proc/sys/vm/percpu_pagelist_high_fraction
-maplescope record -o r.json -- maplescope bench iova-stall >report
+maplescope record --op alloc_iova --sampling off -o r.json -- \\
+    maplescope bench iova-stall >report
 """, kernels=PLAIN, only=True, boot="icount")
 def test_the_stall_has_no_slow_mode(job):
     """test_culprits.py finds that each takes the rbtree over 500,000."""
