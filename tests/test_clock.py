@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Which clock a guest is said to have, and its step."""
+import re
+
 import pytest
 
 from guests import in_guest
@@ -21,6 +23,17 @@ for run in 1 2 3 4 5; do maplescope bench brk --ops 1; done >results
 def test_no_other_clock_is_taken_for_it(job):
     assert job.text("results").count(" clock)") == 5
     assert "instructions" not in job.text("results")
+
+
+@in_guest("""
+cp /proc/cmdline .
+timeout 60 grep -m1 'Refined TSC' /dev/kmsg >refined
+""", kernels=["6.12"], only=True)
+def test_an_emulated_guest_is_told_the_rate_of_its_tsc(job):
+    """The kernel later measures it over a second, against the HPET."""
+    told_khz = re.search(r"tsc_early_khz=(\d+)", job.text("cmdline"))[1]
+    measured_mhz = re.search(r"([\d.]+) MHz", job.text("refined"))[1]
+    assert int(told_khz) == pytest.approx(1000 * float(measured_mhz), rel=1e-3)
 
 
 # QEMU's HPET runs at 100 MHz, and the ACPI timer at 3.579545 MHz everywhere. A

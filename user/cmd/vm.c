@@ -4,6 +4,7 @@
 #include "base/phrase.h"
 #include "cmd/cmd.h"
 #include "cmd/vm_check.h"
+#include "process/counter_rate.h"
 #include "process/script.h"
 
 #define MIB (1ULL << 20)
@@ -73,6 +74,7 @@ static int boot(const struct guest *guest, char **command, struct error *err)
 		{ "APPEND", guest->append },
 		{ "CPUS", phrase("%" PRIu64, guest->cpus ?: usual_cpus) },
 		{ "MEMORY", phrase("%" PRIu64, bytes) },
+		{ "COUNTER_KHZ", phrase("%" PRIu64, counter_rate_khz()) },
 		{ "TIMEOUT", phrase("%" PRIu64, seconds) },
 		{},
 	};

@@ -18,6 +18,8 @@ SERIAL_PORT=ttyS
 # told (by erms and fsrm) that this is the fast way to copy.
 EMULATED_CPU=max,la57=off,erms=off,fsrm=off
 EMULATED_CPU_BOOT=(tsc=reliable no_timer_check)
+# The kernel parameter that gives the rate of the CPU's counter
+COUNTER_KHZ_BOOT=tsc_early_khz
 IOMMU_DEVICE=intel-iommu,intremap=off
 IOMMU_BOOT=intel_iommu=on
 

@@ -2,7 +2,7 @@
 #ifndef PROCESS_ARCH_ARCH_H
 #define PROCESS_ARCH_ARCH_H
 
-/* What padding needs to know of the CPU. Each architecture has one file here. */
+/* What padding and guests need to know of the CPU. Each architecture has one file here. */
 
 #include <sys/user.h>
 
@@ -35,5 +35,8 @@ long arch_syscall_result(const struct user_regs_struct *regs);
  * @regs so that the exec starts again after the handler, and returns true.
  */
 bool arch_restart_exec(struct user_regs_struct *regs);
+
+/* The CPU's free-running counter, which QEMU passes on to an emulated guest. */
+uint64_t arch_read_counter(void);
 
 #endif

@@ -52,3 +52,8 @@ bool arch_restart_exec(struct user_regs_struct *regs)
 	regs->rax = -ERESTARTNOINTR;
 	return true;
 }
+
+uint64_t arch_read_counter(void)
+{
+	return __builtin_ia32_rdtsc();
+}
