@@ -106,7 +106,16 @@ def test_each_case_catches_its_fault(job, fault, case, complaint):
     ("if (has_room(node->rb_right, kind, pages))",
      "if (entry_of(node)->own.pages[kind] < pages &&"
      " has_room(node->rb_right, kind, pages))", "would fit higher up"),
-], ids=["refuses", "too-low"])
+    ("if (change_gap(ranges, before, before->gap_hi))", "if (false)",
+     "though they fit"),
+    ("a->limit_pfn == b->limit_pfn", "true", "would fit higher up"),
+    ("a->align == b->align", "true", "would fit higher up"),
+    ("ranges->no_higher_fit.size = 0;\n\tranges->last_used",
+     "ranges->last_used", "would fit higher up"),
+    ("ranges->no_higher_fit.size = 0;\n\tinsert_above", "insert_above",
+     "would fit higher up"),
+], ids=["refuses", "too-low", "loses-the-last-filling-gap", "ignores-limit",
+        "ignores-alignment", "misses-a-free", "misses-a-reservation"])
 def test_the_model_catches_a_wrong_augmented_allocator(tmp_path, right, wrong,
                                                        complaint):
     copy_maplescope(tmp_path, "")

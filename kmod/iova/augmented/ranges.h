@@ -17,8 +17,9 @@ static inline void ranges_init(struct ms_ranges *ranges)
 	struct ms_entry *floor = &ranges->floor;
 
 	floor->pfn_hi = ranges->space.start_pfn - 1;
-	set_gap(floor, ULONG_MAX);
 	ranges->highest = floor;
+	ranges->filling = floor;
+	set_gap(ranges, floor, ULONG_MAX);
 	rb_link_node(&floor->node, NULL, &ranges->root.rb_node);
 	rb_insert_color(&floor->node, &ranges->root);
 }
@@ -93,24 +94,64 @@ highest_below_limit(struct rb_node *node, const struct ms_request *request,
 			      best;
 }
 
-/* The entry whose gap is the highest with room for @request, or NULL. */
-static __always_inline struct ms_entry *search(struct ms_ranges *ranges,
-					       const struct ms_request *request)
+/* Among the gaps that count as room. */
+static __always_inline struct ms_entry *
+search_tree(struct ms_ranges *ranges, const struct ms_request *request)
 {
 	enum augmented_kind kind = request->align > 1 ? AUGMENTED_ALIGNED :
 							AUGMENTED_UNALIGNED;
 	u32 pages = min_t(u64, request->size, U32_MAX);
 	struct rb_node *root = ranges->root.rb_node;
-	struct ms_entry *highest = ranges->highest;
+
+	if (!has_room(root, kind, pages))
+		return NULL;
+	if (ranges->highest->pfn_hi <= request->limit_pfn)
+		return highest_with_room(root, kind, pages);
+	return highest_below_limit(root, request, kind, pages);
+}
+
+static __always_inline bool is_same_request(const struct ms_request *a,
+					    const struct ms_request *b)
+{
+	return a->size == b->size && a->align == b->align &&
+	       a->limit_pfn == b->limit_pfn;
+}
+
+/* The entry whose gap is the highest with room for @request, or NULL. */
+static __always_inline struct ms_entry *search(struct ms_ranges *ranges,
+					       const struct ms_request *request)
+{
+	struct ms_entry *highest = ranges->highest, *filling = ranges->filling,
+			*found;
 
 	if (highest->pfn_hi < request->limit_pfn &&
 	    fits_above(highest, request))
 		return highest;
-	if (!has_room(root, kind, pages))
-		return NULL;
-	if (highest->pfn_hi <= request->limit_pfn)
-		return highest_with_room(root, kind, pages);
-	return highest_below_limit(root, request, kind, pages);
+	if (is_same_request(request, &ranges->no_higher_fit) &&
+	    fits_above(filling, request))
+		return filling;
+	found = search_tree(ranges, request);
+	if (found && found->pfn_lo > filling->pfn_lo)
+		return found;
+	return fits_above(filling, request) ? filling : found;
+}
+
+/* @request has got its place in the gap of @below, which insert_above() then cuts. */
+static __always_inline void note_gap_used(struct ms_ranges *ranges,
+					  struct ms_entry *below,
+					  const struct ms_request *request)
+{
+	struct ms_entry *before = ranges->filling;
+
+	if (below != before && below == ranges->last_used) {
+		ranges->filling = below;
+		if (change_gap(ranges, before, before->gap_hi))
+			raise_room(&before->node, ranges->root.rb_node,
+				   before->own);
+	}
+	ranges->last_used = below;
+	if (below == ranges->filling)
+		ranges->no_higher_fit = *request;
 }
 
 /* @entry lies in the gap of @below. */
@@ -125,12 +166,12 @@ static __always_inline void insert_above(struct ms_ranges *ranges,
 		link = &parent->rb_left;
 	}
 	rb_link_node(&entry->node, parent, link);
-	set_gap(entry, below->gap_hi);
+	set_gap(ranges, entry, below->gap_hi);
 	entry->subtree = entry->own;
 	if (entry->own.both)
-		raise_room(parent, entry->own);
-	if (change_gap(below, entry->pfn_lo - 1))
-		update_room_to_root(&below->node);
+		raise_room(parent, ranges->root.rb_node, entry->own);
+	if (change_gap(ranges, below, entry->pfn_lo - 1))
+		update_room_to_root(&below->node, ranges->root.rb_node);
 	if (below == ranges->highest)
 		ranges->highest = entry;
 	rb_insert_augmented(&entry->node, &ranges->root, &room_callbacks);
@@ -150,6 +191,7 @@ static __always_inline int ranges_take(struct ms_ranges *ranges,
 		    fits_above(below, request)) {
 			entry_place(entry, request,
 				    min(below->gap_hi, request->limit_pfn));
+			note_gap_used(ranges, below, request);
 			insert_above(ranges, below, entry);
 			return 0;
 		}
@@ -181,13 +223,19 @@ ranges_remove(struct ms_ranges *ranges, unsigned long pfn, bool *deferred)
 	if (unlikely(pfn > entry->pfn_hi || entry == &ranges->floor))
 		return NULL;
 	below = entry_of(rb_prev(&entry->node));
-	/* Before the erase, which then finds that little has shrunk. */
-	if (entry == ranges->highest) {
+	if (entry == ranges->highest)
 		ranges->highest = below;
-		if (change_gap(below, entry->gap_hi))
-			update_room_to_root(&below->node);
-	} else if (change_gap(below, entry->gap_hi)) {
-		raise_room(&below->node, below->own);
+	if (entry == ranges->filling)
+		ranges->filling = below;
+	ranges->no_higher_fit.size = 0;
+	ranges->last_used = NULL;
+	/* Before the erase, which then finds that little has shrunk. */
+	if (change_gap(ranges, below, entry->gap_hi)) {
+		if (below->own.both)
+			raise_room(&below->node, ranges->root.rb_node,
+				   below->own);
+		else
+			update_room_to_root(&below->node, ranges->root.rb_node);
 	}
 	rb_erase_augmented(&entry->node, &ranges->root, &room_callbacks);
 	ms_count_freed(&ranges->space, entry_pages(entry));
@@ -215,6 +263,8 @@ ranges_lookup(struct ms_ranges *ranges, unsigned long pfn, unsigned long *last)
 static inline int ranges_insert(struct ms_ranges *ranges,
 				struct ms_entry *entry)
 {
+	/* This may cut the filling gap in two. */
+	ranges->no_higher_fit.size = 0;
 	insert_above(ranges, owner_of(ranges, entry->pfn_lo), entry);
 	return 0;
 }

@@ -31,14 +31,15 @@ static __always_inline unsigned long largest_aligned(unsigned long first,
 	return clamp(length - (-first & (block - 1)), block / 2, block);
 }
 
-static __always_inline void set_gap(struct ms_entry *entry,
+static __always_inline void set_gap(const struct ms_ranges *ranges,
+				    struct ms_entry *entry,
 				    unsigned long gap_hi)
 {
 	unsigned long length = gap_hi - entry->pfn_hi;
 	union augmented_room *own = &entry->own;
 
 	entry->gap_hi = gap_hi;
-	if (!length || gap_hi == ULONG_MAX) {
+	if (!length || gap_hi == ULONG_MAX || entry == ranges->filling) {
 		own->both = 0;
 	} else if (length / 2 > U32_MAX) {
 		own->both = U64_MAX;
@@ -51,12 +52,13 @@ static __always_inline void set_gap(struct ms_entry *entry,
 }
 
 /* For an entry that has a gap already. Returns whether its own room has changed. */
-static __always_inline bool change_gap(struct ms_entry *entry,
+static __always_inline bool change_gap(const struct ms_ranges *ranges,
+				       struct ms_entry *entry,
 				       unsigned long gap_hi)
 {
 	u64 before = entry->own.both;
 
-	set_gap(entry, gap_hi);
+	set_gap(ranges, entry, gap_hi);
 	return entry->own.both != before;
 }
 
@@ -100,8 +102,9 @@ static __always_inline void update_room(struct rb_node *node,
 	}
 }
 
-/* The same up to the root. From the second node on, it knows one child's already. */
-static __always_inline void update_room_to_root(struct rb_node *node)
+/* The same up to @root. From the second node on, it knows one child's already. */
+static __always_inline void update_room_to_root(struct rb_node *node,
+						struct rb_node *root)
 {
 	union augmented_room room = room_under(node);
 
@@ -109,9 +112,9 @@ static __always_inline void update_room_to_root(struct rb_node *node)
 		struct rb_node *child = node;
 
 		entry_of(node)->subtree = room;
-		node = rb_parent(node);
-		if (!node)
+		if (node == root)
 			break;
+		node = rb_parent(node);
 		room = with_subtree(larger_room(room, entry_of(node)->own),
 				    node->rb_left == child ? node->rb_right :
 							     node->rb_left);
@@ -120,17 +123,20 @@ static __always_inline void update_room_to_root(struct rb_node *node)
 
 /* The same where a gap under @node has grown to @room, which is not 0. */
 static __always_inline void raise_room(struct rb_node *node,
+				       struct rb_node *root,
 				       union augmented_room room)
 {
-	for (; node; node = rb_parent(node)) {
+	for (;; node = rb_parent(node)) {
 		union augmented_room before = entry_of(node)->subtree;
 
-		if (before.both) {
+		if (unlikely(before.both)) {
 			room = larger_room(before, room);
 			if (room.both == before.both)
 				break;
 		}
 		entry_of(node)->subtree = room;
+		if (node == root)
+			break;
 	}
 }
 

@@ -40,6 +40,15 @@ struct augmented_ranges {
 	 * so it counts as no room, and is looked at on its own.
 	 */
 	struct augmented_entry *highest;
+	/*
+	 * Its gap is the last that served two requests in a row. It too counts as no room
+	 * and is looked at on its own, so that taking from it needs no walk to the root.
+	 */
+	struct augmented_entry *filling;
+	/* A request that fits in no gap above that one, or else a size of 0. */
+	struct ms_request no_higher_fit;
+	/* Its gap served the last request. NULL after a free. */
+	struct augmented_entry *last_used;
 	/* The pages below start_pfn, so that the lowest gap has an entry too. */
 	struct augmented_entry floor;
 };
