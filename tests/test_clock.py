@@ -26,14 +26,20 @@ def test_no_other_clock_is_taken_for_it(job):
 
 
 @in_guest("""
-cp /proc/cmdline .
-timeout 60 grep -m1 'Refined TSC' /dev/kmsg >refined
+cp /proc/cmdline /proc/cpuinfo .
+timeout 60 sed -E '/Refined TSC|kvm-clock: Using/q' /dev/kmsg >log
 """, kernels=["6.12"], only=True)
-def test_an_emulated_guest_is_told_the_rate_of_its_tsc(job):
-    """The kernel later measures it over a second, against the HPET."""
+def test_a_guest_is_told_the_rate_of_its_tsc(job):
+    """Emulated, it later measures that over a second, against the HPET."""
+    log = job.text("log")
+    if "QEMU TCG" not in job.text("cpuinfo"):
+        assert "kvm-clock: Using" in log
+        return
     told_khz = re.search(r"tsc_early_khz=(\d+)", job.text("cmdline"))[1]
-    measured_mhz = re.search(r"([\d.]+) MHz", job.text("refined"))[1]
-    assert int(told_khz) == pytest.approx(1000 * float(measured_mhz), rel=1e-3)
+    told_mhz = f"{int(told_khz) / 1000:.3f}"
+    assert f"tsc: Detected {told_mhz} MHz" in log
+    refined_mhz = re.search(r"Refined TSC .*: ([\d.]+) MHz", log)[1]
+    assert float(told_mhz) == pytest.approx(float(refined_mhz), rel=1e-3)
 
 
 # QEMU's HPET runs at 100 MHz, and the ACPI timer at 3.579545 MHz everywhere. A
