@@ -106,8 +106,8 @@ def test_each_case_catches_its_fault(job, fault, case, complaint):
     ("if (has_room(node->rb_right, kind, pages))",
      "if (entry_of(node)->own.pages[kind] < pages &&"
      " has_room(node->rb_right, kind, pages))", "would fit higher up"),
-    ("if (change_gap(ranges, before, before->gap_hi))", "if (false)",
-     "though they fit"),
+    ("if (change_gap(ranges, old_filling, old_filling->gap_hi))",
+     "if (false)", "though they fit"),
     ("a->limit_pfn == b->limit_pfn", "true", "would fit higher up"),
     ("a->align == b->align", "true", "would fit higher up"),
     ("ranges->no_higher_fit.size = 0;\n\tranges->last_used",

@@ -94,7 +94,7 @@ highest_below_limit(struct rb_node *node, const struct ms_request *request,
 			      best;
 }
 
-/* Among the gaps that count as room. */
+/* Searches every gap but those of ranges->highest and ranges->filling. */
 static __always_inline struct ms_entry *
 search_tree(struct ms_ranges *ranges, const struct ms_request *request)
 {
@@ -136,18 +136,21 @@ static __always_inline struct ms_entry *search(struct ms_ranges *ranges,
 	return fits_above(filling, request) ? filling : found;
 }
 
-/* @request has got its place in the gap of @below, which insert_above() then cuts. */
+/*
+ * @request has got its place in the gap of @below, which becomes the filling gap if it
+ * served the last request too. insert_above() follows, and brings its room up to date.
+ */
 static __always_inline void note_gap_used(struct ms_ranges *ranges,
 					  struct ms_entry *below,
 					  const struct ms_request *request)
 {
-	struct ms_entry *before = ranges->filling;
+	struct ms_entry *old_filling = ranges->filling;
 
-	if (below != before && below == ranges->last_used) {
+	if (below != old_filling && below == ranges->last_used) {
 		ranges->filling = below;
-		if (change_gap(ranges, before, before->gap_hi))
-			raise_room(&before->node, ranges->root.rb_node,
-				   before->own);
+		if (change_gap(ranges, old_filling, old_filling->gap_hi))
+			raise_room(&old_filling->node, ranges->root.rb_node,
+				   old_filling->own);
 	}
 	ranges->last_used = below;
 	if (below == ranges->filling)
@@ -229,7 +232,10 @@ ranges_remove(struct ms_ranges *ranges, unsigned long pfn, bool *deferred)
 		ranges->filling = below;
 	ranges->no_higher_fit.size = 0;
 	ranges->last_used = NULL;
-	/* Before the erase, which then finds that little has shrunk. */
+	/*
+	 * Before the erase, which then finds that little has shrunk. The gap grows, but
+	 * counts as no room if it has just become the highest or the filling one.
+	 */
 	if (change_gap(ranges, below, entry->gap_hi)) {
 		if (below->own.both)
 			raise_room(&below->node, ranges->root.rb_node,

@@ -41,11 +41,15 @@ struct augmented_ranges {
 	 */
 	struct augmented_entry *highest;
 	/*
-	 * Its gap is the last that served two requests in a row. It too counts as no room
-	 * and is looked at on its own, so that taking from it needs no walk to the root.
+	 * Its gap is the last that served two requests in a row, or at first the floor's.
+	 * It too counts as no room and is looked at on its own, so that taking from it
+	 * needs no walk to the root. If it is freed, the entry below takes its place.
 	 */
 	struct augmented_entry *filling;
-	/* A request that fits in no gap above that one, or else a size of 0. */
+	/*
+	 * The last request that the filling gap served, so no higher gap fits it. Its
+	 * size is 0 after a free or a reservation.
+	 */
 	struct ms_request no_higher_fit;
 	/* Its gap served the last request. NULL after a free. */
 	struct augmented_entry *last_used;
