@@ -93,3 +93,16 @@ def test_the_programs_zeroed_data_takes_no_vma_of_its_own():
     writable = re.search(r"LOAD((?: +0x\w+){5}) RW", headers)[1].split()
     _, start, _, in_file, in_memory = (int(word, 16) for word in writable)
     assert (start + in_file - 1) // 4096 == (start + in_memory - 1) // 4096
+
+
+@in_guest("""
+maplescope bench brk --padding 5 --ops 10000 >alone
+for count in {1..500}; do exec {descriptor}>>on-the-host; done
+maplescope bench brk --padding 5 --ops 10000 >with-files
+""", kernels=["6.12"], boot="icount")
+def test_brk_does_not_time_the_exit_of_its_tasks(job):
+    """An exit waits for the host to flush each file that the task has open."""
+    alone, with_files = (
+        float(re.search(r"(\S+) instructions/op", job.text(name))[1])
+        for name in ("alone", "with-files"))
+    assert with_files == pytest.approx(alone, rel=0.05)

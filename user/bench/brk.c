@@ -21,6 +21,12 @@
 struct shared {
 	pthread_barrier_t start;
 	uint64_t ops;
+	/*
+	 * When the last task ended its loop. Its exit is not timed: that may wait for a
+	 * file to be flushed, and the instruction clock leaps ahead during a wait.
+	 */
+	uint64_t end_ns;
+	uint64_t tasks_left;
 	unsigned long top;
 	bool refused;
 };
@@ -38,6 +44,8 @@ static void *grow_and_shrink(void *argument)
 			shared->refused = true;
 		syscall(SYS_brk, shared->top);
 	}
+	if (!__atomic_sub_fetch(&shared->tasks_left, 1, __ATOMIC_RELAXED))
+		shared->end_ns = now_ns();
 	return NULL;
 }
 
@@ -75,6 +83,7 @@ static struct shared *map_shared(const struct bench *bench)
 	pthread_barrier_init(&shared->start, &attr,
 			     bench->value[PARAM_TASKS] + 1);
 	shared->ops = bench->value[PARAM_OPS];
+	shared->tasks_left = bench->value[PARAM_TASKS];
 	return shared;
 }
 
@@ -106,7 +115,7 @@ static int run_tasks(const struct bench *bench, struct shared *shared,
 	if (shared->refused)
 		return fail(err, "raise the limit (ulimit -d)",
 			    "the heap could not grow");
-	bench_result(bench, NULL, shared->ops * tasks, now_ns() - start);
+	bench_result(bench, NULL, shared->ops * tasks, shared->end_ns - start);
 	return 0;
 }
 
