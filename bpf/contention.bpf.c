@@ -43,11 +43,16 @@ static __always_inline void wait_returned(struct call *call, int which)
 	if (!call->matched || frame_around(call->sp, LEVEL_LOCK))
 		return;
 	outer = frame_around(call->sp, LEVEL_IOVA_TREE);
+	if (outer)
+		outer->tag += run_delay() - call->tag;
 	if (outer && outer->args[ARG_DOMAIN] == lock) {
 		outer->wait_ns += call->counted.ns;
-		outer->tag += run_delay() - call->tag;
-	} else if (shared.running) {
-		count_other_wait(lock, call->counted.ns);
+	} else {
+		/* A wait for another lock, such as the slab's, is left out as preemption is. */
+		if (outer)
+			outer->tag -= call->counted.ns / RUN_DELAY_UNIT_NS;
+		if (shared.running)
+			count_other_wait(lock, call->counted.ns);
 	}
 	outer = frame_around(call->sp, LEVEL_FLUSH_TIMER);
 	if (outer && outer->args[ARG_DOMAIN] == lock)

@@ -193,6 +193,23 @@ def test_waiting_for_a_sleeping_lock_is_not_searching(job):
     assert domain["allocs"] == 8 * 2000 and not domain["long_searches"]
 
 
+# Short slices, so that a few tasks are preempted while they hold another lock.
+@pytest.mark.thorough
+@in_guest("""
+mountpoint -q /sys/kernel/debug || mount -t debugfs none /sys/kernel/debug
+sched=/sys/kernel/debug/sched
+trap "echo $(<$sched/base_slice_ns) >$sched/base_slice_ns
+      echo NO_HRTICK >$sched/features" EXIT
+echo 100000 >$sched/base_slice_ns
+echo HRTICK >$sched/features
+maplescope record --timing tracepoint --slow 20us -o r.json -- \\
+    maplescope bench iova-map --allocator rbtree --threads 8 --ops 40000
+""", boot="realtime", kernels=["latest-rt"], only=True)
+def test_waiting_for_another_lock_is_not_searching(job):
+    domain, = job.recording("r.json").json["domains"]
+    assert domain["allocs"] == 8 * 40000 and not domain["long_searches"]
+
+
 @pytest.mark.parametrize("file, phrase", [
     (__file__, "not a readable ELF"), (MAPLESCOPE, "build id")])
 def test_wrong_debuginfo_is_refused(file, phrase):
