@@ -43,6 +43,7 @@ static __always_inline void wait_returned(struct call *call, int which)
 	if (!call->matched || frame_around(call->sp, LEVEL_LOCK))
 		return;
 	outer = frame_around(call->sp, LEVEL_IOVA_TREE);
+	/* Preemption during the wait is part of the wait, and must not come off twice. */
 	if (outer)
 		outer->tag += run_delay() - call->tag;
 	if (outer && outer->args[ARG_DOMAIN] == lock) {

@@ -78,16 +78,20 @@ struct split_time {
 	__u64 wait_ns, work_ns;
 };
 
-/* @tag is the run_delay() at the entry, plus what came while it waited for the lock. */
+/*
+ * run_delay() - @tag is the time to leave out of the work: preemption, and waits
+ * for other locks. @tag starts as run_delay() at the call's entry, and
+ * wait_returned() adjusts it after each wait.
+ */
 static __always_inline struct split_time
 split_time_of(const struct counted_event *counted, __u32 tag)
 {
 	__u64 wait_ns = counted->wait_ns < counted->ns ? counted->wait_ns :
 							 counted->ns;
-	__u64 preempted_ns = (__u64)(run_delay() - tag) * RUN_DELAY_UNIT_NS;
+	__u64 left_out_ns = (__u64)(run_delay() - tag) * RUN_DELAY_UNIT_NS;
 
 	return (struct split_time){ wait_ns, sub_or_zero(counted->ns - wait_ns,
-							 preempted_ns) };
+							 left_out_ns) };
 }
 
 __noinline int domain_alloc(const struct counted_event *counted, __u32 tag,

@@ -70,7 +70,8 @@ def test_maps_take_at_most_128_kb_a_cpu(large):
 
 @pytest.mark.parametrize("name", OPTIONS)
 def test_maps_with_the_modules_two_allocators_take_a_little_more(large, name):
-    """Each has nine tallies: 21,400 bytes a CPU, or 576 if they only count."""
+    """The second allocator's nine tallies add 21,400 bytes a CPU to the target
+    of 128,000. If they only count, they add 576 to 24,000."""
     limit = 24_576 if name == "off" else 149_400
     assert 0 < map_bytes(large.text(f"{name}.fdinfo")) / CPUS <= limit
 
