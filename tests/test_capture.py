@@ -211,12 +211,17 @@ def test_tasks_that_are_preempted_in_a_probe_lose_nothing(job, source, rounds):
 
 
 def test_lost_events_are_marked_where_they_fell(tmp_path):
-    """A fork has one event for each VMA, and these overflow the ring."""
+    """A fork has one event for each VMA, and these overflow the ring.
+
+    The shell waits by a builtin while the recorder empties the ring. Starting
+    sleep would make stores, and some of those would be lost too.
+    """
     forks, vmas = 90, 20000
-    messages = record(tmp_path, "--", "sh", "-c", f"""
+    os.mkfifo(tmp_path / "silent")
+    messages = record(tmp_path, "--", "bash", "-c", f"""
         kill -STOP $PPID
         {MAPLESCOPE} bench fork --ops {forks} --vmas {vmas}
-        kill -CONT $PPID; sleep 2; {TOOLS}/known_stores 100""")
+        kill -CONT $PPID; read -t 2 <>silent; {TOOLS}/known_stores 100""")
     before, lost, after = re.split(r"(?m)^lost (\d+)$",
                                    (tmp_path / "capture").read_text())
     assert f"lost {int(lost):,} events for lack of room" in messages
