@@ -82,6 +82,7 @@ void comparison_destroy(struct comparison *cmp)
 			free(cmp->sides[side].conditions[i]);
 		free(cmp->sides[side].summaries.runs);
 		free(cmp->sides[side].sweep.layouts);
+		strlist_free(&cmp->sides[side].architectures);
 		strlist_free(&cmp->sides[side].replay_notes);
 	}
 	for_each_item(cmp, item)
@@ -260,6 +261,11 @@ static void add_conditions(struct side *side, const struct recording *rec,
 	add_condition(side, CONDITION_KERNEL, rec->kernel.release);
 	add_condition(side, CONDITION_MACHINE,
 		      phrase("%u x %s", rec->machine.cpus, rec->machine.cpu));
+	if (!strlist_has(&side->architectures, rec->machine.arch))
+		strlist_add(&side->architectures, rec->machine.arch);
+	if (rec->machine.page_size)
+		add_condition(side, CONDITION_PAGE_SIZE,
+			      kib_text(rec->machine.page_size));
 	add_condition(side, CONDITION_WORKLOAD,
 		      rec->command ? rec->command : rec->target);
 	add_condition(side, CONDITION_SOURCE, sources);
@@ -459,4 +465,11 @@ bool condition_differs(const struct comparison *cmp, enum condition condition)
 	       (base->conditions[condition] && new->conditions[condition] &&
 		strcmp(base->conditions[condition],
 		       new->conditions[condition]) != 0);
+}
+
+bool metric_is_compared(const struct comparison *cmp, enum metric metric)
+{
+	if (metrics[metric].depends_on_clock)
+		return cmp->same_clock;
+	return cmp->same_architecture || !metrics[metric].is_share;
 }

@@ -87,6 +87,7 @@ enum condition {
 	CONDITION_CLOCKSOURCE,
 	CONDITION_KERNEL,
 	CONDITION_MACHINE,
+	CONDITION_PAGE_SIZE,
 	CONDITION_WORKLOAD,
 	CONDITION_SOURCE,
 	CONDITION_SAMPLING,
@@ -102,6 +103,7 @@ struct side {
 	size_t runs;
 	char *conditions[NR_CONDITIONS]; /* of the first run that says, or NULL */
 	bool mixed[NR_CONDITIONS]; /* a later run differs from that */
+	struct strlist architectures; /* each that its runs have */
 	enum clock_kind clock;
 	uint64_t lost;
 	struct run_summaries summaries;
@@ -125,7 +127,8 @@ struct comparison {
 	struct cpu_comparison *cpu; /* see cpu_time.h */
 
 	/* Set by comparison_judge() */
-	bool same_clock;
+	bool same_architecture;
+	bool same_clock; /* and the same architecture, so that durations have one unit */
 	bool may_have_drifted; /* see drift.h */
 	double pace_swing; /* see pace_swing_of() */
 	struct work work;
@@ -176,6 +179,9 @@ bool sides_share_their_runs(const struct comparison *cmp);
 
 /* Whether the sides differ in it, or either does within itself. */
 bool condition_differs(const struct comparison *cmp, enum condition condition);
+
+/* False for times across clocks, and for shares too across architectures. */
+bool metric_is_compared(const struct comparison *cmp, enum metric metric);
 
 /* The total that @op's series join, or NULL. */
 struct item *comparison_total(const struct comparison *cmp,

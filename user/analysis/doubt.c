@@ -89,7 +89,7 @@ bool is_comparable(const struct comparison *cmp, const struct item *item,
 	/* memory_judge() compares these, with no test. */
 	if (item->kind == ITEM_MEMORY)
 		return false;
-	if (metrics[metric].depends_on_clock && !cmp->same_clock)
+	if (!metric_is_compared(cmp, metric))
 		return false;
 	if (both_are_unresolved(item, metric))
 		return false;

@@ -223,6 +223,8 @@ enum gate gate_check(const struct comparison *cmp, double percent,
 {
 	enum gate gate;
 
+	if (!cmp->same_architecture)
+		return GATE_ARCHITECTURES;
 	/* A command that died early did less, and that is no gain. */
 	if (condition_differs(cmp, CONDITION_STATUS))
 		return GATE_UNSURE;

@@ -12,6 +12,7 @@ enum gate {
 	GATE_TREE_FAILED, /* by the maple tree's CPU time, which is no item's */
 	/* The rest cannot tell, for want of: */
 	GATE_UNSURE, /* enough runs that are alike */
+	GATE_ARCHITECTURES, /* one architecture */
 	GATE_ONE_LAYOUT, /* more runs of the layout that decides */
 	GATE_DRIFT, /* sides that took turns */
 	GATE_WORK_UNKNOWN, /* knowing whether the sides did the same work */

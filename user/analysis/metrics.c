@@ -3,7 +3,7 @@
 
 const struct metric_row metrics[NR_METRICS] = {
 	[METRIC_COUNT] = { .name = "count", .label = "count" },
-	[METRIC_SHARE] = { .name = "share_pct", .label = "share" },
+	[METRIC_SHARE] = { "share_pct", "share", .is_share = true },
 	[METRIC_P50] = { "p50_ns", "raw p50", .depends_on_clock = true,
 			 .of_timed_events = true, .is_percentile = true,
 			 .has_resolution = true },
@@ -16,8 +16,8 @@ const struct metric_row metrics[NR_METRICS] = {
 			      .depends_on_clock = true, .never_repeats = true },
 	[METRIC_TOTAL] = { "total_ns", "total time", .depends_on_clock = true,
 			   .has_resolution = true },
-	[METRIC_ON_PATH] = { .name = "on_recorded_path_pct",
-			     .label = "on path" },
+	[METRIC_ON_PATH] = { "on_recorded_path_pct", "on path",
+			     .is_share = true },
 	[METRIC_COPY] = { "copy_ns", "copy", .depends_on_clock = true },
 	[METRIC_DESTROY] = { "destroy_ns", "destroy",
 			     .depends_on_clock = true },

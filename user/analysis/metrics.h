@@ -50,6 +50,8 @@ struct metric_row {
 	/* It comes from the timed events alone. The others depend on the count. */
 	bool of_timed_events;
 	bool is_percentile;
+	/* A percentage of the events. */
+	bool is_share;
 	/* It is made of durations that a probe took, and so has their resolution. */
 	bool has_resolution;
 	/* It varies by chance even on the instruction clock. */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Says what makes a comparison's two sides unlike, besides what is being compared. */
 
+#include <string.h>
+
 #include "analysis/comparison.h"
 #include "analysis/pairs.h"
 #include "base/phrase.h"
@@ -96,13 +98,48 @@ void comparison_warn_of_layouts(struct comparison *cmp)
 			was_padded(new) ? "base" : "new");
 }
 
-void comparison_warn(struct comparison *cmp)
+/* "x86_64", or "x86_64 and aarch64" */
+static const char *architectures_of(const struct side *side)
+{
+	const char *names = "";
+
+	for_each_in(name, side->architectures.items, side->architectures.count)
+		phrase_append(&names, " and ", *name);
+	return names;
+}
+
+/* Even "instructions" are not one unit on two instruction sets. */
+static void check_architectures(struct comparison *cmp)
+{
+	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
+
+	cmp->same_architecture =
+		base->architectures.count <= 1 &&
+		!strcmp(architectures_of(base), architectures_of(new));
+	if (!cmp->same_architecture)
+		*APPEND(cmp->warnings, cmp->nr_warnings) = phrase(
+			"The base side ran on %s, and the new side on %s. Neither times nor numbers of instructions compare across architectures.",
+			architectures_of(base), architectures_of(new));
+}
+
+static void warn_of_clocks(struct comparison *cmp)
 {
 	warn_of(cmp, CONDITION_CLOCK, "clock",
 		", so durations are not compared");
-	cmp->same_clock = !cmp->nr_warnings;
 	warn_of(cmp, CONDITION_CLOCKSOURCE, "clocksource",
 		"; clocksources differ in their step and in what a reading costs");
+}
+
+void comparison_warn(struct comparison *cmp)
+{
+	check_architectures(cmp);
+	cmp->same_clock = cmp->same_architecture &&
+			  !condition_differs(cmp, CONDITION_CLOCK);
+	/* Two architectures have other clocks and machines, which need no warning of their own. */
+	if (cmp->same_architecture)
+		warn_of_clocks(cmp);
+	warn_of(cmp, CONDITION_PAGE_SIZE, "page size",
+		"; programs then lay out their memory differently, and make other stores");
 	warn_of(cmp, CONDITION_SOURCE, "timing source",
 		"; sources see and time different things");
 	warn_of(cmp, CONDITION_SAMPLING, "sampling period",
@@ -110,7 +147,8 @@ void comparison_warn(struct comparison *cmp)
 	warn_of(cmp, CONDITION_WORKLOAD, "workload", "");
 	warn_of(cmp, CONDITION_STATUS, "exit status",
 		"; the command may not have done the same work");
-	warn_of(cmp, CONDITION_MACHINE, "machine", "");
+	if (cmp->same_architecture)
+		warn_of(cmp, CONDITION_MACHINE, "machine", "");
 	warn_of(cmp, CONDITION_KERNEL, "kernel", "");
 	warn_of_unknown_operations(cmp);
 	for (int side = 0; side < NR_SIDES; side++)
@@ -119,5 +157,6 @@ void comparison_warn(struct comparison *cmp)
 				"The %s side saw no store and no IOVA call; check that the workload ran on it.",
 				side == BASE ? "base" : "new");
 	warn_of_losses(cmp);
-	warn_of_missing_rates(cmp);
+	if (cmp->same_architecture)
+		warn_of_missing_rates(cmp);
 }

@@ -72,3 +72,9 @@ const char *counted_text(uint64_t count, const char *noun)
 	return phrase("%s %s%s", count_text(count), noun,
 		      count == 1 ? "" : "s");
 }
+
+const char *kib_text(uint64_t bytes)
+{
+	return bytes % 1024 ? counted_text(bytes, "byte") :
+			      phrase("%s KiB", count_text(bytes / 1024));
+}

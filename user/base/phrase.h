@@ -26,5 +26,7 @@ void phrase_append_once(const char **list, const char *separator,
 const char *count_text(uint64_t count);
 /* The same before a noun whose plural ends in s: "1 store", "12,345 stores". */
 const char *counted_text(uint64_t count, const char *noun);
+/* "16 KiB", or "100 bytes" if it is no whole number of those. */
+const char *kib_text(uint64_t bytes);
 
 #endif

@@ -135,6 +135,7 @@ struct recording *replay_new_recording(const struct replay *replay)
 	text_replace(&rec->machine.arch, machine->machine.arch);
 	text_replace(&rec->machine.cpu, machine->machine.cpu);
 	rec->machine.cpus = machine->machine.cpus;
+	rec->machine.page_size = machine->machine.page_size;
 	rec->clock = machine->clock;
 	text_replace(&rec->clocksource, machine->clocksource);
 	rec->clock_step_ns = machine->clock_step_ns;

@@ -97,6 +97,10 @@ int verdict_status(const struct comparison *cmp, double threshold)
 		return cannot_tell(
 			threshold,
 			"; give more runs, on one clock that can resolve the durations, and with one exit status");
+	case GATE_ARCHITECTURES:
+		return cannot_tell(
+			threshold,
+			", as the runs are of different architectures; record both sides on one");
 	case GATE_ONE_LAYOUT:
 		return cannot_tell(
 			threshold,

@@ -178,6 +178,17 @@ static int check_alike(const struct recording *into,
 		       const struct recording *from, const char *file,
 		       struct error *err)
 {
+	uint64_t my_page = into->machine.page_size,
+		 their_page = from->machine.page_size;
+
+	if (differ(into->machine.arch, from->machine.arch))
+		return fail(err, USE_COMPARE,
+			    "%s is from the architecture %s, not %s", file,
+			    from->machine.arch, into->machine.arch);
+	if (my_page && their_page && my_page != their_page)
+		return fail(err, USE_COMPARE,
+			    "%s was made with pages of %s, not %s", file,
+			    kib_text(their_page), kib_text(my_page));
 	if (differ(into->kernel.release, from->kernel.release))
 		return fail(err, USE_COMPARE, "%s is from kernel %s, not %s",
 			    file, from->kernel.release, into->kernel.release);
@@ -239,6 +250,9 @@ static void merge_description(struct recording *into,
 {
 	if (differ(into->machine.cpu, from->machine.cpu))
 		text_replace(&into->machine.cpu, "several machines");
+	/* The runs are of one kernel, so any that knows the page size speaks for all. */
+	if (!into->machine.page_size)
+		into->machine.page_size = from->machine.page_size;
 	if (differ(into->target, from->target))
 		text_replace(&into->target, "several targets");
 	if (differ(into->command, from->command))

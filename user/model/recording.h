@@ -41,6 +41,7 @@ struct recording {
 	struct {
 		char *arch, *cpu;
 		unsigned int cpus;
+		uint64_t page_size; /* in bytes; 0 if unknown */
 		json_t *unknown;
 	} machine;
 	enum clock_kind clock;

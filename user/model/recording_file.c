@@ -34,14 +34,23 @@ static json_t *kernel_to_json(const struct recording *rec)
 	return kernel;
 }
 
+static json_t *machine_to_json(const struct recording *rec)
+{
+	json_t *machine = json_object();
+
+	set_text(machine, "arch", rec->machine.arch);
+	set_text(machine, "cpu", rec->machine.cpu);
+	set_number(machine, "cpus", rec->machine.cpus);
+	if (rec->machine.page_size)
+		set_number(machine, "page_size", rec->machine.page_size);
+	unknown_write(machine, rec->machine.unknown);
+	return machine;
+}
+
 static void run_to_json(json_t *root, const struct recording *rec)
 {
 	json_object_set_new(root, "kernel", kernel_to_json(rec));
-	json_object_set_new(root, "machine",
-			    json_pack("{sssssI}", "arch", rec->machine.arch,
-				      "cpu", rec->machine.cpu, "cpus",
-				      (json_int_t)rec->machine.cpus));
-	unknown_write(json_object_get(root, "machine"), rec->machine.unknown);
+	json_object_set_new(root, "machine", machine_to_json(rec));
 	set_text(root, "clock", clock_names[rec->clock]);
 	set_text(root, "clocksource", rec->clocksource);
 	if (rec->clock_step_ns)
@@ -86,7 +95,7 @@ static void run_from_json(struct reader *reader, const json_t *root,
 
 	rec->unknown = unknown_read(root, ROOT_MEMBERS);
 	rec->kernel.unknown = unknown_read(kernel, "release build_id options");
-	rec->machine.unknown = unknown_read(machine, "arch cpu cpus");
+	rec->machine.unknown = unknown_read(machine, "arch cpu cpus page_size");
 	rec->kernel.release = get_text(reader, kernel, "release");
 	rec->kernel.build_id = get_optional_text(reader, kernel, "build_id");
 	json_object_foreach(options, name, value)
@@ -216,6 +225,9 @@ static void later_members_from_json(struct reader *reader, const json_t *root,
 	clocksources_from_json(reader, root, rec);
 	rec->clock_step_ns = unknown_take_greatest(reader, &rec->unknown, root,
 						   "clock_step_ns");
+	rec->machine.page_size = unknown_take_greatest(
+		reader, &rec->machine.unknown, json_object_get(root, "machine"),
+		"page_size");
 	get_sum(reader, root, "command_cpu_ns", rec, &rec->command_cpu_ns);
 	rec->added.known =
 		get_sum(reader, root, "added_ns", rec, &rec->added.ns);

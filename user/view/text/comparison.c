@@ -71,7 +71,7 @@ bool comparison_has_row(const struct comparison *cmp, const struct item *item,
 {
 	const struct result *result = &item->results[metric];
 
-	if (metrics[metric].depends_on_clock && !cmp->same_clock)
+	if (!metric_is_compared(cmp, metric))
 		return false;
 	/* A total of nothing beside durations that were never taken says nothing. */
 	if (metric == METRIC_TOTAL && !(result->medians[BASE] > 0) &&

@@ -116,6 +116,8 @@ static const char *describe_counts(const struct comparison *cmp,
 static const char *why_no_total(const struct comparison *cmp,
 				const struct explanation *why)
 {
+	if (!cmp->same_architecture)
+		return "The architectures differ, so only counts are compared";
 	if (!cmp->same_clock)
 		return "The clocks differ, so only counts are compared";
 	if (!side_saw_events(cmp, BASE))
@@ -199,7 +201,7 @@ static const char *describe_events(const struct comparison *cmp)
 	if (!side_saw_events(cmp, BASE) && !side_saw_events(cmp, NEW))
 		return phrase(
 			"Neither side saw a store or an IOVA call%s.",
-			cpu_is_compared(cmp) ?
+			cpu_is_compared(cmp) || !cmp->same_clock ?
 				"" :
 				", so only the untraced runs are compared");
 	for_each_item_of(cmp, ITEM_TOTAL, total)

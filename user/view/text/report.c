@@ -12,6 +12,8 @@
 #include "view/text/report.h"
 #include "view/words.h"
 
+#define USUAL_PAGE_SIZE 4096
+
 /* A labelled line of the heading. */
 static PRINTF_LIKE(4, 5) void print_fact(FILE *out, enum markup markup,
 					 const char *label, const char *fmt,
@@ -99,13 +101,24 @@ static void print_debugging(FILE *out, enum markup markup,
 			found);
 }
 
+/* "x86_64", or "aarch64 with 64 KiB pages" */
+static const char *architecture_text(const struct recording *rec)
+{
+	uint64_t page_size = rec->machine.page_size;
+
+	if (!page_size || page_size == USUAL_PAGE_SIZE)
+		return rec->machine.arch;
+	return phrase("%s with %s pages", rec->machine.arch,
+		      kib_text(page_size));
+}
+
 void report_heading(FILE *out, enum markup markup, const struct recording *rec)
 {
 	bool instructions = rec->clock == CLOCK_KIND_INSTRUCTIONS;
 
-	print_fact(out, markup, "kernel", "%s, %u CPU%s (%s)",
-		   rec->kernel.release, rec->machine.cpus,
-		   rec->machine.cpus == 1 ? "" : "s", rec->machine.cpu);
+	print_fact(out, markup, "kernel", "%s, %s, %s (%s)",
+		   rec->kernel.release, architecture_text(rec),
+		   counted_text(rec->machine.cpus, "CPU"), rec->machine.cpu);
 	print_debugging(out, markup, rec);
 	if (rec->command && rec->exit_status > 0)
 		print_fact(out, markup, "command", "%s (exit status %d)",
