@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 #   make            build/maplescope
-#   make setup      install the packages to build it, to boot guests and to compile kernels
+#   make setup      install the packages to build it, to boot guests, to compile kernels, and for arm64
 #   make run        set up, boot a stock kernel and show its histograms
 #   make modules    maplescope.ko and every engine [KERNEL=7.3]
 #   make engine     one engine: SOURCE=tree NAME=name [PATCH=file|glob|folder]
@@ -13,13 +13,31 @@
 #   make install    [PREFIX=/usr/local] [DESTDIR=]; also install-dkms and uninstall
 #   make deb        Debian packages, in build/deb
 #   make static     build/maplescope-static, to copy to another machine
+#   make ARCH=arm64 [static]   cross-build into build/arm64
 
 VERSION := $(shell sed -n '1s/.*(\(.*\)).*/\1/p' debian/changelog)
 B := build
+# Only from the command line, as kernel developers often have ARCH in their environment.
+ifeq ($(origin ARCH),command line)
+CROSS := $(shell OPTION_ARCH='$(ARCH)' scripts/cross-libraries || echo failed)
+$(if $(filter failed,$(CROSS)),$(error cannot build for $(ARCH)))
+endif
+ifdef CROSS
+TRIPLET := $(word 1,$(CROSS))
+CROSS_LIBRARIES := $(word 2,$(CROSS))
+CROSS_LIBRARY_PATHS := $(CROSS_LIBRARIES)/usr/lib/$(TRIPLET) $(CROSS_LIBRARIES)/lib/$(TRIPLET)
+B := build/arm64
+CC := $(TRIPLET)-gcc
+override CPPFLAGS += -isystem $(CROSS_LIBRARIES)/usr/include
+override LDFLAGS += $(foreach path,$(CROSS_LIBRARY_PATHS),-L$(path) -Xlinker -rpath-link=$(path))
+CROSS_BPF_FLAGS := -isystem $(CROSS_LIBRARIES)/usr/include -isystem /usr/$(TRIPLET)/include
+export PKG_CONFIG_LIBDIR := $(CROSS_LIBRARIES)/usr/lib/$(TRIPLET)/pkgconfig
+else
 # There may be no compiler yet.
 TRIPLET := $(shell $(CC) -dumpmachine 2>/dev/null || uname -m)
+endif
 # Chooses a file in each of bpf/arch, user/process/arch and user/trace/arch.
-ARCH := $(firstword $(subst -, ,$(TRIPLET)))
+CPU := $(firstword $(subst -, ,$(TRIPLET)))
 CLANG ?= clang
 ifndef BPFTOOL
 BPFTOOL := $(shell scripts/find-linux-tool bpftool)
@@ -30,8 +48,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes \
 	-Wno-unused-parameter $(if $(WERROR),-Werror)
 CFLAGS ?= -O2 -g
 USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iuser -I. -isystem $(B)/bpf $(WARNINGS)
-BPF_FLAGS := -target bpf -mcpu=v3 -O2 -g -I. -Iuser -include bpf/arch/$(ARCH).h \
-	-idirafter /usr/include/$(TRIPLET) -Wall \
+BPF_FLAGS := -target bpf -mcpu=v3 -O2 -g -I. -Iuser -include bpf/arch/$(CPU).h \
+	$(CROSS_BPF_FLAGS) -idirafter /usr/include/$(TRIPLET) -Wall \
 	$(if $(WERROR),-Werror)
 # The program is also the workload of "bench". Each shared library changes its
 # address space and slows its start, and the shared libarchive would bring ten.
@@ -42,7 +60,7 @@ LIBS := -lbpf -ldw -lelf $(ARCHIVE_LIBS) -llzma -lz $(CAP_LIBS) $(PCRE_LIBS) \
 	-ljansson -lncursesw -ltinfo -lm -pthread
 
 SOURCES := $(filter-out $(wildcard user/*/arch/*.c),$(wildcard user/*.c user/*/*.c user/*/*/*.c)) \
-	user/process/arch/$(ARCH).c user/trace/arch/$(ARCH).c
+	user/process/arch/$(CPU).c user/trace/arch/$(CPU).c
 OBJECTS := $(SOURCES:%.c=$(B)/%.o)
 SKELETONS := $(patsubst %.bpf.c,$(B)/%.skel.h,$(wildcard bpf/*.bpf.c))
 BPF_HEADERS := $(wildcard bpf/*.h bpf/arch/*.h) kmod/keys.h kmod/hook_keys.h kmod/uapi.h \
@@ -59,7 +77,7 @@ $(B)/maplescope: $(OBJECTS)
 
 # Once for each build folder, before anything is compiled.
 $(B)/needs-checked:
-	@$(foreach name,ARCH CC CPPFLAGS CFLAGS LDFLAGS CLANG BPFTOOL ARCHIVE_LIBS CAP_LIBS PCRE_LIBS,$(name)='$($(name))') \
+	@$(foreach name,CPU CC CPPFLAGS CFLAGS LDFLAGS CLANG BPFTOOL ARCHIVE_LIBS CAP_LIBS PCRE_LIBS,$(name)='$($(name))') \
 		scripts/check-build-needs
 	@mkdir -p $(@D)
 	@touch $@
@@ -93,9 +111,10 @@ $(B)/%.skel.h: $(B)/%.bpf.o $(B)/%_detail.bpf.o
 $(B)/tests/peers/baseline: tests/peers/baseline.c $(B)/tests/peers/baseline.skel.h
 	$(CC) $(USER_FLAGS) -isystem $(@D) $(CFLAGS) -o $@ $< -lbpf
 
-include packaging/packaging.mk tests/tests.mk
+# The tests are not installed.
+include packaging/packaging.mk $(wildcard tests/tests.mk)
 
-PURPOSES := build run kernel
+PURPOSES := build run kernel arm64
 # These compile no kernel.
 modules engine run: PURPOSES := build run
 
@@ -126,7 +145,7 @@ results/%.md: FORCE
 	@mv $(B)/$*.md $@
 
 lint:
-	@scripts/setup build run lint
+	@scripts/setup build run arm64 lint
 	@$(MAKE) -s $(JOBS) B=$(B)/strict WERROR=1 all $(B)/strict/tests/peers/baseline
 	@USER_FLAGS='$(USER_FLAGS) -isystem $(B)/strict/bpf -isystem $(B)/strict/tests/peers' \
 		BPF_FLAGS='$(BPF_FLAGS) -DDETAIL=1' scripts/lint

@@ -2,7 +2,7 @@
 #ifndef BPF_BASE_H
 #define BPF_BASE_H
 
-/* What every program includes. The Makefile has put bpf/arch/$(ARCH).h before it. */
+/* What every program includes. The Makefile has put bpf/arch/$(CPU).h before it. */
 
 #include <stdbool.h>
 #include <linux/bpf.h>

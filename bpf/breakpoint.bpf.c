@@ -61,7 +61,7 @@ tree_stored_to(struct bpf_perf_event_data *ctx, struct ma_state *mas)
 
 static __always_inline bool has_return_breakpoint(__u64 address)
 {
-	for (int i = 0; i < MAX_RETURN_SITES; i++)
+	for (int i = 0; i < MOST_BREAKPOINTS - 1; i++)
 		if (shared.return_sites[i] == address)
 			return true;
 	return false;

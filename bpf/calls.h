@@ -295,12 +295,12 @@ calibration_entered(const struct entry *entry, struct frame *frame, int variant)
 		shared.calibration_entry_sp = frame->owner & ~LEVEL_MASK;
 }
 
-/* A difference of a page or more means that the entry was another task's. */
+/* A difference of a block or more means that the entry was another task's. */
 static __always_inline void learn_return_offset(const struct call *call)
 {
 	__s64 error = shared.calibration_entry_sp - call->sp;
 
-	if (error > -STACK_PAGE && error < STACK_PAGE)
+	if (error > -STACK_BLOCK && error < STACK_BLOCK)
 		shared.return_sp_offset += error;
 }
 

@@ -136,7 +136,7 @@ static __always_inline bool is_watched_call(__u64 call)
 static __always_inline void watch_system_call(__u64 mm)
 {
 	__u64 regs = user_registers(), tree = tree_in(mm);
-	__u64 call = USER_REGISTER(regs, SYSCALL_NUMBER);
+	__u64 call = SYSCALL_NUMBER(regs);
 	struct task_state *task = task_state();
 
 	if (!task || !is_watched_call(call))

@@ -53,11 +53,11 @@ static __always_inline enum store_tree kind_of(__u64 tree, __u64 entry)
 
 /*
  * A tree's lock lets one store at a time be in progress, so the tree stands in
- * for the stack address. The shift gives each tree a "page" of its own.
+ * for the stack address. The shift gives each tree a "block" of its own.
  */
 static __always_inline __u64 frame_key(__u64 tree)
 {
-	return tree * (STACK_PAGE / sizeof(long));
+	return tree * (STACK_BLOCK / sizeof(long));
 }
 
 static __always_inline void begin_store(const struct store *store, __u64 tree,

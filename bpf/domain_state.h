@@ -56,6 +56,7 @@ struct cache_layout {
 };
 
 struct domain_layout {
+	__u32 granule; /* an offset, as in the tree's layout */
 	struct tree_layout tree;
 	struct cache_layout cache;
 };
@@ -87,6 +88,7 @@ struct domain {
 	__u32 probe, slot; /* which engine's, and which of its allocators' */
 	struct domain_layout layout;
 	__u32 freed;
+	__u64 last_32bit_pfn; /* in pages of its granule */
 	struct device_name name;
 
 	struct domain_stats stats;

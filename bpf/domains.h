@@ -15,6 +15,17 @@
 /* For about 250,000 ranges. The caller waits meanwhile, maybe with interrupts off. */
 #define MOST_STEPS_AFTER_FAILURE (1 << 19)
 
+#define LAST_32BIT_ADDRESS 0xffffffffULL
+#define USUAL_GRANULE 4096
+
+/* The bytes in one of the domain's pages, which need not be as large as the CPU's. */
+static __always_inline __u64 granule_of(const struct domain *domain)
+{
+	__u32 offset = domain->layout.granule;
+
+	return offset ? read_word(domain->address + offset) : USUAL_GRANULE;
+}
+
 static __always_inline __u32 add_domain(__u64 address, __u32 slot)
 {
 	__u32 number = shared.nr_domains < MAX_DOMAINS ?
@@ -32,6 +43,7 @@ static __always_inline __u32 add_domain(__u64 address, __u32 slot)
 	bpf_probe_read_kernel(
 		&domain->layout, sizeof(domain->layout),
 		(const void *)&config.domain_layouts[slot % NR_ALLOCATOR_SLOTS]);
+	domain->last_32bit_pfn = LAST_32BIT_ADDRESS / granule_of(domain);
 	count_cached(domain);
 	for (int order = 0; order < NR_CACHED_CLASSES; order++)
 		domain->cache[order].at_start = domain->cached[order];
@@ -113,7 +125,7 @@ __noinline int domain_alloc(const struct counted_event *counted, __u32 tag,
 	count_in(stats, failures, !result);
 	count_in(stats, alloc_ns, time.wait_ns + time.work_ns);
 	count_in(stats, wait_ns, time.wait_ns);
-	if (counted->args[ARG_LIMIT] <= PFN_32BIT) {
+	if (counted->args[ARG_LIMIT] <= domain->last_32bit_pfn) {
 		count_in(stats, allocs_32bit, 1);
 		count_in(stats, failures_32bit, !result);
 	}
@@ -173,7 +185,7 @@ __noinline int domain_request(const struct counted_event *counted,
 		count_in(size, failures, 1);
 	else if (!inner_calls && order < NR_CACHED_CLASSES)
 		count_in(size, hits, 1);
-	else if (counted->args[ARG_LIMIT] <= PFN_32BIT)
+	else if (counted->args[ARG_LIMIT] <= domain->last_32bit_pfn)
 		count_in(size, misses_32bit, 1);
 	barrier_var(order);
 	if (!result || order >= NR_CACHED_CLASSES)

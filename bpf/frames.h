@@ -22,22 +22,28 @@
 #define ABANDONED_NS (1ULL << BUCKET_TOP_BIT)
 
 /*
- * Task stacks are aligned to four pages. A span starts half way up one, so that
- * it holds most calls and also the page above them.
+ * Stacks are searched in blocks of this size. Any two stacks have a guard page between
+ * them, and no page is smaller, so addresses less than a block apart are on one stack.
  */
-#define SPAN_SIZE (4 * STACK_PAGE)
-#define SPAN_START (2 * STACK_PAGE)
+#define STACK_BLOCK 4096
 
-static __always_inline bool is_last_page_of_span(__u64 sp)
+/*
+ * A task's stack ends at a multiple of four blocks, whatever the page size. A span starts
+ * two blocks below that, so that it holds most calls and also the block above them.
+ */
+#define SPAN_SIZE (4 * STACK_BLOCK)
+#define SPAN_START (2 * STACK_BLOCK)
+
+static __always_inline bool is_last_block_of_span(__u64 sp)
 {
-	return (sp & (SPAN_SIZE - STACK_PAGE)) == SPAN_START - STACK_PAGE;
+	return (sp & (SPAN_SIZE - STACK_BLOCK)) == SPAN_START - STACK_BLOCK;
 }
 
 /* The number of the set for level 0. Each further level's is SETS_PER_LEVEL on. */
 static __always_inline __u64 first_set(__u64 sp, enum level level)
 {
-	/* Nothing looks for these from further down, and they may be a page apart. */
-	__u32 span = level == LEVEL_TRACEPOINT ? sp / STACK_PAGE :
+	/* Nothing looks for these from further down, and they may be a block apart. */
+	__u32 span = level == LEVEL_TRACEPOINT ? sp / STACK_BLOCK :
 						 (sp - SPAN_START) / SPAN_SIZE;
 	/* Fibonacci hashing. */
 	__u64 number = span * 0x61c88647U >> (32 - FRAME_HASH_BITS);
@@ -96,7 +102,7 @@ static __always_inline bool frame_hand_over(struct frame *frame, __u64 from,
 	return was == from;
 }
 
-/* How far up the stack from @sp the frame is. If its level is another, more than a page. */
+/* How far up the stack from @sp the frame is. If its level is another, more than a block. */
 static __always_inline __u64 distance_to(const struct frame *frame, __u64 sp,
 					 enum level level)
 {
@@ -165,7 +171,7 @@ static __always_inline bool is_leftover(__u64 owner, __u64 sp, enum level level)
 {
 	/* A task is in one store at a time, at a depth that differs at random. */
 	if (level == LEVEL_TRACEPOINT)
-		return (owner ^ (sp | level)) < STACK_PAGE &&
+		return (owner ^ (sp | level)) < STACK_BLOCK &&
 		       (owner & LEVEL_MASK) == level;
 	return owner == (sp | level);
 }
@@ -269,15 +275,15 @@ static __always_inline bool frame_close(struct frame *frame, __u64 sp,
 	return frame_hand_over(frame, sp | level, 0);
 }
 
-/* Whether the frame is of @level, and less than a page up from @sp. */
+/* Whether the frame is of @level, and less than a block up from @sp. */
 static __always_inline bool is_just_above(const volatile struct frame *frame,
 					  __u64 sp, enum level level)
 {
 	return !((frame->owner - (sp | level)) &
-		 (~(STACK_PAGE - 1ULL) | LEVEL_MASK));
+		 (~(STACK_BLOCK - 1ULL) | LEVEL_MASK));
 }
 
-/* The nearest frame less than a page up from @sp, in the set for @within; or NO_FRAME. */
+/* The nearest frame less than a block up from @sp, in the set for @within; or NO_FRAME. */
 static __always_inline int nearest_in_set(__u64 within, __u64 sp,
 					  enum level level)
 {
@@ -286,10 +292,10 @@ static __always_inline int nearest_in_set(__u64 within, __u64 sp,
 	__u64 first = distance_to(&set[0], sp, level);
 	__u64 second = distance_to(&set[1], sp, level);
 
-	if (first < STACK_PAGE || second < STACK_PAGE)
+	if (first < STACK_BLOCK || second < STACK_BLOCK)
 		return number * FRAME_WAYS + (second < first);
 	return has_overflowed(within, level) ?
-		       find_borrowed(number, sp, level, STACK_PAGE) :
+		       find_borrowed(number, sp, level, STACK_BLOCK) :
 		       NO_FRAME;
 }
 
@@ -300,13 +306,13 @@ __noinline int find_around(__u64 sp, enum level level)
 
 	level &= LEVEL_MASK;
 	found = nearest_in_set(sp, sp, level);
-	if (found != NO_FRAME || !is_last_page_of_span(sp))
+	if (found != NO_FRAME || !is_last_block_of_span(sp))
 		return found;
-	return nearest_in_set(sp + STACK_PAGE, sp, level);
+	return nearest_in_set(sp + STACK_BLOCK, sp, level);
 }
 
 /*
- * The nearest call of @level that is less than a page further up the stack.
+ * The nearest call of @level that is less than a block further up the stack.
  * Guard pages keep other stacks further off, so an interrupt handler is never
  * taken for a callee of what it interrupted.
  */
@@ -317,7 +323,7 @@ static __always_inline struct frame *frame_around(__u64 sp, enum level level)
 	int found;
 
 	if (likely(!(has_overflowed(sp, level) | set[0].owner | second))) {
-		if (likely(!is_last_page_of_span(sp)))
+		if (likely(!is_last_block_of_span(sp)))
 			return NULL;
 	} else if (likely(!second && is_just_above(set, sp, level))) {
 		return set;

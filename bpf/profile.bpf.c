@@ -117,11 +117,32 @@ __noinline __u32 apply_open_path(__u32 verdict)
 		PATH_COLUMN((tally - STORE_TALLY(0, 0)) % NR_STORE_PATHS));
 }
 
+/* Fills the sampler's frames, and returns their number. */
+static __always_inline long take_stack(struct bpf_perf_event_data *ctx,
+				       struct sampler *sampler)
+{
+#ifdef LINK_REGISTER
+	/*
+	 * A function that has made no frame, as one that calls nothing need not, has
+	 * its caller only in that register. Otherwise the register repeats a frame.
+	 */
+	long size = bpf_get_stack(ctx, &sampler->frames[1],
+				  sizeof(sampler->frames) - sizeof(__u64), 0);
+
+	sampler->frames[0] = PT_REGS_IP(&ctx->regs);
+	sampler->frames[1] = LINK_REGISTER(&ctx->regs);
+	return size > 0 ? (size >> 3) + 1 : 0;
+#else
+	return bpf_get_stack(ctx, sampler->frames, sizeof(sampler->frames),
+			     0) >>
+	       3;
+#endif
+}
+
 static __always_inline __u32 judge_sample(struct bpf_perf_event_data *ctx)
 {
 	struct sampler *sampler = this_cpu_element(&samplers, 0);
 	const struct profile_setup *known = get_setup();
-	long size;
 
 	if (!sampler || !known)
 		return 0;
@@ -131,8 +152,7 @@ static __always_inline __u32 judge_sample(struct bpf_perf_event_data *ctx)
 		return VERDICT(NO_FUNCTION, known->user);
 	if (is_in_probe(known, PT_REGS_IP(&ctx->regs)))
 		return VERDICT(NO_FUNCTION, known->probe);
-	size = bpf_get_stack(ctx, sampler->frames, sizeof(sampler->frames), 0);
-	return judge_stack(size >> 3);
+	return judge_stack(take_stack(ctx, sampler));
 }
 
 /* An idle CPU works for nobody, except in the interrupts that it handles. */

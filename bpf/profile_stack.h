@@ -135,7 +135,7 @@ static long visit_frame(__u32 depth, void *unused)
  */
 static __always_inline bool is_at_breakpoint(__u64 address)
 {
-	for (int i = 0; i < MAX_RETURN_SITES; i++)
+	for (int i = 0; i < MOST_BREAKPOINTS - 1; i++)
 		if (address == shared.return_sites[i])
 			return true;
 	return address == shared.store_entry;

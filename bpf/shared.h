@@ -147,7 +147,8 @@ struct frame {
 #define NR_FRAMES (NR_FRAME_SETS * FRAME_WAYS)
 
 /* The most callers of a store that get a breakpoint, if there are registers for them. */
-#define MAX_RETURN_SITES 3
+/* Of the breakpoints, the function's entry takes one. */
+#define MAX_RETURN_SITES 15
 
 #define MAX_CGROUP_STEPS 16
 #define CGROUP_NAME_SIZE 256

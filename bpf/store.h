@@ -87,7 +87,7 @@ __noinline int holds_own_vmas(__u64 tree, __u64 entry)
 	__u64 owner;
 
 	/* Spares most other trees the walk, whose cost grows with their height. */
-	if (!page_table || page_table % 4096)
+	if (!page_table || page_table % PAGE_TABLE_ALIGNMENT)
 		return false;
 	/* A failed fork stores a marker, which is no pointer. */
 	if (!entry || entry & 3)

@@ -8,6 +8,9 @@ SHARE = $(DESTDIR)$(PREFIX)/share
 DKMS = $(DESTDIR)/usr/src/maplescope-$(VERSION)
 
 MODULE_SOURCES = $(wildcard kmod/*.h kmod/*/*.[ch] kmod/*/*/*.h) kmod/Kbuild
+# From these, "vm --arch" cross-builds the guest's maplescope.
+PROGRAM_SOURCES = $(wildcard bpf/*.[ch] bpf/arch/* user/*.c user/*/*.[ch] user/*/*/*.[ch]) Makefile \
+	packaging/packaging.mk debian/changelog
 
 # $(call copy,MODE,FILES,FOLDER): each keeps its path below the folder.
 copy = for file in $(2); do install -D -m $(1) $$file '$(3)'/$$file || exit; done
@@ -17,12 +20,13 @@ copy = for file in $(2); do install -D -m $(1) $$file '$(3)'/$$file || exit; don
 $(B)/maplescope.1: packaging/make-man $(B)/maplescope
 	$^ >$@
 
-# The program finds its scripts at ../share/maplescope, and they find kernel/, kmod/ and shim/.
+# The program finds its scripts at ../share/maplescope, and they find the sources there.
 install: $(B)/maplescope $(B)/maplescope.1
 	rm -rf '$(SHARE)/maplescope' '$(SHARE)/doc/maplescope'
 	install -D $(B)/maplescope '$(DESTDIR)$(PREFIX)/bin/maplescope'
-	@$(call copy,755,$(addprefix scripts/,build build-players cache carry digests guest-init vm),$(SHARE)/maplescope)
-	@$(call copy,644,$(MODULE_SOURCES) $(wildcard kernel/*.config kernel/iova/* shim/*.[ch] shim/iova/*) user/capture/event.h user/capture/range.h \
+	@$(call copy,755,$(addprefix scripts/,build build-players cache carry check-build-needs cross-libraries digests \
+		find-linux-tool guest-init vm),$(SHARE)/maplescope)
+	@$(call copy,644,$(MODULE_SOURCES) $(wildcard kernel/*.config kernel/iova/* shim/*.[ch] shim/iova/*) $(PROGRAM_SOURCES) \
 		$(filter-out %/plot.sh %/replays.sh %/results.sh,$(wildcard scripts/lib/*.sh scripts/lib/arch/*)),$(SHARE)/maplescope)
 	@$(call copy,644,README.md $(wildcard docs/* results/*) packaging/alerts.yml,$(SHARE)/doc/maplescope)
 	install -D -m 644 $(B)/maplescope.1 '$(SHARE)/man/man1/maplescope.1'
@@ -51,7 +55,7 @@ deb:
 	@ls $(B)/deb/*.deb
 
 static:
-	@scripts/setup build static
+	@scripts/setup build static $(if $(CROSS),arm64)
 	@$(MAKE) -s $(JOBS) $(B)/maplescope-static
 	@echo $(B)/maplescope-static
 

@@ -14,7 +14,8 @@ pytestmark = pytest.mark.thorough
 PROBED_IN_EVERY_ENGINE = {
     f"{allocator}_{call}" for allocator in OUR_ALLOCATORS
     for call in ("alloc_iova", "alloc_iova_fast", "free_iova")}
-PROBED_IN_CORE = {"idle_by_jump", "idle_by_trap", "return_argument"}
+PROBED_IN_CORE = {"quickly_probed_idle", "slowly_probed_idle",
+                  "return_argument"}
 PROBED_IN_CARRIED = {
     "alloc_iova", "alloc_iova_fast", "free_iova", "mas_wr_exact_fit",
     "mas_wr_append", "mas_wr_slot_store", "mas_wr_node_store", "mas_wr_split",

@@ -41,7 +41,7 @@ sanitized: $(SKELETONS)
 test-programs: all sanitized $(TEST_TOOLS) $(B)/tests/peers/baseline
 
 test test-all:
-	@scripts/setup build run test deb static $(filter test-all,$@)
+	@scripts/setup build run arm64 test deb static $(filter test-all,$@)
 	@$(MAKE) -s $(JOBS) test-programs
 	@set -e; for unit in $(UNITS); do \
 		timeout --foreground --verbose $(UNIT_SECONDS) $(B)/sanitized/$$unit; done

@@ -6,6 +6,8 @@
 
 #ifdef CONFIG_X86_64
 #include "kmod/arch/x86_64.h"
+#elif defined(CONFIG_ARM64)
+#include "kmod/arch/aarch64.h"
 #else
 #error "maplescope.ko has no file in kmod/arch/ for this architecture"
 #endif

@@ -16,20 +16,20 @@ static inline void ms_arch_set_first_argument(struct pt_regs *regs, long value)
 	regs->di = value;
 }
 
-/* Whether the kernel has optimised the probe: replaced its trap with a jump. */
-static inline bool ms_arch_kprobe_is_jump(const struct kprobe *probe)
+/* Whether the probe is of the cheaper of two kinds. Here, a jump has replaced its trap. */
+static inline bool ms_arch_kprobe_is_quick(const struct kprobe *probe)
 {
 	return READ_ONCE(*probe->addr) == JMP32_INSN_OPCODE;
 }
 
-/* The body of an empty function whose probe can be optimised: a jump fits in it. */
-static __always_inline void ms_arch_optimisable_nop(void)
+/* The body of an empty function whose probe is of that kind: a jump fits in it. */
+static __always_inline void ms_arch_quickly_probed_nop(void)
 {
 	asm volatile(_ASM_BYTES(BYTES_NOP5));
 }
 
-/* And of one whose probe cannot: it branches into the bytes that a jump would cover. */
-static __always_inline void ms_arch_unoptimisable_nop(void)
+/* And of one whose probe is not: it branches into the bytes that a jump would cover. */
+static __always_inline void ms_arch_slowly_probed_nop(void)
 {
 	asm volatile("nop; 1: test %%rsp, %%rsp; jz 1b" : : : "cc");
 }

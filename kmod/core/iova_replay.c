@@ -59,7 +59,8 @@ static bool is_playable(const struct replay *replay,
 	    creates == !!replay->player.domains[step->domain])
 		return false;
 	if (creates)
-		return is_power_of_2(step->pages) && step->pfn;
+		return is_power_of_2(step->pages) && step->pages <= SZ_64K &&
+		       step->pfn;
 	most = replay->last_pfns[step->domain];
 	if (step->action == MS_IOVA_HOLD || step->action == MS_IOVA_RESERVE)
 		return step->pfn <= most && step->pages - 1 <= most - step->pfn;
@@ -90,16 +91,10 @@ static int play_step(struct replay *replay, const struct ms_iova_step *step,
 			step->line);
 		return -EINVAL;
 	}
-	if (step->action == MS_IOVA_CREATE) {
-		if (step->pages > PAGE_SIZE)
-			return ms_fail(
-				replay->job,
-				"the granule on line %u is larger than this kernel's pages",
-				step->line);
-		/* The rbtree keeps the very last page for its anchor. */
+	/* The rbtree keeps the very last page for its anchor. */
+	if (step->action == MS_IOVA_CREATE)
 		replay->last_pfns[step->domain] = min_t(
 			unsigned long, ULONG_MAX / step->pages, ULONG_MAX - 1);
-	}
 	if (MS_IOVA_HAS_CPU(step->action) && move_to_cpu(replay, step->cpu))
 		return MS_JOB_FAILED;
 	*outcome = (struct ms_iova_outcome){};

@@ -43,18 +43,18 @@ static struct kretprobe store_probe, idle_probe;
 static u32 cycle_scale __read_mostly;
 
 /*
- * Calibration times a probe on an empty function. The kernel turns a probe's trap
- * into a jump where it can, which costs less, so there is a function of each kind.
+ * Calibration times a probe on an empty function. The kernel has a quick and a slow
+ * kind of probe, and chooses by the probed code, so there is a function for each.
  * The one that matches the stores' probe is used.
  */
-static notrace MS_PROBED void idle_by_jump(void)
+static notrace MS_PROBED void quickly_probed_idle(void)
 {
-	ms_arch_optimisable_nop();
+	ms_arch_quickly_probed_nop();
 }
 
-static notrace MS_PROBED void idle_by_trap(void)
+static notrace MS_PROBED void slowly_probed_idle(void)
 {
-	ms_arch_unoptimisable_nop();
+	ms_arch_slowly_probed_nop();
 }
 
 static noinline u64 long_cycles_to_ns(s64 cycles)
@@ -145,29 +145,29 @@ static int attach(struct kretprobe *probe, const char *symbol, void *address)
 	return register_kretprobe(probe);
 }
 
-static bool is_jump(const struct kretprobe *probe)
+static bool is_quick(const struct kretprobe *probe)
 {
-	return ms_arch_kprobe_is_jump(&probe->kp);
+	return ms_arch_kprobe_is_quick(&probe->kp);
 }
 
 static int attach_idle(void)
 {
-	int error = attach(&idle_probe, NULL, idle_by_jump);
+	int error = attach(&idle_probe, NULL, quickly_probed_idle);
 
 	if (error)
 		return error;
-	/* The optimiser works in batches, and this probe was queued last. */
-	for (int ms = 0; ms < OPTIMISER_WAIT_MS && !is_jump(&idle_probe);
+	/* x86's optimiser works in batches, and this probe was queued last. */
+	for (int ms = 0; ms < OPTIMISER_WAIT_MS && !is_quick(&idle_probe);
 	     ms += 10)
 		msleep(10);
 	for (int ms = 0;
-	     ms < 50 && is_jump(&idle_probe) && !is_jump(&store_probe);
+	     ms < 50 && is_quick(&idle_probe) && !is_quick(&store_probe);
 	     ms += 10)
 		msleep(10);
-	if (is_jump(&idle_probe) == is_jump(&store_probe))
+	if (is_quick(&idle_probe) == is_quick(&store_probe))
 		return 0;
 	unregister_kretprobe(&idle_probe);
-	return attach(&idle_probe, NULL, idle_by_trap);
+	return attach(&idle_probe, NULL, slowly_probed_idle);
 }
 
 int ms_timing_get(void)
@@ -207,8 +207,8 @@ void ms_timing_put(void)
 void ms_time_nothing(void)
 {
 	for (int i = 0; i < IDLE_CALLS; i++) {
-		idle_by_jump();
-		idle_by_trap();
+		quickly_probed_idle();
+		slowly_probed_idle();
 	}
 }
 

@@ -15,6 +15,14 @@ struct ms_domain {
 	struct iova_domain iovad;
 };
 
+/* A capture may be of a machine with larger pages, which init_iova_domain() would refuse. */
+static void enlarge_granule(struct iova_domain *iovad, unsigned long granule)
+{
+	iovad->granule = granule;
+	iovad->dma_32bit_pfn = SZ_4G / granule;
+	iovad->max32_alloc_size = iovad->dma_32bit_pfn;
+}
+
 static struct ms_domain *rbtree_create_with(unsigned long granule,
 					    unsigned long start_pfn)
 {
@@ -22,7 +30,9 @@ static struct ms_domain *rbtree_create_with(unsigned long granule,
 
 	if (!domain)
 		return NULL;
-	init_iova_domain(&domain->iovad, granule, start_pfn);
+	init_iova_domain(&domain->iovad, min(granule, PAGE_SIZE), start_pfn);
+	if (granule > PAGE_SIZE)
+		enlarge_granule(&domain->iovad, granule);
 	if (iova_domain_init_rcaches(&domain->iovad)) {
 		kfree(domain);
 		return NULL;

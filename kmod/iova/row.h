@@ -37,6 +37,7 @@
 struct ms_domain {
 	struct ms_ranges ranges;
 	struct ms_cache cache;
+	unsigned long granule; /* only for probes to read */
 };
 
 static MS_PROBED struct ms_entry *own_alloc_iova(struct ms_domain *domain,
@@ -133,6 +134,7 @@ static struct ms_domain *row_create_with(unsigned long granule,
 		return NULL;
 	}
 	ms_ranges_init(&domain->ranges, start_pfn);
+	domain->granule = granule;
 	return domain;
 }
 

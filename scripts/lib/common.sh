@@ -16,8 +16,6 @@ for option in "${!OPTION_@}"; do
 	export -n "${option?}"
 done
 
-. "$ROOT/scripts/lib/arch/x86_64.sh"
-
 # Copies its input with control characters, other than tab and newline, as "?".
 inert() {
 	tr -d '\r' | LC_ALL=C tr '\000-\010\013-\037\177' '?'
@@ -148,3 +146,5 @@ cached() {
 		mv "$entry.part" "$entry"
 	) 9>"$entry.lock"
 }
+
+. "$ROOT/scripts/lib/arch.sh"

@@ -31,14 +31,17 @@ use_llvm() {
 	TOOLCHAIN=("LLVM=${folder:-${suffix:-1}}" "CC=$1")
 }
 
-# use_compiler PROGRAM: to build a kernel. Also sets COMPILER_KIND.
+# use_compiler PROGRAM: to build a kernel. Also sets COMPILER_KIND, and
+# HOST_COMPILER, for the programs that the build runs.
 use_compiler() {
 	[[ $1 != *' '* || -x $1 ]] || die "--cc takes one program, not '$1'" "for ccache, put its folder of compilers first on PATH"
 	command -v "$1" >/dev/null || die "the compiler $1 is not installed" "install it, or give another with --cc"
 	COMPILER_KIND=$(compiler_kind "$1") || die "$1 is neither gcc nor clang" "give one of those with --cc"
 	TOOLCHAIN=("CC=$1")
 	[[ $COMPILER_KIND != clang-* ]] || use_llvm "$1"
-	TOOLCHAIN+=("HOSTCC=$1")
+	HOST_COMPILER=$1
+	! is_foreign || [[ $COMPILER_KIND == clang-* ]] || HOST_COMPILER=gcc
+	TOOLCHAIN+=("HOSTCC=$HOST_COMPILER" "${CROSS_MAKE[@]}")
 }
 
 # config_value FOLDER OPTION: from the .config there, without quotes.
@@ -58,21 +61,22 @@ find_compiler() {
 
 # use_compiler_of FOLDER: to build modules, the one that built the kernel there.
 use_compiler_of() {
-	local family=gcc version kind program banner
+	local family=gcc usual=clang version kind program banner
 
 	TOOLCHAIN=()
 	[[ -z $(config_value "$1" CC_IS_CLANG) ]] || family=clang
 	version=$(config_value "$1" "${family^^}_VERSION")
 	[[ -n $version ]] || return 0
 	kind=$family-$((version / 10000))
+	[[ $family == clang ]] || usual=$CROSS_COMPILE$family
 	banner=$(config_value "$1" CC_VERSION_TEXT)
 	# "maplescope build" leaves the file "compiler". gcc's banner starts with its name.
 	if ! program=$(find_compiler "$kind" "$(cat "$1/compiler" 2>/dev/null)" \
-		"$(grep -oE '^[[:alnum:]_-]*gcc[0-9.-]* ' <<<"$banner" | tr -d ' ')" "$kind" "$family"); then
-		command -v $family >/dev/null ||
+		"$(grep -oE '^[[:alnum:]_-]*gcc[0-9.-]* ' <<<"$banner" | tr -d ' ')" "$usual-${kind#*-}" "$usual"); then
+		command -v "$usual" >/dev/null ||
 			die "the kernel was built by $kind, and its modules need that too" "install $kind"
-		program=$family
-		note "the kernel was built by $kind, which is not installed, so $(compiler_kind $family) builds its modules"
+		program=$usual
+		note "the kernel was built by $kind, which is not installed, so $(compiler_kind "$usual") builds its modules"
 	fi
 	TOOLCHAIN=("CC=$program")
 	case $family:$(config_value "$1" LD_IS_LLD) in

@@ -118,6 +118,18 @@ debian_depends() {
 	apt-cache -c "$APT_CONF" depends --important "$1" | awk '$1 ~ /Depends:/ { print $2 }'
 }
 
+# debian_with_dependencies SUITE PACKAGE...: lines of PACKAGE=VERSION, for all that an empty system would get.
+debian_with_dependencies() {
+	local plan
+
+	if ! plan=$(LC_ALL=C apt-get -c "$APT_CONF" -t "$1" --simulate --no-install-recommends \
+		-o APT::Cmd::Pattern-Only=true install "${@:2}" 2>&1); then
+		grep -E '^E:|Depends:|Conflicts:' <<<"$plan" | inert >&2
+		die "Debian $1 cannot install those packages for $DEBIAN_ARCH" "check their names"
+	fi
+	sed -nE 's/^Inst (\S+) \((\S+) .*/\1=\2/p' <<<"$plan"
+}
+
 # debian_download PACKAGE[/SUITE|=VERSION]...: into the current folder.
 debian_download() {
 	local size quiet=()

@@ -21,6 +21,12 @@ read_fragment() {
 	grep -a . <<<"$text" || die "$1 sets no option" "give it lines such as CONFIG_KASAN=y"
 }
 
+# read_own_fragment NAME: without the paragraphs that are "only on" another architecture.
+read_own_fragment() {
+	awk -v RS= -v own="only on $ARCH_NAME" '!/only on/ || index($0, own)' "$ROOT/kernel/$1.config" >"$1.config"
+	read_fragment "$1.config"
+}
+
 is_whole_config() {
 	grep -aq '^# Linux/.* Kernel Configuration' < <(gzip -dcf -- "$1")
 }
@@ -37,7 +43,7 @@ join_fragments() {
 	local file whole=''
 
 	echo allnoconfig >target
-	read_fragment "$ROOT/kernel/small.config" >base
+	read_own_fragment small >base
 	: >fragments
 	for file; do
 		if [[ -f $file ]] && is_whole_config "$file"; then
@@ -50,7 +56,7 @@ join_fragments() {
 		fi
 	done
 	last_settings <fragments >wanted
-	read_fragment "$ROOT/kernel/maplescope.config" >own
+	read_own_fragment maplescope >own
 	cat own wanted | last_settings | { grep -vxFf wanted || true; } >needed
 	cat base needed wanted | last_settings >settings
 }

@@ -11,6 +11,22 @@ GUEST_DRIVERS=(virtio_pci virtiofs virtio_blk nvme)
 # What "maplescope build --name" has made: links to build folders in the cache.
 NAMED_KERNELS=$CACHE/names
 
+# image_text IMAGE OFFSET LENGTH: without its NULs.
+image_text() {
+	dd if="$1" bs=1 skip="$2" count="$3" status=none | tr -d '\0'
+}
+
+# image_config IMAGE SCRATCH-FILE: prints the configuration that CONFIG_IKCONFIG=y
+# has put in it, which lies gzipped between two marks.
+image_config() {
+	local start end
+
+	image_payload "$1" >"$2" || return
+	{ IFS=: read -r start _ && IFS=: read -r end _; } < <(LC_ALL=C grep -aboF -e IKCFG_ST -e IKCFG_ED "$2") || return
+	start=$((start + 8))
+	dd if="$2" bs=1M iflag=skip_bytes,count_bytes skip="$start" count=$((end - start)) status=none | gzip -dc
+}
+
 take_image() {
 	image_release "$1" >release
 	cp "$1" vmlinuz
@@ -25,7 +41,7 @@ find_drivers() {
 
 # own_entry IMAGE FOLDER: names a kernel in the cache by all that is copied there.
 own_entry() {
-	echo "kernels/own-$({ echo "$2" && find_drivers "$2" | xargs -0 cat "$1"; } | digest)"
+	echo "kernels/own-$({ echo "$2" && find_drivers "$2" | xargs -0 cat "$1"; } | digest)$ENTRY_SUFFIX"
 }
 
 # take_drivers FOLDER: from the modules below it, those that a guest needs.
@@ -124,7 +140,7 @@ debian_kernel_get() {
 		SERIES=$REPLY
 	fi
 	if [[ -z $POINT$EXACT_RELEASE ]]; then
-		cached "kernels/$SERIES$FLAVOUR" take_series
+		cached "kernels/$SERIES$FLAVOUR$ENTRY_SUFFIX" take_series
 		return
 	fi
 	read -r _ release REPLY <<<"$(cached_kernels "$FLAVOUR" | last_that_fits)"
@@ -146,6 +162,7 @@ is_own_kernel() {
 no_kernel_called() {
 	local named=("$NAMED_KERNELS"/*) names
 
+	[[ $ARCH_NAME == arm64 || ! $1 =~ ^[^/]*-(arm64|16k)$ ]] || die "$1 is a kernel for arm64" "add --arch arm64"
 	printf -v names '%s, ' "${named[@]##*/}"
 	die "there is no kernel '$1'" \
 		"give ${named[0]:+$names}a version such as 7.1, 7.1.13, 7.3-rt or latest, a .deb, a ${BUILT_IMAGE##*/} or a build folder"
@@ -169,11 +186,12 @@ kernel_get() {
 	kernel=$(realpath -- "$kernel")
 	if [[ -d $kernel ]]; then
 		image=$kernel/$BUILT_IMAGE
-		[[ -f $image ]] || die "$kernel has no $BUILT_IMAGE" "build the kernel first"
+		[[ -f $image || ! -f $kernel/arch/arm64/boot/Image ]] || die "$1 is a kernel for arm64" "add --arch arm64"
+		[[ -f $image ]] || die "$kernel has no $BUILT_IMAGE" "build the kernel for $ARCH_NAME first"
 		[[ $kernel != "$CACHE"/built/* ]] || mark_used "$kernel"
 		cached "$(own_entry "$image" "$kernel/")" take_build "$kernel"
 	elif [[ $kernel == *.deb ]]; then
-		cached "kernels/own-$(digest <"$kernel")" take_packages "$kernel"
+		cached "kernels/own-$(digest <"$kernel")$ENTRY_SUFFIX" take_packages "$kernel"
 	else
 		release=$(image_release "$kernel")
 		cached "$(own_entry "$kernel" "/lib/modules/$release/")" take_lone_image "$kernel"

@@ -14,7 +14,7 @@ find_virtiofsd() {
 # may not do. This seccomp filter reports setgroups() done; they stay the user's.
 keep_groups_filter() {
 	printf '\x20\0\0\0\0\0\0\0' # load the system call's number
-	printf '\x15\0\0\x01%b\0\0\0' "$SETGROUPS_BYTE" # unless it is setgroups, skip one
+	printf '\x15\0\0\x01%b\0\0\0' "$HOST_SETGROUPS_BYTE" # unless it is setgroups, skip one
 	printf '\x06\0\0\0\0\0\x05\0' # return 0
 	printf '\x06\0\0\0\0\0\xff\x7f' # allow
 }

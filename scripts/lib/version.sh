@@ -7,9 +7,9 @@
 #   point     7.1.13                   that point release and no other
 #   release   7.1.13+deb13-rt-amd64    as "uname -r" prints it
 #
-# A series or a point may end in a flavour, -rt or -cloud.
+# A series or a point may end in a flavour, -rt or -cloud, or on arm64 -16k, for
+# pages of 16 KiB. In a release, that one comes after the architecture.
 
-FLAVOURS='-rt|-cloud'
 RELEASE_SUFFIX='(-[0-9]+|\+deb[0-9.]+|\+bpo)?'
 IMAGE_PACKAGE='^linux-(image|binary|binary-unsigned)-'
 
@@ -24,8 +24,8 @@ parse_version() {
 		SERIES=${BASH_REMATCH[1]} FLAVOUR=${BASH_REMATCH[2]}
 	elif [[ $name =~ ^(([0-9]+\.[0-9]+)\.[0-9]+)($FLAVOURS)?$ ]]; then
 		POINT=${BASH_REMATCH[1]} SERIES=${BASH_REMATCH[2]} FLAVOUR=${BASH_REMATCH[3]}
-	elif [[ $name =~ ^([0-9]+\.[0-9]+)\.[0-9]+$RELEASE_SUFFIX($FLAVOURS)?-$DEBIAN_ARCH$ ]]; then
-		EXACT_RELEASE=$name SERIES=${BASH_REMATCH[1]} FLAVOUR=${BASH_REMATCH[3]}
+	elif [[ $name =~ ^([0-9]+\.[0-9]+)\.[0-9]+$RELEASE_SUFFIX($FLAVOURS)?-$DEBIAN_ARCH($FLAVOURS)?$ ]]; then
+		EXACT_RELEASE=$name SERIES=${BASH_REMATCH[1]} FLAVOUR=${BASH_REMATCH[3]}${BASH_REMATCH[4]}
 	else
 		return 1
 	fi
@@ -38,7 +38,10 @@ is_at_least() {
 
 # release_pattern FLAVOUR: a regular expression for its releases.
 release_pattern() {
-	echo "[0-9]+\\.[0-9]+\\.[0-9]+$RELEASE_SUFFIX$1-$DEBIAN_ARCH"
+	local ending=$1-$DEBIAN_ARCH
+
+	[[ $1 != -16k ]] || ending=-$DEBIAN_ARCH$1
+	echo "[0-9]+\\.[0-9]+\\.[0-9]+$RELEASE_SUFFIX$ending"
 }
 
 # debian_releases FLAVOUR: oldest first.

@@ -95,8 +95,9 @@ copy_results() {
 	# The oldest kernel that the module supports has this script.
 	[[ -f $linux/scripts/package/install-extmod-build && -n $(config_value . MODULES) ]] || return 0
 	is_at_least 6.12 "$TREE_VERSION" || return 0
+	# Given a cross compiler, it would remake kbuild's programs for the other machine.
 	quietly "$WORKSPACE/log" "cannot copy the kernel's headers" "see the messages above" \
-		kernel_make run-command KBUILD_RUN_COMMAND="scripts/package/install-extmod-build $here"
+		kernel_make run-command KBUILD_RUN_COMMAND="CC=${HOST_COMPILER@Q} scripts/package/install-extmod-build $here"
 }
 
 # build_in_workspace NAME SIDE DESCRIPTION: a maker for "cached". SIDE is the path of

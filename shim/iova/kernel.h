@@ -12,7 +12,6 @@ typedef uint64_t dma_addr_t;
 
 /* The largest that any machine has, so that every captured granule is allowed. */
 #define PAGE_SIZE 65536UL
-#define PAGE_SHIFT 12
 #define HZ 1000
 #define U32_MAX UINT32_MAX
 #define U64_MAX UINT64_MAX

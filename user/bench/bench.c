@@ -4,10 +4,22 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "bench/bench.h"
 #include "process/untraced.h"
 #include "trace/clock.h"
+
+size_t bench_page_size, bench_address_space_size;
+
+void bench_learn_sizes(void)
+{
+	/* The stack is in the upper half of the addresses that a process gets unasked. */
+	uintptr_t stack = (uintptr_t)__builtin_frame_address(0);
+
+	bench_page_size = getpagesize();
+	bench_address_space_size = 1UL << (64 - __builtin_clzl(stack));
+}
 
 void bench_result(const struct bench *bench, const char *detail, uint64_t ops,
 		  uint64_t ns)

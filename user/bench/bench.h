@@ -97,12 +97,16 @@ int bench_add_vmas(char *base, uint64_t count, struct error *err);
 #define PADDING_VARIABLE "MAPLESCOPE_PADDING"
 #define MAX_PADDING (1 << 24)
 
-/* All that the workloads assume of x86-64: its page sizes and address space. */
-#define PAGE 4096UL
-#define HUGE_PAGE (2UL << 20)
-/* Where they map: far from anything that the loader or the C library does. */
-#define ARENA ((char *)0x100000000000)
+/* The running kernel's: 4, 16 or 64 KiB, and 39 to 48 bits. Set before a workload runs. */
+extern size_t bench_page_size, bench_address_space_size;
+void bench_learn_sizes(void);
+
+#define PAGE bench_page_size
+/* What one page of the lowest page table maps. */
+#define HUGE_PAGE (PAGE * (PAGE / sizeof(long)))
+/* Where the workloads map: far from anything that the loader or the C library does. */
+#define ARENA ((char *)(bench_address_space_size / 8))
 /* Below the arena and the heap, so that each VMA here moves them along the leaves. */
-#define PADDING_AREA ((char *)0x80000000000)
+#define PADDING_AREA ((char *)(bench_address_space_size / 16))
 
 #endif

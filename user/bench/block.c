@@ -93,7 +93,7 @@ const struct workload block_workloads[] = {
 	  "a direct read from a random place; nothing is written",
 	  { [PARAM_OPS] = "1000",
 	    [PARAM_DEVICE] = "/dev/vda",
-	    [PARAM_SIZE] = "132K",
+	    [PARAM_SIZE] = "33pages",
 	    [PARAM_SEED] = "1" },
 	  run_dio },
 	{},

@@ -3,8 +3,11 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/parse.h"
+#include "base/phrase.h"
 #include "bench/bench.h"
 #include "ops/allocators.h"
 
@@ -95,6 +98,22 @@ static int check_allocator(const char *what, const char *text,
 	return choice < 0 ? -1 : 0;
 }
 
+/* As parse_size(), or "33pages" for so many of the running kernel's. */
+static int parse_size_or_pages(const char *what, const char *text,
+			       uint64_t *bytes, struct error *err)
+{
+	const char *unit = strcasestr(text, "page");
+
+	if (!unit ||
+	    (strcasecmp(unit, "page") != 0 && strcasecmp(unit, "pages") != 0))
+		return parse_size(what, text, bytes, err);
+	if (parse_number(what, phrase("%.*s", (int)(unit - text), text), 1,
+			 UINT32_MAX, bytes, err))
+		return -1;
+	*bytes *= getpagesize();
+	return 0;
+}
+
 int param_set(struct bench *bench, enum param param, const char *text,
 	      struct error *err)
 {
@@ -109,7 +128,7 @@ int param_set(struct bench *bench, enum param param, const char *text,
 		return parse_number(what, text, params[param].min,
 				    params[param].max, value, err);
 	case SIZE:
-		return parse_size(what, text, value, err);
+		return parse_size_or_pages(what, text, value, err);
 	case CHOICE:
 		choice = parse_choice(what, text,
 				      CHOICES(params[param].choices), err);

@@ -83,7 +83,7 @@ static void *remap_rounds(void *argument)
 /* Returns 0, or the error's number. */
 static int read_from_start(int fd)
 {
-	char buffer[PAGE];
+	char buffer[4096];
 	ssize_t size;
 
 	if (lseek(fd, 0, SEEK_SET) < 0)
@@ -139,9 +139,9 @@ static int run_maps(const struct bench *bench, struct error *err)
 /*
  * An aligned huge page needs a gap of twice its size. The tree finds each hole
  * large enough for that. But the VMA above it is a stack, whose guard gap takes
- * 1 MiB of the hole, so the kernel searches again from there.
+ * 256 pages of the hole, so the kernel searches again from there.
  */
-#define HOLE (2 * HUGE_PAGE + (512 << 10))
+#define HOLE (2 * HUGE_PAGE + 128 * PAGE)
 #define HOLE_AND_STACK (HOLE + PAGE)
 
 /* They lie where the kernel looks first. The lowest is open below, so a search ends in it. */

@@ -35,10 +35,11 @@
 #define SLOW_AHEAD 12
 #define SLOW_BEHIND 22
 #define SLOW_SEGMENTS 7
-#define CACHED (128UL << 10)
+#define CACHED (32 * PAGE)
 #define SEGMENTS 250
-#define LARGE (256UL << 10)
+#define LARGE (64 * PAGE)
 #define HOLES 2
+#define USED_BYTES (2UL << 30)
 
 enum {
 	SLOW_WRITE,
@@ -57,7 +58,7 @@ struct disk {
 
 static int submit(struct disk *disk, int kind, uint64_t count)
 {
-	static const struct {
+	const struct {
 		size_t count, size, stride;
 	} shapes[NR_KINDS] = {
 		[SLOW_WRITE] = { SLOW_SEGMENTS, CACHED, 0 },
@@ -81,7 +82,7 @@ static int submit(struct disk *disk, int kind, uint64_t count)
 	for (; count; count--) {
 		/* Apart, so that no two are merged. */
 		request.aio_offset =
-			(int64_t)(disk->submitted++ % 2048 * 4 * LARGE);
+			(int64_t)(disk->submitted++ * 4 * LARGE % USED_BYTES);
 		if (syscall(SYS_io_submit, disk->aio, 1, &list) != 1)
 			return -1;
 		disk->pending[kind]++;
@@ -233,7 +234,7 @@ static int run_stall(const struct bench *bench, struct error *err)
 
 const struct workload stall_workloads[] = {
 	{ "iova-stall",
-	  "a 256 KiB read, of which up to a third meet alloc_iova's linear search, in CPU time; it needs 'maplescope vm --iommu', and 40 s",
+	  "a read of 64 pages, of which up to a third meet alloc_iova's linear search, in CPU time; it needs 'maplescope vm --iommu', and 40 s",
 	  { [PARAM_OPS] = "300", [PARAM_DEVICE] = "/dev/vdb", [PARAM_SEED] = "1" },
 	  run_stall },
 	{},

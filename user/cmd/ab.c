@@ -13,6 +13,7 @@
 #include "cmd/ab_inputs.h"
 #include "cmd/ab_progress.h"
 #include "cmd/ab_sides.h"
+#include "cmd/arch_option.h"
 #include "cmd/cmd.h"
 #include "cmd/patch_option.h"
 #include "cmd/record_options.h"
@@ -43,6 +44,7 @@ static const char help[] =
 	"                        the pattern's first group, as for record\n"
 	"  -o, --output FOLDER   keeps each kernel's recordings; default ab-1\n"
 	"  --icount, --iommu MODE, --module, --timeout TIME      as for vm\n"
+	"  --arch arm64, --packages A,B                          likewise\n"
 	"  --timing SOURCE, --op NAME, --sampling TIME           as for record\n"
 	"  --format FORMAT, --fail-above PERCENT                 as for compare\n"
 	"\n"
@@ -97,6 +99,10 @@ static int parse(int argc, char **argv, struct ab *ab)
 		  .max = MAX_REPEATS },
 		{ "output", 'o', .text = &ab->output },
 		{ "icount", .pass_on = &ab->vm_options, .flag = &ab->icount },
+		{ "arch", .pass_on = &ab->vm_options,
+		  .text = &ab->sides.build.arch,
+		  .choices = CHOICES(arch_names) },
+		{ "packages", .pass_on = &ab->vm_options },
 		{ "iommu", .pass_on = &ab->vm_options },
 		{ "module", .pass_on = &ab->vm_options, .flag = &ab->module },
 		{ "timeout", .pass_on = &ab->vm_options },
@@ -139,6 +145,7 @@ static int add_digests(struct ab *ab, const char *list, struct strlist *lines,
 {
 	const struct script_option options[] = {
 		{ "LIST", list },
+		{ "ARCH", ab->sides.build.arch },
 		{ "MODULE", SCRIPT_FLAG(ab->module) },
 		{},
 	};

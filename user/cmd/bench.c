@@ -17,7 +17,7 @@
  * its own, and change every workload's layout: "brk" would cost twice as much. The
  * linker puts .data1 between the two, so this leaves nearly a page for .bss.
  */
-__attribute__((section(".data1"), aligned(PAGE),
+__attribute__((section(".data1"), aligned(EXEC_PAGESIZE),
 	       used)) static char room_for_bss = 1;
 
 static const char help[] =
@@ -135,6 +135,7 @@ int cmd_bench(int argc, char **argv)
 	if (take_layout(&bench, given[PARAM_PADDING], &err))
 		return bad_value(&err);
 	restart_without_randomisation(argv);
+	bench_learn_sizes();
 	if (bench_add_vmas(PADDING_AREA, bench.value[PARAM_PADDING], &err) ||
 	    bench.workload->run(&bench, &err))
 		return error_print(&err);

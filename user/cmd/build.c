@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cmd/arch_option.h"
 #include "cmd/cmd.h"
 #include "cmd/kernel_build.h"
 #include "cmd/patch_option.h"
@@ -24,6 +25,7 @@ static const char help[] =
 	"  --source TREE       a folder, or Debian's: 6.1, 6.12, 6.12.107 or latest\n"
 	"  --patch PATCH...    diffs, mails, an mbox, a glob or a git format-patch folder\n"
 	"  --name NAME         letters, digits and ._-; an earlier kernel loses the name\n"
+	"  --arch arm64        cross-compile it, for 'maplescope vm --arch arm64'\n"
 	"  --cc COMPILER       default gcc; a clang, such as clang-19, means all of LLVM\n"
 	"  --config FRAGMENT   more options, such as CONFIG_KASAN=y, or a whole .config\n"
 	"                      to start from; may be repeated\n"
@@ -49,6 +51,8 @@ static int parse(int argc, char **argv, struct kernel_build *build)
 		{ "patch", .list = &build->patches, .then = take_more_patches,
 		  .context = argv },
 		{ "name", .text = &build->name },
+		{ "arch", .text = &build->arch,
+		  .choices = CHOICES(arch_names) },
 		{ "cc", .text = &build->compiler },
 		{ "config", .list = &build->fragments },
 		{ "iova", .choices = allocator_choices(),

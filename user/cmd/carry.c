@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/phrase.h"
+#include "cmd/arch_option.h"
 #include "cmd/cmd.h"
 #include "cmd/patch_option.h"
 #include "process/script.h"
@@ -26,6 +27,7 @@ static const char help[] =
 	"  --without PATH    middle-append or two-pivots: use a node store in its place\n"
 	"  --kernel KERNEL   build for this one now: as for vm, or running. The default\n"
 	"                    is running if its headers are installed, else latest\n"
+	"  --arch arm64      that kernel is for arm64, and this machine is not\n"
 	"  --all             build maplescope.ko and every engine\n"
 	"\n"
 	"Example:\n"
@@ -34,7 +36,7 @@ static const char help[] =
 static const char *const switches[] = { "middle-append", "two-pivots" };
 
 struct request {
-	const char *source, *name, *kernel;
+	const char *source, *name, *kernel, *arch;
 	bool all, remove;
 };
 
@@ -77,6 +79,8 @@ int cmd_carry(int argc, char **argv)
 		{ "name", .text = &request.name },
 		{ "without", .list = &without, .choices = CHOICES(switches) },
 		{ "kernel", .text = &request.kernel },
+		{ "arch", .text = &request.arch,
+		  .choices = CHOICES(arch_names) },
 		{ "remove", .text = &request.name, .given = &request.remove },
 		{ "all", .flag = &request.all },
 		{},
@@ -86,6 +90,7 @@ int cmd_carry(int argc, char **argv)
 		{ "SOURCE", request.source },
 		{ "NAME", request.name },
 		{ "KERNEL", request.kernel },
+		{ "ARCH", request.arch },
 		{ "WITHOUT", chosen_switches(&without) },
 		{ "REMOVE", SCRIPT_FLAG(request.remove) },
 		{},

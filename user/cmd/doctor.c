@@ -146,7 +146,7 @@ static int examine(const struct recording *host)
 		stdout, "IOMMU         ", "%s",
 		has_iommu() ?
 			"present" :
-			"none, so no device allocates IOVAs; enable one (intel_iommu=on), or emulate one with 'maplescope vm --iommu strict'");
+			"none, so no device allocates IOVAs; enable one (on Intel, intel_iommu=on), or emulate one with 'maplescope vm --iommu strict'");
 	print_running_kernels_lacks();
 	fflush(stdout);
 	results = survey(&count, &err);

@@ -20,6 +20,7 @@ int kernel_build_run(const struct kernel_build *build, struct strlist *folders,
 {
 	const struct script_option options[] = {
 		{ "SOURCE", build->source },
+		{ "ARCH", build->arch },
 		{ "CC", build->compiler },
 		{ "IOVA", build->allocator },
 		{ "NAME", build->name },

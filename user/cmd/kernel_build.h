@@ -9,7 +9,7 @@
 
 struct kernel_build {
 	const char *source;
-	const char *compiler, *name; /* or NULL */
+	const char *compiler, *name, *arch; /* or NULL */
 	const char *
 		allocator; /* one of ours for its DMA, or NULL for the tree's own */
 	struct strlist patches, fragments;

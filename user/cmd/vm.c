@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/phrase.h"
+#include "cmd/arch_option.h"
 #include "cmd/cmd.h"
 #include "cmd/vm_check.h"
 #include "process/counter_rate.h"
@@ -17,7 +18,10 @@ static const char help[] =
 	"machine's files read-only, and can write to the current folder.\n"
 	"\n"
 	"  --kernel KERNEL       Debian's (7.1, 7.1.13, 7.3-rt, latest, or a release as\n"
-	"                        uname prints it), a .deb, a bzImage or a build folder\n"
+	"                        uname prints it), a .deb, an image or a build folder\n"
+	"  --arch arm64          emulate that. The guest then has maplescope, a shell and\n"
+	"                        this machine's files in /host. 7.3-16k has 16 KiB pages\n"
+	"  --packages A,B        with --arch: more of Debian's packages for the guest\n"
 	"  --icount              count instructions instead of time, on one CPU\n"
 	"  --iommu strict|lazy   add an IOMMU, with empty disks behind it: /dev/vda,\n"
 	"                        /dev/nvme0n1, and /dev/vdb for bench iova-stall\n"
@@ -39,7 +43,7 @@ static const char help[] =
 	"  maplescope vm --kernel 7.1 -- maplescope record -- maplescope bench mmap\n";
 
 struct guest {
-	const char *kernel, *iommu, *append, *engines;
+	const char *kernel, *iommu, *append, *engines, *arch, *packages;
 	bool icount, parallel, module, keep_writes;
 	uint64_t cpus, memory, timeout_ns;
 };
@@ -65,6 +69,8 @@ static int boot(const struct guest *guest, char **command, struct error *err)
 	uint64_t seconds = howmany(guest->timeout_ns, NSEC_PER_SEC);
 	const struct script_option options[] = {
 		{ "KERNEL", guest->kernel },
+		{ "ARCH", guest->arch },
+		{ "PACKAGES", guest->packages },
 		{ "ICOUNT", SCRIPT_FLAG(guest->icount) },
 		{ "PARALLEL", SCRIPT_FLAG(guest->parallel && !guest->icount) },
 		{ "MODULE", SCRIPT_FLAG(guest->module || guest->engines) },
@@ -90,6 +96,8 @@ int cmd_vm(int argc, char **argv)
 	const char *fetched_kernel = NULL;
 	const struct option_row rows[] = {
 		{ "kernel", .text = &guest.kernel },
+		{ "arch", .text = &guest.arch, .choices = CHOICES(arch_names) },
+		{ "packages", .text = &guest.packages },
 		{ "icount", .flag = &guest.icount },
 		{ "iommu", .text = &guest.iommu, .choices = CHOICES(modes) },
 		{ "keep-writes", .flag = &guest.keep_writes },

@@ -16,9 +16,6 @@ struct spent {
 /* The per-CPU cache holds the first of them, up to 32 pages. */
 #define NR_CACHED_CLASSES 6
 
-/* The last page of 4 KiB that a 32-bit address reaches. */
-#define PFN_32BIT ((1ULL << 20) - 1)
-
 /* Of one IOVA domain. */
 struct domain_stats {
 	struct size_stats {

@@ -80,8 +80,8 @@ static int check(const struct kconfig *config, const char *path,
 			"give the whole .config, as 'make olddefconfig' writes it",
 			"%s is only a part of a kernel configuration, so it does not show which options are off",
 			path);
-	if (!*kconfig_value(config, "X86"))
-		return fail(err, "use an x86-64 kernel",
+	if (!*kconfig_value(config, "X86") && !*kconfig_value(config, "ARM64"))
+		return fail(err, "use an x86-64 or arm64 kernel",
 			    "%s is of a kernel for another architecture", path);
 	return 0;
 }

@@ -41,12 +41,18 @@ static const struct need needs[] = {
 	/* x86 allows a breakpoint in the kernel only where it would allow a kprobe. */
 	{ USE_FEATURE,
 	  .cost = "neither breakpoints nor the module can time stores, so splits, rebalances and spanning stores have no durations",
-	  .options = OPTIONS({ .name = "KPROBES" }), .since = LINUX(6, 12) },
+	  .options = OPTIONS({ .name = "KPROBES", .only_with = "X86" }),
+	  .since = LINUX(6, 12) },
+	{ USE_FEATURE, .cost = "the module cannot time stores",
+	  .options = OPTIONS({ .name = "KPROBES", .only_with = "ARM64" }),
+	  .since = LINUX(6, 12) },
 	{ USE_FEATURE,
 	  .cost = "fentry cannot time gap searches, IOVA calls or other functions",
 	  .options = OPTIONS({ .name = "BPF_JIT" },
 			     { .name = "FUNCTION_TRACER" },
-			     { .name = "DYNAMIC_FTRACE" }) },
+			     { .name = "DYNAMIC_FTRACE" },
+			     { .name = "DYNAMIC_FTRACE_WITH_DIRECT_CALLS",
+			       .only_with = "ARM64" }) },
 	{ USE_FEATURE,
 	  .cost = "kprobes cannot time gap searches, IOVA calls or other functions",
 	  .options = OPTIONS(
@@ -83,25 +89,32 @@ static const struct need needs[] = {
 	  .since = LINUX(6, 12) },
 
 	/*
-	 * Without SHMEM, ramfs stands in for tmpfs. Without ACPI a guest cannot
-	 * power off. scripts/guest-init says what the four serial ports are for.
+	 * Without SHMEM, ramfs stands in for tmpfs. Without ACPI an x86 guest
+	 * cannot power off. scripts/guest-init says what the four serial ports are for.
 	 */
 	{ USE_GUEST, .cost = "'maplescope vm' cannot boot it",
-	  .options = OPTIONS({ .name = "64BIT" }, { .name = "BLK_DEV_INITRD" },
-			     { .name = "BINFMT_ELF" },
-			     { .name = "BINFMT_SCRIPT" },
-			     { .name = "DEVTMPFS" },
-			     { .name = "TMPFS", .only_with = "SHMEM" },
-			     { .name = "ACPI" }, { .name = "SERIAL_8250" },
-			     { .name = "SERIAL_8250_NR_UARTS", .at_least = 4 },
-			     { .name = "PCI" },
-			     { .name = "VIRTIO_PCI", .driver = "virtio_pci" },
-			     { .name = "FUSE_FS", .driver = "fuse" },
-			     { .name = "VIRTIO_FS", .driver = "virtiofs" }) },
+	  .options =
+		  OPTIONS({ .name = "64BIT" }, { .name = "BLK_DEV_INITRD" },
+			  { .name = "BINFMT_ELF" }, { .name = "BINFMT_SCRIPT" },
+			  { .name = "DEVTMPFS" },
+			  { .name = "TMPFS", .only_with = "SHMEM" },
+			  { .name = "ACPI", .only_with = "X86" },
+			  { .name = "SERIAL_8250" },
+			  { .name = "SERIAL_8250_NR_UARTS", .at_least = 4 },
+			  { .name = "PCI" },
+			  { .name = "PCI_HOST_GENERIC", .only_with = "ARM64" },
+			  { .name = "SERIAL_8250_PCI", .only_with = "ARM64" },
+			  { .name = "VIRTIO_PCI", .driver = "virtio_pci" },
+			  { .name = "FUSE_FS", .driver = "fuse" },
+			  { .name = "VIRTIO_FS", .driver = "virtiofs" }) },
 	{ USE_FEATURE, .cost = "'maplescope vm' cannot show why a guest failed",
-	  .options = OPTIONS({ .name = "SERIAL_8250_CONSOLE" }) },
+	  .options =
+		  OPTIONS({ .name = "SERIAL_8250_CONSOLE", .only_with = "X86" },
+			  { .name = "SERIAL_AMBA_PL011_CONSOLE",
+			    .only_with = "ARM64" }) },
 	{ USE_GUEST_IOMMU, .cost = "'maplescope vm --iommu' gives it no IOMMU",
-	  .options = OPTIONS({ .name = "INTEL_IOMMU" }) },
+	  .options = OPTIONS({ .name = "INTEL_IOMMU", .only_with = "X86" },
+			     { .name = "ARM_SMMU_V3", .only_with = "ARM64" }) },
 	{ USE_GUEST_DISK,
 	  .cost = "'maplescope vm --iommu' gives it no virtio disks",
 	  .options =

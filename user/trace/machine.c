@@ -126,21 +126,6 @@ char *machine_build_id(const char *module)
 	return id;
 }
 
-static char *read_cpu_model(void)
-{
-	FILE *file = fopen("/proc/cpuinfo", "re");
-	size_t length = strlen(arch.cpu_model_key);
-	char line[256], model[128] = "unknown";
-
-	while (file && fgets(line, sizeof(line), file))
-		if (!strncmp(line, arch.cpu_model_key, length) &&
-		    sscanf(line + length, " : %127[^\n]", model) == 1)
-			break;
-	if (file)
-		fclose(file);
-	return text_escape(model);
-}
-
 void machine_describe(struct recording *rec)
 {
 	struct utsname names = {};
@@ -150,7 +135,7 @@ void machine_describe(struct recording *rec)
 	rec->kernel.build_id = machine_build_id(NULL);
 	read_options(rec);
 	rec->machine.arch = text_escape(names.machine);
-	rec->machine.cpu = read_cpu_model();
+	rec->machine.cpu = text_escape(arch_cpu_model());
 	rec->machine.cpus = (unsigned int)sysconf(_SC_NPROCESSORS_ONLN);
 	rec->clock = clock_detect();
 	rec->clocksource = clock_source();

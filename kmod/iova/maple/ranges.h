@@ -14,7 +14,8 @@
 #include "kmod/iova/maple/search.h"
 #include "kmod/iova/maple/store.h"
 
-#define PFN_32BIT ((1UL << (32 - PAGE_SHIFT)) - 1)
+/* No 32-bit request has a higher limit, as no IOMMU has pages under 4 KiB. */
+#define PFN_32BIT ((1UL << 20) - 1)
 
 static bool uses_tree(const struct ms_ranges *ranges)
 {

@@ -3,25 +3,38 @@
 #
 # All that the scripts know about x86-64.
 
+# As the manual, Debian and kbuild call it
+ARCH_NAME=x86-64
 DEBIAN_ARCH=amd64
+KBUILD_ARCH=x86
 GNU_TRIPLET=x86_64-linux-gnu
 DYNAMIC_LOADER=ld-linux-x86-64.so.2
 BUILT_IMAGE=arch/x86/boot/bzImage
+# Ends the names of its entries in the cache.
+ENTRY_SUFFIX=''
+# Of Debian's kernels, besides the usual one
+FLAVOURS='-rt|-cloud'
 # The number of the system call setgroups()
 SETGROUPS_BYTE='\x74'
 
 QEMU_PROGRAM=qemu-system-x86_64
 QEMU_PACKAGE=qemu-system-x86
 QEMU_MACHINE=q35
-SERIAL_PORT=ttyS
+CONSOLE=ttyS0
+# They lead from the console, and from ttyS1 to ttyS3, to the chardevs of scripts/vm.
+SERIAL_DEVICES=(-serial chardev:console -serial chardev:stdout -serial chardev:stderr -serial chardev:verdict)
 # QEMU takes each step of "rep movsb" for an instruction, so the kernel is not
 # told (by erms and fsrm) that this is the fast way to copy.
 EMULATED_CPU=max,la57=off,erms=off,fsrm=off
 EMULATED_CPU_BOOT=(tsc=reliable no_timer_check)
-# The kernel parameter that gives the rate of the CPU's counter
+# What --icount adds to those two
+ICOUNT_CPU_OPTIONS=''
+ICOUNT_BOOT=()
+# The kernel parameter that gives the rate of the CPU's counter, if it would have to measure that
 COUNTER_KHZ_BOOT=tsc_early_khz
-IOMMU_DEVICE=intel-iommu,intremap=off
-IOMMU_BOOT=intel_iommu=on
+IOMMU_QEMU=(-device "intel-iommu,intremap=off")
+IOMMU_BOOT=(intel_iommu=on)
+IMAGE_UNPACKS_ITSELF=yes
 
 cpu_can_virtualize() {
 	grep -qwE 'vmx|svm' /proc/cpuinfo
@@ -31,8 +44,9 @@ cpu_can_virtualize() {
 image_release() {
 	local offset
 
-	[[ $(dd if="$1" bs=1 skip=514 count=4 status=none | tr -d '\0') == HdrS ]] ||
-		die "$1 is not an x86 kernel image" "give a bzImage, a .deb, a build folder or a series such as 7.1"
+	[[ $(image_text "$1" 514 4) == HdrS ]] ||
+		die "$1 is not an x86 kernel image" \
+			"give a bzImage, a .deb, a build folder or a series such as 7.1, or add --arch arm64 for a kernel of that"
 	offset=$(od -An -tu2 -j526 -N2 "$1")
 	dd if="$1" bs=1 skip=$((offset + 512)) count=64 status=none |
 		tr '\0' ' ' | cut -d' ' -f1 | tr -cd '[:alnum:]._+~\n-'
@@ -61,15 +75,4 @@ image_payload() {
 image_unpack() {
 	image_payload "$1" >"$2" || return
 	[[ $(readelf -n "$2") =~ Xen[^$'\n']*(0x00000012|PHYS32_ENTRY) ]]
-}
-
-# image_config IMAGE SCRATCH-FILE: prints the configuration that CONFIG_IKCONFIG=y
-# has put in it, which lies gzipped between two marks.
-image_config() {
-	local start end
-
-	image_payload "$1" >"$2" || return
-	{ IFS=: read -r start _ && IFS=: read -r end _; } < <(LC_ALL=C grep -aboF -e IKCFG_ST -e IKCFG_ED "$2") || return
-	start=$((start + 8))
-	dd if="$2" bs=1M iflag=skip_bytes,count_bytes skip="$start" count=$((end - start)) status=none | gzip -dc
 }

@@ -8,10 +8,11 @@
 
 struct arch {
 	unsigned int call_size; /* of a call instruction, in bytes */
-	unsigned int nr_debug_registers;
 	unsigned int breakpoint_length; /* bp_len of a breakpoint on code */
 	uint64_t first_kernel_address;
 	uint64_t some_kernel_address; /* on which a breakpoint may be set */
+	bool has_kernel_breakpoints_per_thread; /* and not only per CPU */
+	bool cycles_raise_nmi; /* so samples are taken with interrupts off too */
 	const char *syscall_prefix; /* of a system call's kernel function */
 	/* Globs for the functions by which interrupts enter. It ends with NULL. */
 	const char *const *interrupt_entries;
@@ -19,11 +20,16 @@ struct arch {
 	const char *const *trap_handlers;
 	/* And of the code that saves the registers for a probe. */
 	const char *const *trampolines;
-	const char *cpu_model_key; /* in /proc/cpuinfo */
 	unsigned int instructions_per_turn; /* of arch_spin() */
 };
 
 extern const struct arch arch;
+
+/* How many breakpoints on code this CPU has. */
+unsigned int arch_count_breakpoints(void);
+
+/* A phrase. */
+const char *arch_cpu_model(void);
 
 /* Whether QEMU is emulating this CPU in software. */
 bool arch_is_emulated(void);

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <cpuid.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "base/phrase.h"
 #include "trace/arch/arch.h"
 
 #define CPUID_HYPERVISOR_NAME 0x40000000
@@ -15,17 +17,35 @@ static const char *const trampolines[] = { "arch_rethook_trampoline",
 
 const struct arch arch = {
 	.call_size = 5,
-	.nr_debug_registers = 4,
 	.breakpoint_length = sizeof(long),
 	.first_kernel_address = 0xff00000000000000ULL,
 	.some_kernel_address = -(16ULL << 20),
+	.has_kernel_breakpoints_per_thread = true,
+	.cycles_raise_nmi = true,
 	.syscall_prefix = "__x64_sys_",
 	.interrupt_entries = interrupt_entries,
 	.trap_handlers = trap_handlers,
 	.trampolines = trampolines,
-	.cpu_model_key = "model name",
 	.instructions_per_turn = 4,
 };
+
+unsigned int arch_count_breakpoints(void)
+{
+	return 4;
+}
+
+const char *arch_cpu_model(void)
+{
+	FILE *file = fopen("/proc/cpuinfo", "re");
+	char line[256], model[128] = "unknown";
+
+	while (file && fgets(line, sizeof(line), file))
+		if (sscanf(line, "model name : %127[^\n]", model) == 1)
+			break;
+	if (file)
+		fclose(file);
+	return phrase("%s", model);
+}
 
 bool arch_is_emulated(void)
 {

@@ -129,6 +129,8 @@ struct domain_layout domain_layout_of(struct kernel_types *types,
 	struct member domain = member_of_argument(function);
 
 	return (struct domain_layout){
-		tree_of(domain, member_of_result(function)), cache_of(domain)
+		.granule = member_named(domain, "granule").offset,
+		.tree = tree_of(domain, member_of_result(function)),
+		.cache = cache_of(domain),
 	};
 }

@@ -40,14 +40,17 @@ static int open_breakpoint(uint64_t address, int cpu, int leader)
  * Asking for a CPU's breakpoint waits for an RCU grace period, and getting a
  * thread's interrupts every CPU. So this asks for a thread's with an option that no
  * breakpoint has, which the kernel looks at only once it has accepted the rest.
+ * Where a thread cannot have one in the kernel, it must be a CPU's after all.
  */
 bool breakpoints_allowed(void)
 {
 	struct perf_event_attr attr = breakpoint_on(arch.some_kernel_address);
+	bool per_thread = arch.has_kernel_breakpoints_per_thread;
 	int fd;
 
 	attr.disabled = attr.aux_output = 1;
-	fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, NO_LEADER,
+	fd = (int)syscall(SYS_perf_event_open, &attr, per_thread ? 0 : -1,
+			  per_thread ? -1 : sched_getcpu(), NO_LEADER,
 			  PERF_FLAG_FD_CLOEXEC);
 	return fd < 0 ? errno == EOPNOTSUPP : !close(fd);
 }

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "trace/arch/arch.h"
 #include "trace/cpus.h"
 #include "trace/profile/sample_events.h"
 
@@ -32,7 +33,9 @@ static int open_on_each_cpu(struct sample_events *self, enum sample_unit unit,
 
 int sample_events_open(struct sample_events *self, struct error *err)
 {
-	uint64_t cycles = (uint64_t)(cycles_per_ns() * (double)self->period_ns);
+	/* The counter is better than the clock only if its interrupt cannot be masked. */
+	double rate = arch.cycles_raise_nmi ? cycles_per_ns() : 0;
+	uint64_t cycles = (uint64_t)(rate * (double)self->period_ns);
 
 	self->sampled = choose_cpus(self);
 	self->cpu_went_offline = false;

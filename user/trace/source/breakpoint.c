@@ -56,7 +56,8 @@ static int refused(struct error *err)
 			    "kernel breakpoints need CAP_SYS_ADMIN");
 	if (errno == EMFILE)
 		return fail(err, "raise the limit (ulimit -n)",
-			    "breakpoints need up to six open files per CPU");
+			    "breakpoints need up to %u open files per CPU",
+			    arch_count_breakpoints() + 2);
 	return fail(
 		err,
 		"use a kernel built with CONFIG_KPROBES, or try one with 'maplescope vm'",
@@ -148,7 +149,7 @@ int breakpoints_find_callers(struct probe *probe, int cpu, struct error *err)
 	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
 	int map = bpf_map__fd(self->skel->maps.callers);
 	/* The entry takes one register. */
-	unsigned int most = MIN(arch.nr_debug_registers - 1, MAX_RETURN_SITES);
+	unsigned int most = MIN(arch_count_breakpoints() - 1, MAX_RETURN_SITES);
 	struct perf_events group = {};
 
 	if (perf_events_add_breakpoint(

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BPF_ARCH_AARCH64_H
+#define BPF_ARCH_AARCH64_H
+
+/* What the BPF programs need to know of arm64. x86_64.h says what each macro means. */
+
+/* NOLINTNEXTLINE(*reserved-identifier*,cert-dcl*) */
+#define __TARGET_ARCH_arm64
+
+#define IS_KERNEL_ADDRESS(address) ((__s64)(address) < 0)
+
+/* A call leaves the return address in x30, and the stack pointer alone. */
+#define CALL_PUSH_SIZE 0
+#define LINK_REGISTER(regs) PT_REGS_RET(regs)
+#define RETURN_ADDRESS(regs) LINK_REGISTER(regs)
+
+#define MOST_BREAKPOINTS 16
+
+/* With 16 KiB pages and 48-bit addresses, the top table has only two entries. */
+#define PAGE_TABLE_ALIGNMENT 16
+
+/* libbpf ignores the suffix, and finds the member in the kernel's pt_regs. */
+struct pt_regs___syscall {
+	int syscallno;
+} __attribute__((preserve_access_index));
+
+#define SYSCALL_NUMBER(regs) \
+	BPF_CORE_READ((struct pt_regs___syscall *)(regs), syscallno)
+
+#define TO_NATIVE_ORDER "le64"
+
+#endif
