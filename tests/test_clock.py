@@ -65,6 +65,30 @@ def test_each_clocksource_has_its_known_step(job):
         assert f"({name}, step {step})" in " ".join(job.text(name).split())
 
 
+@in_guest("""
+current=/sys/devices/system/clocksource/clocksource0/current_clocksource
+trap "echo $(<$current) >$current" EXIT
+for name in tsc acpi_pm; do
+    echo $name >$current
+    maplescope record --op store --timing tracepoint --sampling off \\
+        -o $name.json -- maplescope bench brk --ops 2000 >$name
+done
+""", kernels=["6.12"], only=True, boot="icount")
+def test_a_mean_resolves_less_than_a_step(job):
+    """The probe reads about 180 for no work, so its quartile would be 0."""
+    assert "too coarse" not in job.text("tsc")
+    report = " ".join(job.text("acpi_pm").split())
+    assert "The clock's step (279) is too coarse" in report
+    for path in "slot_store", "node_store":
+        exact = job.recording("tsc.json").row(tree="vma", path=path)
+        mean, margin = map(int, re.search(
+            rf"{path} \(vma\) (\d+) \+/- (\d+)", report).groups())
+        assert margin < STEPS_NS["acpi_pm"] / 8
+        # One run in twenty may miss a 95% margin, but not twice that.
+        assert mean == pytest.approx(
+            float(exact["mean_ns"]) - int(exact["probe_ns"]), abs=2 * margin)
+
+
 @pytest.mark.thorough
 def test_the_step_of_jiffies_is_a_tick(tmp_path):
     run("vm", "--kernel", "6.12", "--append", "clocksource=jiffies", "--",

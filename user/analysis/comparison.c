@@ -253,6 +253,7 @@ static void add_conditions(struct side *side, const struct recording *rec,
 {
 	side->runs++;
 	side->clock = rec->clock;
+	side->clock_step_ns = MAX(side->clock_step_ns, rec->clock_step_ns);
 	side->ran_a_command = rec->command;
 	add_condition(side, CONDITION_CLOCK, clock_names[rec->clock]);
 	if (rec->clocksource)

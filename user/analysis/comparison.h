@@ -105,6 +105,7 @@ struct side {
 	bool mixed[NR_CONDITIONS]; /* a later run differs from that */
 	struct strlist architectures; /* each that its runs have */
 	enum clock_kind clock;
+	uint64_t clock_step_ns; /* the coarsest of its runs' */
 	uint64_t lost;
 	struct run_summaries summaries;
 	bool ran_a_command;

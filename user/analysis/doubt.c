@@ -201,6 +201,27 @@ static bool buckets_may_explain(const struct item *item, enum metric metric)
 	return fabs(medians[NEW] - medians[BASE]) < margin;
 }
 
+bool step_hides_change(const struct comparison *cmp, const struct item *item,
+		       enum metric metric)
+{
+	const struct result *result = &item->results[metric];
+	double step = (double)MAX(cmp->sides[BASE].clock_step_ns,
+				  cmp->sides[NEW].clock_step_ns);
+	double higher = fmax(result->medians[BASE], result->medians[NEW]);
+	double moved = fabs(result->medians[NEW] - result->medians[BASE]);
+	unsigned int bucket;
+
+	if (!metrics[metric].is_percentile || step <= 1 || isnan(result->p))
+		return false;
+	if (result->verdict == VERDICT_SAME &&
+	    step <= MOST_HIDDEN_CHANGE * higher)
+		return false;
+	/* Each side is rounded to a nanosecond, and known only to its bucket. */
+	bucket = bucket_of((uint64_t)higher);
+	return moved <=
+	       step + 2 + (double)(bucket_high(bucket) - bucket_low(bucket));
+}
+
 double store_rate_margin(const struct comparison *cmp)
 {
 	const double *rates = cmp->workload->results[METRIC_STORE_RATE].medians;
@@ -226,7 +247,8 @@ enum verdict doubted_verdict(const struct comparison *cmp,
 		return VERDICT_UNSURE;
 	if (result->verdict == VERDICT_UNSURE || item->kind == ITEM_WORKLOAD)
 		return result->verdict;
-	if (gaps_may_explain(item, metric))
+	if (gaps_may_explain(item, metric) ||
+	    step_hides_change(cmp, item, metric))
 		return VERDICT_UNSURE;
 	if (result->verdict == VERDICT_SAME)
 		return VERDICT_SAME;

@@ -17,6 +17,13 @@ bool both_are_unresolved(const struct item *item, enum metric metric);
 bool unresolved_paths_may_explain(const struct comparison *cmp,
 				  const struct item *total);
 
+/*
+ * Whether the metric is a percentile that moved by one step of the clock, or that
+ * stood still where a step is large enough to hide a change that matters.
+ */
+bool step_hides_change(const struct comparison *cmp, const struct item *item,
+		       enum metric metric);
+
 /* Whether @total lacks, on one side only, a path that was taken. */
 bool total_is_lopsided(const struct comparison *cmp, const struct item *total);
 /* Whether the two sides' figures are whole enough to be compared at all. */

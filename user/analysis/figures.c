@@ -11,10 +11,10 @@ double typical_ns(const struct series *series, double *margin)
 	bool trim = operation_named(series->key.op)->slowest_are_noise &&
 		    !series_source_is(series, SOURCE_REPLAY);
 	uint64_t dropped = trim ? series->hist.timed / 100 : 0;
+	double raw_ns = hist_trimmed_mean(&series->hist, dropped, margin);
 
-	return fmax(hist_trimmed_mean(&series->hist, dropped, margin) -
-			    (double)series->probe_ns,
-		    0);
+	*margin += (double)series->probe_margin_ns;
+	return fmax(raw_ns - (double)series->probe_ns, 0);
 }
 
 bool mean_stands_for_all(const struct recording *rec,

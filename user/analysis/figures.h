@@ -20,7 +20,8 @@
 /*
  * The net mean duration of a series that has some. It leaves out the slowest
  * 1% if the operation's row says that those are noise.
- * The buckets' width leaves it uncertain by about @margin.
+ * The buckets' width, and on a coarse clock the probe's cost, leave it uncertain
+ * by about @margin.
  */
 double typical_ns(const struct series *series, double *margin);
 

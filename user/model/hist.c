@@ -123,6 +123,33 @@ double hist_mean(const struct hist *hist)
 	return (double)hist->sum / (double)hist->timed;
 }
 
+double hist_deviation(const struct hist *hist)
+{
+	double mean = hist_mean(hist), squares = 0, half_width;
+
+	for (unsigned int i = bucket_of(hist->min); i <= bucket_of(hist->max);
+	     i++)
+		squares += (double)hist->buckets[i] *
+			   pow(bucket_middle(hist, i, &half_width) - mean, 2);
+	return sqrt(squares / (double)hist->timed);
+}
+
+bool hist_is_on_one_step(const struct hist *hist, uint64_t step_ns)
+{
+	double median = (double)hist_percentile(hist, 50), half_width;
+	uint64_t a_step_away = 0;
+
+	for (unsigned int i = bucket_of(hist->min); i <= bucket_of(hist->max);
+	     i++) {
+		double away =
+			fabs(bucket_middle(hist, i, &half_width) - median);
+
+		if (round(away / (double)step_ns) == 1)
+			a_step_away += hist->buckets[i];
+	}
+	return 100 * a_step_away < hist->timed;
+}
+
 /* What the buckets alone say of the sum of some durations. */
 struct rough_sum {
 	double middle; /* if each lay in the middle of its bucket */

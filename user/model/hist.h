@@ -29,6 +29,13 @@ void hist_since(struct hist *change, const struct hist *now,
  */
 uint64_t hist_percentile(const struct hist *hist, double percent);
 double hist_mean(const struct hist *hist);
+/* The standard deviation, with each duration at the middle of its bucket. */
+double hist_deviation(const struct hist *hist);
+/*
+ * Whether under 1% lie one step of a coarse clock from the median. A loop that keeps
+ * time with the clock reads the same each time, so their mean may be a step off.
+ */
+bool hist_is_on_one_step(const struct hist *hist, uint64_t step_ns);
 /*
  * The mean of all but the @dropped slowest, which must leave some. It is never off
  * by more than the width of the buckets that are kept, whatever is dropped.

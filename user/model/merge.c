@@ -99,6 +99,17 @@ static void merge_coverage(struct series *into, const struct series *from)
 		into->coverage = COVERAGE_PARTIAL;
 }
 
+/* Runs may share one calibration, so their sum's margin is no narrower. */
+static uint64_t merged_probe_margin(const struct series *a,
+				    const struct series *b)
+{
+	if (!a->hist.timed || !b->hist.timed)
+		return a->hist.timed ? a->probe_margin_ns : b->probe_margin_ns;
+	if (!a->probe_margin_ns || !b->probe_margin_ns)
+		return 0;
+	return MAX(a->probe_margin_ns, b->probe_margin_ns);
+}
+
 static void merge_series(struct series *into, const struct series *from)
 {
 	uint64_t timed = into->hist.timed + from->hist.timed;
@@ -107,6 +118,7 @@ static void merge_series(struct series *into, const struct series *from)
 		series_set_source(into, from->source);
 		into->calibrated = from->calibrated;
 		into->probe_ns = from->probe_ns;
+		into->probe_margin_ns = from->probe_margin_ns;
 		into->jitter_ns = from->jitter_ns;
 	} else {
 		/* Weighted, so that the probe's total cost is that of both runs together. */
@@ -115,6 +127,7 @@ static void merge_series(struct series *into, const struct series *from)
 			((double)into->probe_ns * (double)into->hist.timed +
 			 (double)from->probe_ns * (double)from->hist.timed) /
 			(double)timed);
+		into->probe_margin_ns = merged_probe_margin(into, from);
 		/* That of a run which timed nothing is in no duration. */
 		into->jitter_ns = MAX(into->hist.timed ? into->jitter_ns : 0,
 				      from->hist.timed ? from->jitter_ns : 0);

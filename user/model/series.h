@@ -65,6 +65,8 @@ struct series {
 	bool calibrated;
 	/* What the probe measures around no work. Every raw duration includes it. */
 	uint64_t probe_ns;
+	/* Where that is a mean over a coarse clock's steps, its 95% margin; else 0. */
+	uint64_t probe_margin_ns;
 	/* How much that reading varies: its interquartile range. */
 	uint64_t jitter_ns;
 

@@ -5,10 +5,11 @@
 #include "model/recording_json.h"
 
 #define MAX_CASES 32
-#define SERIES_MEMBERS                                                             \
-	KEY_MEMBERS                                                                \
-	" function source coverage machine_wide limit remedy probe_ns count timed" \
-	" sum_ns min_ns max_ns buckets samples sample_ns cases intervals jitter_ns"
+#define SERIES_MEMBERS                                                              \
+	KEY_MEMBERS                                                                 \
+	" function source coverage machine_wide limit remedy probe_ns count timed"  \
+	" sum_ns min_ns max_ns buckets samples sample_ns cases intervals jitter_ns" \
+	" probe_margin_ns"
 
 void key_to_json(json_t *object, const struct series_key *key)
 {
@@ -207,6 +208,8 @@ static void counts_to_json(json_t *object, const struct recording *rec,
 {
 	if (series->calibrated)
 		set_number(object, "probe_ns", series->probe_ns);
+	if (series->probe_margin_ns)
+		set_number(object, "probe_margin_ns", series->probe_margin_ns);
 	if (recording_has_jitter(rec, series))
 		set_number(object, "jitter_ns", series->jitter_ns);
 	set_number(object, "count", series->count);
@@ -251,6 +254,11 @@ void series_from_json(struct reader *reader, const json_t *object,
 		return;
 	series = recording_series(rec, &key);
 	series->unknown = unknown_read(object, SERIES_MEMBERS);
+	series->probe_margin_ns = unknown_take_greatest(
+		reader, &series->unknown, object, "probe_margin_ns");
+	/* If an older maplescope merged the runs, not all of them may have had one. */
+	if (unknown_is_listed(object, "probe_margin_ns"))
+		series->probe_margin_ns = 0;
 	series->jitter_ns = unknown_take_greatest(reader, &series->unknown,
 						  object, "jitter_ns");
 	series->function = get_text(reader, object, "function");

@@ -24,6 +24,7 @@ struct calibration {
 	bool done;
 	/* What a probe reads for no work, and the interquartile range of that. */
 	uint64_t ns, jitter_ns;
+	uint64_t margin_ns; /* as a series' probe_margin_ns */
 	/* All that it adds to an event, within the timed part and outside; 0 if unknown. */
 	uint64_t added_ns;
 	/* Of that, what breakpoints add by themselves: stacks cost as much by any source. */
@@ -39,6 +40,7 @@ struct session {
 	struct excerpt *excerpt;
 	struct symbol_list maple_symbols; /* see session_maple_symbols() */
 	enum clock_kind clock;
+	uint64_t clock_step_ns;
 	bool always_on; /* as in trace_options */
 	bool capturing; /* other programs then run within each store */
 	bool preemptible; /* see preemption.h */

@@ -3,9 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "trace/probe/cost.h"
 #include "trace/probe/probe.h"
-
-#define MIN_CALIBRATION_SAMPLES 50
 
 struct probe *probe_create(const struct source *source,
 			   const struct probe_plan *plan,
@@ -78,24 +77,14 @@ struct calibration *probe_calibration(const struct probe *probe)
 	return session_calibration(probe->session, probe->source->name);
 }
 
-/* The lower quartile: cold caches and interrupts only ever add. */
 struct calibration probe_measured_cost(const struct probe *probe,
 				       unsigned int tally)
 {
 	struct hist hist;
-	uint64_t count, ns;
+	uint64_t count;
 
 	tallies_read(&probe->object, tally, &count, &hist);
-	if (hist.timed < MIN_CALIBRATION_SAMPLES)
-		return (struct calibration){};
-	ns = hist_percentile(&hist, 25);
-	/* A percentile is only as exact as its bucket, and the minimum is exact. */
-	if (bucket_of(ns) == bucket_of(hist.min))
-		ns = hist.min;
-	return (struct calibration){ .done = true,
-				     .ns = ns,
-				     .jitter_ns = hist_percentile(&hist, 75) -
-						  hist_percentile(&hist, 25) };
+	return cost_from_readings(&hist, probe->session->clock_step_ns);
 }
 
 void probe_keep_calibration(struct probe *probe)
@@ -109,6 +98,7 @@ void probe_keep_calibration(struct probe *probe)
 	kept->done = true;
 	kept->ns = found.ns;
 	kept->jitter_ns = found.jitter_ns;
+	kept->margin_ns = found.margin_ns;
 }
 
 uint64_t probe_time_job(const struct probe *probe, const char *job)
@@ -183,6 +173,7 @@ void probe_describe(const struct probe *probe, struct series *series)
 	series_set_source(series, probe->source->name);
 	series->calibrated = probe_calibration(probe)->done;
 	series->probe_ns = probe_calibration(probe)->ns;
+	series->probe_margin_ns = probe_calibration(probe)->margin_ns;
 	series->jitter_ns = probe_calibration(probe)->jitter_ns;
 }
 

@@ -106,6 +106,11 @@ static void calibrate_classic(struct probe *probe, const struct raw_check *raw)
 	probe_keep_calibration(probe);
 	cost->done &= raw->cost.done && raw->prelude.done;
 	cost->ns -= MIN(cost->ns, work_ns);
+	/* The cost rests on three measurements, and has a margin only if each has. */
+	if (cost->margin_ns && raw->cost.margin_ns && raw->prelude.margin_ns)
+		cost->margin_ns += raw->cost.margin_ns + raw->prelude.margin_ns;
+	else
+		cost->margin_ns = 0;
 }
 
 static void measure_added_time(struct tracepoint_probe *self)

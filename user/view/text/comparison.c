@@ -175,6 +175,15 @@ static bool any_is_too_noisy(const struct comparison *cmp)
 	return false;
 }
 
+static bool any_is_hidden_by_step(const struct comparison *cmp)
+{
+	for_each_result(cmp, item, metric)
+		if (is_shown(cmp, item, metric) &&
+		    step_hides_change(cmp, item, metric))
+			return true;
+	return false;
+}
+
 static const char *memory_legend(const struct comparison *cmp)
 {
 	bool has_allocated = false, has_means = false;
@@ -216,6 +225,10 @@ static void print_legend(FILE *out, enum markup markup,
 		phrase_append(
 			&legend, " ",
 			"One with ? rests on net durations within the probe's jitter or the clock's step; two such are not compared.");
+	if (!cmp->is_one_sided && any_is_hidden_by_step(cmp))
+		phrase_append(
+			&legend, " ",
+			"Percentiles within one step of the clock of each other are unsure; go by the net mean.");
 	if (!cmp->is_one_sided && any_is_too_noisy(cmp))
 		phrase_append(
 			&legend, " ",

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/coarse_clock.h"
 #include "analysis/resolution.h"
 #include "base/text.h"
 #include "model/coverage.h"
@@ -138,14 +139,30 @@ void report_heading(FILE *out, enum markup markup, const struct recording *rec)
 }
 
 /* A raw duration, less the probe's cost. */
-static const char *net_text(const struct recording *rec,
-			    const struct series *series, uint64_t raw)
+static const char *unmarked_net_text(const struct recording *rec,
+				     const struct series *series, uint64_t raw)
 {
 	uint64_t net = series_corrected(series, raw);
 
-	return if_unresolved(net ? duration_text(rec->clock, (double)net) :
-				   "<probe",
-			     is_unresolved(rec, series, (double)net));
+	return net ? duration_text(rec->clock, (double)net) : "<probe";
+}
+
+static const char *net_text(const struct recording *rec,
+			    const struct series *series, uint64_t raw)
+{
+	return if_unresolved(
+		unmarked_net_text(rec, series, raw),
+		is_unresolved(rec, series,
+			      (double)series_corrected(series, raw)));
+}
+
+static const char *net_mean_text(const struct recording *rec,
+				 const struct series *series)
+{
+	uint64_t raw = series->hist.sum / series->hist.timed;
+
+	return if_unresolved(unmarked_net_text(rec, series, raw),
+			     whole_mean_is_unresolved(rec, series));
 }
 
 /* A row of a group's table: for all of @series, or for @part of it. */
@@ -252,12 +269,8 @@ static bool shows_unresolved(const struct recording *rec,
 	for_each_in(part, series->cases, series->nr_cases)
 		if (median_is_unresolved(rec, series, &part->hist))
 			return true;
-	if (hist->timed && series->calibrated &&
-	    is_unresolved(rec, series,
-			  (double)series_corrected(series,
-						   hist->sum / hist->timed)))
-		return true;
-	return median_is_unresolved(rec, series, hist) ||
+	return whole_mean_is_unresolved(rec, series) ||
+	       median_is_unresolved(rec, series, hist) ||
 	       culprits_show_unresolved(rec, series);
 }
 
@@ -308,6 +321,7 @@ void report_legend(FILE *out, enum markup markup, const struct recording *rec)
 			out, markup,
 			"p50, p99 and max are raw. Net figures have the probe's cost taken off.");
 	explain_unresolved(out, markup, rec);
+	coarse_clock_print(out, markup, rec);
 }
 
 /* An empty group takes one line, and several in a row need no space between them. */
@@ -342,7 +356,7 @@ static void print_histogram(FILE *out, const struct recording *rec,
 			 series->coverage == COVERAGE_PARTIAL));
 	if (series->calibrated)
 		fprintf(out, "; net mean %s, p50 %s, p99 %s",
-			net_text(rec, series, hist->sum / hist->timed),
+			net_mean_text(rec, series),
 			net_text(rec, series, hist_percentile(hist, 50)),
 			net_text(rec, series, hist_percentile(hist, 99)));
 	fputc('\n', out);

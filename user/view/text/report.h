@@ -17,6 +17,10 @@ void report_group(FILE *out, enum markup markup, const struct recording *rec,
 /* The meaning of each mark that the groups' tables have. */
 void report_legend(FILE *out, enum markup markup, const struct recording *rec);
 
+/* A note with the means of the paths that the clock's step is too coarse for, if any. */
+void coarse_clock_print(FILE *out, enum markup markup,
+			const struct recording *rec);
+
 /* "probes added about 1.20ms, 8% to the command's CPU time" */
 const char *overhead_text(const struct recording *rec);
 
