@@ -95,6 +95,13 @@ static __always_inline __u64 read_word(__u64 address)
 	return word;
 }
 
+/* Adds a word to a hash. */
+static __always_inline __u64 mix(__u64 hash, __u64 word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+	return hash ^ hash >> 32;
+}
+
 static __always_inline __u64 sub_or_zero(__u64 ns, __u64 part)
 {
 	return ns > part ? ns - part : 0;

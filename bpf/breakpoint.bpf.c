@@ -7,6 +7,7 @@
 #include "bpf/collect.h"
 #include "bpf/filter.h"
 #include "bpf/frames.h"
+#include "bpf/repeated_hit.h"
 #include "bpf/store.h"
 #include "bpf/tally.h"
 #include "bpf/window_stores.h"
@@ -61,7 +62,7 @@ tree_stored_to(struct bpf_perf_event_data *ctx, struct ma_state *mas)
 
 static __always_inline bool has_return_breakpoint(__u64 address)
 {
-	for (int i = 0; i < MOST_BREAKPOINTS - 1; i++)
+	for (int i = 0; i < MAX_RETURN_SITES; i++)
 		if (shared.return_sites[i] == address)
 			return true;
 	return false;
@@ -83,6 +84,17 @@ static __always_inline void start_timing(__u64 sp, __u32 index,
 		}
 		if (config.windows)
 			window_store_begins(frame);
+		frame->start = bpf_ktime_get_ns();
+	}
+}
+
+/* The store has not begun, so the interrupt that made the hit repeat is no part of it. */
+static __always_inline void restart_timing(__u64 sp)
+{
+	struct frame *frame = frame_find(sp, LEVEL_BREAKPOINT);
+
+	if (frame) {
+		frame->inner_ns = 0;
 		frame->start = bpf_ktime_get_ns();
 	}
 }
@@ -144,6 +156,10 @@ int on_entry(struct bpf_perf_event_data *ctx)
 		return 0;
 	}
 	count_one(BREAKPOINT_HITS);
+	if (remember_hit(ctx)) {
+		restart_timing(PT_REGS_SP(&ctx->regs));
+		return 0;
+	}
 	if (!is_to_be_timed())
 		return 0;
 	mas = state_of(ctx);
@@ -170,6 +186,7 @@ int on_return(struct bpf_perf_event_data *ctx)
 {
 	__u64 now = bpf_ktime_get_ns();
 
+	forget_hit();
 	stop_timing(ctx, now,
 		    PT_REGS_SP(&ctx->regs) -
 			    (shared.calibrating ? 0 : CALL_PUSH_SIZE));

@@ -170,7 +170,7 @@ static __always_inline __u64 result_of(__u64 *ctx, int how)
  * fills in the frame's tag, and @returned(call, @variant) counts the call.
  *
  * fentry and fexit get the same context, which lies on the caller's stack. A
- * return kprobe's stack pointer differs from its entry's by a constant, which
+ * return kprobe's stack address differs from its entry's by a constant, which
  * depends on how the kernel hooks returns, and which calibration learns.
  */
 #define CALL_PROGRAMS(name, level, nr_args, reads_result, entered, returned,   \
@@ -205,7 +205,8 @@ static __always_inline __u64 result_of(__u64 *ctx, int how)
 	SEC("kprobe")                                                          \
 	int kprobe_##name(struct pt_regs *regs)                                \
 	{                                                                      \
-		struct frame *frame = frame_open(PT_REGS_SP(regs), level);     \
+		struct frame *frame =                                          \
+			frame_open(KPROBE_STACK_ADDRESS(regs), level);         \
 		struct entry entry = {                                         \
 			BY_KPROBE,                                             \
 			{ PT_REGS_PARM1(regs), PT_REGS_PARM2(regs),            \
@@ -224,7 +225,7 @@ static __always_inline __u64 result_of(__u64 *ctx, int how)
 		__u64 now = bpf_ktime_get_ns();                                \
 		struct call call = { .ctx = regs,                              \
 				     .method = BY_KPROBE,                      \
-				     .sp = PT_REGS_SP(regs) +                  \
+				     .sp = KPROBE_STACK_ADDRESS(regs) +        \
 					   shared.return_sp_offset,            \
 				     .result = PT_REGS_RC(regs) };             \
                                                                                \
@@ -247,7 +248,7 @@ static __always_inline __u64 result_of(__u64 *ctx, int how)
 	SEC("kprobe")                                                    \
 	int kprobe_##name(struct pt_regs *regs)                          \
 	{                                                                \
-		started(regs, BY_KPROBE, PT_REGS_SP(regs),               \
+		started(regs, BY_KPROBE, KPROBE_STACK_ADDRESS(regs),     \
 			PT_REGS_PARM1(regs));                            \
 		return 0;                                                \
 	}

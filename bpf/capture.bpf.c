@@ -5,6 +5,7 @@
  */
 
 #include "bpf/capture_watch.h"
+#include "bpf/repeated_hit.h"
 #include "bpf/event_names.h"
 #include "kmod/hook_keys.h"
 
@@ -81,7 +82,7 @@ __noinline int put_store_at_entry(__u64 wr_mas)
 SEC("perf_event")
 int on_breakpoint(struct bpf_perf_event_data *ctx)
 {
-	if (is_capturing())
+	if (is_capturing() && !is_repeated_hit(ctx))
 		put_store_at_entry(PT_REGS_PARM1(&ctx->regs));
 	bpf_tail_call(ctx, &next_program, 0);
 	return 0;

@@ -33,12 +33,6 @@ static __always_inline struct task_state *task_state(void)
 	return bpf_map_lookup_elem(&tasks, &slot);
 }
 
-static __always_inline __u64 mix(__u64 hash, __u64 word)
-{
-	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
-	return hash ^ hash >> 32;
-}
-
 /*
  * From 7.1 on a raw program can be preempted, and its CPU then skips it until that
  * task runs again. So spare programs follow it on the same tracepoint, and the first

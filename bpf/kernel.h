@@ -51,7 +51,7 @@ struct ma_state {
 
 struct ma_wr_state {
 	struct ma_state *mas;
-	void *entry;
+	void *entry, *content;
 };
 
 struct mm_struct {

@@ -150,7 +150,7 @@ static __always_inline __u32 judge_sample(struct bpf_perf_event_data *ctx)
 		return VERDICT(NO_FUNCTION, known->probe);
 	if (!IS_KERNEL_ADDRESS(PT_REGS_IP(&ctx->regs)))
 		return VERDICT(NO_FUNCTION, known->user);
-	if (is_in_probe(known, PT_REGS_IP(&ctx->regs)))
+	if (is_in_probe(known, ctx))
 		return VERDICT(NO_FUNCTION, known->probe);
 	return judge_stack(take_stack(ctx, sampler));
 }

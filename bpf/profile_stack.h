@@ -135,26 +135,53 @@ static long visit_frame(__u32 depth, void *unused)
  */
 static __always_inline bool is_at_breakpoint(__u64 address)
 {
-	for (int i = 0; i < MOST_BREAKPOINTS - 1; i++)
+	for (int i = 0; i < MAX_RETURN_SITES; i++)
 		if (address == shared.return_sites[i])
 			return true;
 	return address == shared.store_entry;
 }
+
+static __always_inline bool is_probe_code(const struct profile_setup *known,
+					  __u64 address)
+{
+	int number = range_at(address);
+	__u8 role = known->ranges[(__u32)number % MAX_CODE_RANGES].role;
+
+	return number != NO_RANGE &&
+	       (role == ROLE_PROBE || role == ROLE_PROBE_IF_INNERMOST);
+}
+
+#ifdef LINK_REGISTER
+/*
+ * arm64 has more traps that hold a sample up. One follows the single step past a
+ * breakpoint or a kprobe. A return kprobe's goes straight on in the caller, and
+ * leaves only the trampoline's address in the link register.
+ */
+static __always_inline bool is_after_trap(const struct profile_setup *known,
+					  struct bpf_perf_event_data *ctx)
+{
+	__u64 previous = PT_REGS_IP(&ctx->regs) - INSTRUCTION_SIZE;
+	__u64 link = LINK_REGISTER(&ctx->regs);
+	__u32 instruction = read_word(previous);
+
+	return is_at_breakpoint(previous) || IS_KPROBE_TRAP(instruction) ||
+	       (IS_CALL(instruction) && is_probe_code(known, link));
+}
+#else
+#define is_after_trap(known, ctx) false
+#endif
 
 /*
  * Such a sample needs no stack. And the kernel's unwinder prints a warning at some
  * instructions of its return trampolines.
  */
 static __always_inline bool is_in_probe(const struct profile_setup *known,
-					__u64 address)
+					struct bpf_perf_event_data *ctx)
 {
-	int number = range_at(address);
-	__u8 role = known->ranges[(__u32)number % MAX_CODE_RANGES].role;
+	__u64 address = PT_REGS_IP(&ctx->regs);
 
-	if (is_at_breakpoint(address))
-		return true;
-	return number != NO_RANGE &&
-	       (role == ROLE_PROBE || role == ROLE_PROBE_IF_INNERMOST);
+	return is_probe_code(known, address) || is_at_breakpoint(address) ||
+	       is_after_trap(known, ctx);
 }
 
 /* A kprobe's detour is code that the kernel made, and cannot unwind from. */

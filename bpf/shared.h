@@ -8,6 +8,7 @@
 
 #include "model/buckets.h"
 #include "bpf/detail.h"
+#include "bpf/arch/arch.h"
 #include "bpf/domain_state.h"
 #include "bpf/window_state.h"
 #include "kmod/keys.h"
@@ -147,8 +148,7 @@ struct frame {
 #define NR_FRAMES (NR_FRAME_SETS * FRAME_WAYS)
 
 /* The most callers of a store that get a breakpoint, if there are registers for them. */
-/* Of the breakpoints, the function's entry takes one. */
-#define MAX_RETURN_SITES 15
+#define MAX_RETURN_SITES (MOST_BREAKPOINTS - 1)
 
 #define MAX_CGROUP_STEPS 16
 #define CGROUP_NAME_SIZE 256
@@ -176,7 +176,7 @@ struct shared {
 	/* The first process, as the loader numbers it, until it has been found; then 0. */
 	__u32 sought_pid;
 	__u32 raw_programs_are_atomic; /* they cannot be preempted */
-	/* From a return kprobe's stack pointer to its entry's; see calls.h. */
+	/* From a return kprobe's stack address to its entry's; see calls.h. */
 	__u64 return_sp_offset, calibration_entry_sp;
 	/* What probing a call adds to the call around it. */
 	__u64 call_cost_ns[NR_CALL_METHODS];
@@ -205,6 +205,9 @@ struct shared {
 	struct frame frames[NR_FRAMES];
 	/* A bit per process id, as the kernel numbers them. */
 	__u64 followed[MAX_PIDS / 64];
+#ifdef NR_REMEMBERED_HITS
+	__u32 last_hits[NR_REMEMBERED_HITS]; /* see repeated_hit.h */
+#endif
 };
 
 /* One CPU's, in a cache line of its own. */

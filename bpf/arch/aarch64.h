@@ -14,7 +14,19 @@
 #define LINK_REGISTER(regs) PT_REGS_RET(regs)
 #define RETURN_ADDRESS(regs) LINK_REGISTER(regs)
 
+/* At a return, kprobe-multi gives no stack pointer. The caller's frame pointer does as well. */
+#define KPROBE_STACK_ADDRESS(regs) PT_REGS_FP(regs)
+
 #define MOST_BREAKPOINTS 16
+/* Threads whose numbers differ by this share a place; see repeated_hit.h. */
+#define NR_REMEMBERED_HITS 8192
+
+/* For profile_stack.h. The calls are bl and blr. */
+#define INSTRUCTION_SIZE 4
+#define IS_KPROBE_TRAP(instruction) ((instruction) == 0xd4200080)
+#define IS_CALL(instruction)            \
+	((instruction) >> 26 == 0x25 || \
+	 ((instruction)&0xfffffc1f) == 0xd63f0000)
 
 /* With 16 KiB pages and 48-bit addresses, the top table has only two entries. */
 #define PAGE_TABLE_ALIGNMENT 16
@@ -22,7 +34,7 @@
 /* libbpf ignores the suffix, and finds the member in the kernel's pt_regs. */
 struct pt_regs___syscall {
 	int syscallno;
-} __attribute__((preserve_access_index));
+};
 
 #define SYSCALL_NUMBER(regs) \
 	BPF_CORE_READ((struct pt_regs___syscall *)(regs), syscallno)

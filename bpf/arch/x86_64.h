@@ -23,6 +23,9 @@
  */
 #define RETURN_ADDRESS(regs) read_word(PT_REGS_SP(regs))
 
+/* Tells a call from all others in progress, at a kprobe on its entry or its return. */
+#define KPROBE_STACK_ADDRESS(regs) PT_REGS_SP(regs)
+
 /* The most that any CPU of this architecture has. */
 #define MOST_BREAKPOINTS 4
 

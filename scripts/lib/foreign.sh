@@ -4,9 +4,11 @@
 # What a guest of another architecture runs in place of this machine's programs:
 # Debian's packages, unpacked, and a maplescope that is cross-built from our sources.
 
-# A shell with the usual tools, and the libraries of cross-compiled C and C++ programs.
-# busybox stands in for the other tools.
-ROOT_PACKAGES=(bash dash busybox-static coreutils findutils grep sed libstdc++6 ncurses-base)
+# A shell with the usual tools, for which busybox fills the gaps; maplescope's libraries;
+# and those of cross-compiled C and C++ programs.
+ROOT_PACKAGES=(bash dash busybox-static coreutils findutils grep sed ncurses-base
+	libbpf1 libdw1t64 libjansson4 libncursesw6 libstdc++6)
+# The newest supported release, whose C library is no older than the cross compiler's.
 ROOT_SUITE=trixie
 
 # fetch_root PACKAGE...: no package's scripts are run.
@@ -50,10 +52,10 @@ foreign_program_copy() {
 	folder=$REPLY
 	(
 		flock 9
-		[[ -f $folder/maplescope-static ]] || note "building maplescope for $ARCH_NAME, which takes a minute or two, once"
+		[[ -f $folder/maplescope ]] || note "building maplescope for $ARCH_NAME, which takes a minute or two, once"
 		env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u CC -u CFLAGS -u CPPFLAGS -u LDFLAGS MAPLESCOPE_CACHE="$CACHE" \
-			make -s -j"$(nproc)" -C "$ROOT" ARCH="$ARCH_NAME" B="$folder" CFLAGS=-O2 "$folder/maplescope-static" >&2 </dev/null ||
+			make -s -j"$(nproc)" -C "$ROOT" ARCH="$ARCH_NAME" B="$folder" CFLAGS=-O2 "$folder/maplescope" >&2 </dev/null ||
 			die "cannot build maplescope for $ARCH_NAME" "mend what is reported above"
-		cp "$folder/maplescope-static" "$1"
+		cp "$folder/maplescope" "$1"
 	) 9<"$folder.lock"
 }

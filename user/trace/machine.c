@@ -137,6 +137,7 @@ void machine_describe(struct recording *rec)
 	rec->machine.arch = text_escape(names.machine);
 	rec->machine.cpu = text_escape(arch_cpu_model());
 	rec->machine.cpus = (unsigned int)sysconf(_SC_NPROCESSORS_ONLN);
+	rec->machine.page_size = getpagesize();
 	rec->clock = clock_detect();
 	rec->clocksource = clock_source();
 	rec->clock_step_ns = clock_step_ns();

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "base/phrase.h"
+#include "bpf/arch/aarch64.h"
 #include "trace/arch/arch.h"
 
-#define MOST_BREAKPOINTS 16
 #define BREAKPOINT_COUNT_MASK 0xff
 
 /* The fields of MIDR_EL1, which says who made the CPU. */
@@ -46,6 +46,7 @@ const struct arch arch = {
 	.first_kernel_address = 0xff00000000000000ULL,
 	.some_kernel_address = -(16ULL << 20),
 	.has_kernel_breakpoints_per_thread = false,
+	.hit_visits_all_breakpoints = true,
 	/* Only a kernel that is booted with irqchip.gicv3_pseudo_nmi=1 has such. */
 	.cycles_raise_nmi = false,
 	.syscall_prefix = "__arm64_sys_",

@@ -12,6 +12,7 @@ struct arch {
 	uint64_t first_kernel_address;
 	uint64_t some_kernel_address; /* on which a breakpoint may be set */
 	bool has_kernel_breakpoints_per_thread; /* and not only per CPU */
+	bool hit_visits_all_breakpoints; /* so each that is set lengthens every hit */
 	bool cycles_raise_nmi; /* so samples are taken with interrupts off too */
 	const char *syscall_prefix; /* of a system call's kernel function */
 	/* Globs for the functions by which interrupts enter. It ends with NULL. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/phrase.h"
+#include "bpf/arch/x86_64.h"
 #include "trace/arch/arch.h"
 
 #define CPUID_HYPERVISOR_NAME 0x40000000
@@ -31,7 +32,7 @@ const struct arch arch = {
 
 unsigned int arch_count_breakpoints(void)
 {
-	return 4;
+	return MOST_BREAKPOINTS;
 }
 
 const char *arch_cpu_model(void)

@@ -149,7 +149,7 @@ int breakpoints_find_callers(struct probe *probe, int cpu, struct error *err)
 	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
 	int map = bpf_map__fd(self->skel->maps.callers);
 	/* The entry takes one register. */
-	unsigned int most = MIN(arch_count_breakpoints() - 1, MAX_RETURN_SITES);
+	unsigned int most = arch_count_breakpoints() - 1;
 	struct perf_events group = {};
 
 	if (perf_events_add_breakpoint(
@@ -176,6 +176,17 @@ int breakpoints_find_callers(struct probe *probe, int cpu, struct error *err)
 	return 0;
 }
 
+/* Until @group has as many as a recording will, or no register is left. None is ever hit. */
+static void add_idle_breakpoints(struct breakpoint_probe *self,
+				 struct perf_events *group, int cpu)
+{
+	while (group->count <= self->nr_callers &&
+	       !perf_events_add_breakpoint(
+		       group, arch.some_kernel_address, cpu,
+		       bpf_program__fd(self->skel->progs.on_return)))
+		;
+}
+
 /* Times a lone call instruction. */
 static int measure_probe_cost(struct breakpoint_probe *self, int cpu,
 			      struct error *err)
@@ -192,6 +203,8 @@ static int measure_probe_cost(struct breakpoint_probe *self, int cpu,
 		perf_events_trim(&group, 0);
 		return refused(err);
 	}
+	if (arch.hit_visits_all_breakpoints)
+		add_idle_breakpoints(self, &group, cpu);
 	shared->calibrating = true;
 	exercise(&group);
 	shared->calibrating = false;
