@@ -23,6 +23,8 @@ CROSS := $(shell OPTION_ARCH='$(ARCH)' scripts/cross-libraries || echo failed)
 $(if $(filter failed,$(CROSS)),$(error cannot build for $(ARCH)))
 endif
 ifdef CROSS
+$(if $(filter-out all static clean test-tools build/% /%,$(MAKECMDGOALS)), \
+	$(error a cross build makes only "all" and "static"; make the rest on an arm64 machine))
 TRIPLET := $(word 1,$(CROSS))
 CROSS_LIBRARIES := $(word 2,$(CROSS))
 CROSS_LIBRARY_PATHS := $(CROSS_LIBRARIES)/usr/lib/$(TRIPLET) $(CROSS_LIBRARIES)/lib/$(TRIPLET)

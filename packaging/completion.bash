@@ -25,6 +25,7 @@ _maplescope_words() {
 	*:--op:*) echo store gap_search dup_mmap exit_mmap mmap_lock alloc_iova alloc_iova_fast free_iova all ;;
 	*:--probe:*) echo auto fentry kprobe ;;
 	*:--iommu:*) echo strict lazy ;;
+	*:--arch:*) echo arm64 x86-64 ;;
 	*:--iova:*) echo rbtree maple augmented ;;
 	*:--allocator:*) echo rbtree maple augmented both all ;;
 	*:--without:*) echo middle-append two-pivots ;;

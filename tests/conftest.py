@@ -3,6 +3,7 @@ from string import Template
 
 import pytest
 
+from arm64 import ARM64
 from guests import ALL_KERNELS, USUAL_KERNELS, Guests
 from harness import MAPLESCOPE, run
 from other_kernels import OTHER_KERNELS
@@ -26,8 +27,22 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "thorough: only in make test-all")
     config.addinivalue_line(
         "markers", "other_kernels: in make test-all, on OTHER_KERNELS too")
+    config.addinivalue_line(
+        "markers", "arm64: in make test-all, on arm64's kernels too")
     if not config.getoption("all_kernels") and not config.option.markexpr:
         config.option.markexpr = "not thorough"
+
+
+def with_arm64(test, kernels):
+    """A test of one arm64 kernel gets all. One that is marked for them gets
+    those of its own series."""
+    without = test.get_closest_marker("guest").kwargs["without"]
+    if kernels[0] in ARM64:
+        return list(ARM64)
+    if not test.get_closest_marker("arm64") and not __import__("os").environ.get("EXPLORE"):
+        return kernels
+    return kernels + [name for name, kernel in ARM64.items()
+                      if kernel.series in set(kernels) - set(without)]
 
 
 def pytest_generate_tests(metafunc):
@@ -39,6 +54,8 @@ def pytest_generate_tests(metafunc):
         kernels = ALL_KERNELS
         if metafunc.definition.get_closest_marker("other_kernels"):
             kernels = kernels + OTHER_KERNELS
+    if metafunc.config.getoption("all_kernels"):
+        kernels = with_arm64(metafunc.definition, kernels)
     metafunc.parametrize("kernel", [kernel for kernel in kernels
                                     if kernel not in marker.kwargs["without"]])
 

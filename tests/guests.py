@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import arm64
+from arm64 import ARM64
 from harness import ROOT, Recording, latest_series, run
 from iova_cases import carry_iova_engines, write_cases
 from other_kernels import BUILT, OTHER_KERNELS, kernel_argument
@@ -34,6 +36,7 @@ BOOTS = {
     "parallel": ["--engines", "v6_12", "--parallel", "--append", "maxcpus=1"],
     "isolated": ["--cpus", "5", "--append",
                  "isolcpus=3 nohz_full=4 preempt=full"],
+    "arm64": ["--iommu", "strict", "--engines", "kernel"],
     "large": ["--cpus", "64"],
     "lockdown": ["--append", "lockdown=confidentiality"],
     "integrity": ["--append", "lockdown=integrity"],
@@ -92,7 +95,9 @@ def boot_for(kernel, boot):
 
 class Job:
     def __init__(self, kernel, folder):
-        self.kernel = kernel
+        self.is_arm64 = kernel in ARM64
+        self.kernel = ARM64[kernel].series if self.is_arm64 else kernel
+        self.page_size = ARM64[kernel].page_size if self.is_arm64 else 4096
         self.folder = folder
 
     def text(self, name):
@@ -107,7 +112,7 @@ class Job:
         log = self.text("dmesg")
         if self.kernel in (*BUILT, *OTHER_KERNELS):
             log += self.text("../boot-dmesg")
-        for sign in ("WARNING:", "BUG:", "Oops", "Call Trace:",
+        for sign in ("WARNING:", "BUG:", "Oops", "Call Trace:", "Call trace:",
                      "turning off the locking correctness validator"):
             assert sign not in log, log
 
@@ -136,6 +141,11 @@ class Guests:
         # Each boot has its own carried engines, and none has the user's.
         env = {**os.environ,
                "MAPLESCOPE_ENGINES": str(self.folder / f"engines-{boot}")}
+        options, runner = BOOTS[boot], RUNNER
+        if kernel in ARM64:
+            arm64.make_tools()
+            options, runner = arm64.VM_OPTIONS + options, arm64.PRELUDE + runner
+            env["OPTION_ARCH"] = "arm64"  # for build-module
         if boot == "sabotaged":
             carry_test_engines(self.folder, env)
         if boot == "iova-cases":
@@ -147,15 +157,16 @@ class Guests:
                    for script in self.batches[kernel, boot]):
                 shutil.copy(subprocess.check_output(
                     [ROOT / "tests/peers/build-module", name,
-                     kernel_argument(kernel)], text=True).strip(),
+                     kernel_argument(kernel)], text=True,
+                    env=env).strip(),
                     self.folder / f"{kernel}-{boot}")
         slowness = SLOWNESS.get(kernel, 1)
         # An idle guest's instruction clock leaps ahead.
         limit = ("" if "--icount" in BOOTS[boot]
                  else f"timeout {slowness * JOB_SECONDS}")
-        return run("vm", "--kernel", kernel_argument(kernel), *BOOTS[boot],
+        return run("vm", "--kernel", kernel_argument(kernel), *options,
                    "--timeout", f"{slowness * BOOT_SECONDS}s",
-                   "--", "bash", "-c", RUNNER, "-", limit,
+                   "--", "bash", "-c", runner, "-", limit,
                    timeout=slowness * BOOT_SECONDS + 600, env=env,
                    cwd=self.folder / f"{kernel}-{boot}",
                    stdin=subprocess.DEVNULL)

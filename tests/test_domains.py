@@ -304,3 +304,15 @@ def test_a_disk_holds_as_much_after_its_reads_as_before(job, probe):
     assert held_and_cached(before)[0] == held_and_cached(after)[0] < 20
     assert after["cache"][0]["at_start"] == before["cache"][0]["at_end"] > 0
     assert "leak" not in job.text("4K.report") + job.text("132K.report")
+
+
+@in_guest(f"""
+printf '%s\\n' 'maplescope capture 1' 'domain 1 65536 1' 'alloc 1 1 1 0xffff' \\
+    'alloc 1 2 1 0x10000' 'alloc 1 3 1 0xfffff' end >large-pages
+{RECORD} --slow 1s -o r.json -- maplescope bench iova-replay \\
+    --capture large-pages --engine v6_12 --allocator all >report
+""", boot="iova-cases", **ONLY_LATEST)
+def test_the_32_bit_limit_follows_the_granule(job):
+    """With pages of 64 KiB, only the first limit is below 4 GiB."""
+    assert [(domain["allocs"], domain["allocs_32bit"])
+            for domain in domains(job)] == [(3, 1)] * len(ALLOCATORS)

@@ -105,6 +105,15 @@ def test_without_home_the_cache_is_in_the_users_home():
     (["--kernel", "7.1", "--iommu", "on", "--", "true"], 2, "strict"),
     (["--kernel", "/no/such", "--", "true"], 1, "/no/such"),
     (["--kernel", __file__, "--", "true"], 1, "not an x86 kernel"),
+    (["--kernel", "7.1", "--arch", "arm", "--", "true"], 2, "arm64"),
+    (["--kernel", "7.3-16k", "--", "true"], 1, "add --arch arm64"),
+    (["--kernel", "7.1.13+deb13-arm64", "--", "true"], 1, "add --arch arm64"),
+    (["--kernel", __file__, "--arch", "aarch64", "--", "true"], 1,
+     "not an arm64 kernel"),
+    (["--kernel", "7.1", "--packages", "fio", "--", "true"], 1,
+     "another architecture"),
+    (["--kernel", "latest-16k", "--arch", "arm64", "--packages", "fio;id",
+      "--", "true"], 1, "'fio;id' is not the name of a package"),
     (["--kernel", "2.4", "--", "true"], 1, "6.12"),
 ])
 def test_bad_input(args, status, phrase):

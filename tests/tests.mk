@@ -13,7 +13,7 @@ UNITS := $(basename $(wildcard tests/unit/test_*.c))
 FUZZERS := $(basename $(wildcard tests/fuzz/fuzz_*.c))
 TEST_TOOLS := $(patsubst %.c,$(B)/%,$(wildcard tests/tools/*.c))
 
-.PHONY: test test-all test-programs sanitized fuzz
+.PHONY: test test-all test-programs test-tools sanitized fuzz
 
 $(LIBRARY): $(filter-out %/main.o,$(OBJECTS))
 	rm -f $@
@@ -38,7 +38,9 @@ sanitized: $(SKELETONS)
 		SKELETONS= CPPFLAGS='-isystem $(B)/bpf' \
 		$(addprefix $(B)/sanitized/,$(UNITS) $(FUZZERS))
 
-test-programs: all sanitized $(TEST_TOOLS) $(B)/tests/peers/baseline
+test-tools: $(TEST_TOOLS)
+
+test-programs: all sanitized test-tools $(B)/tests/peers/baseline
 
 test test-all:
 	@scripts/setup build run arm64 test deb static $(filter test-all,$@)

@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PAGE 4096L
+#define PAGE ((long)getpagesize())
 #define NSEC_PER_MSEC 1000000
 /* Reading a CPU clock is a system call, which must stay a small part of the work. */
 #define OPS_PER_READING 16

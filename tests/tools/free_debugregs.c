@@ -12,13 +12,12 @@
 
 int main(int argc, char **argv)
 {
-	static long watched;
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_BREAKPOINT,
 		.size = sizeof(attr),
-		.bp_type = HW_BREAKPOINT_W,
-		.bp_addr = (unsigned long)&watched,
-		.bp_len = 8,
+		.bp_type = HW_BREAKPOINT_X,
+		.bp_addr = (unsigned long)main,
+		.bp_len = sizeof(long),
 		.disabled = 1,
 	};
 

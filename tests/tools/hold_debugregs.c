@@ -8,10 +8,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+static void never_called(void)
+{
+}
+
 int main(int argc, char **argv)
 {
-	static long watched[4];
-
 	if (argc < 3)
 		errx(2, "usage: hold_debugregs N COMMAND...");
 	for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_ONLN); cpu++) {
@@ -19,9 +21,9 @@ int main(int argc, char **argv)
 			struct perf_event_attr attr = {
 				.type = PERF_TYPE_BREAKPOINT,
 				.size = sizeof(attr),
-				.bp_type = HW_BREAKPOINT_W,
-				.bp_addr = (unsigned long)&watched[i],
-				.bp_len = 8,
+				.bp_type = HW_BREAKPOINT_X,
+				.bp_addr = (unsigned long)never_called,
+				.bp_len = sizeof(long),
 				.pinned = 1,
 			};
 

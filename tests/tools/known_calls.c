@@ -26,7 +26,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PAGE 4096L
+#define PAGE ((long)getpagesize())
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
 #define PADDING ((char *)0x100000000000)
 
@@ -46,11 +46,17 @@ static bool search(void)
 	return !munmap(mmap(NULL, PAGE, PROT_READ, ANONYMOUS, -1, 0), PAGE);
 }
 
-/* MAP_32BIT has 1 GiB to search, and no second try elsewhere. */
 static bool find_no_room(void)
 {
+#ifdef MAP_32BIT
+	/* It has 1 GiB to search, and no second try elsewhere. */
 	return mmap(NULL, (3L << 29) + PAGE, PROT_NONE, ANONYMOUS | MAP_32BIT,
 		    -1, 0) == MAP_FAILED;
+#else
+	/* Each of these is two searches: one downwards, and then one upwards. */
+	return mmap(NULL, (1L << 48) - (1L << 20) - PAGE, PROT_NONE, ANONYMOUS,
+		    -1, 0) == MAP_FAILED;
+#endif
 }
 
 static bool fork_child(void)
@@ -75,11 +81,11 @@ static bool fail_to_fork(void)
 
 static bool take_lock(void)
 {
-	static char page[PAGE] __attribute__((aligned(PAGE)));
+	static char byte;
 
 	syscall(SYS_brk, 0);
 	syscall(SYS_brk, 0);
-	return !msync(page, PAGE, MS_ASYNC);
+	return !msync((void *)((long)&byte & -PAGE), PAGE, MS_ASYNC);
 }
 
 static long now_ns(void)

@@ -13,7 +13,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#define PAGE 4096L
+#define PAGE ((long)getpagesize())
 
 static long count;
 static pthread_barrier_t *all;

@@ -19,7 +19,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define PAGE 4096L
+#define PAGE ((long)getpagesize())
 /* Below the program, so that the first VMA that a fork meets is one of these. */
 #define AREA ((char *)0x100000)
 #define FILES 60

@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define PAGE 4096L
+#define PAGE ((long)getpagesize())
 #define AREA ((char *)0x100000000000)
 #define AREA_PAGES 400
 
@@ -88,7 +88,7 @@ static void change(long count)
 static void save_maps(const char *name)
 {
 	int from = open("/proc/self/maps", O_RDONLY), to = creat(name, 0644);
-	static char buffer[PAGE];
+	static char buffer[4096];
 	ssize_t size;
 
 	while ((size = read(from, buffer, sizeof(buffer))))

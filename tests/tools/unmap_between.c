@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define PAGE 4096L
+#define PAGE ((long)getpagesize())
 #define LOW_AREA ((char *)0x20000000)
 #define LATER_PAGE ((char *)0x100000000000)
 #define I386_MUNMAP 91
@@ -68,7 +68,7 @@ static void punch_hole_by_32_bit_call(void)
 static void print_maps(void)
 {
 	int maps = open("/proc/self/maps", O_RDONLY);
-	static char buffer[PAGE];
+	static char buffer[4096];
 	ssize_t size;
 
 	while ((size = read(maps, buffer, sizeof(buffer))))
