@@ -16,13 +16,17 @@ ARM64 = {
     "arm64-64k": Kernel("latest", None, 65536),
 }
 
-VM_OPTIONS = ["--arch", "arm64", "--packages", "util-linux,procps,kmod,mawk"]
+# With pages of 64 KiB, "bench dio" needs a free huge page of 512 MiB.
+VM_OPTIONS = ["--arch", "arm64", "--memory", "4G",
+              "--packages", "util-linux,procps,kmod,mawk"]
 
-# Scripts name the project's files by the host's paths.
+# Scripts name the project's files by the host's paths. Programs are aligned to
+# 64 KiB, so at random addresses a start takes two stores more or fewer.
 PRELUDE = f"""
 mkdir -p {ROOT}
 mount --bind /host{ROOT} {ROOT}
 mount --bind {ROOT}/build/arm64/tests/tools {ROOT}/build/tests/tools
+echo 0 >/proc/sys/kernel/randomize_va_space
 """
 
 

@@ -52,10 +52,13 @@ def test_calls_are_counted_with_their_outcomes_and_arguments(job, probe):
     assert counts(recording, "exit_mmap") == {"ok": 11}
     # failed-fork tries 13 sizes. After 6.1 each exec searches for the vDSO.
     searches = 40 + 13 + (0 if job.kernel == "6.1" else 4)
-    assert counts(recording, "gap_search") == {"ok": searches, "failed": 3}
+    # On arm64 a request that fails is two searches; see known_calls.c.
+    assert counts(recording, "gap_search") == {
+        "ok": searches, "failed": 6 if job.is_arm64 else 3}
 
     for event in slow_events(recording, "gap_search", "failed"):
         assert re.match(
+            rf"length \d+, alignment {job.page_size}, " if job.is_arm64 else
             f"length {(3 << 29) + 4096}, alignment 4096, "
             "limits 0x4[0-9a-f]{7}-0x80000000, ", event["arguments"])
         assert 500 < vmas_of(event) < 520

@@ -4,11 +4,15 @@ import pytest
 
 from guests import FOR_MODULE, in_guest
 
+pytestmark = pytest.mark.arm64
+
 # The device is the chipset's SMBus controller, which has no driver here.
+# The arm64 machine has no device whose interrupt comes and goes so.
 TREES = """
+device=/sys/bus/pci/devices/0000:00:1f.3/enable
+[ $HOSTTYPE = x86_64 ] || device=/dev/null
 maplescope record --engine kernel --timing $source --comm counted \\
-    -o r.json -- sh -c \\
-    'known_trees trees /sys/bus/pci/devices/0000:00:1f.3/enable >vmas'
+    -o r.json -- sh -c "known_trees trees $device >vmas"
 """
 NOT_INHERITED = 20
 FILE_STORES = 2 * 60
@@ -19,7 +23,7 @@ INTERRUPT_STORES = 2
 def check_trees(job, source):
     recording = job.recording("r.json")
     by_fork, by_exec = int(job.text("vmas")), 1
-    others = FILE_STORES + INTERRUPT_STORES
+    others = FILE_STORES + (0 if job.is_arm64 else INTERRUPT_STORES)
     if job.kernel == "6.1":
         # Its fork fills an empty tree, where later ones copy and then clear.
         by_fork -= NOT_INHERITED

@@ -30,7 +30,10 @@ $(B)/tests/fuzz/%: $(B)/tests/fuzz/%.o $(LIBRARY)
 $(B)/tests/fuzz/fuzz_recording: $(B)/tests/fuzz/mutate_json.o
 
 $(B)/tests/tools/%: $(B)/tests/tools/%.o
-	$(CC) $(CFLAGS) -static -o $@ $^ -pthread
+	$(CC) $(CFLAGS) -static -o $@ $^ -pthread $(PLACEMENT)
+
+# It maps 400 pages below itself, which may be of 64 KiB.
+$(B)/tests/tools/known_trees: PLACEMENT := -Wl,-Ttext-segment=0x4000000
 
 # With the skeletons of the usual build.
 sanitized: $(SKELETONS)

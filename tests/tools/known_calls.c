@@ -53,9 +53,10 @@ static bool find_no_room(void)
 	return mmap(NULL, (3L << 29) + PAGE, PROT_NONE, ANONYMOUS | MAP_32BIT,
 		    -1, 0) == MAP_FAILED;
 #else
-	/* Each of these is two searches: one downwards, and then one upwards. */
-	return mmap(NULL, (1L << 48) - (1L << 20) - PAGE, PROT_NONE, ANONYMOUS,
-		    -1, 0) == MAP_FAILED;
+	/* All up to the stack. It is two searches: one downwards, and then one upwards. */
+	size_t size = (size_t)__builtin_frame_address(0) - (1L << 20);
+
+	return mmap(NULL, size, PROT_NONE, ANONYMOUS, -1, 0) == MAP_FAILED;
 #endif
 }
 
