@@ -4,6 +4,9 @@
  * through which every store goes, and one where each chosen caller resumes.
  */
 
+/* The stack of a store that is not timed is taken at its entry. */
+#define CALLER_IN_REGISTER(counted) ((counted)->timed ? 0 : (counted)->args[0])
+
 #include "bpf/collect.h"
 #include "bpf/filter.h"
 #include "bpf/frames.h"
@@ -60,22 +63,33 @@ tree_stored_to(struct bpf_perf_event_data *ctx, struct ma_state *mas)
 			    entry));
 }
 
-static __always_inline bool has_return_breakpoint(__u64 address)
+#define NO_SITE (-1)
+
+/* Which of the callers' breakpoints is there, from 0; or NO_SITE. */
+static __always_inline int return_site_at(__u64 address)
 {
 	for (int i = 0; i < MAX_RETURN_SITES; i++)
 		if (shared.return_sites[i] == address)
-			return true;
-	return false;
+			return i;
+	return NO_SITE;
+}
+
+/* What a hit on that caller's breakpoint takes longer to get here than on the first's. */
+static __always_inline __u64 cost_of_reaching(int site)
+{
+	return HIT_VISITS_ALL_BREAKPOINTS ? site * shared.breakpoint_visit_ns :
+					    0;
 }
 
 /* @sp is the stack pointer at the function's first instruction. */
 static __always_inline void start_timing(__u64 sp, __u32 index,
-					 struct ma_state *mas)
+					 struct ma_state *mas, int site)
 {
 	struct frame *frame = frame_open(sp, LEVEL_BREAKPOINT);
 
 	if (frame) {
 		frame->tag = index;
+		frame->inner_ns = cost_of_reaching(site);
 		if (DETAIL && mas) {
 			frame->args[ARG_FIRST] = BPF_CORE_READ(mas, index);
 			frame->args[ARG_LAST] = BPF_CORE_READ(mas, last);
@@ -89,12 +103,14 @@ static __always_inline void start_timing(__u64 sp, __u32 index,
 }
 
 /* The store has not begun, so the interrupt that made the hit repeat is no part of it. */
-static __always_inline void restart_timing(__u64 sp)
+static __always_inline void restart_timing(struct bpf_perf_event_data *ctx)
 {
-	struct frame *frame = frame_find(sp, LEVEL_BREAKPOINT);
+	struct frame *frame =
+		frame_find(PT_REGS_SP(&ctx->regs), LEVEL_BREAKPOINT);
 
 	if (frame) {
-		frame->inner_ns = 0;
+		frame->inner_ns =
+			cost_of_reaching(return_site_at(return_address(ctx)));
 		frame->start = bpf_ktime_get_ns();
 	}
 }
@@ -148,16 +164,18 @@ int on_entry(struct bpf_perf_event_data *ctx)
 {
 	struct ma_state *mas;
 	struct tally *tally;
+	__u64 caller;
 	__u32 index;
+	int site;
 
 	if (shared.calibrating) {
 		start_timing(PT_REGS_SP(&ctx->regs) - CALL_PUSH_SIZE,
-			     TALLY_CALIBRATION, NULL);
+			     TALLY_CALIBRATION, NULL, 0);
 		return 0;
 	}
 	count_one(BREAKPOINT_HITS);
 	if (remember_hit(ctx)) {
-		restart_timing(PT_REGS_SP(&ctx->regs));
+		restart_timing(ctx);
 		return 0;
 	}
 	if (!is_to_be_timed())
@@ -172,11 +190,14 @@ int on_entry(struct bpf_perf_event_data *ctx)
 	tally = tally_at(index);
 	if (tally)
 		tally->count++;
-	if (has_return_breakpoint(return_address(ctx))) {
-		start_timing(PT_REGS_SP(&ctx->regs), index, mas);
+	caller = return_address(ctx);
+	site = return_site_at(caller);
+	if (site != NO_SITE) {
+		start_timing(PT_REGS_SP(&ctx->regs), index, mas, site);
 	} else {
 		count_one(BREAKPOINT_UNTIMED_CALLS);
-		collect_details(ctx, &(struct counted_event){ index });
+		collect_details(ctx, &(struct counted_event){
+					     index, .args = { caller } });
 	}
 	return 0;
 }

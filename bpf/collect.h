@@ -52,7 +52,7 @@ static __noinline int note_slow(void *ctx, const struct counted_event *counted)
 		slot->end_ns = bpf_ktime_get_ns();
 		slot->pid = bpf_get_current_pid_tgid() >> 32;
 		bpf_get_current_comm(slot->comm, sizeof(slot->comm));
-		bpf_get_stack(ctx, slot->addresses, sizeof(slot->addresses), 0);
+		take_stack(ctx, counted, slot->addresses);
 	}
 	table->busy = 0;
 	return 0;

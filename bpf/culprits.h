@@ -131,6 +131,26 @@ static __always_inline int add_to_culprit(enum culprit_table table, __u64 hash,
 }
 
 /* Gives the stack's *@hash at once, as it has no room to keep that for a result. */
+/*
+ * At a function's first instruction, arm64 has its caller only in the link register,
+ * where the unwinder does not look. A program that takes stacks there defines this
+ * first, to give that register's value, or 0.
+ */
+#ifndef CALLER_IN_REGISTER
+#define CALLER_IN_REGISTER(counted) 0
+#endif
+
+static __always_inline void take_stack(void *ctx,
+				       const struct counted_event *counted,
+				       __u64 addresses[STACK_DEPTH])
+{
+	bpf_get_stack(ctx, addresses, STACK_DEPTH * sizeof(*addresses), 0);
+#ifdef LINK_REGISTER
+	/* In place of the probed function, which reports leave out. */
+	addresses[0] = CALLER_IN_REGISTER(counted) ?: addresses[0];
+#endif
+}
+
 static __noinline int note_stack(void *ctx, const struct counted_event *counted,
 				 __u64 *hash)
 {
@@ -138,7 +158,7 @@ static __noinline int note_stack(void *ctx, const struct counted_event *counted,
 	int slot;
 
 	key.tally = counted->tally;
-	bpf_get_stack(ctx, key.addresses, sizeof(key.addresses), 0);
+	take_stack(ctx, counted, key.addresses);
 	*hash = hash_words(&key, sizeof(key) / 8);
 	slot = add_to_culprit(STACK_TABLE, *hash, counted->timed, counted->ns);
 	if (slot != NOT_NEW)

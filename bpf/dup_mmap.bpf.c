@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* dup_mmap(new mm, old mm), which returns 0 or an error. */
 
+/* Where dup_mmap() is inlined, its stack is taken at another function's entry. */
+#define ENDED_IN_CALLER 2
+#define CALLER_IN_REGISTER(counted) ((counted)->args[ENDED_IN_CALLER])
+
 #include "bpf/address_space.h"
 #include "bpf/function.h"
 #include "bpf/vma_ops.h"
@@ -111,6 +115,10 @@ static __always_inline void copy_ended(void *ctx, enum call_method method,
 	failed = call.tag == COPY_FAILED;
 	if (failed)
 		call.counted.ns = call.counted.args[FAILED_AFTER_NS];
+#ifdef LINK_REGISTER
+	call.counted.args[ENDED_IN_CALLER] =
+		method == BY_KPROBE ? LINK_REGISTER((struct pt_regs *)ctx) : 0;
+#endif
 	discount_stores(&call, failed ? call.counted.args[FAILED_AFTER_VMAS] :
 					vmas_of_current());
 	call_tally(&call, FUNCTION_TALLY(failed ? OUTCOME_FAILED : OUTCOME_OK));

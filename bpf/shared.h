@@ -188,6 +188,7 @@ struct shared {
 	struct window_state windows;
 	/* The instructions that have a breakpoint. */
 	__u64 store_entry, return_sites[MAX_RETURN_SITES];
+	__u64 breakpoint_visit_ns; /* see HIT_VISITS_ALL_BREAKPOINTS */
 	struct cgroup_path cgroup;
 	/* bucket_of(), which takes BPF a dozen instructions to compute. */
 	__u8 short_bucket[SHORT_NS];

@@ -39,7 +39,7 @@ def with_arm64(test, kernels):
     without = test.get_closest_marker("guest").kwargs["without"]
     if kernels[0] in ARM64:
         return list(ARM64)
-    if not test.get_closest_marker("arm64") and not __import__("os").environ.get("EXPLORE"):
+    if not test.get_closest_marker("arm64"):
         return kernels
     return kernels + [name for name, kernel in ARM64.items()
                       if kernel.series in set(kernels) - set(without)]

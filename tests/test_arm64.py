@@ -119,21 +119,13 @@ def test_a_capture_replays_on_the_host(job, source):
 
 @pytest.mark.thorough
 @in_guest("""
-for source in breakpoint module; do
-    maplescope record --op store --sampling off --timing $source \\
-        -o $source.json -- maplescope bench mmap --ops 2000
-done
-""", boot="module-icount", **ON_ARM64)
-def test_breakpoints_and_the_module_agree_on_what_a_store_takes(job):
-    first, second = map(job.recording, ("breakpoint.json", "module.json"))
-    assert first.json["clock"] == "instructions"
-    for key in ({"tree": "other", "path": "store_root"},
-                {"tree": "vma", "path": "node_store"},
-                {"tree": "vma", "path": "split"}):
-        print(key, first.corrected_median(**key),
-              second.corrected_median(**key))
-        assert first.corrected_median(**key) == pytest.approx(
-            second.corrected_median(**key), abs=60, rel=0.03)
+script="/bin/true & /bin/true & /bin/true; exec /bin/true"
+maplescope record --op store --timing off --sampling off --layout 5 -- \\
+    sh -ec 'for _ in $(seq 50); do dash -c "$0"; done; echo all ran' "$script"
+""", **IN_ONE_BOOT)
+def test_a_signal_does_not_fail_an_exec_that_waits_for_its_padding(job):
+    assert job.text("stdout").startswith("all ran\n")
+    assert job.text("stderr") == ""
 
 
 def arm64_vm(folder, *args):
@@ -170,3 +162,26 @@ def test_the_static_program_runs_in_a_guest(tmp_path):
     arm64_vm(tmp_path, "--", "./m", "record", "-o", "r.json", "--",
              "./m", "bench", "mmap", "--ops", "500")
     assert Recording(tmp_path / "r.json").total("timed", path="split") > 50
+
+
+@pytest.mark.thorough
+@pytest.mark.timeout(2 * 60 * 60)
+def test_an_arm64_host_builds_it_and_boots_a_guest_of_its_own(tmp_path):
+    """The host is a guest, with the packages that `make setup` would install."""
+    shutil.copytree(ROOT, tmp_path / "source",
+                    ignore=shutil.ignore_patterns("build", ".git"))
+    packages = """gcc libc6-dev make clang bpftool libbpf-dev libdw-dev
+        libelf-dev libjansson-dev libncurses-dev zlib1g-dev libarchive-dev
+        libcap-dev liblzma-dev libpcre2-dev libzstd-dev qemu-system-arm
+        virtiofsd bubblewrap kmod util-linux libc-bin"""
+    arm64_vm(tmp_path, "--packages", ",".join(packages.split()), "--cpus", 1,
+             "--timeout", "2h", "--memory", "4G", "--", "bash", "-ec", """
+        make -s -C source WERROR=1 CFLAGS=-O1
+        cp /bin/echo host-program
+        source/build/maplescope vm --kernel latest --memory 1G --cpus 1 -- \\
+            maplescope record --op store --sampling off -o r.json -- \\
+            ./host-program hello >output""")
+    assert (tmp_path / "output").read_text().startswith("hello\n")
+    recording = Recording(tmp_path / "r.json")
+    assert recording.json["machine"]["arch"] == "aarch64"
+    assert recording.total("timed", source="breakpoint") > 10

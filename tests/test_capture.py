@@ -108,6 +108,7 @@ def test_a_new_process(tmp_path):
 
 
 @pytest.mark.parametrize("source", ["tracepoint"])
+@pytest.mark.arm64
 @in_guest(NEW_PROCESS, kernels=["6.1", "6.12", "7.1", "latest"])
 def test_a_new_process_by_tracepoint(job, source):
     check_new_process(job.folder, source)
@@ -169,6 +170,7 @@ def test_a_running_process_by_tracepoint(job, source):
 
 
 @pytest.mark.parametrize("source", ["breakpoint"])
+@pytest.mark.arm64
 @in_guest(RUNNING_PROCESS, kernels=["latest"], without=["6.1"])
 def test_a_running_process_by_breakpoint(job, source):
     check_running_process(job.folder)

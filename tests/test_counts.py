@@ -7,7 +7,7 @@ import pytest
 
 from guests import in_guest
 
-pytestmark = pytest.mark.other_kernels
+pytestmark = [pytest.mark.other_kernels, pytest.mark.arm64]
 
 
 def thorough(*values):

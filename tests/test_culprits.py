@@ -68,6 +68,7 @@ def test_contention_is_blamed_on_waiting(job):
 
 @pytest.mark.parametrize("source", ["auto", "tracepoint"])
 @pytest.mark.other_kernels
+@pytest.mark.arm64
 @in_guest("""
 maplescope record --timing $source --stacks -o r.json -- sh -c '
     for padding in $(seq 0 15); do
@@ -85,6 +86,7 @@ def test_a_stack_leads_from_brk_to_the_split(job, source):
     assert not re.search(r"ffff[0-9a-f]{12}", job.text("r.json"))
 
 
+@pytest.mark.arm64
 @in_guest("""
 maplescope record --stacks --slow 1ns -o r.json -- sh -c '
     maplescope bench tree-dup --ops 2

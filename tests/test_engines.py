@@ -38,6 +38,7 @@ def cases_of(recording, engine, path):
 
 @pytest.mark.parametrize("probe", ["auto", "fentry", "kprobe"])
 @pytest.mark.other_kernels
+@pytest.mark.arm64
 @in_guest(EVERY_PATH, boot="module", **FOR_MODULE)
 def test_probes_count_what_the_workloads_did(job, probe):
     recording = job.recording("r.json")
@@ -131,6 +132,7 @@ def test_fast_paths_can_be_switched_off(job):
 
 
 @pytest.mark.other_kernels
+@pytest.mark.arm64
 @in_guest("""
 for source in module breakpoint; do
     maplescope record --engine kernel --timing $source -o $source.json -- \\

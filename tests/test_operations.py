@@ -33,6 +33,7 @@ def functions_of(event):
 
 @pytest.mark.parametrize("probe", ["fentry", "kprobe"])
 @pytest.mark.other_kernels
+@pytest.mark.arm64
 @in_guest("""
 maplescope record --op gap_search,dup_mmap,exit_mmap --probe $probe \\
     --slow 1ns --stacks --comm known_calls -o r.json -- sh -ec '

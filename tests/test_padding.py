@@ -297,6 +297,7 @@ def test_a_sweep_within_a_sweep_is_refused():
 
 
 @pytest.mark.other_kernels
+@pytest.mark.arm64
 @in_guest(f"""
 maplescope {" ".join(RECORD)} --layout 5 -- sh -c 'print_maps >maps; :'
 """, kernels=["6.1"])

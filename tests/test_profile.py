@@ -107,6 +107,7 @@ def test_iova_calls_have_samples_and_idle_time_has_none(job):
     assert by_activity(job.folder / "idle.json").total() < 3000 / 10
 
 
+@pytest.mark.arm64
 @in_guest("""
 for period in off 100us; do
     maplescope record --op store --timing breakpoint --sampling $period \\
@@ -181,6 +182,7 @@ def test_cycles_are_turned_into_time_at_the_cpus_speed(tmp_path, with_cycles):
     assert each == pytest.approx(1.5e6, rel=0.1)
 
 
+@pytest.mark.arm64
 @in_guest("""
 maplescope record --op store --repeat 2 -o runs -- \\
     bash -c 'for ((i = 0; i < 5000; i++)); do :; done'

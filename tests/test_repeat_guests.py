@@ -58,6 +58,7 @@ def check_stores(job, options, source, **key):
 @pytest.mark.parametrize("options", [
     "--op store --timing breakpoint", "--op store --fraction 30%",
     "--op store --timing breakpoint --stacks"])
+@pytest.mark.arm64
 @in_guest(LONE_AND_REPEATED, kernels=["7.1"], without=["6.1"], boot="icount")
 def test_breakpoints_count_each_run_as_a_lone_one(job, options, workload):
     check_stores(job, options, "breakpoint", tree="vma")

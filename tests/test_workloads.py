@@ -76,6 +76,7 @@ def test_gaps_refuses_to_time_a_search_that_ends_early():
     assert_refused(result, 1, "did not search them all")
 
 
+@pytest.mark.arm64
 @in_guest("""
 maplescope bench gaps --vmas 200 >few
 maplescope bench gaps --vmas 2000 >many

@@ -18,6 +18,7 @@
 #define KPROBE_STACK_ADDRESS(regs) PT_REGS_FP(regs)
 
 #define MOST_BREAKPOINTS 16
+#define HIT_VISITS_ALL_BREAKPOINTS 1
 /* Threads whose numbers differ by this share a place; see repeated_hit.h. */
 #define NR_REMEMBERED_HITS 8192
 

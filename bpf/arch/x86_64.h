@@ -28,6 +28,8 @@
 
 /* The most that any CPU of this architecture has. */
 #define MOST_BREAKPOINTS 4
+/* Whether the kernel looks at each that is set, in order, to find the one that was hit. */
+#define HIT_VISITS_ALL_BREAKPOINTS 0
 
 /* The address of a process's top page table is a multiple of this. */
 #define PAGE_TABLE_ALIGNMENT 4096

@@ -36,6 +36,10 @@ static const char *const interrupt_entries[] = { "do_interrupt_handler",
 /* From 6.17 on, each kind of debug exception has its own. */
 static const char *const trap_handlers[] = { "el1_dbg", "el1_breakpt",
 					     "el1_softstp", "el1_brk64", NULL };
+static const char *const trap_frames[] = {
+	"el1h_64_sync*", "el1_dbg",	     "*el1_brk64", "do_debug_exception",
+	"brk_handler",	 "call_*break_hook", NULL
+};
 static const char *const trampolines[] = { "__kretprobe_trampoline",
 					   "return_to_handler", "ftrace_caller",
 					   NULL };
@@ -46,12 +50,12 @@ const struct arch arch = {
 	.first_kernel_address = 0xff00000000000000ULL,
 	.some_kernel_address = -(16ULL << 20),
 	.has_kernel_breakpoints_per_thread = false,
-	.hit_visits_all_breakpoints = true,
 	/* Only a kernel that is booted with irqchip.gicv3_pseudo_nmi=1 has such. */
 	.cycles_raise_nmi = false,
 	.syscall_prefix = "__arm64_sys_",
 	.interrupt_entries = interrupt_entries,
 	.trap_handlers = trap_handlers,
+	.trap_frames = trap_frames,
 	.trampolines = trampolines,
 	.instructions_per_turn = 3,
 };

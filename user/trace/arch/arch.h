@@ -12,14 +12,15 @@ struct arch {
 	uint64_t first_kernel_address;
 	uint64_t some_kernel_address; /* on which a breakpoint may be set */
 	bool has_kernel_breakpoints_per_thread; /* and not only per CPU */
-	bool hit_visits_all_breakpoints; /* so each that is set lengthens every hit */
 	bool cycles_raise_nmi; /* so samples are taken with interrupts off too */
 	const char *syscall_prefix; /* of a system call's kernel function */
 	/* Globs for the functions by which interrupts enter. It ends with NULL. */
 	const char *const *interrupt_entries;
 	/* Likewise, the names of those that handle breakpoints and kprobes' traps. */
 	const char *const *trap_handlers;
-	/* And of the code that saves the registers for a probe. */
+	/* Globs for all the frames between a kprobe's trap and its handler. */
+	const char *const *trap_frames;
+	/* And the names of the code that saves the registers for a probe. */
 	const char *const *trampolines;
 	unsigned int instructions_per_turn; /* of arch_spin() */
 };

@@ -13,6 +13,8 @@ static const char *const interrupt_entries[] = { "*common_interrupt",
 						 "*sysvec_*", NULL };
 
 static const char *const trap_handlers[] = { "exc_debug", "exc_int3", NULL };
+/* A return kprobe needs no trap here. */
+static const char *const trap_frames[] = { NULL };
 static const char *const trampolines[] = { "arch_rethook_trampoline",
 					   "return_to_handler", NULL };
 
@@ -26,6 +28,7 @@ const struct arch arch = {
 	.syscall_prefix = "__x64_sys_",
 	.interrupt_entries = interrupt_entries,
 	.trap_handlers = trap_handlers,
+	.trap_frames = trap_frames,
 	.trampolines = trampolines,
 	.instructions_per_turn = 4,
 };

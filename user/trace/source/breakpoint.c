@@ -11,29 +11,10 @@
 #include "trace/cpus.h"
 #include "trace/probe/perf_events.h"
 #include "trace/probe/stores.h"
-#include "trace/source/breakpoint.h"
+#include "trace/source/breakpoint_probe.h"
 
-#include "breakpoint.skel.h"
-
-#define ADDED_TIME_TURNS 2
-
-struct breakpoint_probe {
-	struct probe probe;
-	struct breakpoint_bpf *skel;
-	uint64_t function;
-	int first_program; /* on_entry, or one that goes on to it */
-	/* Where the function returns to, the most needed first. */
-	uint64_t callers[MAX_RETURN_SITES];
-	unsigned int nr_callers, nr_with_breakpoint;
-	/* For each CPU: the entry's breakpoint, which leads, and the callers'. */
-	struct perf_events *groups;
-	bool cpu_went_offline;
-	uint64_t hits_at_start, runs_at_start;
-};
-
-/* Sums one counter over the CPUs. */
-static uint64_t read_counter(const struct probe *probe,
-			     enum breakpoint_counter which)
+uint64_t breakpoints_read_counter(const struct probe *probe,
+				  enum breakpoint_counter which)
 {
 	const struct counter *counters = probe->object.other_array.elements;
 	int nr_cpus = probe->session->nr_cpus;
@@ -44,7 +25,7 @@ static uint64_t read_counter(const struct probe *probe,
 	return sum;
 }
 
-static int refused(struct error *err)
+int breakpoints_refused(struct error *err)
 {
 	if (errno == ENOSPC)
 		return fail(
@@ -75,7 +56,7 @@ static int breakpoint_open(struct probe *probe, struct error *err)
 			err, "use Linux 6.12 or later",
 			"this kernel does not choose a store's path before the store starts");
 	if (!breakpoints_allowed())
-		return refused(err);
+		return breakpoints_refused(err);
 	self->groups = xcalloc(probe->session->nr_cpus, sizeof(*self->groups));
 	if (stores_find_function(probe->session, &self->function, err))
 		return -1;
@@ -119,8 +100,7 @@ static void enable_group(const struct perf_events *group, bool enable)
 	perf_events_enable(&leader, enable);
 }
 
-/* Makes some stores with these breakpoints, and then removes them. */
-static void exercise(struct perf_events *group)
+void breakpoints_exercise(struct perf_events *group)
 {
 	enable_group(group, true);
 	stores_exercise();
@@ -155,8 +135,8 @@ int breakpoints_find_callers(struct probe *probe, int cpu, struct error *err)
 	if (perf_events_add_breakpoint(
 		    &group, self->function, cpu,
 		    bpf_program__fd(self->skel->progs.find_callers)))
-		return refused(err);
-	exercise(&group);
+		return breakpoints_refused(err);
+	breakpoints_exercise(&group);
 	memset(self->callers, 0, sizeof(self->callers));
 	self->nr_callers = 0;
 	while (self->nr_callers < most &&
@@ -176,42 +156,6 @@ int breakpoints_find_callers(struct probe *probe, int cpu, struct error *err)
 	return 0;
 }
 
-/* Until @group has as many as a recording will, or no register is left. None is ever hit. */
-static void add_idle_breakpoints(struct breakpoint_probe *self,
-				 struct perf_events *group, int cpu)
-{
-	while (group->count <= self->nr_callers &&
-	       !perf_events_add_breakpoint(
-		       group, arch.some_kernel_address, cpu,
-		       bpf_program__fd(self->skel->progs.on_return)))
-		;
-}
-
-/* Times a lone call instruction. */
-static int measure_probe_cost(struct breakpoint_probe *self, int cpu,
-			      struct error *err)
-{
-	struct shared *shared = self->probe.session->shared;
-	struct perf_events group = {};
-
-	if (perf_events_add_breakpoint(
-		    &group, self->callers[0] - arch.call_size, cpu,
-		    bpf_program__fd(self->skel->progs.on_entry)) ||
-	    perf_events_add_breakpoint(
-		    &group, self->function, cpu,
-		    bpf_program__fd(self->skel->progs.on_return))) {
-		perf_events_trim(&group, 0);
-		return refused(err);
-	}
-	if (arch.hit_visits_all_breakpoints)
-		add_idle_breakpoints(self, &group, cpu);
-	shared->calibrating = true;
-	exercise(&group);
-	shared->calibrating = false;
-	probe_keep_calibration(&self->probe);
-	return 0;
-}
-
 int breakpoints_add(struct probe *probe, int cpu, struct error *err)
 {
 	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
@@ -220,7 +164,7 @@ int breakpoints_add(struct probe *probe, int cpu, struct error *err)
 
 	if (perf_events_add_breakpoint(group, self->function, cpu,
 				       self->first_program))
-		return refused(err);
+		return breakpoints_refused(err);
 	while (placed < self->nr_with_breakpoint &&
 	       !perf_events_add_breakpoint(
 		       group, self->callers[placed], cpu,
@@ -228,7 +172,7 @@ int breakpoints_add(struct probe *probe, int cpu, struct error *err)
 		placed++;
 	if (placed < self->nr_with_breakpoint && (!placed || errno != ENOSPC)) {
 		breakpoints_remove(probe, cpu);
-		return refused(err);
+		return breakpoints_refused(err);
 	}
 	/* Somebody else holds a register, so all CPUs make do with fewer callers. */
 	while (self->nr_with_breakpoint > placed)
@@ -245,104 +189,6 @@ void breakpoints_remove(struct probe *probe, int cpu)
 void breakpoints_enable(struct probe *probe, int cpu, bool enable)
 {
 	enable_group(&((struct breakpoint_probe *)probe)->groups[cpu], enable);
-}
-
-static uint64_t time_with_breakpoints(struct probe *probe, int cpu)
-{
-	uint64_t ns;
-
-	breakpoints_enable(probe, cpu, true);
-	ns = stores_time_one();
-	breakpoints_enable(probe, cpu, false);
-	return ns;
-}
-
-/* What a store takes when the programs time it, but do not count it. */
-static uint64_t time_probed_store(struct probe *probe, int cpu)
-{
-	struct store_trial *trial = &probe->session->shared->windows.trial;
-	uint64_t ns;
-
-	trial->address = UINT64_MAX;
-	ns = time_with_breakpoints(probe, cpu);
-	trial->address = 0;
-	return ns;
-}
-
-/* Stacks are taken only of the stores that are counted. */
-static uint64_t time_detailed_store(struct probe *probe, int cpu)
-{
-	uint64_t ns;
-
-	session_rehearse(probe->session, true);
-	ns = time_with_breakpoints(probe, cpu);
-	session_rehearse(probe->session, false);
-	return ns;
-}
-
-/* The sides take turns, so that none has a slow spell to itself. */
-static int measure_added_time(struct breakpoint_probe *self, int cpu,
-			      struct error *err)
-{
-	struct probe *probe = &self->probe;
-	struct calibration *cost = probe_calibration(probe);
-	uint64_t bare = UINT64_MAX, probed = UINT64_MAX, detailed = UINT64_MAX;
-	uint64_t untimed, entered;
-
-	if (breakpoints_add(probe, cpu, err))
-		return -1;
-	entered = read_counter(probe, BREAKPOINT_HITS);
-	for (int turn = 0; turn < ADDED_TIME_TURNS; turn++) {
-		uint64_t without = stores_time_one();
-		uint64_t with = time_probed_store(probe, cpu);
-		uint64_t with_details =
-			probe->session->config.detail ?
-				time_detailed_store(probe, cpu) :
-				with;
-
-		bare = MIN(bare, without);
-		probed = MIN(probed, with);
-		detailed = MIN(detailed, with_details);
-	}
-	breakpoints_remove(probe, cpu);
-	entered = read_counter(probe, BREAKPOINT_HITS) - entered;
-	untimed = read_counter(probe, BREAKPOINT_UNTIMED_CALLS);
-	if (probed <= bare || !entered)
-		return 0;
-	/* A store whose caller has no register makes one hit, and not two. */
-	cost->breakpoints_ns =
-		(probed - bare) * 2 * entered / (2 * entered - untimed);
-	cost->added_ns = cost->breakpoints_ns + MAX(detailed, probed) - probed;
-	return 0;
-}
-
-static int calibrate_on(struct breakpoint_probe *self, int cpu,
-			struct error *err)
-{
-	if (breakpoints_find_callers(&self->probe, cpu, err))
-		return -1;
-	/* "--timing auto" has made one such probe before it turns to windows. */
-	if (probe_calibration(&self->probe)->done)
-		return 0;
-	if (measure_probe_cost(self, cpu, err))
-		return -1;
-	return measure_added_time(self, cpu, err);
-}
-
-/*
- * It must come before the attach step, which leaves no debug register free. The
- * breakpoints are one CPU's: a thread's own would have the kernel patch its
- * scheduler, now and a second after they have gone, and so interrupt every CPU.
- */
-static int breakpoint_calibrate(struct probe *probe, struct error *err)
-{
-	struct cpu_pin pin = cpu_pin_here(probe->session->nr_cpus);
-	int result =
-		calibrate_on((struct breakpoint_probe *)probe, pin.cpu, err);
-
-	cpu_unpin(&pin);
-	object_clear(&probe->object);
-	return result;
 }
 
 static int breakpoint_attach(struct probe *probe, struct error *err)
@@ -410,7 +256,7 @@ static void breakpoint_start(struct probe *probe)
 		self->cpu_went_offline = false;
 	}
 	self->hits_at_start = count_entry_hits(self);
-	self->runs_at_start = read_counter(probe, BREAKPOINT_HITS);
+	self->runs_at_start = breakpoints_read_counter(probe, BREAKPOINT_HITS);
 	for_each_in(group, self->groups, probe->session->nr_cpus)
 		enable_group(group, true);
 }
@@ -430,7 +276,8 @@ static void breakpoint_stop(struct probe *probe)
 uint64_t breakpoints_add_caveats(struct probe *probe, struct recording *rec)
 {
 	struct breakpoint_probe *self = (struct breakpoint_probe *)probe;
-	uint64_t no_register = read_counter(probe, BREAKPOINT_UNTIMED_CALLS);
+	uint64_t no_register =
+		breakpoints_read_counter(probe, BREAKPOINT_UNTIMED_CALLS);
 
 	recording_add_loss(
 		rec, "unwatched_callers",
@@ -461,8 +308,8 @@ uint64_t breakpoints_dropped(const struct probe *probe)
 		(const struct breakpoint_probe *)probe;
 	/* In this order, hits during the reading are not taken for dropped ones. */
 	uint64_t hits = count_entry_hits(self) - self->hits_at_start;
-	uint64_t ran =
-		read_counter(probe, BREAKPOINT_HITS) - self->runs_at_start;
+	uint64_t ran = breakpoints_read_counter(probe, BREAKPOINT_HITS) -
+		       self->runs_at_start;
 
 	return hits - MIN(hits, ran);
 }
@@ -496,7 +343,8 @@ static uint64_t breakpoint_added_ns(struct probe *probe,
 				    const struct recording *rec)
 {
 	uint64_t stores = probe_events(probe, rec);
-	uint64_t no_register = read_counter(probe, BREAKPOINT_UNTIMED_CALLS);
+	uint64_t no_register =
+		breakpoints_read_counter(probe, BREAKPOINT_UNTIMED_CALLS);
 
 	return (2 * stores - MIN(no_register, stores)) *
 	       probe_calibration(probe)->added_ns / 2;

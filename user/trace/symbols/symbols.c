@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "trace/arch/arch.h"
 #include "trace/symbols/kallsyms.h"
 #include "trace/symbols/symbols.h"
 
@@ -149,6 +150,9 @@ static bool is_probe_frame(const struct location *location)
 
 	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
 		if (!fnmatch(patterns[i], location->name, 0))
+			return true;
+	for (size_t i = 0; arch.trap_frames[i]; i++)
+		if (!fnmatch(arch.trap_frames[i], location->name, 0))
 			return true;
 	return false;
 }
