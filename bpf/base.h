@@ -95,6 +95,9 @@ static __always_inline __u64 read_word(__u64 address)
 	return word;
 }
 
+/* Clears a flag that served as a lock. On arm64 a plain store could overtake what it guarded. */
+#define release(flag) __sync_lock_test_and_set(flag, 0)
+
 /* Adds a word to a hash. */
 static __always_inline __u64 mix(__u64 hash, __u64 word)
 {

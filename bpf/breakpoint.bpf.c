@@ -207,7 +207,7 @@ int on_return(struct bpf_perf_event_data *ctx)
 {
 	__u64 now = bpf_ktime_get_ns();
 
-	forget_hit();
+	forget_hit(ctx);
 	stop_timing(ctx, now,
 		    PT_REGS_SP(&ctx->regs) -
 			    (shared.calibrating ? 0 : CALL_PUSH_SIZE));

@@ -54,7 +54,7 @@ static __noinline int note_slow(void *ctx, const struct counted_event *counted)
 		bpf_get_current_comm(slot->comm, sizeof(slot->comm));
 		take_stack(ctx, counted, slot->addresses);
 	}
-	table->busy = 0;
+	release(&table->busy);
 	return 0;
 }
 

@@ -130,7 +130,6 @@ static __always_inline int add_to_culprit(enum culprit_table table, __u64 hash,
 	return hash % CULPRIT_SETS * CULPRIT_WAYS + way;
 }
 
-/* Gives the stack's *@hash at once, as it has no room to keep that for a result. */
 /*
  * At a function's first instruction, arm64 has its caller only in the link register,
  * where the unwinder does not look. A program that takes stacks there defines this
@@ -151,6 +150,7 @@ static __always_inline void take_stack(void *ctx,
 #endif
 }
 
+/* Gives the stack's *@hash at once, as it has no room to keep that for a result. */
 static __noinline int note_stack(void *ctx, const struct counted_event *counted,
 				 __u64 *hash)
 {

@@ -110,7 +110,7 @@ __noinline int take_census(struct domain *domain)
 		if (domain->layout.cache.magazine_size)
 			domain->cache_reading = reading;
 	}
-	domain->busy = 0;
+	release(&domain->busy);
 	return 0;
 }
 

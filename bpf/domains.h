@@ -299,7 +299,7 @@ __noinline int domain_failure(const struct counted_event *counted,
 					READING_ROUGH;
 		}
 	}
-	domain->busy = 0;
+	release(&domain->busy);
 	return 0;
 }
 

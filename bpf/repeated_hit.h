@@ -8,16 +8,22 @@
  * interrupt returns. About one store in 200 would be counted twice.
  *
  * So each thread's last hit on the store's function is kept until that store returns.
- * A hit is a repeat if it has the same stack, caller, range, and old and new entries.
+ * A hit is a repeat if it has the same stack, caller, tree, range, and old and new entries.
  */
 
 #include "bpf/store.h"
 
 #ifdef NR_REMEMBERED_HITS
 
-static __always_inline __u32 *this_threads_last_hit(void)
+#define LARGEST_TASK_STACK (64 << 10)
+
+/* The interrupt may itself make a store, so each CPU's interrupts count as a thread. */
+static __always_inline __u32 *last_hit(struct bpf_perf_event_data *ctx)
 {
-	__u32 thread = bpf_get_current_pid_tgid();
+	__u64 stack = address_of(bpf_get_current_task_btf()->stack);
+	__u32 thread = PT_REGS_SP(&ctx->regs) - stack < LARGEST_TASK_STACK ?
+			       bpf_get_current_pid_tgid() :
+			       ~bpf_get_smp_processor_id();
 
 	return &shared.last_hits[thread % NR_REMEMBERED_HITS];
 }
@@ -30,7 +36,9 @@ static __always_inline __u32 hash_of_hit(struct bpf_perf_event_data *ctx)
 	__u64 hash = mix(0, PT_REGS_SP(&ctx->regs));
 
 	hash = mix(hash, RETURN_ADDRESS(&ctx->regs));
+	hash = mix(hash, READ_MEMBER(mas, struct ma_state, tree));
 	hash = mix(hash, READ_MEMBER(mas, struct ma_state, index));
+	hash = mix(hash, READ_MEMBER(mas, struct ma_state, last));
 	hash = mix(hash, READ_MEMBER(wr_mas, struct ma_wr_state, entry));
 	return mix(hash, READ_MEMBER(wr_mas, struct ma_wr_state, content)) | 1;
 }
@@ -38,29 +46,29 @@ static __always_inline __u32 hash_of_hit(struct bpf_perf_event_data *ctx)
 /* For a program that runs before the one that calls remember_hit(). */
 static __always_inline bool is_repeated_hit(struct bpf_perf_event_data *ctx)
 {
-	return *this_threads_last_hit() == hash_of_hit(ctx);
+	return *last_hit(ctx) == hash_of_hit(ctx);
 }
 
 /* Returns whether the hit is a repeat. */
 static __always_inline bool remember_hit(struct bpf_perf_event_data *ctx)
 {
-	__u32 *last = this_threads_last_hit(), hash = hash_of_hit(ctx);
+	__u32 *last = last_hit(ctx), hash = hash_of_hit(ctx);
 	bool is_repeat = *last == hash;
 
 	*last = hash;
 	return is_repeat;
 }
 
-static __always_inline void forget_hit(void)
+static __always_inline void forget_hit(struct bpf_perf_event_data *ctx)
 {
-	*this_threads_last_hit() = 0;
+	*last_hit(ctx) = 0;
 }
 
 #else
 
 #define is_repeated_hit(ctx) false
 #define remember_hit(ctx) false
-#define forget_hit()
+#define forget_hit(ctx)
 
 #endif
 

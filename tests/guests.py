@@ -144,7 +144,8 @@ class Guests:
         options, runner = BOOTS[boot], RUNNER
         if kernel in ARM64:
             arm64.make_tools()
-            options, runner = arm64.VM_OPTIONS + options, arm64.PRELUDE + runner
+            options = arm64.VM_OPTIONS + options
+            runner = arm64.PRELUDE + runner
             env["OPTION_ARCH"] = "arm64"  # for build-module
         if boot == "sabotaged":
             carry_test_engines(self.folder, env)

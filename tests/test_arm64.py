@@ -69,6 +69,16 @@ def test_they_do_with_a_register_for_only_one_caller(job, source, wrapper):
     assert "Debug registers were busy, so only 1 of" in job.text("stdout")
 
 
+@in_guest("""
+maplescope record --op store --timing breakpoint --sampling off -o r.json -- \\
+    bash -c 'for n in {1..50}; do : >/dev/shm/$n; done; exec rm /dev/shm/*'
+""", **IN_ONE_BOOT)
+def test_spare_registers_time_a_directorys_stores(job):
+    recording = job.recording("r.json")
+    assert recording.total("timed") == recording.total()
+    assert recording.total(tree="other") >= 100 and not recording.losses
+
+
 @in_guest("maplescope selftest --engine kernel >ktap", **IN_ONE_BOOT)
 def test_the_self_tests_pass_on_the_kernels_own_tree(job):
     results = [line for line in job.text("ktap").splitlines()
@@ -167,7 +177,7 @@ def test_the_static_program_runs_in_a_guest(tmp_path):
 @pytest.mark.thorough
 @pytest.mark.timeout(2 * 60 * 60)
 def test_an_arm64_host_builds_it_and_boots_a_guest_of_its_own(tmp_path):
-    """The host is a guest, with the packages that `make setup` would install."""
+    """The host is itself a guest, with the packages that set-up installs."""
     shutil.copytree(ROOT, tmp_path / "source",
                     ignore=shutil.ignore_patterns("build", ".git"))
     packages = """gcc libc6-dev make clang bpftool libbpf-dev libdw-dev

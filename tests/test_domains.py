@@ -307,8 +307,9 @@ def test_a_disk_holds_as_much_after_its_reads_as_before(job, probe):
 
 
 @in_guest(f"""
-printf '%s\\n' 'maplescope capture 1' 'domain 1 65536 1' 'alloc 1 1 1 0xffff' \\
-    'alloc 1 2 1 0x10000' 'alloc 1 3 1 0xfffff' end >large-pages
+printf '%s\\n' 'maplescope capture 1' 'domain 1 65536 1' \\
+    'alloc 1 1 1 0xffff' 'alloc 1 2 1 0x10000' 'alloc 1 3 1 0xfffff' \\
+    end >large-pages
 {RECORD} --slow 1s -o r.json -- maplescope bench iova-replay \\
     --capture large-pages --engine v6_12 --allocator all >report
 """, boot="iova-cases", **ONLY_LATEST)

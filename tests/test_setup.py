@@ -132,7 +132,8 @@ def test_an_unknown_purpose_is_refused(tmp_path):
 
 def test_what_compiles_kernels_is_installed_where_it_is_needed(tmp_path):
     assert Machine(tmp_path).installs("test-all") > KERNEL_PACKAGES
-    assert "setup build run kernel\n" in make(tmp_path, "-n", "setup").stdout
+    assert "setup build run kernel arm64\n" in make(
+        tmp_path, "-n", "setup").stdout
     assert "setup build run\n" in make(tmp_path, "-n", "run",
                                        "MAKE=true").stdout
 

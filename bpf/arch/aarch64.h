@@ -9,9 +9,12 @@
 
 #define IS_KERNEL_ADDRESS(address) ((__s64)(address) < 0)
 
-/* A call leaves the return address in x30, and the stack pointer alone. */
+/*
+ * A call leaves the return address in x30, and the stack pointer alone. The callee may
+ * then put a signature in the address's top bits, which in the kernel are all ones.
+ */
 #define CALL_PUSH_SIZE 0
-#define LINK_REGISTER(regs) PT_REGS_RET(regs)
+#define LINK_REGISTER(regs) (PT_REGS_RET(regs) | 0xffffULL << 48)
 #define RETURN_ADDRESS(regs) LINK_REGISTER(regs)
 
 /* At a return, kprobe-multi gives no stack pointer. The caller's frame pointer does as well. */

@@ -106,6 +106,12 @@ need_room() {
 		die "the disk that holds the cache, $CACHE, is full" "make room, or set MAPLESCOPE_CACHE to a folder on another"
 }
 
+# For what make is to do in the cache.
+need_plain_cache_path() {
+	[[ $CACHE != *[^[:alnum:]/._+@~-]* ]] ||
+		die "make cannot work in $CACHE" "set MAPLESCOPE_CACHE to a path of letters, digits, dots and dashes"
+}
+
 discard_unfinished() {
 	local status=$EXIT_STATUS
 

@@ -43,8 +43,7 @@ foreign_root_get() {
 foreign_program_copy() {
 	local folder
 
-	[[ $CACHE != *[^[:alnum:]/._+@~-]* ]] ||
-		die "make cannot work in $CACHE" "set MAPLESCOPE_CACHE to a path of letters, digits, dots and dashes"
+	need_plain_cache_path
 	need "${CROSS_COMPILE}gcc" "gcc-$GNU_TRIPLET"
 	need make make
 	# An upgrade may install sources that are dated before the objects, but it does change this time.

@@ -15,7 +15,7 @@ IMAGE_PACKAGE='^linux-(image|binary|binary-unsigned)-'
 
 # parse_version NAME: sets SERIES, which may be "latest", and FLAVOUR, POINT and
 # EXACT_RELEASE, which may be empty. Fails if NAME is not a version.
-# shellcheck disable=SC2034 # for the caller
+# shellcheck disable=SC2034,SC2153 # for the caller; FLAVOURS is in arch/
 parse_version() {
 	local name=${1#[vV]}
 

@@ -18,6 +18,7 @@
 #define IMPLEMENTER(midr) ((unsigned int)((midr) >> 24 & 0xff))
 #define PART(midr) ((unsigned int)((midr) >> 4 & 0xfff))
 #define IMPLEMENTER_SOFTWARE 0
+#define PART_QEMU 'Q'
 #define QEMU_COUNTER_HZ 62500000
 
 /* The kernel answers for the registers that a process may not read. */
@@ -103,8 +104,10 @@ const char *arch_cpu_model(void)
 /* QEMU's own CPU says that it is software. Its copies of real ones share an odd counter. */
 bool arch_is_emulated(void)
 {
-	return IMPLEMENTER(READ_SYSTEM_REGISTER(midr_el1)) ==
-		       IMPLEMENTER_SOFTWARE ||
+	uint64_t midr = READ_SYSTEM_REGISTER(midr_el1);
+
+	return (IMPLEMENTER(midr) == IMPLEMENTER_SOFTWARE &&
+		PART(midr) == PART_QEMU) ||
 	       READ_SYSTEM_REGISTER(cntfrq_el0) == QEMU_COUNTER_HZ;
 }
 

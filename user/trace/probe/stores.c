@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -157,4 +158,15 @@ void stores_exercise(void)
 		_exit(0);
 	if (child > 0)
 		waitpid(child, NULL, 0);
+}
+
+void stores_exercise_directory(void)
+{
+	char path[] = "/dev/shm/.maplescope-XXXXXX";
+	int fd = mkstemp(path);
+
+	if (fd < 0)
+		return;
+	unlink(path);
+	close(fd);
 }

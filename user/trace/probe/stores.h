@@ -32,6 +32,9 @@ void stores_conclude(struct probe *probe, struct recording *rec);
 /* Makes a few hundred stores, through each caller that address spaces use. */
 void stores_exercise(void);
 
+/* Makes one store through each caller that tmpfs directories use, if /dev/shm is writable. */
+void stores_exercise_directory(void);
+
 /* What one of this thread's stores takes now, with its share of the system calls. */
 uint64_t stores_time_one(void);
 

@@ -13,6 +13,9 @@
 #include "trace/probe/stores.h"
 #include "trace/source/breakpoint_probe.h"
 
+/* The callers of the store's function that mmap, munmap and fork go through. */
+#define ADDRESS_SPACE_CALLERS 3
+
 uint64_t breakpoints_read_counter(const struct probe *probe,
 				  enum breakpoint_counter which)
 {
@@ -136,6 +139,10 @@ int breakpoints_find_callers(struct probe *probe, int cpu, struct error *err)
 		    &group, self->function, cpu,
 		    bpf_program__fd(self->skel->progs.find_callers)))
 		return breakpoints_refused(err);
+	if (most > ADDRESS_SPACE_CALLERS) {
+		enable_group(&group, true);
+		stores_exercise_directory();
+	}
 	breakpoints_exercise(&group);
 	memset(self->callers, 0, sizeof(self->callers));
 	self->nr_callers = 0;

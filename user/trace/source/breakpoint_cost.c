@@ -62,20 +62,23 @@ static int measure_probe_cost(struct breakpoint_probe *self, int cpu,
 	int idle = time_call(
 		self, cpu, 0,
 		HIT_VISITS_ALL_BREAKPOINTS ? self->nr_callers - 1 : 0, err);
-	uint64_t first_ns, last_ns;
+	struct calibration *cost = probe_calibration(probe), last;
 
 	if (idle < 0)
 		return -1;
 	probe_keep_calibration(probe);
-	if (!idle || !probe_calibration(probe)->done)
+	if (!idle || !cost->done)
 		return 0;
 	object_clear(&probe->object);
 	if (time_call(self, cpu, idle, 0, err) < 0)
 		return -1;
-	first_ns = probe_calibration(probe)->ns;
-	last_ns = probe_measured_cost(probe, TALLY_CALIBRATION).ns;
+	last = probe_measured_cost(probe, TALLY_CALIBRATION);
+	/* A store's cost now lies between the two, and is known no better than either. */
+	cost->margin_ns = MIN(cost->margin_ns, last.margin_ns) ?
+				  MAX(cost->margin_ns, last.margin_ns) :
+				  0;
 	probe->session->shared->breakpoint_visit_ns =
-		(last_ns - MIN(last_ns, first_ns)) / idle;
+		(last.ns - MIN(last.ns, cost->ns)) / idle;
 	return 0;
 }
 
