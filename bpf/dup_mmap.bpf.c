@@ -48,6 +48,9 @@ static __always_inline void discount_stores(struct call *call, __u64 vmas)
 
 static __always_inline __u32 path_taken(struct call *call)
 {
+#ifdef LINK_REGISTER
+	call->counted.args[ENDED_IN_CALLER] = 0;
+#endif
 	discount_stores(call, vmas_in(call->counted.args[0]));
 	return (int)call->result ? OUTCOME_FAILED : OUTCOME_OK;
 }

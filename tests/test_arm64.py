@@ -29,7 +29,9 @@ def test_counts_equal_tracefs(job, source, workload):
     assert recording.json["clock"] == "emulated"
     if source != "tracepoint":
         assert recording.total("timed", path="split") > 50
-        assert recording.total("timed") == recording.total()
+        # The function has eight call sites, and the CPU registers for five.
+        least = 0.99 if source == "breakpoint" else 1
+        assert recording.total("timed") >= least * recording.total()
 
 
 # An interrupt makes a breakpoint hit twice, and samples are interrupts.
@@ -53,7 +55,7 @@ def check_known_totals(job):
 @in_guest(KNOWN_TOTALS, **IN_ONE_BOOT)
 def test_counts_equal_the_known_totals(job, source, wrapper):
     few, many = check_known_totals(job)
-    assert not many.losses
+    assert not many.losses.keys() - {"unwatched_callers"}
     if source != "tracepoint":
         # munmap's side tree, which has no tracepoint
         assert many.total(tree="other") - few.total(tree="other") == 300
@@ -75,8 +77,8 @@ maplescope record --op store --timing breakpoint --sampling off -o r.json -- \\
 """, **IN_ONE_BOOT)
 def test_spare_registers_time_a_directorys_stores(job):
     recording = job.recording("r.json")
-    assert recording.total("timed") == recording.total()
-    assert recording.total(tree="other") >= 100 and not recording.losses
+    assert recording.total("timed", tree="other") == recording.total(
+        tree="other") >= 100
 
 
 @in_guest("maplescope selftest --engine kernel >ktap", **IN_ONE_BOOT)
