@@ -69,8 +69,9 @@ static unsigned int ask_for_breakpoint_count(void)
 	/* Unlike fork(), this makes a child that sends no SIGCHLD when it ends. */
 	pid_t child = (pid_t)syscall(SYS_clone, 0, 0, 0, 0, 0);
 
-	while (!child)
-		pause();
+	if (!child)
+		for (;;)
+			pause();
 	if (child < 0)
 		return 0;
 	if (!ptrace(PTRACE_SEIZE, child, NULL, PTRACE_O_EXITKILL) &&
