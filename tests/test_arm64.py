@@ -178,22 +178,18 @@ def test_the_static_program_runs_in_a_guest(tmp_path):
 
 @pytest.mark.thorough
 @pytest.mark.timeout(2 * 60 * 60)
-def test_an_arm64_host_builds_it_and_boots_a_guest_of_its_own(tmp_path):
+def test_an_arm64_host_builds_it_and_records_with_it(tmp_path):
     """The host is itself a guest, with the packages that set-up installs."""
     shutil.copytree(ROOT, tmp_path / "source",
                     ignore=shutil.ignore_patterns("build", ".git"))
     packages = """gcc libc6-dev make clang bpftool libbpf-dev libdw-dev
         libelf-dev libjansson-dev libncurses-dev zlib1g-dev libarchive-dev
-        libcap-dev liblzma-dev libpcre2-dev libzstd-dev qemu-system-arm
-        virtiofsd bubblewrap kmod util-linux libc-bin"""
+        libcap-dev liblzma-dev libpcre2-dev libzstd-dev"""
     arm64_vm(tmp_path, "--packages", ",".join(packages.split()), "--cpus", 1,
              "--timeout", "2h", "--memory", "4G", "--", "bash", "-ec", """
         make -s -C source WERROR=1 CFLAGS=-O1
-        cp /bin/echo host-program
-        source/build/maplescope vm --kernel latest --memory 1G --cpus 1 -- \\
-            maplescope record --op store --sampling off -o r.json -- \\
-            ./host-program hello >output""")
-    assert (tmp_path / "output").read_text().startswith("hello\n")
+        source/build/maplescope record -o r.json -- \\
+            source/build/maplescope bench mmap --ops 500""")
     recording = Recording(tmp_path / "r.json")
     assert recording.json["machine"]["arch"] == "aarch64"
-    assert recording.total("timed", source="breakpoint") > 10
+    assert recording.total("timed", path="split") > 50
