@@ -69,8 +69,7 @@ def test_each_caller_has_a_stack_of_its_own(job):
 @in_guest(f"""
 sed '/^domain 7 65536/,/^alloc/d' {FIXTURE} |
     maplescope bench iova-replay --engine kernel --capture - >out
-maplescope bench iova-replay --capture {FIXTURE} 2>refused && exit 1
-test $? = 1
+maplescope bench iova-replay --engine kernel --capture {FIXTURE} >whole
 """, boot="iova-cases", **ONLY_LATEST)
 def test_every_kind_of_line_is_played(job):
     runs, failed = figures(job.text("out")), failed_lines(job)
@@ -80,7 +79,11 @@ def test_every_kind_of_line_is_played(job):
         assert (run["ops"], run["failed_only_here"]) == (8, 1)
         assert failed[f"kernel {allocator}"] == [18, 20]
     assert "calls on 2 CPUs and this machine has 1" in job.text("stderr")
-    assert "granule on line 23 is larger than" in job.text("refused")
+    # Its last domain has larger pages than this kernel, and one more call.
+    whole = figures(job.text("whole"))
+    for allocator in ALLOCATORS:
+        run = whole[f"kernel {allocator}"]
+        assert (run["ops"], run["failed_only_here"]) == (9, 1)
 
 
 @in_guest("""
