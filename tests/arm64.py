@@ -20,8 +20,9 @@ ARM64 = {
 VM_OPTIONS = ["--arch", "arm64", "--memory", "4G",
               "--packages", "util-linux,procps,kmod,mawk"]
 
-# Scripts name the project's files by the host's paths. Programs are aligned to
-# 64 KiB, so at random addresses a start takes two stores more or fewer.
+# The mounts put the project's files at the host's paths, which scripts use.
+# Address randomisation is turned off: the loader trims each library's mapping
+# to its alignment, which at random addresses takes two stores more or fewer.
 PRELUDE = f"""
 mkdir -p {ROOT}
 mount --bind /host{ROOT} {ROOT}

@@ -55,6 +55,7 @@ def check_known_totals(job):
 @in_guest(KNOWN_TOTALS, **IN_ONE_BOOT)
 def test_counts_equal_the_known_totals(job, source, wrapper):
     few, many = check_known_totals(job)
+    # A store from a call site that has no register is counted, but not timed.
     assert not many.losses.keys() - {"unwatched_callers"}
     if source != "tracepoint":
         # munmap's side tree, which has no tracepoint

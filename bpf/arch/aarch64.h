@@ -2,7 +2,7 @@
 #ifndef BPF_ARCH_AARCH64_H
 #define BPF_ARCH_AARCH64_H
 
-/* What the BPF programs need to know of arm64. x86_64.h says what each macro means. */
+/* What the BPF programs need to know of arm64. x86_64.h explains the macros that both have. */
 
 /* NOLINTNEXTLINE(*reserved-identifier*,cert-dcl*) */
 #define __TARGET_ARCH_arm64
