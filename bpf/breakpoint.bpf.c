@@ -74,7 +74,7 @@ static __always_inline int return_site_at(__u64 address)
 	return NO_SITE;
 }
 
-/* What a hit on that caller's breakpoint takes longer to get here than on the first's. */
+/* How much longer the kernel takes to find that caller's breakpoint than the first one's. */
 static __always_inline __u64 cost_of_reaching(int site)
 {
 	return HIT_VISITS_ALL_BREAKPOINTS ? site * shared.breakpoint_visit_ns :
