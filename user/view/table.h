@@ -17,6 +17,12 @@ enum markup {
 	MARKUP_HTML
 };
 
+/* How much a report or a comparison says. */
+enum verbosity {
+	VERBOSITY_BRIEF, /* the finding, and what bears on it */
+	VERBOSITY_FULL, /* --full */
+};
+
 struct table {
 	FILE *out;
 	enum markup markup;
