@@ -20,6 +20,7 @@ _maplescope_words() {
 	case $command:$3:$2 in
 	*:*:-*) "$1" "$command" --help 2>/dev/null | sed '/^Example/,$d' | grep -oE -- '--[a-z][a-z-]*' && echo --help ;;
 	bench:bench:* | export:--format:*) _maplescope_rows "$1" "$command" ;;
+	report:--format:*) echo text markdown ;;
 	*:--format:*) echo text csv markdown html ;;
 	*:--timing:*) echo auto module breakpoint tracepoint off ;;
 	*:--op:*) echo store gap_search dup_mmap exit_mmap mmap_lock alloc_iova alloc_iova_fast free_iova all ;;

@@ -47,14 +47,16 @@ static struct recording *save_and_load(const struct recording *rec)
 static void show(const struct recording *rec)
 {
 	static void (*const views[])(FILE *, const struct recording *) = {
-		report_print,	   csv_export,		 profile_export,
-		prometheus_export, hgrm_export,		 gobench_export,
-		folded_export,	   folded_counts_export, trace_export,
-		html_export,	   svg_export,		 output_export,
+		csv_export,	      profile_export, prometheus_export,
+		hgrm_export,	      gobench_export, folded_export,
+		folded_counts_export, trace_export,   html_export,
+		svg_export,	      output_export,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(views); i++)
 		views[i](stdout, rec);
+	report_print(stdout, MARKUP_TEXT, VERBOSITY_BRIEF, rec);
+	report_print(stdout, MARKUP_MARKDOWN, VERBOSITY_FULL, rec);
 }
 
 static void compare(const struct recording *base, const struct recording *new)

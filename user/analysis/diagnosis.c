@@ -225,17 +225,22 @@ struct diagnosis diagnose_domain(const struct recording *rec,
 	return found;
 }
 
+bool domain_is_troubled(const struct recording *rec,
+			const struct iova_domain_report *domain)
+{
+	struct diagnosis found = diagnose_domain(rec, domain);
+
+	return found.long_calls || found.allocs_wait || found.frees_wait ||
+	       found.timer_waits || found.others_wait ||
+	       found.queue_contended || found.overflows || found.leaks ||
+	       found.fails;
+}
+
 const struct iova_domain_report *
 find_troubled_domain(const struct recording *rec)
 {
-	for_each_in(domain, rec->details.domains, rec->details.nr_domains) {
-		struct diagnosis found = diagnose_domain(rec, domain);
-
-		if (found.long_calls || found.allocs_wait || found.frees_wait ||
-		    found.timer_waits || found.others_wait ||
-		    found.queue_contended || found.overflows || found.leaks ||
-		    found.fails)
+	for_each_in(domain, rec->details.domains, rec->details.nr_domains)
+		if (domain_is_troubled(rec, domain))
 			return domain;
-	}
 	return NULL;
 }

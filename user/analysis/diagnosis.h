@@ -20,7 +20,10 @@ struct diagnosis {
 struct diagnosis diagnose_domain(const struct recording *rec,
 				 const struct iova_domain_report *domain);
 
-/* The first domain of which any of that is true, or NULL. */
+/* Whether any of that is true of it. */
+bool domain_is_troubled(const struct recording *rec,
+			const struct iova_domain_report *domain);
+/* The first such domain, or NULL. */
 const struct iova_domain_report *
 find_troubled_domain(const struct recording *rec);
 

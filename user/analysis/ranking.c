@@ -6,8 +6,10 @@
 #include "analysis/resolution.h"
 #include "ops/ops.h"
 
-/* An operation that another nests in is left out: its time is mostly that one's. */
-static bool is_ranked(const struct series *series)
+/* With this much of the costliest path's time, another is worth naming beside it. */
+#define CLOSE_RATIO 0.8
+
+bool is_ranked(const struct series *series)
 {
 	const struct operation *op = operation_named(series->key.op);
 
@@ -39,6 +41,11 @@ static struct estimate time_in(const struct recording *rec,
 		each.high_ns = (double)resolution_ns(rec, series);
 	return (struct estimate){ count * each.mean_ns, count * each.low_ns,
 				  count * each.high_ns };
+}
+
+double ranking_time_of(const struct recording *rec, const struct series *series)
+{
+	return time_in(rec, series).mean_ns;
 }
 
 bool ranking_lacks_time_of(const struct recording *rec,
@@ -88,6 +95,22 @@ static const struct series *find_runner_up(const struct recording *rec,
 	return NULL;
 }
 
+static const struct series *find_close_second(const struct recording *rec,
+					      const struct series *costliest)
+{
+	double most = CLOSE_RATIO * time_in(rec, costliest).mean_ns;
+	const struct series *second = NULL;
+
+	recording_for_each_series(rec, series) {
+		if (series != costliest && is_ranked(series) &&
+		    time_in(rec, series).mean_ns > most) {
+			most = time_in(rec, series).mean_ns;
+			second = series;
+		}
+	}
+	return second;
+}
+
 struct ranking rank_series(const struct recording *rec)
 {
 	struct ranking ranking = {};
@@ -127,6 +150,8 @@ struct ranking rank_series(const struct recording *rec)
 				ranking.costliest->count ||
 			unresolved_ns > MOST_MISSING * all_ns;
 		ranking.runner_up = find_runner_up(rec, ranking.costliest);
+		ranking.close_second =
+			find_close_second(rec, ranking.costliest);
 		ranking.runner_up_is_unresolved =
 			ranking.runner_up &&
 			mean_is_unresolved(rec, ranking.runner_up);

@@ -28,11 +28,18 @@ struct ranking {
 	/* One that may take more, for all that was measured; or NULL. */
 	const struct series *runner_up;
 	bool runner_up_is_unresolved; /* and not in doubt for want of samples */
+	const struct series
+		*close_second; /* one that takes nearly as much; or NULL */
 	uint64_t events, untimed_events;
 };
 
 struct ranking rank_series(const struct recording *rec);
 
+/* An operation that another nests in is left out: its time is mostly that one's. */
+bool is_ranked(const struct series *series);
+/* The net time of all its events, measured or else estimated; or NAN. */
+double ranking_time_of(const struct recording *rec,
+		       const struct series *series);
 /* Whether its events are among a ranking's @untimed_events. */
 bool ranking_lacks_time_of(const struct recording *rec,
 			   const struct series *series);

@@ -41,6 +41,16 @@ struct stalls find_stalls(const struct recording *rec,
 	return stalls;
 }
 
+bool series_has_stall(const struct recording *rec, const struct series *series)
+{
+	uint64_t stall_ns = operation_named(series->key.op)->stall_ns;
+	struct stalls stalls = {};
+
+	if (stall_ns)
+		add_series(&stalls, series, threshold_on(rec->clock, stall_ns));
+	return stalls.count;
+}
+
 bool stalls_are_alike(const struct stalls *stalls)
 {
 	return stalls->longest_ns - stalls->shortest_ns <=

@@ -20,6 +20,8 @@ uint64_t threshold_on(enum clock_kind clock, uint64_t ns);
 struct stalls find_stalls(const struct recording *rec,
 			  const struct operation *op);
 
+bool series_has_stall(const struct recording *rec, const struct series *series);
+
 /* Whether the longest can stand for them all. */
 bool stalls_are_alike(const struct stalls *stalls);
 

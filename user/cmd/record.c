@@ -33,7 +33,10 @@ static int save_and_report(const struct record_options *options,
 	recorder_print_interval(recorder);
 	if (options->command || options->interval_ns)
 		putchar('\n');
-	report_print(stdout, run->rec);
+	report_print(stdout, MARKUP_TEXT,
+		     options->reports_in_full ? VERBOSITY_FULL :
+						VERBOSITY_BRIEF,
+		     run->rec);
 	if (capture) {
 		fflush(stdout);
 		capture_file_describe(capture);

@@ -40,6 +40,7 @@ static const char help[] =
 	"When and where:\n"
 	"  -d, --duration TIME   stop after this long, such as 10s, and end the command\n"
 	"  -i, --interval TIME   also print and keep what happened in each interval\n"
+	"      --full            print every row, histogram and caveat, not a summary\n"
 	"  -o, --output FILE     also save the recording\n"
 	"      --capture FILE    also save every store and IOVA call, for 'replay'.\n"
 	"                        It holds user addresses, so only you can read it\n"
@@ -269,6 +270,7 @@ static int parse_each(int argc, char **argv, const char *shown_help,
 		  .then = set_textfile_defaults, .context = options },
 		{ "as-user", .flag = &options->as_invoker,
 		  .then = check_invoker },
+		{ "full", .flag = &options->reports_in_full },
 		{ "untraced", .flag = &options->untraced },
 		{ "rate", .text = &options->rate, .given = &options->untraced,
 		  .then = check_rate_pattern },

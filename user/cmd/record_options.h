@@ -9,7 +9,7 @@ struct record_options {
 	struct trace_options trace;
 	uint64_t duration_ns, interval_ns; /* 0 for none */
 	uint64_t repeat; /* 0 for one run into a file */
-	bool untraced, as_invoker;
+	bool untraced, as_invoker, reports_in_full;
 	int64_t layout; /* -1 for none */
 	const char *rate; /* the pattern, or NULL */
 	const char *textfile; /* or NULL */

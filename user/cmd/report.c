@@ -8,17 +8,44 @@
 #include "view/text/report.h"
 
 static const char help[] =
-	"Usage: maplescope report FILE...\n"
+	"Usage: maplescope report [OPTIONS] FILE...\n"
 	"\n"
-	"Prints recordings that 'maplescope record -o' saved. It needs no privilege.\n"
+	"Prints recordings that 'maplescope record -o' saved: the finding, and the\n"
+	"figures that bear on it. It needs no privilege.\n"
+	"\n"
+	"  --full                print every row, histogram, stack and caveat\n"
+	"  -f, --format FORMAT   text, or markdown for a bug tracker\n"
 	"\n"
 	"Example:\n"
 	"  maplescope report mmap.json\n";
 
+static const struct format {
+	const char *name;
+	enum markup markup;
+} formats[] = {
+	{ "text", MARKUP_TEXT },
+	{ "markdown", MARKUP_MARKDOWN },
+};
+
+static void print_file_name(enum markup markup, const char *path)
+{
+	if (markup == MARKUP_TEXT)
+		text_wrap(stdout, "file     ", "%s", path);
+	else
+		print_title(stdout, markup, "File: %s", path);
+}
+
 int cmd_report(int argc, char **argv)
 {
-	int status =
-		options_parse(argc, argv, NO_OPTIONS, OPTIONS_ANYWHERE, help);
+	bool is_full = false;
+	int format = 0;
+	const struct option_row rows[] = {
+		{ "full", .flag = &is_full },
+		{ "format", 'f', .choices = CHOICES(formats),
+		  .choice = &format },
+		{},
+	};
+	int status = options_parse(argc, argv, rows, OPTIONS_ANYWHERE, help);
 
 	if (status >= 0)
 		return status;
@@ -36,8 +63,9 @@ int cmd_report(int argc, char **argv)
 		if (i > optind)
 			putchar('\n');
 		if (argc - optind > 1)
-			text_wrap(stdout, "file     ", "%s", argv[i]);
-		report_print(stdout, rec);
+			print_file_name(formats[format].markup, argv[i]);
+		report_print(stdout, formats[format].markup,
+			     is_full ? VERBOSITY_FULL : VERBOSITY_BRIEF, rec);
 		if (*recording_unknown_members(rec))
 			notice("%s has members that this maplescope does not know (%s); a newer one may show them",
 			       argv[i], recording_unknown_members(rec));

@@ -220,6 +220,20 @@ double coverage_lost_ratio(const struct recording *rec,
 	return seen > 0 ? lost / seen : INFINITY;
 }
 
+enum coverage coverage_of_group(const struct recording *rec,
+				const struct series_key *group)
+{
+	bool all_complete = true, all_unobservable = true;
+
+	for_each_in_group(rec, group, series) {
+		all_complete &= series->coverage == COVERAGE_COMPLETE;
+		all_unobservable &= series->coverage == COVERAGE_NONE;
+	}
+	if (all_unobservable)
+		return COVERAGE_NONE;
+	return all_complete ? COVERAGE_COMPLETE : COVERAGE_PARTIAL;
+}
+
 bool coverage_group_is_partial(const struct recording *rec,
 			       const struct series_key *group)
 {

@@ -28,6 +28,9 @@ double coverage_lost_events(const struct recording *rec,
 double coverage_lost_ratio(const struct recording *rec,
 			   const struct series *series);
 
+/* Complete, or none, if that is true of all its series; else partial. */
+enum coverage coverage_of_group(const struct recording *rec,
+				const struct series_key *group);
 /* Whether the sum of a group's counts is only a lower bound. */
 bool coverage_group_is_partial(const struct recording *rec,
 			       const struct series_key *group);

@@ -14,6 +14,10 @@
 /* In a sum's list of clocksources, for runs that name none. */
 #define UNKNOWN_CLOCKSOURCE "unknown"
 
+/* Notes are only text, so these words are all that tells two kinds of them apart. */
+#define SUBSTITUTE_SOURCE_PHRASE " source was used in place of "
+#define ENGINE_NOTE_START "Engine %s is "
+
 /* A kernel build option: CONFIG_PREEMPT and "y". */
 struct kernel_option {
 	char *name, *value;

@@ -9,6 +9,9 @@
 #include "trace/session.h"
 #include "trace/source/source.h"
 
+/* A search that finds a gap near the last one takes under a thousandth of this. */
+#define STALL_NS 1000000
+
 const struct op_total iova_total = {
 	.name = "iova",
 	.title = "all alloc_iova and free_iova calls",
@@ -42,8 +45,8 @@ const char *describe_iova_request(struct session *session, const uint64_t *args)
 }
 
 static const struct op_path paths[] = {
-	{ .name = "ok" },
-	{ .name = "failed" },
+	{ .name = "ok", .is_featured = true },
+	{ .name = "failed", .is_featured = true },
 	{ .name = UNKNOWN_PATH },
 	{},
 };
@@ -88,6 +91,10 @@ const struct operation alloc_iova_operation = {
 	.paths = paths,
 	.nests_in = &alloc_iova_fast_operation,
 	.total = &iova_total,
+	.stall_ns = STALL_NS,
+	.stall_title = "The IOVA allocator",
+	.stall_advice =
+		"Record with --slow 100us to find the device and the cause.",
 	.unknown_means_missed = true,
 	.count_loss = "unseen_allocations",
 	.sources = &iova_sources,

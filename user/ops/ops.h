@@ -51,6 +51,8 @@ struct op_path {
 	const char *abbreviation; /* for the table of a layout sweep */
 	/* The kernel function behind it, if that is not the operation's. */
 	const char *function;
+	/* Readers come for it, so even a brief report draws its histogram. */
+	bool is_featured;
 	/* It fires no tracepoint, so that source sees only some such events. */
 	bool has_no_tracepoint;
 	/* It never calls an operation that nests in this one. */
@@ -74,6 +76,7 @@ struct operation {
 	/* A call that takes this long is a stall, and leads the report; 0 if none does. */
 	uint64_t stall_ns;
 	const char *stall_title; /* what stalled: "The gap search" */
+	const char *stall_advice; /* optional: how to find the cause of one */
 
 	/* It is recorded only if --op names it, or says "all". */
 	bool on_request;

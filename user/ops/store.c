@@ -30,12 +30,14 @@ static const struct op_tree trees[] = {
 
 static const struct op_path paths[] = {
 	[PATH_EXACT_FIT] = { "exact_fit", "fit", .has_no_tracepoint = true },
-	[PATH_APPEND] = { "append", "app", .function = "mas_wr_append" },
+	[PATH_APPEND] = { "append", "app", .function = "mas_wr_append",
+			  .is_featured = true },
 	[PATH_SLOT_STORE] = { "slot_store", "slot",
 			      .function = "mas_wr_slot_store" },
 	[PATH_NODE_STORE] = { "node_store", "node",
 			      .function = "mas_wr_node_store" },
-	[PATH_SPLIT] = { "split", "split", .function = "mas_wr_split" },
+	[PATH_SPLIT] = { "split", "split", .function = "mas_wr_split",
+			 .is_featured = true },
 	[PATH_REBALANCE] = { "rebalance", "rebal",
 			     .function = "mas_wr_rebalance" },
 	[PATH_SPANNING] = { "spanning", "span",

@@ -111,8 +111,9 @@ void attempt_add_note(const struct attempt *attempt, struct recording *rec)
 			100 * AFFORDABLE_FRACTION, attempt->why.cause,
 			attempt->why.remedy);
 	else
-		recording_add_note(
-			rec, "The %s source was used in place of %s: %s; %s.",
-			used->name, attempt->passed_over->name,
-			attempt->why.cause, attempt->why.remedy);
+		recording_add_note(rec,
+				   "The %s" SUBSTITUTE_SOURCE_PHRASE
+				   "%s: %s; %s.",
+				   used->name, attempt->passed_over->name,
+				   attempt->why.cause, attempt->why.remedy);
 }

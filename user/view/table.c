@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,13 +8,20 @@
 #include "base/text.h"
 #include "view/table.h"
 
+/* Within a word, as in mas_walk, an underscore starts no emphasis. */
+static bool is_markdown_syntax(char before, char letter)
+{
+	return strchr("\\`*[]<>|&~#", letter) ||
+	       (letter == '_' && !isalnum((unsigned char)before));
+}
+
 void markup_text(FILE *out, enum markup markup, const char *text)
 {
-	for (; *text; text++) {
+	for (char before = ' '; *text; before = *text++) {
 		if (markup == MARKUP_HTML && strchr("<>&\"'", *text))
 			fprintf(out, "&#%d;", *text);
 		else if (markup == MARKUP_MARKDOWN &&
-			 strchr("\\`*[]<>|&~", *text))
+			 is_markdown_syntax(before, *text))
 			fprintf(out, "\\%c", *text);
 		else
 			fputc(*text, out);
@@ -53,6 +61,29 @@ void print_paragraph(FILE *out, enum markup markup, const char *fmt, ...)
 	va_end(args);
 }
 
+void print_title(FILE *out, enum markup markup, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	print_block(out, markup, false, vphrase(fmt, args));
+	va_end(args);
+	if (markup == MARKUP_MARKDOWN)
+		fputc('\n', out);
+}
+
+void print_gap(FILE *out, enum markup markup)
+{
+	if (markup != MARKUP_HTML)
+		fputc('\n', out);
+}
+
+void print_fence(FILE *out, enum markup markup)
+{
+	if (markup == MARKUP_MARKDOWN)
+		fputs("```\n", out);
+}
+
 void print_note(FILE *out, enum markup markup, const char *fmt, ...)
 {
 	va_list args;
@@ -78,9 +109,13 @@ static void markdown_row(const struct table *table,
 			 const char *cells[MAX_COLUMNS])
 {
 	for (int i = 0; table->widths[i]; i++) {
+		const char *cell = cells[i] ?: "";
+
 		fputs("| ", table->out);
-		markup_text(table->out, MARKUP_MARKDOWN,
-			    cells[i] ? cells[i] : "");
+		/* Markdown would drop the spaces that set a part under its whole. */
+		for (; *cell == ' '; cell++)
+			fputs("&ensp;", table->out);
+		markup_text(table->out, MARKUP_MARKDOWN, cell);
 		fputc(' ', table->out);
 	}
 	fputs("|\n", table->out);

@@ -43,8 +43,19 @@ void table_end(struct table *table);
 void markup_text(FILE *out, enum markup markup, const char *text);
 void print_paragraph(FILE *out, enum markup markup, const char *fmt, ...)
 	PRINTF_LIKE(3, 4);
+/* A paragraph that names the table or the list below it. */
+void print_title(FILE *out, enum markup markup, const char *fmt, ...)
+	PRINTF_LIKE(3, 4);
 /* A paragraph that is set off as a list item. */
 void print_note(FILE *out, enum markup markup, const char *fmt, ...)
 	PRINTF_LIKE(3, 4);
+
+/* The space between two parts. */
+void print_gap(FILE *out, enum markup markup);
+/*
+ * In Markdown, lines of text between two of these keep their layout. So that they
+ * stay text, each must start with our own words or be indented by four spaces.
+ */
+void print_fence(FILE *out, enum markup markup);
 
 #endif

@@ -13,6 +13,17 @@ const char *const clock_meanings[NR_CLOCK_KINDS] = {
 		"durations are instruction counts, not time",
 };
 
+const char *clock_quantity(enum clock_kind clock)
+{
+	static const char *const quantities[NR_CLOCK_KINDS] = {
+		[CLOCK_KIND_NATIVE] = "time",
+		[CLOCK_KIND_EMULATED] = "emulated time",
+		[CLOCK_KIND_INSTRUCTIONS] = "instructions",
+	};
+
+	return quantities[clock];
+}
+
 const char *clock_unit(enum clock_kind clock)
 {
 	return clock == CLOCK_KIND_INSTRUCTIONS ? "instructions" : "ns";
@@ -145,6 +156,30 @@ const char *path_name(const struct series_key *key)
 	if (operation_named(key->op)->paths_stand_alone)
 		return phrase("%s", key->path);
 	return phrase("%s %s", key->op, key->path);
+}
+
+/* "vma", or "v6_12 other" */
+static const char *place_name(const struct series_key *key)
+{
+	if (!strcmp(key->engine, KERNEL_ENGINE))
+		return phrase("%s", key->tree);
+	return phrase("%s %s", key->engine, key->tree);
+}
+
+const char *path_with_place(const struct series_key *key)
+{
+	return phrase("%s (%s)", path_name(key), place_name(key));
+}
+
+const char *function_with_place(const struct series *series)
+{
+	const struct series_key *key = &series->key;
+	const struct operation *op = operation_named(key->op);
+
+	if (op_path_named(op, key->path)->function)
+		return phrase("%s (%s)", series->function, place_name(key));
+	return phrase("%s (%s, %s)", series->function, place_name(key),
+		      key->path);
 }
 
 const char *group_title(const struct series_key *key)

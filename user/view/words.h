@@ -34,6 +34,10 @@ const char *percentile_text(enum clock_kind clock, const struct hist *hist,
 const char *series_name(const struct series_key *key);
 /* "split", or "alloc_iova ok" */
 const char *path_name(const struct series_key *key);
+/* "mas_wr_split (vma)", or "alloc_iova (rbtree, failed)" */
+const char *function_with_place(const struct series *series);
+/* "split (vma)", or "append (v6_12 other)" */
+const char *path_with_place(const struct series_key *key);
 /* "Stores to address spaces (vma)" */
 const char *group_title(const struct series_key *key);
 
@@ -48,6 +52,8 @@ const char *list_series(const struct recording *rec, series_namer *name_of,
 /* Adds @more to *@text, which starts as "", unless it is empty. */
 void append_sentences(const char **text, const char *more);
 
+/* "time", "emulated time" or "instructions" */
+const char *clock_quantity(enum clock_kind clock);
 /* "ns" or "instructions" */
 const char *clock_unit(enum clock_kind clock);
 /* " (tsc, step 1ns)", or as much of that as is known. */

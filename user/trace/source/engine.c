@@ -171,7 +171,7 @@ static void engine_finish(struct probe *probe, struct recording *rec)
 			calls_remedy(probe));
 	calls_finish(probe, rec);
 	recording_add_note(
-		rec, "Engine %s is %s.%s", engine->name, engine->source,
+		rec, ENGINE_NOTE_START "%s.%s", engine->name, engine->source,
 		engine->flags & MS_ENGINE_SHEAF_SHIM ?
 			" A stand-in serves its slab sheaves, so its node allocation cost is not the kernel's." :
 			"");

@@ -11,13 +11,7 @@
 
 static const char *duration_label(const struct canvas *canvas)
 {
-	static const char *const labels[NR_CLOCK_KINDS] = {
-		[CLOCK_KIND_NATIVE] = "raw time",
-		[CLOCK_KIND_EMULATED] = "raw emulated time",
-		[CLOCK_KIND_INSTRUCTIONS] = "raw instructions",
-	};
-
-	return labels[canvas->clock];
+	return phrase("raw %s", clock_quantity(canvas->clock));
 }
 
 void plot_bars(struct canvas *canvas, const char *title,

@@ -9,6 +9,7 @@
 #include "analysis/replays.h"
 #include "view/chart/plots.h"
 #include "view/export/exports.h"
+#include "view/export/page.h"
 #include "view/text/comparison.h"
 
 static int sides_shown(const struct comparison *cmp)
@@ -109,9 +110,6 @@ static void plot_mix(struct canvas *canvas, const struct comparison *cmp)
 
 static void plot_overlays(struct canvas *canvas, const struct comparison *cmp)
 {
-	page_heading(
-		canvas->out,
-		"Durations of the timed events, over all the runs of each side");
 	for_each_item_of(cmp, ITEM_SERIES, item) {
 		const struct curve curves[] = {
 			{ "base", &item->sides[BASE].pooled },
@@ -157,21 +155,20 @@ static void print_body(FILE *out, const struct comparison *cmp)
 		plot_layouts(&canvas, &base->sweep, &new->sweep);
 	if (cmp->same_clock)
 		plot_overlays(&canvas, cmp);
-	page_heading(out, "The figures");
 	comparison_table(out, MARKUP_HTML, cmp);
 	if (layouts) {
-		page_heading(out, "Layouts");
 		comparison_layouts(out, MARKUP_HTML, cmp);
 	}
 }
 
 void comparisons_html(FILE *out, struct comparison *const all[], size_t count)
 {
-	page_begin(out, "comparison", comparison_finding(all[0]));
+	struct page page;
+
+	page_begin(&page, out, "comparison");
 	for (size_t i = 0; i < count; i++) {
-		if (i)
-			page_finding(out, comparison_finding(all[i]));
+		page_finding(&page, comparison_finding(all[i]));
 		print_body(out, all[i]);
 	}
-	page_end(out);
+	page_end(&page);
 }

@@ -25,11 +25,4 @@ void csv_text(FILE *out, const char *text);
 /* The first four cells of a row. */
 void csv_key(FILE *out, const struct series_key *key);
 
-/* The frame of an HTML report: one file, which loads nothing. */
-void page_begin(FILE *out, const char *title, const char *finding);
-/* For a further part that has a finding of its own. */
-void page_finding(FILE *out, const char *finding);
-void page_heading(FILE *out, const char *text);
-void page_end(FILE *out);
-
 #endif

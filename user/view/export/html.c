@@ -1,168 +1,118 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A recording as a page, or its charts as one SVG file. */
+/* A recording as a page. */
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/text.h"
-#include "view/chart/plots.h"
+#include "analysis/diagnosis.h"
+#include "analysis/essentials.h"
+#include "view/chart/recording_plots.h"
 #include "view/export/exports.h"
+#include "view/export/page.h"
 #include "view/text/profile.h"
 #include "view/text/report.h"
 
-static bool lacks_durations(const struct recording *rec,
-			    const struct series *series)
+/* Of the page's present part. */
+#define CANVAS(page, rec) \
+	(&(struct canvas){ .out = (page)->out, .clock = (rec)->clock })
+
+static void print_first_screen(struct page *page, const struct recording *rec)
 {
-	return series->hist.timed < series->count ||
-	       coverage_has_loss(rec, series);
+	page_finding(page, recording_finding(rec));
+	page_subject(page, phrase("%s, on %s. The clock is %s: %s.",
+				  rec->command ?: rec->target,
+				  rec->kernel.release, clock_names[rec->clock],
+				  clock_meanings[rec->clock]));
+	plot_profile(CANVAS(page, rec), &rec->profile);
+	plot_paths(CANVAS(page, rec), rec);
 }
 
-static struct bar_row mix_row(const struct recording *rec,
-			      const struct series *series)
+static void print_histograms(struct page *page, const struct recording *rec)
 {
-	uint64_t total = recording_group_count(rec, &series->key);
-	bool has_loss = coverage_group_has_loss(rec, &series->key);
-	const char *share = rough_share_text(series->count, total, has_loss);
-	const char *events = short_count_text(series->count, has_loss ? 6 : 7);
+	bool has_section = false;
 
-	events = at_least(events, series->coverage == COVERAGE_PARTIAL);
-	return (struct bar_row){ .name = series->key.path,
-				 .values = { phrase("%s (%s)", share, events) },
-				 .sizes = { (double)series->count, NAN } };
-}
-
-static void plot_group(struct canvas *canvas, const struct recording *rec,
-		       const struct series_key *group)
-{
-	struct bar_row *rows = xcalloc(rec->nr_series, sizeof(*rows));
-	struct curve *curves = xcalloc(rec->nr_series, sizeof(*curves));
-	size_t count = 0;
-
-	for_each_in_group(rec, group, series) {
-		const char *star = lacks_durations(rec, series) ? "*" : "";
-
-		if (!series->count)
+	recording_for_each_series(rec, series) {
+		if (!histogram_is_essential(rec, series))
 			continue;
-		rows[count] = mix_row(rec, series);
-		curves[count].name = phrase("%s%s", series->key.path, star);
-		curves[count++].hist = &series->hist;
+		if (!has_section)
+			page_section(page, FOLD_OPEN, "Latency histograms");
+		has_section = true;
+		plot_series(CANVAS(page, rec), rec, series);
 	}
-	if (count > 1)
-		plot_bars(canvas, phrase("Path mix: %s", group_title(group)),
-			  rows, count);
-	plot_percentiles(canvas, group_title(group), curves, count);
-	plot_heat(canvas, rec, group);
-	for_each_in_group(rec, group, series) {
-		const char *title =
-			phrase("%s: %s", series->key.path, series->function);
-
-		if (lacks_durations(rec, series))
-			title = phrase("%s (*not all timed)", title);
-		plot_distributions(canvas, title,
-				   &(struct curve){ NULL, &series->hist }, 1);
-	}
-	free(rows);
-	free(curves);
 }
 
-static void plot_profile(struct canvas *canvas, const struct profile *profile)
+static void print_caveats(struct page *page, const struct recording *rec)
 {
-	struct profile summary = profile_summary(profile, BY_ACTIVITY);
-	struct bar_row *rows = xcalloc(summary.nr_rows + 1, sizeof(*rows));
-	struct sampled cpu = profile_totals(profile).cpu;
-	size_t count = 0;
-
-	for (enum realm realm = 0; realm < REALM_PROBE; realm++) {
-		for_each_profile_row(&summary, row) {
-			if (row->key.realm != realm)
-				continue;
-			rows[count++] = (struct bar_row){
-				phrase("%s%s",
-				       realm == REALM_TREE ? "tree: " : "",
-				       row->key.activity),
-				{ phrase("%s (%s)",
-					 profile_share_text(row->sampled, cpu),
-					 profile_interval_text(row->sampled,
-							       cpu)) },
-				{ (double)row->sampled.cpu_ns, NAN }
-			};
-		}
-	}
-	if (cpu.samples >= LEAST_PROFILE_SAMPLES)
-		plot_bars(canvas, "CPU time by activity, with 95% intervals",
-			  rows, count);
-	free(rows);
-	profile_free(&summary);
+	page_section(page, FOLD_OPEN, "How to read the figures");
+	empty_groups_print(page->out, MARKUP_HTML, rec);
+	profile_caveats_print(page->out, MARKUP_HTML, VERBOSITY_BRIEF, rec);
+	report_legend(page->out, MARKUP_HTML, rec);
+	caveats_print(page->out, MARKUP_HTML, VERBOSITY_BRIEF, rec);
 }
 
-/* The finding that the headline had no room for. */
-static void print_second_finding(FILE *out, const struct recording *rec)
+static void print_groups(struct page *page, const struct recording *rec)
 {
-	const char *answer = recording_answer(rec);
+	const struct series *leading = leading_series(rec);
 
-	if (answer)
-		print_paragraph(
-			out, MARKUP_HTML, "%s",
-			strcmp(answer, recording_headline(rec)) ?
-				answer :
-				phrase("Of the calls that were probed: %s",
-				       series_finding(rec)));
+	recording_for_each_series(rec, series) {
+		const struct series_key *group = &series->key;
+		bool leads = leading && series_same_group(&leading->key, group);
+
+		if (!recording_leads_group(rec, series) ||
+		    !recording_group_count(rec, group))
+			continue;
+		page_section(page, leads ? FOLD_OPEN : FOLD_CLOSED,
+			     group_title(group));
+		report_group(page->out, MARKUP_HTML, rec, group);
+		plot_group(CANVAS(page, rec), rec, group);
+	}
+}
+
+static void print_culprits(struct page *page, const struct recording *rec)
+{
+	if (!rec->details.nr_culprits && !rec->details.slow_ns)
+		return;
+	page_section(page, FOLD_CLOSED, "Who caused it");
+	plot_flames(CANVAS(page, rec), rec);
+	processes_print(page->out, MARKUP_HTML, VERBOSITY_FULL, rec);
+	slow_events_print(page->out, MARKUP_HTML, VERBOSITY_FULL, rec);
+}
+
+static void print_method(struct page *page, const struct recording *rec)
+{
+	page_section(page, FOLD_CLOSED, "How it was measured");
+	report_heading(page->out, MARKUP_HTML, VERBOSITY_FULL, rec);
+	print_paragraph(page->out, MARKUP_HTML, "%s", ranking_finding(rec));
+	caveats_print(page->out, MARKUP_HTML, VERBOSITY_FULL, rec);
 }
 
 void html_export(FILE *out, const struct recording *rec)
 {
-	struct canvas canvas = { .out = out, .clock = rec->clock };
+	size_t troubled_domains = 0;
+	struct page page;
 
-	page_begin(out, rec->command ? rec->command : rec->target,
-		   recording_headline(rec));
-	print_second_finding(out, rec);
-	report_heading(out, MARKUP_HTML, rec);
-	report_legend(out, MARKUP_HTML, rec);
-	caveats_print(out, MARKUP_HTML, rec);
-	if (rec->profile.event || rec->profile.limit) {
-		page_heading(out, "Where the CPU time went");
-		profile_print(out, MARKUP_HTML, rec);
-		plot_profile(&canvas, &rec->profile);
+	page_begin(&page, out, rec->command ?: rec->target);
+	print_first_screen(&page, rec);
+	print_histograms(&page, rec);
+	if (find_troubled_domain(rec)) {
+		page_section(&page, FOLD_OPEN, "IOVA domains in trouble");
+		troubled_domains =
+			domains_print_some(page.out, MARKUP_HTML, rec, true);
 	}
-	if (rec->nr_footprints)
-		page_heading(out, FOOTPRINTS_TITLE);
-	footprints_print(out, MARKUP_HTML, rec);
-	if (rec->details.nr_domains)
-		page_heading(out, "IOVA domains");
-	domains_print(out, MARKUP_HTML, rec);
-	recording_for_each_series(rec, series) {
-		if (!recording_leads_group(rec, series) ||
-		    !recording_group_count(rec, &series->key))
-			continue;
-		page_heading(out, group_title(&series->key));
-		report_group(out, MARKUP_HTML, rec, &series->key);
-		plot_group(&canvas, rec, &series->key);
+	print_caveats(&page, rec);
+	if (profile_totals(&rec->profile).cpu.samples >=
+	    LEAST_PROFILE_SAMPLES) {
+		page_section(&page, FOLD_CLOSED, "Where the CPU time went");
+		profile_print(page.out, MARKUP_HTML, VERBOSITY_FULL, rec);
 	}
-	if (rec->details.nr_culprits || rec->details.slow_ns)
-		page_heading(out, "Who caused it");
-	plot_flames(&canvas, rec);
-	processes_print(out, MARKUP_HTML, rec);
-	slow_events_print(out, MARKUP_HTML, rec);
-	page_end(out);
-}
-
-void svg_export(FILE *out, const struct recording *rec)
-{
-	char *body;
-	struct canvas canvas = { .out = text_stream(&body),
-				 .clock = rec->clock,
-				 .sheet = true };
-
-	plot_profile(&canvas, &rec->profile);
-	recording_for_each_series(rec, series)
-		if (recording_leads_group(rec, series))
-			plot_group(&canvas, rec, &series->key);
-	plot_flames(&canvas, rec);
-	fclose(canvas.out);
-	fprintf(out,
-		"<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"chart\" width=\"%d\" height=\"%d\">\n"
-		"<rect class=\"back\" width=\"100%%\" height=\"100%%\"/>\n%s</svg>\n",
-		2 * CHART_WIDTH, canvas.bottom, body);
-	free(body);
+	print_groups(&page, rec);
+	if (rec->nr_footprints) {
+		page_section(&page, FOLD_CLOSED, FOOTPRINTS_TITLE);
+		footprints_print(page.out, MARKUP_HTML, rec);
+	}
+	print_culprits(&page, rec);
+	if (rec->details.nr_domains > troubled_domains) {
+		page_section(&page, FOLD_CLOSED,
+			     "IOVA domains where nothing stands out");
+		domains_print_some(page.out, MARKUP_HTML, rec, false);
+	}
+	print_method(&page, rec);
+	page_end(&page);
 }

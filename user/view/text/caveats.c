@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
+#include "analysis/essentials.h"
 #include "analysis/figures.h"
 #include "model/coverage.h"
 #include "ops/ops.h"
@@ -13,12 +14,26 @@ static bool same_limit(const struct series *a, const struct series *b)
 	       a->coverage == b->coverage;
 }
 
-static bool is_first_with_limit(const struct recording *rec,
-				const struct series *series)
+/* The series that have the same limit as @limited, as far as a report names them. */
+struct limit_list {
+	const struct recording *rec;
+	enum verbosity verbosity;
+	const struct series *limited;
+};
+
+static bool is_listed(const struct limit_list *list,
+		      const struct series *series)
 {
-	recording_for_each_series(rec, other)
-		if (same_limit(other, series))
-			return other == series;
+	return same_limit(series, list->limited) &&
+	       (list->verbosity == VERBOSITY_FULL ||
+		limit_is_essential(list->rec, series));
+}
+
+static bool leads_its_list(const struct limit_list *list)
+{
+	recording_for_each_series(list->rec, series)
+		if (is_listed(list, series))
+			return series == list->limited;
 	return false;
 }
 
@@ -37,32 +52,60 @@ static bool limits_all_of(const struct recording *rec,
 	return true;
 }
 
-/* A path that shares @limited's limit, or its operation if all its paths do. */
+/* A path of the list, or its operation if all its paths do. */
 static const char *name_if_limited(const struct recording *rec,
 				   const struct series *series,
-				   const void *limited)
+				   const void *context)
 {
-	if (!same_limit(series, limited))
+	const struct limit_list *list = context;
+
+	if (!is_listed(list, series))
 		return NULL;
-	if (limits_all_of(rec, limited, series->key.op))
+	if (limits_all_of(rec, list->limited, series->key.op))
 		return series->key.op;
 	return path_name(&series->key);
 }
 
-static void print_limit(FILE *out, enum markup markup,
-			const struct recording *rec,
-			const struct series *series)
+static const char *limit_text(const struct limit_list *list)
 {
 	static const char *const consequences[NR_COVERAGES] = {
 		[COVERAGE_COMPLETE] = "",
 		[COVERAGE_PARTIAL] = " (counts are lower bounds)",
 		[COVERAGE_NONE] = " (unobservable)",
 	};
+	const struct series *series = list->limited;
 
-	print_note(out, markup, "%s%s: %s; %s.",
-		   list_series(rec, name_if_limited, series),
-		   consequences[series->coverage], series->limit,
-		   series->remedy);
+	return phrase("%s%s: %s", list_series(list->rec, name_if_limited, list),
+		      consequences[series->coverage], series->limit);
+}
+
+/* Whether the limits of the two go in one note, which gives their remedy once. */
+static bool share_a_note(enum verbosity verbosity, const struct series *a,
+			 const struct series *b)
+{
+	return verbosity == VERBOSITY_BRIEF ? !strcmp(a->remedy, b->remedy) :
+					      same_limit(a, b);
+}
+
+/* Prints nothing if the note of @first's limit is an earlier series' to print. */
+static void print_limits_with(FILE *out, enum markup markup,
+			      enum verbosity verbosity,
+			      const struct recording *rec,
+			      const struct series *first)
+{
+	const char *text = "";
+
+	recording_for_each_series(rec, series) {
+		struct limit_list list = { rec, verbosity, series };
+
+		if (!leads_its_list(&list) ||
+		    !share_a_note(verbosity, series, first))
+			continue;
+		if (!*text && series != first)
+			return;
+		phrase_append(&text, ". ", limit_text(&list));
+	}
+	print_note(out, markup, "%s; %s.", text, first->remedy);
 }
 
 static void print_estimate(FILE *out, enum markup markup,
@@ -93,6 +136,35 @@ static void print_estimate(FILE *out, enum markup markup,
 		count_text(series->samples), doubt);
 }
 
+static const char *name_with_estimate(const struct recording *rec,
+				      const struct series *series,
+				      const void *unused)
+{
+	struct estimate cost;
+
+	if (!estimate_is_essential(series) || !series_estimate(series, &cost))
+		return NULL;
+	return phrase("%s %s (%s to %s%s)", path_with_place(&series->key),
+		      duration_text(rec->clock, cost.mean_ns),
+		      duration_text(rec->clock, cost.low_ns),
+		      duration_text(rec->clock, cost.high_ns),
+		      coverage_has_loss(rec, series) ?
+			      "; too high, as some stores were lost" :
+			      "");
+}
+
+static void print_useful_estimates(FILE *out, enum markup markup,
+				   const struct recording *rec)
+{
+	const char *list = list_series(rec, name_with_estimate, NULL);
+
+	if (*list)
+		print_note(
+			out, markup,
+			"Estimated means, from clock samples, with 95%% intervals: %s.",
+			list);
+}
+
 /* What only a newer maplescope understands. */
 static void print_unknown(FILE *out, enum markup markup,
 			  const struct recording *rec)
@@ -109,7 +181,8 @@ static void print_unknown(FILE *out, enum markup markup,
 			ops);
 }
 
-static void print_losses(FILE *out, enum markup markup,
+/* Returns whether the recording is known to have lost nothing. */
+static bool print_losses(FILE *out, enum markup markup,
 			 const struct recording *rec)
 {
 	bool any = false;
@@ -125,26 +198,48 @@ static void print_losses(FILE *out, enum markup markup,
 	recording_for_each_series(rec, series)
 		any |= coverage_has_loss(rec, series);
 	/* What a replay's capture lost is in its notes. */
-	if (!any && !rec->replay.batch)
-		print_note(out, markup, "No events were lost.");
+	return !any && !rec->replay.batch;
 }
 
-void caveats_print(FILE *out, enum markup markup, const struct recording *rec)
+static void print_ending(FILE *out, enum markup markup,
+			 enum verbosity verbosity, bool lost_nothing)
 {
-	recording_for_each_series(rec, series)
-		print_estimate(out, markup, rec, series);
+	const char *text = "";
+
+	if (lost_nothing)
+		append_sentences(&text, "No events were lost.");
+	if (verbosity == VERBOSITY_BRIEF && markup != MARKUP_HTML)
+		append_sentences(
+			&text, "This is a summary; --full prints everything.");
+	if (*text)
+		print_note(out, markup, "%s", text);
+}
+
+void caveats_print(FILE *out, enum markup markup, enum verbosity verbosity,
+		   const struct recording *rec)
+{
+	bool is_full = verbosity == VERBOSITY_FULL;
+
+	if (is_full)
+		recording_for_each_series(rec, series)
+			print_estimate(out, markup, rec, series);
+	else
+		print_useful_estimates(out, markup, rec);
 	for_each_operation(op)
-		if (op->remark && op->remark(rec))
+		if (op->remark && op->remark(rec) &&
+		    (is_full || remark_is_essential(rec, op->name)))
 			print_note(out, markup, "%s", op->remark(rec));
 	recording_for_each_series(rec, series)
-		if (is_first_with_limit(rec, series))
-			print_limit(out, markup, rec, series);
-	for (size_t i = 0; i < rec->nr_notes; i++)
-		print_note(out, markup, "%s", rec->notes[i]);
+		if (leads_its_list(
+			    &(struct limit_list){ rec, verbosity, series }))
+			print_limits_with(out, markup, verbosity, rec, series);
+	for_each_in(note, rec->notes, rec->nr_notes)
+		if (is_full || note_is_essential(rec, *note))
+			print_note(out, markup, "%s", *note);
 	if (recording_mixes_clocksources(rec))
 		print_note(
 			out, markup,
 			"The merged runs had different clocksources, so each percentile mixes unlike durations.");
 	print_unknown(out, markup, rec);
-	print_losses(out, markup, rec);
+	print_ending(out, markup, verbosity, print_losses(out, markup, rec));
 }

@@ -1,25 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The note on paths that last only a few steps of the clock. */
 
-#include <string.h>
-
 #include "analysis/coarse_clock.h"
 #include "view/text/report.h"
 #include "view/words.h"
-
-/* "append (vma)", or "append (v6_12 other)" */
-static const char *name_with_place(const struct series_key *key)
-{
-	if (!strcmp(key->engine, KERNEL_ENGINE))
-		return phrase("%s (%s)", path_name(key), key->tree);
-	return phrase("%s (%s %s)", path_name(key), key->engine, key->tree);
-}
 
 static const char *name_with_mean(const struct recording *rec,
 				  const struct series *series,
 				  const void *unused)
 {
-	const char *name = name_with_place(&series->key);
+	const char *name = path_with_place(&series->key);
 	struct fine_mean mean;
 
 	if (!find_fine_mean(rec, series, &mean))
@@ -43,7 +33,7 @@ static const char *name_if_too_few(const struct recording *rec,
 	if (!step_is_too_coarse(rec, series) ||
 	    find_fine_mean(rec, series, &mean))
 		return NULL;
-	return name_with_place(&series->key);
+	return path_with_place(&series->key);
 }
 
 void coarse_clock_print(FILE *out, enum markup markup,

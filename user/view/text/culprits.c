@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/essentials.h"
 #include "analysis/resolution.h"
 #include "base/text.h"
 #include "model/coverage.h"
@@ -32,23 +33,26 @@ static const char *frame_text(const struct stack_frame *frame)
 	return phrase("%s%s%s", frame->function, offset, place);
 }
 
+static void print_frame(FILE *out, enum markup markup, const char *line)
+{
+	if (markup == MARKUP_HTML) {
+		markup_text(out, markup, line);
+		fputc('\n', out);
+	} else {
+		text_wrap(out, "      ", "%s", line);
+	}
+}
+
 void stack_print(FILE *out, enum markup markup, const struct call_stack *stack,
 		 const char *function)
 {
 	fputs(markup == MARKUP_HTML ? "<pre>" : "", out);
-	for (size_t i = stack->depth; i--;) {
-		const char *line = frame_text(&stack->frames[i]);
-
-		if (markup == MARKUP_TEXT) {
-			text_wrap(out, "      ", "%s", line);
-		} else {
-			markup_text(out, markup, line);
-			fputc('\n', out);
-		}
-	}
-	fputs(markup == MARKUP_TEXT ? "      " : "", out);
-	markup_text(out, markup, function);
-	fputs(markup == MARKUP_HTML ? "</pre>\n" : "\n", out);
+	print_fence(out, markup);
+	for (size_t i = stack->depth; i--;)
+		print_frame(out, markup, frame_text(&stack->frames[i]));
+	print_frame(out, markup, function);
+	print_fence(out, markup);
+	fputs(markup == MARKUP_HTML ? "</pre>\n" : "", out);
 }
 
 static double net_mean_ns(const struct series *series,
@@ -108,41 +112,53 @@ static const char *share_of(const struct recording *rec,
 				coverage_has_loss(rec, series));
 }
 
-static void print_spent(FILE *out, const struct recording *rec,
-			const struct series *series, const struct spent *spent)
+static const char *spent_text(const struct recording *rec,
+			      const struct series *series,
+			      const struct spent *spent)
 {
-	fprintf(out, "  %s events (%s)",
-		count_of(rec, series, spent, "stack_table_full"),
-		share_of(rec, series, spent));
+	const char *time = "";
+
 	if (spent->timed)
-		fprintf(out, ", %s of the time, net mean %s",
-			share_text(spent->sum_ns, series->hist.sum),
-			net_mean(rec, series, spent));
-	fputc('\n', out);
+		time = phrase(", %s of the time, net mean %s",
+			      share_text(spent->sum_ns, series->hist.sum),
+			      net_mean(rec, series, spent));
+	return phrase("%s events (%s)%s",
+		      count_of(rec, series, spent, "stack_table_full"),
+		      share_of(rec, series, spent), time);
 }
 
-void stacks_print(FILE *out, const struct recording *rec)
+void stacks_print(FILE *out, enum markup markup, enum verbosity verbosity,
+		  const struct recording *rec)
 {
+	size_t most = verbosity == VERBOSITY_FULL ? STACKS_SHOWN : 1;
+	const struct series *leading = leading_series(rec);
+
 	recording_for_each_series(rec, series) {
 		size_t seen = 0;
 
+		if (verbosity == VERBOSITY_BRIEF && series != leading)
+			continue;
 		for_each_in(stack, rec->details.culprits,
 			    rec->details.nr_culprits) {
 			if (stack->comm ||
 			    !series_key_equal(&stack->key, &series->key) ||
-			    seen++ >= STACKS_SHOWN)
+			    seen++ >= most)
 				continue;
-			if (seen == 1)
-				fprintf(out, "\nStacks of %s\n",
-					series_name(&series->key));
-			print_spent(out, rec, series, &stack->spent);
-			stack_print(out, MARKUP_TEXT, &stack->stack,
+			if (seen == 1) {
+				print_gap(out, markup);
+				print_title(out, markup, "Stacks of %s",
+					    series_name(&series->key));
+			}
+			print_paragraph(out, markup, "  %s",
+					spent_text(rec, series, &stack->spent));
+			stack_print(out, markup, &stack->stack,
 				    series->function);
 		}
-		if (seen > STACKS_SHOWN)
-			fprintf(out,
-				"  and %zu more, which 'maplescope export --format folded-counts' has\n",
-				seen - STACKS_SHOWN);
+		if (seen > most)
+			print_paragraph(
+				out, markup,
+				"  and %zu more, which 'maplescope export --format folded-counts' has",
+				seen - most);
 	}
 }
 
@@ -160,13 +176,17 @@ static void print_process(struct table *table, const struct recording *rec,
 		  spent->timed ? max : "-");
 }
 
-void processes_print(FILE *out, enum markup markup, const struct recording *rec)
+void processes_print(FILE *out, enum markup markup, enum verbosity verbosity,
+		     const struct recording *rec)
 {
 	struct table table = { out, markup, { -26, 8, 11, 7, 8, 8 }, 0 };
+	const struct series *leading = leading_series(rec);
 
 	recording_for_each_series(rec, series) {
 		size_t seen = 0;
 
+		if (verbosity == VERBOSITY_BRIEF && series != leading)
+			continue;
 		for_each_in(process, rec->details.culprits,
 			    rec->details.nr_culprits) {
 			if (!process->comm ||
@@ -174,7 +194,7 @@ void processes_print(FILE *out, enum markup markup, const struct recording *rec)
 			    seen++ >= PROCESSES_SHOWN)
 				continue;
 			if (!table.rows) {
-				fputc('\n', out);
+				print_gap(out, markup);
 				table_row(&table, "costliest processes", "pid",
 					  "count", "share", "net mean",
 					  "raw max");
@@ -222,11 +242,12 @@ static bool is_quick_failure(const struct details *details,
 }
 
 /* Prints the slowest of the events that are quick failures, or of those that are not. */
-static void print_kept(FILE *out, enum markup markup,
+static void print_kept(FILE *out, enum markup markup, enum verbosity verbosity,
 		       const struct recording *rec, bool quick_failures)
 {
 	const struct details *details = &rec->details;
 	const char *limit = duration_text(rec->clock, (double)details->slow_ns);
+	size_t most = verbosity == VERBOSITY_FULL ? SLOW_SHOWN : 1;
 	const char *rest = "";
 	size_t count = 0, shown = 0;
 
@@ -234,26 +255,27 @@ static void print_kept(FILE *out, enum markup markup,
 		count += is_quick_failure(details, event) == quick_failures;
 	if (quick_failures && !count)
 		return;
-	if (count > SLOW_SHOWN)
+	if (count > most)
 		rest = phrase(
-			"; these are the %d slowest, and 'maplescope export --format trace' has all",
-			SLOW_SHOWN);
-	fputc('\n', out);
-	print_paragraph(out, markup, "%s: %zu kept%s.",
-			quick_failures ? phrase("Failures of under %s", limit) :
-					 phrase("Events of %s or more", limit),
-			count, rest);
+			"; %s slowest, and 'maplescope export --format trace' has all",
+			most == 1 ? "this is the" :
+				    phrase("these are the %zu", most));
+	print_gap(out, markup);
+	print_title(out, markup, "%s: %zu kept%s.",
+		    quick_failures ? phrase("Failures of under %s", limit) :
+				     phrase("Events of %s or more", limit),
+		    count, rest);
 	for_each_in(event, details->slow, details->nr_slow)
 		if (is_quick_failure(details, event) == quick_failures &&
-		    shown++ < SLOW_SHOWN)
+		    shown++ < most)
 			print_slow_event(out, markup, rec, event);
 }
 
-void slow_events_print(FILE *out, enum markup markup,
+void slow_events_print(FILE *out, enum markup markup, enum verbosity verbosity,
 		       const struct recording *rec)
 {
 	if (!rec->details.slow_ns)
 		return;
-	print_kept(out, markup, rec, false);
-	print_kept(out, markup, rec, true);
+	print_kept(out, markup, verbosity, rec, false);
+	print_kept(out, markup, verbosity, rec, true);
 }

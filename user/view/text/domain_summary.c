@@ -128,15 +128,20 @@ static const char *describe_diagnosis(const struct recording *rec,
 	return "No long searches stand out.";
 }
 
-const char *domain_summary(const struct recording *rec,
-			   const struct iova_domain_report *domain)
+const char *domain_name(const struct iova_domain_report *domain)
 {
 	const char *owner = domain->device;
 
 	if (!owner)
 		owner = phrase("%s allocator of engine %s", domain->key.tree,
 			       domain->key.engine);
-	return phrase("Domain %llu (%s). %s",
-		      (unsigned long long)domain->number, owner,
+	return phrase("Domain %llu (%s)", (unsigned long long)domain->number,
+		      owner);
+}
+
+const char *domain_summary(const struct recording *rec,
+			   const struct iova_domain_report *domain)
+{
+	return phrase("%s. %s", domain_name(domain),
 		      describe_diagnosis(rec, domain));
 }

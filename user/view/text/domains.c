@@ -37,9 +37,12 @@ static void print_sizes(FILE *out, enum markup markup,
 	for (int size = 0; size < NR_SIZE_CLASSES; size++) {
 		const struct size_stats *mine = &domain->stats.sizes[size];
 
-		if (mine->requests && !table.rows)
+		if (mine->requests && !table.rows) {
+			if (markup == MARKUP_MARKDOWN)
+				print_gap(out, markup);
 			table_row(&table, "pages", "requests", "cache hits",
 				  "failed", "misses");
+		}
 		if (mine->requests)
 			table_row(&table, size_class_name(size),
 				  short_count_text(mine->requests, 11),
@@ -173,8 +176,12 @@ static void print_domain(FILE *out, enum markup markup,
 	const struct domain_stats *stats = &domain->stats;
 	double search_ns = (double)stats->alloc_ns - (double)stats->wait_ns;
 
-	fputc('\n', out);
-	print_paragraph(out, markup, "%s", domain_summary(rec, domain));
+	print_gap(out, markup);
+	/* The report's finding has the verdict on that one. */
+	print_title(out, markup, "%s",
+		    domain == find_troubled_domain(rec) ?
+			    domain_name(domain) :
+			    domain_summary(rec, domain));
 	print_note(
 		out, markup,
 		"alloc_iova: %s calls, %s failed; %s had the 32-bit limit, and %s of those failed.",
@@ -193,8 +200,33 @@ static void print_domain(FILE *out, enum markup markup,
 	print_sizes(out, markup, rec, domain);
 }
 
-void domains_print(FILE *out, enum markup markup, const struct recording *rec)
+size_t domains_print_some(FILE *out, enum markup markup,
+			  const struct recording *rec, bool troubled)
 {
-	for (size_t i = 0; i < rec->details.nr_domains; i++)
-		print_domain(out, markup, rec, &rec->details.domains[i]);
+	size_t count = 0;
+
+	for_each_in(domain, rec->details.domains, rec->details.nr_domains) {
+		if (domain_is_troubled(rec, domain) != troubled)
+			continue;
+		print_domain(out, markup, rec, domain);
+		count++;
+	}
+	return count;
+}
+
+void domains_print(FILE *out, enum markup markup, enum verbosity verbosity,
+		   const struct recording *rec)
+{
+	size_t troubled = domains_print_some(out, markup, rec, true);
+	size_t quiet = rec->details.nr_domains - troubled;
+
+	if (verbosity == VERBOSITY_FULL) {
+		domains_print_some(out, markup, rec, false);
+	} else if (quiet) {
+		print_gap(out, markup);
+		print_paragraph(out, markup, "Nothing stands out in %s.",
+				counted_text(quiet,
+					     troubled ? "other IOVA domain" :
+							"IOVA domain"));
+	}
 }

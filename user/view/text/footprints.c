@@ -24,9 +24,9 @@ void footprints_print(FILE *out, enum markup markup,
 
 	if (!rec->nr_footprints)
 		return;
-	fputc('\n', out);
-	if (markup == MARKUP_TEXT)
-		print_paragraph(out, markup, FOOTPRINTS_TITLE);
+	print_gap(out, markup);
+	if (markup != MARKUP_HTML)
+		print_title(out, markup, FOOTPRINTS_TITLE);
 	table_row(&table, "engine", "nodes allocated", "live nodes",
 		  "live bytes", "leaf fill", "height");
 	for_each_footprint(rec, footprint)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a recording found: stalls, the tree's share, and the costliest path. */
 
+#include <string.h>
+
 #include "analysis/diagnosis.h"
 #include "analysis/ranking.h"
 #include "analysis/stalls.h"
@@ -96,49 +98,98 @@ static const char *name_durations(const struct recording *rec,
 static const char *name_stalls(const struct recording *rec,
 			       const struct operation *op)
 {
+	const struct iova_domain_report *domain = find_troubled_domain(rec);
 	struct stalls stalls = find_stalls(rec, op);
+	/* With the details that the advice asks for, a domain's verdict says it better. */
+	bool has_details = rec->details.nr_domains;
 
-	if (!stalls.count)
-		return NULL;
-	return phrase("%s stalled: %s%s call%s to %s() took %s (%s in all).",
+	if (!stalls.count || (domain && !strcmp(domain->key.op, op->name)))
+		return "";
+	return phrase("%s stalled: %s%s to %s() took %s (%s in all).%s",
 		      op->stall_title, stalls.is_lower_bound ? "at least " : "",
-		      count_text(stalls.count), stalls.count == 1 ? "" : "s",
-		      op->function, name_durations(rec, &stalls),
-		      phrase("%s call%s", count_text(stalls.of_calls),
-			     stalls.of_calls == 1 ? "" : "s"));
+		      counted_text(stalls.count, "call"), op->function,
+		      name_durations(rec, &stalls),
+		      counted_text(stalls.of_calls, "call"),
+		      op->stall_advice && !has_details ?
+			      phrase(" %s", op->stall_advice) :
+			      "");
 }
 
-const char *recording_answer(const struct recording *rec)
-{
-	const char *answer = "", *sentence;
-
-	for_each_operation(op)
-		if ((sentence = name_stalls(rec, op)))
-			phrase_append(&answer, " ", sentence);
-	sentence = profile_finding(&rec->profile);
-	if (sentence)
-		phrase_append(&answer, " ", sentence);
-	return *answer ? answer : NULL;
-}
-
-const char *recording_headline(const struct recording *rec)
-{
-	const char *answer = recording_answer(rec);
-
-	return answer && !find_troubled_domain(rec) ? answer :
-						      series_finding(rec);
-}
-
-const char *series_finding(const struct recording *rec)
+static const char *name_trouble(const struct recording *rec)
 {
 	const struct iova_domain_report *domain = find_troubled_domain(rec);
+	const char *text = "";
+
+	if (domain)
+		append_sentences(&text, domain_summary(rec, domain));
+	if (domain && coverage_group_has_loss(rec, &domain->key))
+		append_sentences(
+			&text, "These figures lack the calls that were lost.");
+	for_each_operation(op)
+		append_sentences(&text, name_stalls(rec, op));
+	return text;
+}
+
+/* "the costliest path is split (vma)"; NULL if there were no events. */
+static const char *name_leading_path(const struct recording *rec)
+{
+	const char *subject = "the costliest path", *second = "";
 	struct ranking ranking = rank_series(rec);
 
-	if (domain && coverage_group_has_loss(rec, &domain->key))
-		return phrase("%s These figures lack the calls that were lost.",
-			      domain_summary(rec, domain));
-	if (domain)
-		return domain_summary(rec, domain);
+	if (ranking.outcome == UNRANKED_NO_EVENTS)
+		return NULL;
+	if (ranking.outcome == UNRANKED_LOST)
+		return "too many events were lost to rank the paths";
+	if (ranking.outcome != RANKED)
+		return phrase("the commonest path is %s",
+			      path_with_place(&ranking.commonest->key));
+	if (ranking.runner_up)
+		second = phrase(", or perhaps %s",
+				path_with_place(&ranking.runner_up->key));
+	else if (ranking.close_second)
+		second = phrase(", with %s close behind",
+				path_with_place(&ranking.close_second->key));
+	if (!ranking.costliest->hist.timed)
+		subject = "by estimate the costliest path";
+	else if (ranking.untimed_events)
+		subject = "the costliest timed path";
+	return phrase("%s is %s%s", subject,
+		      path_with_place(&ranking.costliest->key), second);
+}
+
+/* For a recording whose profile has nothing to say. */
+static const char *describe_events(const struct recording *rec)
+{
+	struct ranking ranking = rank_series(rec);
+	bool lower_bound = false;
+
+	if (ranking.outcome == UNRANKED_NO_EVENTS)
+		return ranking_finding(rec);
+	recording_for_each_series(rec, series)
+		lower_bound |= series->coverage == COVERAGE_PARTIAL;
+	return phrase("Of %s%s, %s.", lower_bound ? "at least " : "",
+		      counted_text(ranking.events, "event"),
+		      name_leading_path(rec));
+}
+
+const char *recording_finding(const struct recording *rec)
+{
+	const char *text = name_trouble(rec);
+	/* After a stall, which path is the costliest goes without saying. */
+	bool names_path = !*text;
+	const char *share = profile_finding(
+		&rec->profile, names_path ? name_leading_path(rec) : NULL);
+
+	if (!share && names_path)
+		append_sentences(&text, describe_events(rec));
+	append_sentences(&text, share ?: profile_why_no_share(&rec->profile));
+	return text;
+}
+
+const char *ranking_finding(const struct recording *rec)
+{
+	struct ranking ranking = rank_series(rec);
+
 	if (ranking.outcome == RANKED)
 		return name_costliest(rec, &ranking);
 	if (ranking.outcome == UNRANKED_NO_EVENTS)

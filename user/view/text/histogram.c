@@ -4,6 +4,7 @@
 
 #define MAX_ROWS 10
 #define BAR_WIDTH 36
+#define TAIL_PERCENTILE 99
 
 /* Returns 0 if that takes too many bars. */
 static size_t join(const struct hist *hist, unsigned int step, struct bar *bars,
@@ -40,23 +41,21 @@ size_t histogram_bars(const struct hist *hist, struct bar *bars, size_t most)
 	return count;
 }
 
-void histogram_print(FILE *out, const struct hist *hist, const char *unit)
+static void print_bars(FILE *out, const struct bar *bars, size_t count,
+		       bool marks_gaps)
 {
 	static const char hashes[BAR_WIDTH + 1] =
 		"####################################";
-	struct bar bars[MAX_ROWS];
-	size_t count = histogram_bars(hist, bars, MAX_ROWS);
 	uint64_t tallest = 1;
 
-	for (size_t i = 0; i < count; i++)
-		tallest = MAX(tallest, bars[i].count);
-	fprintf(out, "%29s %11s\n", phrase("raw %s", unit), "count");
+	for_each_in(bar, bars, count)
+		tallest = MAX(tallest, bar->count);
 	for_each_in(bar, bars, count) {
 		int width =
 			(int)((double)bar->count / (double)tallest * BAR_WIDTH +
 			      0.5);
 
-		if (bar->after_gap)
+		if (bar->after_gap && marks_gaps)
 			fprintf(out, "%15s\n", ":");
 		fprintf(out, "%13s - %13s %11s |%.*s\n",
 			short_count_text(bar->low, 13),
@@ -64,4 +63,47 @@ void histogram_print(FILE *out, const struct hist *hist, const char *unit)
 			short_count_text(bar->count, 11), MAX(width, 1),
 			width ? hashes : ".");
 	}
+}
+
+void histogram_print(FILE *out, const struct hist *hist, const char *unit)
+{
+	struct bar bars[MAX_ROWS];
+
+	fprintf(out, "%29s %11s\n", phrase("raw %s", unit), "count");
+	print_bars(out, bars, histogram_bars(hist, bars, MAX_ROWS), true);
+}
+
+/* One bar for all that last longer than @ns. */
+static struct bar bar_above(const struct hist *hist, uint64_t ns)
+{
+	struct bar bar = { .high = hist->max };
+
+	for (unsigned int i = NR_BUCKETS; i-- && bucket_low(i) > ns;) {
+		if (hist->buckets[i])
+			bar.low = bucket_low(i);
+		bar.count += hist->buckets[i];
+	}
+	return bar;
+}
+
+void histogram_print_within(FILE *out, const struct hist *hist, size_t lines,
+			    bool joins_slowest)
+{
+	struct bar bars[MAX_ROWS], tail = {};
+	struct hist body = *hist;
+	size_t count;
+
+	if (joins_slowest)
+		tail = bar_above(hist, hist_percentile(hist, TAIL_PERCENTILE));
+	for (unsigned int i = bucket_of(tail.low); tail.count && i < NR_BUCKETS;
+	     i++)
+		body.buckets[i] = 0;
+	count = histogram_bars(&body, bars,
+			       MIN(lines, MAX_ROWS) - !!tail.count);
+	/* Bars have round edges, so the last may reach into the tail. */
+	if (tail.count && count) {
+		bars[count - 1].high = MIN(bars[count - 1].high, tail.low - 1);
+		bars[count++] = tail;
+	}
+	print_bars(out, bars, count, false);
 }

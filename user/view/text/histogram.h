@@ -18,5 +18,8 @@ struct bar {
 size_t histogram_bars(const struct hist *hist, struct bar *bars, size_t most);
 
 void histogram_print(FILE *out, const struct hist *hist, const char *unit);
+/* Only bars, in 3 or more @lines. With @joins_slowest, the slowest 1% share the last. */
+void histogram_print_within(FILE *out, const struct hist *hist, size_t lines,
+			    bool joins_slowest);
 
 #endif

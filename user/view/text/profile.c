@@ -2,11 +2,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/essentials.h"
 #include "view/text/profile.h"
 #include "view/words.h"
 
 #define MOST_FUNCTIONS 8
-#define MOST_ACTIVITIES_IN_LINE 2
 
 const char *profile_share_text(struct sampled part, struct sampled whole)
 {
@@ -22,106 +22,19 @@ const char *profile_interval_text(struct sampled part, struct sampled whole)
 		       phrase("%.1f-%.1f", share.low, share.high);
 }
 
-/* Without the decimal, unless that would leave nothing of it. */
-static const char *round_share_text(struct sampled part, struct sampled whole)
-{
-	double percent = share_of(part, whole).percent;
-
-	return percent < 1 || percent > 99 ? profile_share_text(part, whole) :
-					     phrase("%.0f%%", percent);
-}
-
-static const char *name_largest(const struct profile *profile)
-{
-	struct profile summary = profile_summary(profile, BY_ACTIVITY);
-	struct profile functions = profile_summary(profile, BY_FUNCTION);
-	struct sampled tree = profile_totals(profile).tree;
-	const struct profile_row *largest = largest_in_tree(&summary, NULL);
-	const struct profile_row *rival = rival_of_largest(&summary);
-	const char *function =
-		largest_in_tree(&functions, largest->key.activity)->key.function;
-	const char *text;
-
-	if (rival)
-		text = phrase(
-			"Its largest parts are %s (%s of the tree's time) and %s (%s).",
-			activity_title(largest->key.activity),
-			round_share_text(largest->sampled, tree),
-			activity_title(rival->key.activity),
-			round_share_text(rival->sampled, tree));
-	else
-		text = phrase(
-			"Its largest part is %s (%s of the tree's time)%s%s.",
-			activity_title(largest->key.activity),
-			round_share_text(largest->sampled, tree),
-			*function ? ", led by " : "", function);
-	profile_free(&summary);
-	profile_free(&functions);
-	return text;
-}
-
-const char *profile_finding(const struct profile *profile)
-{
-	struct profile_totals totals = profile_totals(profile);
-	const char *whose = profile->limit ? "sampled" : "target's";
-	struct share share = share_of(totals.tree, totals.cpu);
-
-	if (totals.cpu.samples < LEAST_PROFILE_SAMPLES)
-		return NULL;
-	if (!totals.tree.samples)
-		return phrase(
-			"The maple tree took under %.*f%% of the %s CPU time: none of %s samples fell in it.",
-			share.high < 1 ? 2 : 0,
-			share.high < 1 ? ceil(100 * share.high) / 100 :
-					 ceil(share.high),
-			whose, count_text(totals.cpu.samples));
-	return phrase(
-		"The maple tree took %s of the %s CPU time (95%% interval %.1f to %.1f%%)%s. %s",
-		round_share_text(totals.tree, totals.cpu), whose, share.low,
-		share.high,
-		totals.kernel.samples < LEAST_PROFILE_SAMPLES ?
-			"" :
-			phrase(", and %s of its kernel time",
-			       round_share_text(totals.tree, totals.kernel)),
-		totals.tree.samples < LEAST_PROFILE_SAMPLES ?
-			"Too few samples fell in it to rank its activities." :
-			name_largest(profile));
-}
-
-const char *profile_line(const struct profile *profile)
-{
-	struct profile_totals totals = profile_totals(profile);
-	struct profile summary;
-	const char *largest = "";
-	int listed = 0;
-
-	if (!profile->event)
-		return phrase("no profile: %s", profile->limit ?: "none yet");
-	if (totals.cpu.samples < LEAST_PROFILE_SAMPLES)
-		return phrase("too few samples (%s)",
-			      count_text(totals.cpu.samples));
-	summary = profile_summary(profile, BY_ACTIVITY);
-	for_each_profile_row(&summary, row)
-		if (row->key.realm == REALM_TREE &&
-		    listed++ < MOST_ACTIVITIES_IN_LINE)
-			phrase_append(&largest, ", ",
-				      phrase("%s %s", row->key.activity,
-					     round_share_text(row->sampled,
-							      totals.cpu)));
-	profile_free(&summary);
-	return phrase("%s of CPU time%s, %s of kernel time",
-		      round_share_text(totals.tree, totals.cpu),
-		      *largest ? phrase(" (%s)", largest) : "",
-		      totals.kernel.samples ?
-			      round_share_text(totals.tree, totals.kernel) :
-			      "none");
-}
-
 struct profile_table {
 	struct table table;
-	enum clock_kind clock;
+	enum verbosity verbosity;
+	const struct recording *rec;
 	struct profile_totals totals;
 };
+
+static bool is_shown(const struct profile_table *to,
+		     const struct profile_row *row)
+{
+	return to->verbosity == VERBOSITY_FULL ||
+	       profile_row_is_essential(&to->rec->profile, row);
+}
 
 static void print_row(struct profile_table *to, const char *name,
 		      enum realm realm, struct sampled sampled)
@@ -130,7 +43,7 @@ static void print_row(struct profile_table *to, const char *name,
 	bool in_cpu = realm != REALM_PROBE;
 
 	table_row(&to->table, name, short_count_text(sampled.samples, 9),
-		  duration_text(to->clock, (double)sampled.cpu_ns),
+		  duration_text(to->rec->clock, (double)sampled.cpu_ns),
 		  in_cpu ? profile_share_text(sampled, totals->cpu) : "-",
 		  in_cpu ? profile_interval_text(sampled, totals->cpu) : "-",
 		  in_cpu && realm != REALM_USER ?
@@ -141,15 +54,17 @@ static void print_row(struct profile_table *to, const char *name,
 			  "-");
 }
 
-/* Nothing if no path is known. The rest has a row too, or the known ones would seem all. */
+/* Nothing if no path is known. In full the rest has a row, or the known ones would seem all. */
 static void print_paths(struct profile_table *to, const struct profile *paths,
 			const struct profile_row *whole)
 {
 	for_each_profile_row(paths, part) {
-		if (strcmp(part->key.activity, whole->key.activity) != 0)
+		if (strcmp(part->key.activity, whole->key.activity) != 0 ||
+		    !is_shown(to, part))
 			continue;
 		if (*part->key.path ||
-		    part->sampled.samples < whole->sampled.samples)
+		    (to->verbosity == VERBOSITY_FULL &&
+		     part->sampled.samples < whole->sampled.samples))
 			print_row(to,
 				  phrase("    %s", *part->key.path ?
 							   part->key.path :
@@ -165,7 +80,7 @@ static void print_tree(struct profile_table *to, const struct profile *profile,
 
 	print_row(to, "maple tree", REALM_TREE, to->totals.tree);
 	for_each_profile_row(summary, row) {
-		if (row->key.realm != REALM_TREE)
+		if (row->key.realm != REALM_TREE || !is_shown(to, row))
 			continue;
 		print_row(to, phrase("  %s", row->key.activity), REALM_TREE,
 			  row->sampled);
@@ -175,12 +90,14 @@ static void print_tree(struct profile_table *to, const struct profile *profile,
 }
 
 static void print_activities(FILE *out, enum markup markup,
+			     enum verbosity verbosity,
 			     const struct recording *rec)
 {
 	struct profile summary = profile_summary(&rec->profile, BY_ACTIVITY);
 	struct profile_table to = {
 		{ out, markup, { -16, 9, 8, 7, 12, 9, 7 }, 0 },
-		rec->clock,
+		verbosity,
+		rec,
 		profile_totals(&rec->profile)
 	};
 
@@ -189,7 +106,7 @@ static void print_activities(FILE *out, enum markup markup,
 	print_tree(&to, &rec->profile, &summary);
 	for (enum realm realm = REALM_KERNEL; realm < NR_REALMS; realm++)
 		for_each_profile_row(&summary, row)
-			if (row->key.realm == realm)
+			if (row->key.realm == realm && is_shown(&to, row))
 				print_row(&to, row->key.activity, realm,
 					  row->sampled);
 	table_end(&to.table);
@@ -203,8 +120,7 @@ static void print_functions(FILE *out, enum markup markup,
 	struct table table = { out, markup, { -34, -12, 9, 7, 12 }, 0 };
 	struct sampled cpu = profile_totals(profile).cpu;
 
-	if (markup == MARKUP_TEXT)
-		fputc('\n', out);
+	print_gap(out, markup);
 	table_row(&table, "the tree's busiest functions", "activity", "samples",
 		  "share", "95% interval");
 	for_each_profile_row(&functions, row)
@@ -222,16 +138,18 @@ static void print_functions(FILE *out, enum markup markup,
 }
 
 static void print_blind_spots(FILE *out, enum markup markup,
+			      enum verbosity verbosity,
 			      const struct recording *rec)
 {
 	const struct profile *profile = &rec->profile;
 
-	print_note(
-		out, markup,
-		"Shares leave out the probes. The profile cannot see %snodes that RCU frees later, or tree code that is inlined into its callers.",
-		strcmp(profile->event, EVENT_CYCLES) ?
-			"code that runs with interrupts off (such as most IOVA calls), " :
-			"");
+	if (verbosity == VERBOSITY_FULL)
+		print_note(
+			out, markup,
+			"Shares leave out the probes. The profile cannot see %snodes that RCU frees later, or tree code that is inlined into its callers.",
+			strcmp(profile->event, EVENT_CYCLES) ?
+				"code that runs with interrupts off (such as most IOVA calls), " :
+				"");
 	if (misses_many_samples(profile))
 		print_note(
 			out, markup,
@@ -248,38 +166,51 @@ static void print_blind_spots(FILE *out, enum markup markup,
 			"other_tree is maple tree code whose activity this maplescope does not know. It is in the tree's total.");
 }
 
-void profile_print(FILE *out, enum markup markup, const struct recording *rec)
+void profile_caveats_print(FILE *out, enum markup markup,
+			   enum verbosity verbosity,
+			   const struct recording *rec)
 {
 	const struct profile *profile = &rec->profile;
-	struct profile_totals totals = profile_totals(profile);
 
-	if (!profile->event) {
-		print_paragraph(out, markup, "Profile: none, as %s; %s.",
-				profile->limit, profile->remedy);
+	if (!profile->event)
 		return;
-	}
-	if (totals.cpu.samples < LEAST_PROFILE_SAMPLES) {
-		print_paragraph(
-			out, markup,
-			"Profile: too few samples (%s) for a share; record for longer, or with --sampling 100us.",
-			count_text(totals.cpu.samples));
-	} else {
-		print_paragraph(
-			out, markup, "Profile: %s samples by %s",
-			count_text(totals.cpu.samples + totals.probe.samples),
-			profile->event);
-		print_activities(out, markup, rec);
-		if (totals.tree.samples)
-			print_functions(out, markup, profile);
-		if (markup == MARKUP_TEXT)
-			fputc('\n', out);
-		print_blind_spots(out, markup, rec);
-	}
+	if (profile_totals(profile).cpu.samples >= LEAST_PROFILE_SAMPLES)
+		print_blind_spots(out, markup, verbosity, rec);
 	if (is_densely_sampled(profile))
 		print_note(
 			out, markup,
-			"Samples this frequent lengthen many of the timed events below; take means and p99s from a recording without --sampling.");
+			"Samples this frequent lengthen many of the timed events; take means and p99s from a recording without --sampling.");
 	if (profile->limit)
 		print_note(out, markup, "The profile is incomplete: %s; %s.",
 			   profile->limit, profile->remedy);
+}
+
+void profile_print(FILE *out, enum markup markup, enum verbosity verbosity,
+		   const struct recording *rec)
+{
+	const struct profile *profile = &rec->profile;
+	struct profile_totals totals = profile_totals(profile);
+	bool is_full = verbosity == VERBOSITY_FULL;
+
+	if (!profile->event ||
+	    (!is_full && !profile_table_is_essential(profile)))
+		return;
+	if (totals.cpu.samples >= LEAST_PROFILE_SAMPLES) {
+		print_gap(out, markup);
+		print_title(
+			out, markup, "Profile: %s samples by %s%s",
+			count_text(totals.cpu.samples + totals.probe.samples),
+			profile->event,
+			is_full ? "" :
+				  "; shares omit the probes and frees by RCU");
+		print_activities(out, markup, verbosity, rec);
+	}
+	if (!is_full)
+		return;
+	if (totals.cpu.samples >= LEAST_PROFILE_SAMPLES && totals.tree.samples)
+		print_functions(out, markup, profile);
+	if (totals.cpu.samples >= LEAST_PROFILE_SAMPLES ||
+	    is_densely_sampled(profile) || profile->limit)
+		print_gap(out, markup);
+	profile_caveats_print(out, markup, verbosity, rec);
 }

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
+#include "analysis/diagnosis.h"
+#include "analysis/essentials.h"
+#include "analysis/figures.h"
+#include "analysis/ranking.h"
+#include "analysis/shares.h"
+#include "analysis/stalls.h"
+#include "base/phrase.h"
+
+/* Fewer durations than this have no shape to show. */
+#define LEAST_FOR_HISTOGRAM 100
+/* Of the tree's time. Paths need more, as the table of stores has them too. */
+#define LEAST_ACTIVITY_PERCENT 5
+#define LEAST_PATH_PERCENT 15
+
+static bool has_events(const struct recording *rec)
+{
+	recording_for_each_series(rec, series)
+		if (series->count)
+			return true;
+	return false;
+}
+
+const struct series *leading_series(const struct recording *rec)
+{
+	const struct iova_domain_report *domain = find_troubled_domain(rec);
+	const struct series *of_domain =
+		domain ? recording_find(rec, &domain->key) : NULL;
+	struct ranking ranking = rank_series(rec);
+
+	if (of_domain && of_domain->count)
+		return of_domain;
+	recording_for_each_series(rec, series)
+		if (series_has_stall(rec, series))
+			return series;
+	return ranking.outcome == RANKED ? ranking.costliest :
+					   ranking.commonest;
+}
+
+static bool is_featured(const struct series *series)
+{
+	return op_path_named(operation_named(series->key.op), series->key.path)
+		->is_featured;
+}
+
+/* Allocators are there to be compared, so their series never stand for each other. */
+static bool differ_only_in_tree(const struct series_key *a,
+				const struct series_key *b)
+{
+	return operation_named(a->op)->trees && !strcmp(a->op, b->op) &&
+	       !strcmp(a->engine, b->engine) && !strcmp(a->path, b->path);
+}
+
+/* The series of that path, in any tree, with the most durations or else events. */
+static const struct series *best_of_path(const struct recording *rec,
+					 const struct series *series)
+{
+	const struct series *best = NULL;
+
+	recording_for_each_series(rec, other) {
+		if (other != series &&
+		    !differ_only_in_tree(&other->key, &series->key))
+			continue;
+		if (!best || (COMPARE(other->hist.timed, best->hist.timed) ?:
+				      COMPARE(other->count, best->count)) > 0)
+			best = other;
+	}
+	return best;
+}
+
+/* A reader who came for a featured path must learn that it was never taken. */
+bool row_is_essential(const struct recording *rec, const struct series *series)
+{
+	if (series->count)
+		return true;
+	if (!strcmp(series->key.path, UNKNOWN_PATH))
+		return false;
+	return series->coverage == COVERAGE_NONE ||
+	       (is_featured(series) &&
+		operation_named(series->key.op)->paths_stand_alone &&
+		best_of_path(rec, series) == series);
+}
+
+static bool is_always_drawn(const struct recording *rec,
+			    const struct series *series)
+{
+	return series_has_stall(rec, series) ||
+	       (series->hist.timed && is_featured(series) &&
+		best_of_path(rec, series) == series);
+}
+
+/* One more is drawn while there is room: the one whose durations add up to the most. */
+bool histogram_is_essential(const struct recording *rec,
+			    const struct series *series)
+{
+	const struct series *longest = NULL;
+	size_t drawn = 0;
+
+	if (is_always_drawn(rec, series))
+		return true;
+	recording_for_each_series(rec, other) {
+		drawn += is_always_drawn(rec, other);
+		if (other->hist.timed >= LEAST_FOR_HISTOGRAM &&
+		    !includes_nested_calls(&other->key) &&
+		    (!longest || other->hist.sum > longest->hist.sum))
+			longest = other;
+	}
+	return series == longest && drawn < 2;
+}
+
+bool estimate_is_essential(const struct series *series)
+{
+	return series->samples >= LEAST_SAMPLES;
+}
+
+/* With no figure at all, the reasons for that are the report. */
+bool limit_is_essential(const struct recording *rec,
+			const struct series *series)
+{
+	if (series->count || coverage_has_loss(rec, series) || !has_events(rec))
+		return true;
+	return series->coverage == COVERAGE_NONE &&
+	       recording_group_count(rec, &series->key);
+}
+
+static bool describes_idle_engine(const struct recording *rec, const char *note)
+{
+	bool describes_one = false;
+
+	recording_for_each_series(rec, series) {
+		const char *start =
+			phrase(ENGINE_NOTE_START, series->key.engine);
+
+		if (strncmp(note, start, strlen(start)) != 0)
+			continue;
+		if (series->count)
+			return false;
+		describes_one = true;
+	}
+	return describes_one;
+}
+
+/* Each table names its source, and what that source lacks is a limit of its series. */
+bool note_is_essential(const struct recording *rec, const char *note)
+{
+	return !has_events(rec) || !(strstr(note, SUBSTITUTE_SOURCE_PHRASE) ||
+				     describes_idle_engine(rec, note));
+}
+
+/* It explains why the operation has no events, which is odd only if its caller has some. */
+bool remark_is_essential(const struct recording *rec, const char *op_name)
+{
+	const struct operation *caller = operation_named(op_name)->nests_in;
+
+	recording_for_each_series(rec, series)
+		if (caller && series->count &&
+		    !strcmp(series->key.op, caller->name))
+			return true;
+	return !has_events(rec);
+}
+
+bool profile_table_is_essential(const struct profile *profile)
+{
+	return profile_totals(profile).tree.samples >= LEAST_PROFILE_SAMPLES;
+}
+
+bool profile_row_is_essential(const struct profile *profile,
+			      const struct profile_row *row)
+{
+	if (row->key.realm != REALM_TREE)
+		return !strcmp(row->key.activity,
+			       activities[ACTIVITY_IOVA].name);
+	return share_of(row->sampled, profile_totals(profile).tree).percent >=
+	       (*row->key.path ? LEAST_PATH_PERCENT : LEAST_ACTIVITY_PERCENT);
+}
