@@ -60,6 +60,20 @@ def export(form, path, *options):
     return result.stdout
 
 
+def report(path, *options):
+    """What `report` prints, on one line."""
+    result = run("report", *options, path)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert max(map(len, result.stdout.splitlines())) <= 80
+    return " ".join(result.stdout.split())
+
+
+def ranking(path):
+    """What the full report says of the costliest path."""
+    paragraphs = run("report", "--full", path, check=True).stdout.split("\n\n")
+    return " ".join(paragraphs[1].split())
+
+
 def eventually(attempt, seconds=60):
     """The first true thing that `attempt` returns."""
     deadline = time.monotonic() + seconds

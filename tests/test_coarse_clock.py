@@ -8,7 +8,7 @@ from functools import partial
 
 import pytest
 
-from harness import export, run
+from harness import export, report, run
 from made_up import gate, rows, series, text, write_runs
 
 STEP_NS = 40
@@ -28,11 +28,8 @@ def timed(path, net_ns, count=4000, phases=None, **more):
                                      "probe_margin_ns": 2, **more})
 
 
-def report(folder):
-    result = run("report", folder / "0.json")
-    assert (result.returncode, result.stderr) == (0, "")
-    assert max(map(len, result.stdout.splitlines())) <= 80
-    return " ".join(result.stdout.split())
+def report_of(folder, *options):
+    return report(folder / "0.json", *options)
 
 
 def test_one_note_has_the_step_the_paths_and_their_means(side):
@@ -43,9 +40,9 @@ def test_one_note_has_the_step_the_paths_and_their_means(side):
             "some paths. Go by their net means, with 95% margins: append "
             "(vma) 23ns +/- 3ns, slot_store (vma) 97ns +/- 3ns. Too few were "
             "timed for a mean (it takes 100): node_store (vma).")
-    assert report(folder).count(note) == 1
+    assert report_of(folder).count(note) == 1
     assert html.unescape(export("html", folder / "0.json")).count(note) == 1
-    assert "net mean 23ns, p50 30ns?" in report(folder)
+    assert "net mean 23ns, p50 30ns?" in report_of(folder, "--full")
 
 
 @pytest.mark.parametrize("step, net_ns, is_coarse", [
@@ -54,13 +51,13 @@ def test_the_rule_is_a_net_median_under_four_steps(side, step, net_ns,
                                                    is_coarse):
     folder = side("a", [[series("append", [PROBE_NS + net_ns] * 200,
                                 probe_ns=PROBE_NS)]], clock_step_ns=step)
-    assert ("too coarse" in report(folder)) == is_coarse
+    assert ("too coarse" in report_of(folder)) == is_coarse
 
 
 def test_the_margin_holds_the_truth(side):
     chance = random.Random(1)
     truths = {f"path{ns}": ns for ns in range(20, 120)}
-    shown = report(side("a", [[
+    shown = report_of(side("a", [[
         timed(path, ns, phases=chance.choices(range(STEP_NS), k=150),
               probe_margin_ns=1) for path, ns in truths.items()]]))
     found = re.findall(r"(path\d+) \(vma\) (\d+)ns \+/- (\d+)ns", shown)
@@ -77,7 +74,7 @@ def test_the_margin_holds_the_truth(side):
     (timed("append", 97, probe_ns=40, probe_margin_ns=0), "107ns +/- 41ns."),
 ])
 def test_a_mean_claims_no_more_than_is_known(side, path, words):
-    assert words in report(side("a", [[path]]))
+    assert words in report_of(side("a", [[path]]))
 
 
 @pytest.mark.parametrize("margins, merged", [((2, 5), 5), ((2, 0), None)])

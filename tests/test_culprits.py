@@ -133,7 +133,7 @@ def test_this_kernel_gives_a_cost_for_splits(tmp_path):
     row = Recording(tmp_path / "r").row(tree="vma", path="split")
     assert (0 < int(row["estimate_low_ns"]) < int(row["estimate_ns"])
             < int(row["estimate_high_ns"]))
-    assert f"Estimate: {row['function']}" in result.stdout
+    assert "95% intervals: split (vma) " in " ".join(result.stdout.split())
 
 
 def test_the_slowest_are_kept_and_the_rest_are_counted(tmp_path):

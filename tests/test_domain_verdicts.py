@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness import FIXTURE, assert_refused, export, run
+from harness import FIXTURE, assert_refused, export, report, run
 
 # Its three domains have a depot that overflows, a failure and a leak.
 DOMAINS = FIXTURE.with_stem("version-1-domains")
@@ -23,13 +23,6 @@ def changed(tmp_path):
     return write
 
 
-def report(path):
-    result = run("report", path)
-    assert (result.returncode, result.stderr) == (0, "")
-    assert max(map(len, result.stdout.splitlines())) <= 80
-    return " ".join(result.stdout.split())
-
-
 def lose(name, count):
     return lambda recording, domain: recording["losses"].append(
         {"name": name, "count": count, "meaning": "m"})
@@ -41,7 +34,7 @@ def test_every_member_is_kept():
 
 
 def test_an_older_recording_claims_no_more_than_it_has():
-    text = report(FIXTURE.with_stem("version-1-details"))
+    text = report(FIXTURE.with_stem("version-1-details"), "--full")
     assert "Live entries: +0 since the start, not a total" in text
     assert "held by callers" not in text
 
@@ -62,7 +55,7 @@ def test_a_finding_heads_the_page(changed, which, verdict):
     lose("withheld_calls", 10_000),
 ], ids=["other CPUs", "all kept", "not read", "calls lost"])
 def test_misses_with_another_possible_cause_are_no_overflow(changed, change):
-    assert "depot" not in report(changed(OVERFLOW, change))
+    assert "depot" not in report(changed(OVERFLOW, change), "--full")
 
 
 def test_cpus_that_never_used_a_domain_do_not_hide_its_overflow(changed):
@@ -92,7 +85,7 @@ def test_ranges_in_flight_neither_hide_a_leak_nor_swell_it(changed, in_flight):
 ], ids=["replaced", "set up", "filling", "not there", "no growth",
         "frees lost"])
 def test_ranges_with_another_possible_cause_are_no_leak(changed, change):
-    text = report(changed(LEAK, change))
+    text = report(changed(LEAK, change), "--full")
     assert "leak" not in text and "Never freed" not in text
     assert "still held: 200 ranges" in text and "replayed_caller_2" in text
 

@@ -68,7 +68,9 @@ def test_make_and_make_run(debian, has_qemu):
     assert re.search(r"^maple tree +[1-9]", report, re.M)
     recording = Recording(debian.folder / "src/build/demo/demo.json")
     assert recording.total(path="split") > 0
-    assert recording.total(engine="v6_12") > 0
+    for function in "mas_wr_split", "mas_wr_append", "alloc_iova":
+        assert re.search(rf"^{function} .* timed.*\n.*\|[#.]", report, re.M)
+    assert "base: Linux 6.12" in report
     assert debian.sh("scripts/setup build run 2>&1") == ""
 
     # Each release's clang makes other BPF code, which a verifier may refuse.

@@ -175,8 +175,8 @@ def with_cycles(tmp_path):
 
 
 def test_cycles_are_turned_into_time_at_the_cpus_speed(tmp_path, with_cycles):
-    path, report = record(tmp_path, "--sampling", "1ms", "--", *SPIN,
-                          env=with_cycles)
+    path, report = record(tmp_path, "--sampling", "1ms", "--full", "--",
+                          *SPIN, env=with_cycles)
     assert "samples by cycles" in report and "interrupts off" not in report
     each = (by_activity(path, "cpu_ns").total() / by_activity(path).total())
     assert each == pytest.approx(1.5e6, rel=0.1)
@@ -201,7 +201,7 @@ def test_a_short_command_gets_no_share(tmp_path):
 
 def test_sampling_can_be_turned_off(tmp_path):
     path, report = record(tmp_path, "--sampling", "off", "--", *SPIN)
-    assert "Profile: none, as sampling was off" in report
+    assert "no profile, as sampling was off" in report
     assert_refused(run("export", "--format", "profile", path), 1,
                    "no profile", "sampling was off")
 
@@ -213,7 +213,7 @@ echo 0 >/proc/sys/kernel/kptr_restrict
 """, **ONLY_LATEST)
 def test_hidden_addresses_are_no_silent_zero(job):
     report = " ".join(job.text("report").split())
-    assert "Profile: none, as /proc/kallsyms hides" in report
+    assert "no profile, as /proc/kallsyms hides" in report
     assert job.recording("r.json").total() > 0
 
 

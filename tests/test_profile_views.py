@@ -6,7 +6,7 @@ import json
 import pytest
 from scipy.stats import binomtest
 
-from harness import FIXTURE, assert_refused, export, run
+from harness import FIXTURE, assert_refused, export, report, run
 from made_up import series
 from test_exports import prometheus_samples
 
@@ -39,10 +39,6 @@ def table(path):
             for row in csv.DictReader(export("profile", path).splitlines())}
 
 
-def report(path):
-    return " ".join(run("report", path, check=True).stdout.split())
-
-
 def test_shares_leave_out_the_probes(write):
     rows = table(write("r"))
     for activity, samples in ("store", 150), ("nodes", 250), ("user", 200):
@@ -55,7 +51,7 @@ def test_shares_leave_out_the_probes(write):
     assert report(write("r")).startswith(
         "The maple tree took 40% of the target's CPU time (95% interval 37.0"
         " to 43.1%), and 50% of its kernel time. Its largest part is node"
-        " allocation (62% of the tree's time), led by kmem_cache_alloc.")
+        " allocation (62% of the tree's time), led by kmem_cache_alloc;")
 
 
 def test_a_close_second_is_named_too(write):

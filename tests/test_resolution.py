@@ -2,12 +2,11 @@
 """Net figures below the probe's jitter or the clock's step."""
 import csv
 import json
-import re
 from functools import partial
 
 import pytest
 
-from harness import export, run
+from harness import export, ranking, report, run
 from made_up import gate, rows, series, text, write_runs
 
 PROBE_NS = 20
@@ -25,17 +24,6 @@ def runs_of(jitter=16, runs=3, **paths):
              for path, (count, ns) in paths.items()]] * runs
 
 
-def report(path):
-    result = run("report", path)
-    assert (result.returncode, result.stderr) == (0, "")
-    assert max(map(len, result.stdout.splitlines())) <= 80
-    return " ".join(result.stdout.split())
-
-
-def headline(path):
-    return re.search("<h1>(.*)</h1>", export("html", path))[1]
-
-
 @pytest.mark.parametrize("jitter, step, cause", [
     (16, 1, "the module probe's jitter (16ns)"),
     (3, 14, "the clock's step (14ns)"),
@@ -43,7 +31,7 @@ def headline(path):
 def test_a_report_marks_just_the_figures_below_it(side, jitter, step, cause):
     path = side("a", runs_of(jitter, append=(9, 15), slot_store=(9, 16),
                              exact_fit=(9, 0)), clock_step_ns=step) / "0.json"
-    shown = report(path)
+    shown = report(path, "--full")
     assert "35ns 35ns 35ns 15ns? slot_store" in shown
     assert "36ns 36ns 36ns 16ns exact_fit" in shown
     assert "20ns 20ns 20ns <probe? " in shown
@@ -62,7 +50,8 @@ def test_a_reading_of_one_step_is_marked(side):
 
 
 def test_with_nothing_below_it_there_is_no_mark_or_explanation(side):
-    assert "?" not in report(side("a", runs_of(append=(9, 16))) / "0.json")
+    assert "?" not in report(side("a", runs_of(append=(9, 16))) / "0.json",
+                             "--full")
 
 
 def test_a_culprit_is_marked_though_its_path_is_not(side):
@@ -88,7 +77,7 @@ def test_a_culprit_is_marked_though_its_path_is_not(side):
     (dict(append=(9, 1), split=(90, 1000)), "time: 100% of all"),
 ])
 def test_the_headline_ranks_only_what_is_resolved(side, paths, phrase):
-    assert phrase in headline(side("a", runs_of(**paths)) / "0.json") + "<"
+    assert phrase in ranking(side("a", runs_of(**paths)) / "0.json") + "<"
 
 
 @pytest.fixture

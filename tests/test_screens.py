@@ -25,7 +25,8 @@ document.title = JSON.stringify(found);
 
 
 def browse(page, tmp_path, *options):
-    assert not re.search(r"(src|href)=\"(?!data:)|url\(|\bnan\b|\binf\b", page)
+    assert not re.search(r"(src|href)=\"(?!data:|#)|url\(", page)
+    assert not re.search(r"\bnan\b|\binf\b", page)
     (tmp_path / "page.html").write_text(page + INSPECTOR)
     result = subprocess.run(
         ["chromium", "--headless", "--no-sandbox", "--enable-logging=stderr",
@@ -44,7 +45,8 @@ def browse(page, tmp_path, *options):
 def test_a_recordings_page(real, tmp_path):
     page = export("html", real)
     light = browse(page, tmp_path)
-    for chart in ("Path mix", "Over time", "node_store:", "Kernel stacks"):
+    for chart in ("Path mix", "Over time", "mas_wr_node_store (vma)",
+                  "Kernel stacks"):
         assert any(title.startswith(chart) for title in light["charts"])
     # Which of the two depends on how many clock samples fell in the splits.
     assert re.search("takes the most time|cannot be ranked by time", page)

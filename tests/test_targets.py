@@ -95,7 +95,8 @@ def test_children_that_were_there_before_are_pointed_out():
         assert (f"Process {parent.pid} already had 1 child, cat (pid {child})"
                 in report(parent.pid))
         childless = report(child)
-        assert "Stores" in childless and "already had" not in childless
+        assert "No events were lost" in childless
+        assert "already had" not in childless
 
 
 def with_obstacle(wrapper):

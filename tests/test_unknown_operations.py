@@ -33,7 +33,7 @@ def test_the_report_shows_them_and_says_what_it_lacks(tmp_path):
     ("folded-counts", "kernel tree_search vma walked 300\n"),
     ("trace", '"kernel tree_search vma walked"'),
     ("html", "<h2>tree_search (vma)</h2>"),
-    ("svg", "walked: f"),
+    ("svg", "f (vma, walked)"),
 ])
 def test_every_export_has_them(tmp_path, format, expected):
     runs = newer_runs(tmp_path, "runs", 9000)
@@ -54,5 +54,5 @@ def test_a_group_may_have_any_number_of_paths(tmp_path):
     many = [series(f"path{number}", [100]) for number in range(300)]
     runs = write_runs(tmp_path, "runs", [many] * 3, layout=0)
     page = run("export", "--format", "html", runs / "0.json").stdout
-    assert "path299: f" in page
+    assert "f (vma, path299)" in page
     assert len(rows(runs, runs)) > 300

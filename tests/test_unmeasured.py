@@ -3,12 +3,11 @@
 import csv
 import json
 import random
-import re
 from functools import partial
-from html import unescape
 
 import pytest
 
+import harness
 from harness import assert_refused, export, run
 from made_up import gate, mix, rows, series, text, write_runs
 
@@ -23,13 +22,12 @@ def side(tmp_path):
     return partial(write_runs, tmp_path)
 
 
-def report(folder):
-    return " ".join(run("report", folder / "0.json").stdout.split())
+def report(folder, *options):
+    return harness.report(folder / "0.json", *options)
 
 
-def headline(folder):
-    return unescape(re.search("<h1>(.*)</h1>",
-                              export("html", folder / "0.json"))[1])
+def ranking(folder):
+    return harness.ranking(folder / "0.json")
 
 
 def verdicts(*sides):
@@ -102,7 +100,7 @@ def test_five_durations_make_no_total(side):
     assert table["node_store", "net_mean_ns"]["verdict"] == "unsure"
     assert "1.00us*" in text(*sides) and "faster" not in text(*sides)
     assert gate(*sides).returncode == 125
-    assert "takes the most time" not in headline(sides[0])
+    assert "takes the most time" not in ranking(sides[0])
 
 
 def test_a_random_fraction_stays_comparable_and_is_marked(side):
@@ -114,7 +112,7 @@ def test_a_random_fraction_stays_comparable_and_is_marked(side):
     assert (float(row["new"]), row["verdict"]) == (15e6, "higher")
     assert ">=15.0ms*" in text(*sides)
     assert gate(*sides).returncode == 1
-    assert "an estimated 100%" in headline(sides[0])
+    assert "an estimated 100%" in ranking(sides[0])
 
 
 def with_splits(count, ns=300):
@@ -123,15 +121,15 @@ def with_splits(count, ns=300):
 
 
 def test_untimed_splits_leave_the_paths_unranked(side):
-    many = headline(side("a", [with_splits(3000)]))
+    many = ranking(side("a", [with_splits(3000)]))
     assert "cannot be ranked" in many and "split (30.0% of" in many
-    few = headline(side("b", [with_splits(50)]))
+    few = ranking(side("b", [with_splits(50)]))
     assert "of the timed paths" in few and "Not timed: split" in few
 
 
 def test_an_estimate_from_few_samples_decides_nothing(side):
     def with_samples(samples):
-        return headline(side(str(samples), [[
+        return ranking(side(str(samples), [[
             traced("node_store", [300] * 40000),
             traced("split", [], count=5000, samples=samples,
                    sample_ns=10**6)]]))
@@ -219,7 +217,7 @@ def test_a_loss_marks_every_view(side, loss):
     assert f"(rbtree): {total} by" in report(folder)
     assert ">=1,400 ~" in report(folder)
     assert "No events were lost" not in report(folder)
-    assert "too many events were lost" in headline(folder)
+    assert "too many events were lost" in report(folder).split(". ")[0]
     assert next(csv.DictReader(export("csv", file).splitlines()))[
         "coverage"] == "partial"
     assert 'coverage="partial"' in export("prometheus", file)
@@ -267,7 +265,7 @@ def test_a_loss_marks_only_what_it_can_touch(side):
 def test_an_unknown_path_that_no_call_took_is_hidden(side):
     folder = side("a", [[calls("ok", [1000] * 9, **PARTIAL),
                          calls("unknown", [])]])
-    assert "unknown" not in report(folder) + text(folder, folder)
+    assert "unknown" not in report(folder, "--full") + text(folder, folder)
     assert "* alloc_iova (counts are lower bounds)" in report(folder)
 
 

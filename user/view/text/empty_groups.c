@@ -23,7 +23,7 @@ static bool are_all_empty(const struct recording *rec, const char *engine,
 	return true;
 }
 
-/* "engine v6_12", "free_iova" or "store (other)": the widest name that is true. */
+/* The widest name that is true: that of the engine, the operation, or the group. */
 static const char *name_if_empty(const struct recording *rec,
 				 const struct series *series,
 				 const void *wanted)

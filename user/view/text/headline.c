@@ -167,7 +167,9 @@ static const char *describe_events(const struct recording *rec)
 		return ranking_finding(rec);
 	recording_for_each_series(rec, series)
 		lower_bound |= series->coverage == COVERAGE_PARTIAL;
-	return phrase("Of %s%s, %s.", lower_bound ? "at least " : "",
+	return phrase("There %s %s%s; %s.",
+		      ranking.events == 1 ? "was" : "were",
+		      lower_bound ? "at least " : "",
 		      counted_text(ranking.events, "event"),
 		      name_leading_path(rec));
 }
