@@ -136,7 +136,8 @@ def test_each_bar_has_the_events_between_its_edges(recording, durations):
 
 
 def test_empty_groups_share_a_note_with_zero_and_unobservable(recording):
-    unseen = {"coverage": "unobservable", "limit": "no kprobes", "remedy": "add them"}
+    unseen = {"coverage": "unobservable", "limit": "no kprobes",
+              "remedy": "add them"}
     path = recording(
         store("split", [900]), store("split", [], tree="other"),
         store("split", [], tree="other", engine="idle"),

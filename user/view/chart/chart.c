@@ -5,8 +5,6 @@
 #include "view/chart/chart.h"
 #include "view/table.h"
 
-#define LETTER_WIDTH 6.6
-
 /* Okabe and Ito's colours, which need no telling of red from green. */
 static const struct {
 	const char *colour, *dashes;

@@ -12,6 +12,7 @@
 #define CHART_WIDTH 400
 #define CHART_HEIGHT 240
 #define NR_PENS 9
+#define LETTER_WIDTH 6.6 /* on average, in pixels */
 
 /* Where charts go: into an HTML page, or side by side in one SVG file. */
 struct canvas {

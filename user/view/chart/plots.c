@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
+#include <string.h>
 
 #include "view/chart/plots.h"
 
 #define ROW_HEIGHT 20
+#define LEAST_BAR_WIDTH 40
 /* A quarter of an octave */
 #define BUCKETS_PER_BIN 8
 #define MOST_NINES 6
@@ -14,6 +16,12 @@ static const char *duration_label(const struct canvas *canvas)
 	return phrase("raw %s", clock_quantity(canvas->clock));
 }
 
+/* With a margin. */
+static double text_width(const char *text)
+{
+	return 16 + LETTER_WIDTH * (double)strlen(text);
+}
+
 void plot_bars(struct canvas *canvas, const char *title,
 	       const struct bar_row *rows, size_t count)
 {
@@ -22,7 +30,7 @@ void plot_bars(struct canvas *canvas, const char *title,
 	struct chart chart = chart_begin(canvas, CHART_WIDTH,
 					 24 + 16 * bars + pitch * (int)count,
 					 title);
-	double least = 0, most = 1e-9, scale, zero;
+	double least = 0, most = 1e-9, names = 0, values = 0, scale, zero;
 
 	if (bars == 2) {
 		chart_legend(&chart, 0, "base, above");
@@ -32,12 +40,19 @@ void plot_bars(struct canvas *canvas, const char *title,
 		least = fmin(least, rows[i / bars].sizes[i % bars]);
 		most = fmax(most, rows[i / bars].sizes[i % bars]);
 	}
-	scale = 115 / (most - least);
-	zero = 160 - least * scale;
+	for_each_in(row, rows, count) {
+		names = fmax(names, text_width(row->name));
+		for (int bar = 0; bar < bars; bar++)
+			values = fmax(values, text_width(row->values[bar]));
+	}
+	names = fmin(names, CHART_WIDTH - values - LEAST_BAR_WIDTH);
+	scale = (CHART_WIDTH - names - values) / (most - least);
+	zero = names - least * scale;
 	for (size_t i = 0; i < count; i++) {
 		double y = chart.top + (double)(pitch * i);
 
-		chart_text(&chart, 152, y + 5 + 6 * bars, "end", rows[i].name);
+		chart_text(&chart, names - 6, y + 5 + 6 * bars, "end",
+			   rows[i].name);
 		for (int bar = 0; bar < bars; bar++) {
 			double width = rows[i].sizes[bar] * scale;
 

@@ -104,7 +104,6 @@ static int largest_first(const void *first, const void *second)
 	return COMPARE(b->sizes[0], a->sizes[0]);
 }
 
-/* Its size is NAN if it should have a time and has none. */
 static struct bar_row path_row(const struct recording *rec,
 			       const struct series *series, bool by_time)
 {
@@ -113,8 +112,9 @@ static struct bar_row path_row(const struct recording *rec,
 	const char *value = events_text(series, series->count);
 
 	if (by_time)
-		value = phrase("%s%s", lacks_durations(rec, series) ? "~" : "",
-			       duration_text(rec->clock, size));
+		value = phrase("%s%s", duration_text(rec->clock, size),
+			       lacks_durations(rec, series) ? ", estimated" :
+							      "");
 	return (struct bar_row){ path_with_place(&series->key),
 				 { value },
 				 { size, NAN } };
@@ -122,7 +122,8 @@ static struct bar_row path_row(const struct recording *rec,
 
 void plot_paths(struct canvas *canvas, const struct recording *rec)
 {
-	bool by_time = rank_series(rec).outcome == RANKED;
+	struct ranking ranking = rank_series(rec);
+	bool by_time = ranking.outcome == RANKED;
 	const char *title = "Events by path";
 	struct bar_row *rows = NULL;
 	size_t count = 0;
@@ -133,7 +134,8 @@ void plot_paths(struct canvas *canvas, const struct recording *rec)
 			*APPEND(rows, count) = path_row(rec, series, by_time);
 	SORT(rows, count, largest_first);
 	if (by_time)
-		title = phrase("Net %s by path", clock_quantity(rec->clock));
+		title = phrase("Net %s by %spath", clock_quantity(rec->clock),
+			       ranking.untimed_events ? "timed " : "");
 	if (count > MOST_PATHS)
 		title = phrase("%s: the first %d of %zu", title, MOST_PATHS,
 			       count);

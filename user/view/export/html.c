@@ -80,6 +80,9 @@ static void print_method(struct page *page, const struct recording *rec)
 	page_section(page, FOLD_CLOSED, "How it was measured");
 	report_heading(page->out, MARKUP_HTML, VERBOSITY_FULL, rec);
 	print_paragraph(page->out, MARKUP_HTML, "%s", ranking_finding(rec));
+	print_note(
+		page->out, MARKUP_HTML,
+		"A store path's net time leaves out its slowest 1%%, which interrupts lengthen.");
 	caveats_print(page->out, MARKUP_HTML, VERBOSITY_FULL, rec);
 }
 
