@@ -62,13 +62,22 @@ def text(*args):
     return " ".join(run("compare", *args).stdout.split())
 
 
-def finding(*args):
+def paragraphs(output):
+    return [" ".join(each.split()) for each in output.split("\n\n")]
+
+
+def verdict(*args):
     """The first paragraph."""
-    return " ".join(run("compare", *args).stdout.split("\n\n")[0].split())
+    return paragraphs(run("compare", *args).stdout)[0]
+
+
+def finding(*args):
+    """The second, which explains it."""
+    return paragraphs(run("compare", *args).stdout)[1]
 
 
 def headline_change(*args):
-    """The first percentage that a reader meets."""
+    """The first percentage of the explanation."""
     return float(re.search(r"([-+][\d.]+)%", finding(*args))[1])
 
 

@@ -12,6 +12,7 @@ import pytest
 import sabotage
 from guests import ONLY_LATEST, in_guest
 from harness import MAPLESCOPE, assert_refused, run
+from made_up import finding
 
 
 def flagged(*sides):
@@ -54,24 +55,21 @@ def test_planted_changes_are_found_and_blamed(job):
     def sides(fault):
         return job.folder / "0", job.folder / str(fault)
 
-    def finding(fault):
-        first = run("compare", *sides(fault)).stdout.split("\n\n")[0]
-        return " ".join(first.split())
-
-    slow = finding(sabotage.SLOW_NODE_STORE)
+    slow = finding(*sides(sabotage.SLOW_NODE_STORE))
     assert "slower paths: node_store" in slow and "but" not in slow
     assert float(slow.split("(+")[-1].strip("%).")) == pytest.approx(3, abs=.6)
     assert {path for path, _ in flagged(*sides(sabotage.SLOW_NODE_STORE))} <= {
         "node_store", "all"}
-    assert "a different mix of paths" in finding(sabotage.NO_SLOT_STORE)
+    assert "a different mix of paths" in finding(
+        *sides(sabotage.NO_SLOT_STORE))
 
 
 def test_ab_interleaves_and_carries_on_after_an_interruption(tmp_path):
     # It matches only if it reaches the guest with all its special characters.
     rate = r""", ([\d.]+) ops/s \(\w+ clock\)(?!['"$ ])"""
     command = [MAPLESCOPE, "ab", "--kernel", "7.0", "--kernel", "7.1",
-               "--runs", "2", "--sampling", "off", "--rate", rate, "--",
-               "maplescope", "bench", "brk", "--ops", "99"]
+               "--runs", "2", "--sampling", "off", "--rate", rate, "--full",
+               "--", "maplescope", "bench", "brk", "--ops", "99"]
     # A shell has its background jobs ignore Ctrl-C.
     first = subprocess.Popen(["env", "--default-signal=INT", *command],
                              cwd=tmp_path, stderr=subprocess.PIPE, text=True,
@@ -84,14 +82,14 @@ def test_ab_interleaves_and_carries_on_after_an_interruption(tmp_path):
 
     second = run(*command[1:], cwd=tmp_path)
     assert second.returncode == 0, second.stderr
-    assert [line.split(" on ")[1] for line in second.stderr.splitlines()
-            if " of 2 on " in line] == [
-        "7.0 is already there", "7.1", "7.1", "7.0"]
-    _, _, *new_runs = second.stderr.split(" of 2 on ")
-    for progress in new_runs:
-        assert re.search("booting.*running untraced.*running traced", progress,
-                         re.S)
-    assert re.search("booting; about .* left in all", new_runs[-1])
+    # A slow run is named again, as a sign of life.
+    assert list(dict.fromkeys(
+        re.findall(r"run (\d) of 2 on ([^;\n]*)", second.stderr))) == [
+        ("1", "7.0 is already there"), ("1", "7.1"), ("2", "7.1"),
+        ("2", "7.0")]
+    assert re.search("booting.*running untraced.*running traced",
+                     second.stderr, re.S)
+    assert re.search("2 of 2 on 7.0; about .* left in all", second.stderr)
     assert json.loads(kept)["rate"] > 0
     assert (tmp_path / "ab-1/7.0/run-0001.json").read_text() == kept
     assert not json.loads(kept).get("profile", {}).get("rows")
@@ -115,4 +113,4 @@ def test_a_sweep_pads_the_workload(tmp_path):
     assert [line.split()[0] for line in result.stdout.splitlines()[-4:]] == [
         "0", "1", "2", "mean"]
     assert (tmp_path / "seen").read_text().split() == list("012012")
-    assert "base mix" in run("compare", tmp_path, tmp_path).stdout
+    assert "base mix" in run("compare", "--full", tmp_path, tmp_path).stdout

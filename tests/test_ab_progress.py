@@ -105,6 +105,19 @@ def test_a_terminal_gets_each_layout_on_a_line_that_goes_away(ab):
         "maplescope: the recordings are in ./ab-1", ""]
 
 
+def test_later_rounds_get_a_line_in_a_log_and_leave_none_on_a_terminal(ab):
+    log = log_of(ab("--runs", "3", "--", "true"))
+    assert len(stages_in(log)) == 2 * 3
+    assert re.findall(r"run ([23]) of 3 on (.); about .* left", log) == [
+        ("2", "b"), ("2", "a"), ("3", "a"), ("3", "b")]
+    process, screen = start_on_terminal(ab, "--runs", "3", "--", "true")
+    text = read_screen(screen)
+    assert process.wait() == 0 and "run 3 of 3 on b; about" in text
+    assert lines_left(text) == [
+        "maplescope: run 1 of 3 on a", "maplescope: run 1 of 3 on b",
+        "maplescope: the recordings are in ./ab-2", ""]
+
+
 def test_the_line_fits_the_terminal_and_ctrl_c_erases_it(ab):
     process, screen = start_on_terminal(ab, "--", "sleep", "600", columns=26)
     text = read_screen(screen, until="running unt")

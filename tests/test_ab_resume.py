@@ -99,6 +99,14 @@ def test_ctrl_c_as_a_short_command_ends_is_not_forgotten(ab, tmp_path):
     assert not [name for name in os.listdir(tmp_path) if name[0] == "."]
 
 
+def test_full_is_passed_on_and_is_no_reason_to_start_again(ab):
+    assert ab("--", "true", FAILING_BOOT="3").returncode == 1
+    full = ab("--full", "--", "true")
+    assert full.stderr.count("is already there") == 2
+    assert "\nmedians " in full.stdout and "Not shown" not in full.stdout
+    assert "Not shown" in ab("--", "true").stdout
+
+
 def test_a_count_is_taken_as_it_was_typed(ab, tmp_path):
     result = ab("--runs", "1,000", "--", "true", FAILING_BOOT="2")
     assert "run 1 of 1000 on b" in result.stderr

@@ -38,7 +38,7 @@ def test_every_way_of_saving_it_gives_the_same_figures(tmp_path):
 
 
 def test_it_may_come_through_a_pipe():
-    result = run("replay", "-", "--source", "latest", "--runs", 3,
+    result = run("replay", "-", "--source", "latest", "--runs", 3, "--full",
                  input=CLEAN.decode())
     assert "has 21 stores" in " ".join(result.stdout.split())
 

@@ -99,5 +99,5 @@ def test_one_step_of_a_percentile_is_no_change(side, base, new, p50, mean):
     table = rows(*both)
     assert table["append", "p50_ns"]["verdict"] == p50
     assert table["append", "net_mean_ns"]["verdict"] == mean
-    assert ("within one step" in text(*both)) == (p50 == "unsure")
+    assert ("within one step" in text("--full", *both)) == (p50 == "unsure")
     assert (gate(*both).returncode == 1) == (mean == "higher")

@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import mannwhitneyu
 
 from harness import FIXTURE, Recording, assert_refused, run
-from made_up import gate, mix, rows, series, text, write_runs
+from made_up import finding, gate, mix, rows, series, text, write_runs
 
 
 @pytest.fixture
@@ -58,12 +58,13 @@ def test_statistics_agree_with_scipy(side, seed):
      "+10.0%, and the largest part is slower paths: append (vma)"),
     (dict(split=(200, 4000), append=(800, 100)), "is the same"),
 ])
-def test_the_first_sentence_names_the_cause(side, new, phrase):
+def test_the_finding_names_the_cause(side, new, phrase):
     base = side("a", mix(split=(200, 4000), append=(800, 100)),
                 clock="instructions")
     new = side("b", mix(**new), clock="instructions", duration_ns=2)
-    assert phrase in text(base, new).split(". ")[0]
-    assert max(map(len, run("compare", base, new).stdout.splitlines())) <= 72
+    assert phrase in finding(base, new).split(". ")[0]
+    assert max(map(len, run("compare", "--full", base, new)
+                   .stdout.splitlines())) <= 72
 
 
 def test_too_few_runs_are_unsure_and_the_number_given_is_enough(side):
@@ -106,7 +107,7 @@ def test_unobservable_is_not_zero(side):
     for path in ("split", "append"):
         row = rows(*sides)[path, "count"]
         assert (row["base"], row["verdict"]) == ("", "unsure")
-    assert "unobservable" in text(*sides)
+    assert "unobservable" in text("--full", *sides)
 
 
 def test_two_engines_of_one_recording(side):

@@ -9,7 +9,7 @@ import pytest
 
 from guests import in_guest
 from harness import run
-from made_up import gate, profile, rows, series, text, write_runs
+from made_up import finding, gate, profile, rows, series, text, write_runs
 
 STORES = [series("append", [100] * 200)]
 USUAL = dict(store=200, lookup=200, nodes=100, other_kernel=400, user=100)
@@ -35,7 +35,7 @@ def sides(parent, base=USUAL, runs=1, clock="instructions", **changed):
 
 
 def first_sentence(*args):
-    return text(*args).split(". ")[0]
+    return finding(*args).split(". ")[0].removesuffix(".")
 
 
 @pytest.mark.parametrize("runs", [1, 3, 7, 8])
@@ -66,7 +66,7 @@ def first_sentence(*args):
      "maple tree (from 500M to 900M): lookup went from 200M to 600M; "
      "elsewhere, the rest of the kernel went from 400M to 900M"),
 ])
-def test_the_first_sentence_says_where(tmp_path, runs, changed, sentence):
+def test_the_finding_says_where(tmp_path, runs, changed, sentence):
     assert (first_sentence(*sides(tmp_path, runs=runs, **changed))
             == f"The workload's CPU time {sentence}")
 
@@ -295,7 +295,7 @@ def test_csv_rows(tmp_path):
 
 @pytest.mark.parametrize("form", ["text", "markdown", "html"])
 def test_the_table_goes_from_the_top_down(tmp_path, form):
-    output = run("compare", "--format", form,
+    output = run("compare", "--full", "--format", form,
                  *sides(tmp_path, nodes=900, dup=1)).stdout
     table = output[output.index("of total"):]
     places = [table.index(name) for name in (

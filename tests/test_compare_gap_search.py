@@ -2,7 +2,7 @@
 """Gap searches, and the sampling period, in comparisons and their gate."""
 import pytest
 
-from made_up import gate, series, text, write_runs
+from made_up import finding, gate, series, text, write_runs
 
 STORES = series("split", [5000] * 1000)
 
@@ -30,7 +30,7 @@ def test_a_few_quick_searches_decide_nothing(tmp_path):
                  for name, slowest in (("a", (1000, 9000, 1000)),
                                        ("b", (12000, 1000, 15000))))
     assert gate(base, new).returncode == 0
-    assert text(base, new).startswith("Total store time")
+    assert finding(base, new).startswith("Total store time")
 
 
 @pytest.mark.parametrize("count, base_ns, new_ns, status", [

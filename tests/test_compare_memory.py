@@ -86,8 +86,8 @@ def test_allocations_alone_are_told_and_no_change_is_not(tmp_path):
 
 @pytest.mark.parametrize("form", ["text", "markdown", "html"])
 def test_each_view_has_the_rows(tmp_path, form):
-    shown = text("--format", form, *sides(tmp_path, footprint(4),
-                                          footprint(5)))
+    shown = text("--full", "--format", form,
+                 *sides(tmp_path, footprint(4), footprint(5)))
     for words in ("allocated", "live nodes", "live bytes", "leaf fill",
                   "height", "1,280", "62.5%", "+25.0%"):
         assert words in shown
@@ -123,7 +123,7 @@ def test_equal_memory_does_not_pass_unsure_times(tmp_path):
 def test_a_side_without_footprints_is_not_compared(tmp_path):
     both = sides(tmp_path, None, footprint(100))
     assert verdicts(*both) == ["unsure"] * 5
-    assert "live nodes not recorded 100" in text(*both)
+    assert "live nodes not recorded 100" in text("--full", *both)
     assert gate(*both).returncode == 0
 
 
@@ -159,7 +159,7 @@ def test_engines_are_compared_within_the_runs(tmp_path):
     row = rows("--engines", "old,mine", runs)["all", "live_nodes"]
     assert (row["base"], row["new"], row["verdict"]) == ("20", "24", "higher")
     assert gate("--engines", "old,mine", runs).returncode == 1
-    assert "the trees' memory (third)" in text(runs, runs)
+    assert "the trees' memory (third)" in text("--full", runs, runs)
 
 
 def test_the_report_has_a_row_for_each_engine():

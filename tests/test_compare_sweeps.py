@@ -132,7 +132,7 @@ def test_engines_are_compared_over_their_layouts(tmp_path):
         [{"layout": layout} for layout in range(8)], clock="instructions")
     output = text("--engines", "old,new", runs)
     # A usual layout's stores take 25,000, and the others' 190,000.
-    assert output.startswith("Total store time changed by +165%")
+    assert "Total store time changed by +165%" in output
     assert "new: 2 of 8 layouts are slow: 0, 1." in output
 
 

@@ -67,7 +67,7 @@ def test_a_fixed_time_is_compared_per_unit_of_work(tmp_path, rate, cost,
             100 * (cost / 9900 - 1), abs=0.5)
         assert row["scaled_per"] == unit
     assert table["all", "untraced_ns"]["change_pct"] == ""
-    assert "number of stores -" not in text(*pair)
+    assert "number of stores -" not in text("--full", *pair)
     assert gate(*pair).returncode == status
     assert max(map(len, run("compare", *pair).stdout.splitlines())) <= 72
 
@@ -252,7 +252,7 @@ def test_same_needs_an_interval_that_rules_out_a_change(tmp_path):
           "untraced_ns": 10**6, "untraced_ops": 100} for count in side]
         for side in counts))
     assert rows(*pair)["split", "count"]["verdict"] == "same"
-    lines = run("compare", *pair).stdout.splitlines()
+    lines = run("compare", "--full", *pair).stdout.splitlines()
     assert "-49.7%" in next(line for line in lines if "1,920" in line
                             and line.endswith(" too noisy"))
     assert any(line.endswith("+0.0% same") for line in lines)
@@ -296,7 +296,7 @@ def test_the_parts_add_up_to_the_change_between_sweeps(tmp_path):
         for name, slowest in (("a", 9000), ("b", 45000))]
     change = float(rows(*sides)["all", "total_ns"]["change_pct"])
     parts = re.findall(r"(?:number of stores|of paths) ([-+][\d.]+)%",
-                       text(*sides))
+                       text("--full", *sides))
     assert change == pytest.approx(100 * 4 / 8, abs=0.5)
     assert sum(map(float, parts)) == pytest.approx(change, abs=0.2)
 

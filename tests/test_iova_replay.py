@@ -19,10 +19,10 @@ def words(result):
     return " ".join(result.stdout.split())
 
 
-def play(capture, folder, *trees):
+def play(capture, folder, *trees, options=()):
     """The command's result, and the first run of each side."""
     result = run("replay", capture, *sources(*trees), "--runs", 3, "-o",
-                 folder)
+                 folder, *options)
     assert result.returncode == 0, result.stderr
     return result, [Recording(side / "run-0001.json")
                     for side in sorted(folder.iterdir())]
@@ -47,7 +47,8 @@ def edited_iova_source(folder, change):
 
 
 def test_every_kind_of_line_does_what_the_fixture_says(tmp_path):
-    result, (recording,) = play(FIXTURE, tmp_path / "runs", "latest")
+    result, (recording,) = play(FIXTURE, tmp_path / "runs", "latest",
+                                options=["--full"])
     for allocator in ALLOCATORS:
         assert counts(recording, allocator) == {
             ("alloc", "ok"): 1,
@@ -200,7 +201,7 @@ def test_a_range_that_is_handed_out_twice_is_caught(tmp_path):
     assert result.returncode == 1
     assert re.search("the rbtree allocator of .*/tree handed out 0xff-0xff, "
                      "which is in use, at line 6 of", result.stderr)
-    assert "The maple allocator, on both sides." in result.stdout
+    assert "the maple allocator's calls" in words(result)
 
 
 def test_a_slower_patch_fails_a_bisection(tmp_path):

@@ -36,7 +36,8 @@ def test_version_1_plays_as_worked_out_by_hand(source):
 
 
 def test_it_says_what_is_approximate_lost_modelled_or_a_stand_in():
-    result = run("replay", CAPTURE_FIXTURE, "--source", "latest", "--runs", 3)
+    result = run("replay", CAPTURE_FIXTURE, "--source", "latest", "--runs", 3,
+                 "--full")
     assert result.returncode == 0, result.stderr
     for sentence in [
             "of ./every-event # and its argument, made on 6.12.0 by module",
@@ -51,7 +52,7 @@ def test_a_recorded_path_is_checked_and_never_followed(tmp_path):
     path = tmp_path / "wrong"
     path.write_text(CAPTURE_FIXTURE.read_text().replace(" split\n",
                                                         " rebalance\n"))
-    result = run("replay", path, "--source", "latest", "--runs", 3)
+    result = run("replay", path, "--source", "latest", "--runs", 3, "--full")
     assert ("17 of 18 stores took the path that the kernel recorded; the first"
             " that did not is on line 21 (split for rebalance)"
             ) in words(result.stdout)
@@ -186,7 +187,7 @@ def test_kept_runs_compare_as_the_replay_did(growth, tmp_path):
     # Two replays did not take turns with each other.
     assert json.loads(first.read_text())["replay"]["batch"] != json.loads(
         (tmp_path / "csv/side-1/run-0001.json").read_text())["replay"]["batch"]
-    assert "\nmedians " in run("compare", tmp_path / "text/side-1",
+    assert "\nmedians " in run("compare", "--full", tmp_path / "text/side-1",
                                tmp_path / "csv/side-2").stdout
     before = first.read_bytes()
     assert_refused(run("replay", growth, "--source", "latest", "-o",

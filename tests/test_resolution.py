@@ -103,8 +103,9 @@ def test_a_difference_below_it_is_no_finding(sides, jitter, verdict, status):
     assert table["append", "count"]["below_resolution"] == ""
     assert ("slower paths" in text(*both)) == (not jitter)
     assert ("too short to resolve" in text(*both)) == bool(jitter)
-    assert ("net mean 5? 15? - - unsure" in text(*both)) == bool(jitter)
-    assert ("One with ? rests" in text(*both)) == bool(jitter)
+    assert ("net mean 5? 15? - - unsure"
+            in text("--full", *both)) == bool(jitter)
+    assert ("figure with ? rests" in text("--full", *both)) == bool(jitter)
     assert gate(*both).returncode == status
 
 
@@ -148,8 +149,8 @@ def test_layouts_below_it_are_marked_and_not_compared(side):
     for path in (path for folder in folders for path in folder.iterdir()):
         path.write_text(json.dumps({**json.loads(path.read_text()),
                                     "layout": int(path.stem)}))
-    assert "mean 2.50us? 7.50us? - " in text(*folders)
-    assert "A store time with ? rests" in text(*folders)
+    assert "mean 2.50us? 7.50us? - " in text("--full", *folders)
+    assert "A store time with ? rests" in text("--full", *folders)
 
 
 def merged(tmp_path, *folders):

@@ -9,7 +9,7 @@ import pytest
 
 import harness
 from harness import assert_refused, export, run
-from made_up import gate, mix, rows, series, text, write_runs
+from made_up import finding, gate, mix, rows, series, text, write_runs
 
 PARTIAL = dict(coverage="partial", limit="l", remedy="r")
 FRACTION = ["Tracepoints counted the stores, and breakpoints timed those that"
@@ -98,7 +98,8 @@ def test_five_durations_make_no_total(side):
     table = rows(*sides)
     assert not any(metric == "total_ns" for _, metric in table)
     assert table["node_store", "net_mean_ns"]["verdict"] == "unsure"
-    assert "1.00us*" in text(*sides) and "faster" not in text(*sides)
+    assert "1.00us*" in text("--full", *sides)
+    assert "faster" not in text("--full", *sides).lower()
     assert gate(*sides).returncode == 125
     assert "takes the most time" not in ranking(sides[0])
 
@@ -163,7 +164,7 @@ def test_a_sweep_shows_no_store_time_that_it_lacks(side):
     for layout, file in enumerate(folder.iterdir()):
         file.write_text(json.dumps({**json.loads(file.read_text()),
                                     "layout": layout}))
-    assert "mean - - -" in text(folder, folder)
+    assert "mean - - -" in text("--full", folder, folder)
 
 
 def test_tracepoints_partial_exact_fits_are_no_loss(side):
@@ -201,7 +202,7 @@ def test_slower_calls_that_were_mostly_lost_are_not_fewer(side, loss):
     assert "lower" not in found.values()
     assert found["ok", "net_mean_ns"] == "higher"
     assert rows(whole, lossy)["ok", "count"]["change_pct"] == ""
-    assert text(whole, lossy).startswith(
+    assert finding(whole, lossy).startswith(
         "Too many IOVA calls were lost on the new side")
     assert gate(whole, lossy).returncode == 1
     assert gate(lossy, whole).returncode == 125
@@ -259,7 +260,7 @@ def test_a_loss_marks_only_what_it_can_touch(side):
     sides = both("a", 1000), both("b", 140, losses=lost("missed_returns", 860))
     assert "(vma): 500 by" in report(sides[1])
     assert verdicts(*sides)["split", "total_ns"] == "same"
-    assert text(*sides).startswith("Too many IOVA calls were lost")
+    assert finding(*sides).startswith("Too many IOVA calls were lost")
 
 
 def test_an_unknown_path_that_no_call_took_is_hidden(side):
@@ -287,5 +288,5 @@ def test_two_empty_sides_are_not_alike(side, options, phrase):
 
 def test_one_empty_side_is_not_faster(side):
     sides = side("a", mix(9, split=(500, 9))), side("b", mix(9, split=(0, 9)))
-    assert text(*sides).startswith("The new side saw nothing")
+    assert finding(*sides).startswith("The new side saw nothing")
     assert gate(*sides).returncode == 125

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "analysis/gate.h"
 #include "base/text.h"
 #include "model/merge.h"
 #include "model/recording_file.h"
@@ -59,6 +60,14 @@ static void show(const struct recording *rec)
 	report_print(stdout, MARKUP_MARKDOWN, VERBOSITY_FULL, rec);
 }
 
+static void print_as_text(struct comparison *cmp, enum verbosity verbosity)
+{
+	struct comparison *const twice[] = { cmp, cmp };
+
+	comparisons_print(stdout, MARKUP_MAIL, verbosity, twice, 1);
+	comparisons_print(stdout, MARKUP_MARKDOWN, verbosity, twice, 2);
+}
+
 static void compare(const struct recording *base, const struct recording *new)
 {
 	struct comparison *cmp = comparison_create();
@@ -70,9 +79,10 @@ static void compare(const struct recording *base, const struct recording *new)
 	}
 	if (picked) {
 		comparison_judge(cmp);
-		comparisons_text(stdout, &cmp, 1);
+		gate_mark(cmp, 5);
+		print_as_text(cmp, VERBOSITY_BRIEF);
+		print_as_text(cmp, VERBOSITY_FULL);
 		comparisons_csv(stdout, &cmp, 1);
-		comparisons_markdown(stdout, &cmp, 1);
 		comparisons_html(stdout, &cmp, 1);
 	}
 	comparison_destroy(cmp);

@@ -137,6 +137,9 @@ struct comparison {
 	bool losses_are_trifling; /* there are some, but too few for a warning */
 	const char **warnings; /* phrases */
 	size_t nr_warnings;
+
+	/* Set by gate_mark(): the figure that failed --fail-above or left it in doubt; or NULL. */
+	const struct result *stopped_gate;
 };
 
 struct comparison *comparison_create(void);

@@ -180,6 +180,7 @@ static enum gate check_time(const struct comparison *cmp, double percent,
 			    enum metric *failed_metric)
 {
 	enum gate coverage = check_coverage(cmp, percent, failed);
+	const struct item *suspect_item = NULL;
 	const struct result *suspect = NULL;
 	bool measured = false;
 
@@ -198,8 +199,10 @@ static enum gate check_time(const struct comparison *cmp, double percent,
 		}
 		measured |= result->verdict != VERDICT_UNSURE ||
 			    result->may_be_drift;
-		if (!suspect && may_exceed(item, metric, rise, percent))
+		if (!suspect && may_exceed(item, metric, rise, percent)) {
 			suspect = result;
+			suspect_item = item;
+		}
 	}
 	if (tree_time_rose(cmp, percent))
 		return GATE_TREE_FAILED;
@@ -211,6 +214,8 @@ static enum gate check_time(const struct comparison *cmp, double percent,
 		return GATE_WORK_UNKNOWN;
 	if (!suspect)
 		return measured ? GATE_PASSED : GATE_UNSURE;
+	*failed = suspect_item;
+	*failed_metric = (enum metric)(suspect - suspect_item->results);
 	if (cmp->work.is_doubtful && cmp->work.unit == PER_STORE)
 		return GATE_WORK_UNKNOWN;
 	if (suspect->may_be_drift)
@@ -240,8 +245,22 @@ enum gate gate_check(const struct comparison *cmp, double percent,
 			*failed_metric = METRIC_LIVE_BYTES;
 			return GATE_FAILED;
 		}
-		if (gate == GATE_PASSED)
+		if (gate == GATE_PASSED) {
+			*failed = item;
+			*failed_metric = METRIC_LIVE_BYTES;
 			gate = GATE_UNSURE;
+		}
 	}
 	return gate;
+}
+
+void gate_mark(struct comparison *cmp, double percent)
+{
+	const struct item *item = NULL;
+	enum metric metric = NR_METRICS;
+
+	if (gate_check(cmp, percent, &item, &metric) == GATE_TREE_FAILED)
+		cmp->stopped_gate = &cmp->cpu->tree->result;
+	else if (metric != NR_METRICS)
+		cmp->stopped_gate = &item->results[metric];
 }

@@ -21,8 +21,14 @@ enum gate {
 	GATE_UNTIMED, /* the durations of a path that matters */
 };
 
-/* Sets @item and @metric to the cost that failed, or @item to the untimed path. */
+/*
+ * Sets @item and @metric to the cost that failed or that may have, if there is one.
+ * For GATE_UNTIMED, @item is the untimed path.
+ */
 enum gate gate_check(const struct comparison *cmp, double percent,
 		     const struct item **item, enum metric *metric);
+
+/* Sets cmp->stopped_gate, so that a brief text shows that row. */
+void gate_mark(struct comparison *cmp, double percent);
 
 #endif

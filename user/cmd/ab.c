@@ -46,7 +46,7 @@ static const char help[] =
 	"  --icount, --iommu MODE, --module, --timeout TIME      as for vm\n"
 	"  --arch arm64, --packages A,B                          likewise\n"
 	"  --timing SOURCE, --op NAME, --sampling TIME           as for record\n"
-	"  --format FORMAT, --fail-above PERCENT                 as for compare\n"
+	"  --full, --format FORMAT, --fail-above PERCENT         as for compare\n"
 	"\n"
 	"A benchmark that runs for a fixed time needs --rate. For will-it-scale:\n"
 	"  maplescope ab --kernel 7.0 --kernel 7.1 --rate 'average:(\\d+)' -- \\\n"
@@ -112,6 +112,7 @@ static int parse(int argc, char **argv, struct ab *ab)
 		  .then = check_rate_pattern },
 		{ "op", .pass_on = &ab->record_options, .then = add_operations,
 		  .context = &ops },
+		{ "full", .pass_on = &ab->compare_options, .no_value = true },
 		/* Checked now, as "compare" would refuse them only after all the boots. */
 		{ "format", .pass_on = &ab->compare_options,
 		  .choices = CHOICES(formats) },
@@ -281,15 +282,18 @@ static int make_run(struct ab *ab, size_t side, unsigned int number,
 {
 	const char *label = ab->sides.labels.items[side],
 		   *log_path = phrase("%s/log", ab->draft);
-	bool is_there = ab_folder_has_run(&ab->folder, label, number);
+	const char *name =
+		phrase("run %u of %" PRIu64 " on %s", number, ab->runs, label);
 	struct stat new_log;
 	FILE *log;
 	int result;
 
-	notice("run %u of %" PRIu64 " on %s%s", number, ab->runs, label,
-	       is_there ? " is already there" : "");
-	if (is_there)
+	if (ab_folder_has_run(&ab->folder, label, number)) {
+		notice("%s is already there", name);
 		return 0;
+	}
+	/* Later rounds go as the first did, unless they are sweeps, which are long. */
+	progress_name_run(ab->progress, name, number == 1 || ab->layouts);
 	log = fopen(log_path, "w+xe");
 	if (!log)
 		return cannot_write(log_path, err);

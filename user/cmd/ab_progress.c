@@ -38,6 +38,7 @@ struct progress {
 	bool is_on_terminal, has_logged_estimate;
 
 	/* Of the run that is under way: */
+	const char *brief_name; /* shown in place of its stages; or NULL */
 	int stages_file;
 	off_t bytes_read;
 	struct step step, logged_step;
@@ -65,6 +66,17 @@ void progress_destroy(struct progress *progress)
 void progress_plan_run(struct progress *progress, size_t kernel)
 {
 	estimate_plan_run(progress->estimate, kernel);
+}
+
+void progress_name_run(struct progress *progress, const char *name,
+		       bool in_detail)
+{
+	char *inert = text_escape(name);
+
+	progress->brief_name = in_detail ? NULL : phrase("%s", inert);
+	if (in_detail)
+		notice("%s", name);
+	free(inert);
 }
 
 static double seconds_since(uint64_t ns)
@@ -120,13 +132,10 @@ static struct time_left time_left(const struct progress *progress)
 				  seconds_since(progress->step_ns));
 }
 
-/* All of it is our own text. Free it: phrases would pile up for hours. */
-static char *describe(const struct progress *progress, struct time_left left)
+static void print_stage(FILE *out, const struct progress *progress)
 {
 	const struct stage_row *stage = &stages[progress->step.stage];
 	unsigned long so_far = (unsigned long)seconds_since(progress->stage_ns);
-	char *text;
-	FILE *out = text_stream(&text);
 
 	fprintf(out, "maplescope:   %s", stage->name);
 	if (stage->has_layouts && progress->layouts)
@@ -137,6 +146,18 @@ static char *describe(const struct progress *progress, struct time_left left)
 		print_duration(out, so_far);
 		fputs(")", out);
 	}
+}
+
+/* None of it is the guest's text. Free it: phrases would pile up for hours. */
+static char *describe(const struct progress *progress, struct time_left left)
+{
+	char *text;
+	FILE *out = text_stream(&text);
+
+	if (progress->brief_name)
+		fprintf(out, "maplescope: %s", progress->brief_name);
+	else
+		print_stage(out, progress);
 	time_left_print(out, left);
 	fclose(out);
 	return text;
@@ -147,6 +168,9 @@ static bool log_is_due(const struct progress *progress, struct time_left left)
 	struct step step = progress->step, logged = progress->logged_step;
 	double silence = seconds_since(progress->logged_ns);
 
+	if (progress->brief_name)
+		return logged.stage == NR_STAGES ||
+		       silence >= LOG_SIGN_OF_LIFE_AFTER;
 	if (step.stage != logged.stage)
 		return !stages[step.stage].is_brief ||
 		       seconds_since(progress->stage_ns) >=

@@ -22,6 +22,13 @@ void progress_destroy(struct progress *progress);
 void progress_plan_run(struct progress *progress, size_t kernel);
 
 /*
+ * Names the next run: "run 2 of 3 on 7.1". Unless it is @in_detail, that name and
+ * the time left are all that is shown of it, and a terminal does not keep them.
+ */
+void progress_name_run(struct progress *progress, const char *name,
+		       bool in_detail);
+
+/*
  * As child_run(), for the guest of a run on @kernel. The guest must be able to
  * write to @folder. No unfinished line is left on the terminal.
  */

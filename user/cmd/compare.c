@@ -19,6 +19,7 @@ static const char help[] =
 	"Each operand is a recording or a folder of them, one for each run. Figures that\n"
 	"repeat need 3 runs a side, and others about 8.\n"
 	"\n"
+	"  --full                every figure and note, not only what moved most\n"
 	"  --format FORMAT       text, csv, markdown or html\n"
 	"  -o, --output FILE     instead of standard output\n"
 	"  --engines A,B         engine A is the base and B the new; or A alone, on both\n"
@@ -34,8 +35,7 @@ struct request {
 	struct comparison *cmp;
 	enum side_name side; /* being read */
 	const char *paths[NR_SIDES], *output;
-	int format;
-	double threshold; /* negative for none */
+	struct verdict_options verdict;
 };
 
 /* The other thing that may follow --allocators is a recording or a folder. */
@@ -80,12 +80,13 @@ static int parse(int argc, char **argv, struct request *request)
 	const char *engines = NULL;
 	const struct option_row rows[] = {
 		{ "format", 'f', .choices = verdict_formats,
-		  .choice = &request->format },
+		  .choice = &request->verdict.format },
+		{ "full", .flag = &request->verdict.full },
 		{ "output", 'o', .text = &request->output },
 		{ "engines", .text = &engines },
 		{ "allocators", .is_value = is_meant_as_allocators,
 		  .then = set_allocators, .context = sides },
-		{ "fail-above", .percent = &request->threshold },
+		{ "fail-above", .percent = &request->verdict.threshold },
 		{},
 	};
 	int status = options_parse(argc, argv, rows, OPTIONS_ANYWHERE, help);
@@ -180,22 +181,23 @@ static int compare(struct request *request, struct error *err)
 	file = outfile_open(request->output, err);
 	if (!file)
 		return -1;
-	verdict_write(outfile_stream(file), request->format, &request->cmp, 1);
+	verdict_write(outfile_stream(file), &request->verdict, &request->cmp,
+		      1);
 	return outfile_commit(file, err);
 }
 
 int cmd_compare(int argc, char **argv)
 {
 	struct request request = { .cmp = comparison_create(),
-				   .threshold = -1 };
+				   .verdict.threshold = -1 };
 	int status = parse(argc, argv, &request);
 	struct error err;
 
 	if (status < 0 && compare(&request, &err)) {
 		error_print(&err);
-		status = status_without_verdict(request.threshold);
+		status = status_without_verdict(request.verdict.threshold);
 	} else if (status < 0) {
-		status = verdict_status(request.cmp, request.threshold);
+		status = verdict_status(request.cmp, request.verdict.threshold);
 	}
 	comparison_destroy(request.cmp);
 	return status;

@@ -342,7 +342,7 @@ static int replay_all(struct replay *replay, struct error *err)
 /* A failure outweighs what cannot be told. A faulty base says nothing of the others. */
 static int final_status(const struct replay *replay, bool had_error)
 {
-	double threshold = replay->options.threshold;
+	double threshold = replay->options.verdict.threshold;
 	int status = had_error || replay->base_went_wrong ?
 			     status_without_verdict(threshold) :
 			     EXIT_SUCCESS;
@@ -382,7 +382,7 @@ int cmd_replay(int argc, char **argv)
 		int failure = replay_all(&replay, &err);
 
 		if (replay.nr_comparisons)
-			verdict_write(stdout, replay.options.format,
+			verdict_write(stdout, &replay.options.verdict,
 				      replay.comparisons,
 				      replay.nr_comparisons);
 		fflush(stdout);

@@ -7,7 +7,7 @@
 #include "replay/iova_recordings.h"
 #include "replay/recordings.h"
 #include "replay/timing.h"
-#include "view/words.h"
+#include "view/text/comparison.h"
 
 struct call_replay {
 	struct replay *replay;
@@ -96,7 +96,7 @@ static const char *marks_text(const struct iova_summary *summary)
 
 static const char *failures_text(const struct iova_summary *summary)
 {
-	const char *text = "No allocation failed.";
+	const char *text = NO_FAILED_ALLOCATION;
 
 	if (summary->failures)
 		text = phrase("Allocation failed at %s. %s",
@@ -115,7 +115,7 @@ static const char *how_it_fared(const struct call_replay *self,
 	struct iova_summary summary = iova_mean_summary(&self->runs, contender);
 	enum clock_kind clock = self->replay->machine->clock;
 
-	return phrase("On %s the slowest call took %s, at line %" PRIu32 ". %s",
+	return phrase("On %s" SLOWEST_CALL "%s, at line %" PRIu32 ". %s",
 		      contender->allocator->name,
 		      duration_text(clock, (double)summary.slowest_ns),
 		      summary.slowest_line, failures_text(&summary));

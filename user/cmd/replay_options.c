@@ -20,6 +20,7 @@ static const char help[] =
 	"\n"
 	"  --source TREE         a folder, or Debian's: 6.1, 6.12, 6.12.107 or latest\n"
 	"  --patch PATCH...      diffs, mails, an mbox or a git format-patch folder\n"
+	"  --full                every figure and note, not only what moved most\n"
 	"  --format FORMAT       text, csv, markdown or html\n"
 	"  --fail-above PERCENT  the status is 1 if a cost is higher by more, and 125\n"
 	"                        if that cannot be told, as 'git bisect run' expects\n"
@@ -48,7 +49,7 @@ static int check_request(const char *command,
 		return usage_error(
 			command,
 			"give a source tree, such as --source latest or --source ~/linux");
-	if (options->threshold >= 0 && sources->trees.count == 1 &&
+	if (options->verdict.threshold >= 0 && sources->trees.count == 1 &&
 	    !sources->patches.count)
 		return usage_error(
 			command,
@@ -71,8 +72,9 @@ int replay_options_parse(int argc, char **argv, struct replay_options *options)
 		  .choice = &options->allocator },
 		{ "validate", .flag = &sources->validates },
 		{ "format", 'f', .choices = verdict_formats,
-		  .choice = &options->format },
-		{ "fail-above", .percent = &options->threshold },
+		  .choice = &options->verdict.format },
+		{ "full", .flag = &options->verdict.full },
+		{ "fail-above", .percent = &options->verdict.threshold },
 		{ "output", 'o', .text = &options->folder },
 		{ "runs", .number = &options->runs, .min = STEADY_RUNS,
 		  .max = MOST_RUNS },
@@ -80,7 +82,7 @@ int replay_options_parse(int argc, char **argv, struct replay_options *options)
 	};
 	int status;
 
-	*options = (struct replay_options){ .threshold = -1,
+	*options = (struct replay_options){ .verdict.threshold = -1,
 					    .only = -1,
 					    .allocator = -1 };
 	status = options_parse(argc, argv, rows, OPTIONS_ANYWHERE, help);

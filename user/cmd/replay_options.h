@@ -2,6 +2,7 @@
 #ifndef CMD_REPLAY_OPTIONS_H
 #define CMD_REPLAY_OPTIONS_H
 
+#include "cmd/verdict.h"
 #include "replay/sources.h"
 
 enum {
@@ -14,10 +15,9 @@ struct replay_options {
 	struct source_request sources;
 	const char *folder; /* or NULL */
 	uint64_t runs; /* 0 for the default */
-	int format;
 	int only; /* negative for all that a capture has */
 	int allocator; /* its row in the table; negative for each */
-	double threshold; /* negative for none */
+	struct verdict_options verdict;
 };
 
 /* Returns -1 to go on, else the exit status. Free @options either way. */

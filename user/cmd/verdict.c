@@ -9,12 +9,14 @@
 
 static const struct format {
 	const char *name;
+	enum markup markup; /* of a text */
+	/* Of a format that is always whole. */
 	void (*write)(FILE *out, struct comparison *const all[], size_t count);
 	bool lacks_warnings; /* so they go to standard error */
 } formats[] = {
-	{ .name = "text", .write = comparisons_text },
+	{ .name = "text", .markup = MARKUP_MAIL },
 	{ .name = "csv", .write = comparisons_csv, .lacks_warnings = true },
-	{ .name = "markdown", .write = comparisons_markdown },
+	{ .name = "markdown", .markup = MARKUP_MARKDOWN },
 	{ .name = "html", .write = comparisons_html },
 };
 
@@ -42,13 +44,23 @@ static void warn_of_replay(const struct side *side, struct strlist *said)
 	}
 }
 
-void verdict_write(FILE *out, int format, struct comparison *const all[],
-		   size_t count)
+void verdict_write(FILE *out, const struct verdict_options *options,
+		   struct comparison *const all[], size_t count)
 {
+	const struct format *format = &formats[options->format];
 	AUTO_FREE struct strlist said = {};
 
-	formats[format].write(out, all, count);
-	if (!formats[format].lacks_warnings)
+	for_each_in(cmp, all, count)
+		if (options->threshold >= 0)
+			gate_mark(*cmp, options->threshold);
+	if (format->write)
+		format->write(out, all, count);
+	else
+		comparisons_print(out, format->markup,
+				  options->full ? VERBOSITY_FULL :
+						  VERBOSITY_BRIEF,
+				  all, count);
+	if (!format->lacks_warnings)
 		return;
 	for_each_in(cmp, all, count) {
 		for_each_in(warning, (*cmp)->warnings, (*cmp)->nr_warnings)

@@ -12,9 +12,15 @@
 /* For --format. The first is the default. */
 extern const struct choices verdict_formats;
 
+struct verdict_options {
+	int format; /* among verdict_formats */
+	bool full;
+	double threshold;
+};
+
 /* One document for all the comparisons, which have been judged. */
-void verdict_write(FILE *out, int format, struct comparison *const all[],
-		   size_t count);
+void verdict_write(FILE *out, const struct verdict_options *options,
+		   struct comparison *const all[], size_t count);
 
 /* The exit status. Unless that is 0, it says why. */
 int verdict_status(const struct comparison *cmp, double threshold);

@@ -55,7 +55,8 @@ void cpu_table(FILE *out, enum markup markup, const struct comparison *cmp)
 	fputc('\n', out);
 }
 
-void cpu_note(FILE *out, enum markup markup, const struct comparison *cmp)
+void note_cpu_time(struct strlist *notes, const struct comparison *cmp,
+		   enum verbosity verbosity)
 {
 	static const char *const obstacles[NR_CPU_OBSTACLES] = {
 		[CPU_RUN_WITHOUT_PROFILE] =
@@ -71,9 +72,9 @@ void cpu_note(FILE *out, enum markup markup, const struct comparison *cmp)
 	};
 	const struct cpu_comparison *cpu = cmp->cpu;
 
-	if (cpu_is_compared(cmp))
-		print_note(
-			out, markup,
+	if (cpu_is_compared(cmp) && verbosity == VERBOSITY_FULL)
+		add_note(
+			notes,
 			"The profile's CPU time is that of a %s traced run%s without the probes' time, from %s and %s samples. Its changes are in percent of the base's total.%s",
 			cpu->evidence == CPU_BY_RUNS ? "median" : "mean",
 			cpu->is_for_equal_work ? ", scaled to equal work," : "",
@@ -84,6 +85,6 @@ void cpu_note(FILE *out, enum markup markup, const struct comparison *cmp)
 				       CPU_ENOUGH_RUNS) :
 				"");
 	else if (obstacles[cpu->obstacle])
-		print_note(out, markup, "CPU time is not compared: %s.",
-			   obstacles[cpu->obstacle]);
+		add_note(notes, "CPU time is not compared: %s.",
+			 obstacles[cpu->obstacle]);
 }

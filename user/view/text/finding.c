@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The first sentences of a comparison: how the two sides differ, and why. */
+/* The sentences after a comparison's verdict: how the two sides differ, and why. */
 #include <math.h>
 
 #include "analysis/cpu_cause.h"
 #include "analysis/doubt.h"
 #include "analysis/explanation.h"
 #include "analysis/highlights.h"
+#include "analysis/outcome.h"
 #include "view/text/comparison.h"
 #include "view/text/verdicts.h"
 
@@ -18,16 +19,10 @@ static const char *events_of(const struct item *item, enum side_name side,
 /* "Total store time", and what it lacks. */
 static const char *name_of_time(const struct item *total)
 {
-	bool lacks_some = false;
-
-	for (int side = 0; side < NR_SIDES; side++)
-		lacks_some |= total->sides[side].total.left_out >
-				      TRIFLING_SHARE *
-					      total->sides[side].total.count ||
-			      total->sides[side].lost_ratio > 0;
 	return phrase("Total %s time%s%s", total->sum_of->adjective,
 		      total->is_scaled ? " for equal work" : "",
-		      lacks_some ? ", as far as it was measured," : "");
+		      total_lacks_some(total) ? ", as far as it was measured," :
+						"");
 }
 
 static const char *cost_text(const struct comparison *cmp,
@@ -215,7 +210,7 @@ static const char *describe_events(const struct comparison *cmp)
 	return finding;
 }
 
-const char *comparison_finding(const struct comparison *cmp)
+const char *comparison_explanation(const struct comparison *cmp)
 {
 	bool has_profile = cpu_is_compared(cmp);
 	/* Probes see changes that are far too small for the samples to show. */
@@ -225,8 +220,7 @@ const char *comparison_finding(const struct comparison *cmp)
 	const char *finding = "";
 
 	if (cmp->is_one_sided)
-		return one_sided_finding(cmp);
-	append_sentences(&finding, unequal_work_finding(cmp));
+		return "";
 	append_sentences(&finding, replayed_allocators_text(cmp));
 	append_sentences(&finding, workload_finding(cmp));
 	if (events_first)
@@ -237,5 +231,14 @@ const char *comparison_finding(const struct comparison *cmp)
 		append_sentences(&finding, describe_events(cmp));
 	append_sentences(&finding, memory_finding(cmp));
 	append_sentences(&finding, reads_finding(cmp));
+	return finding;
+}
+
+const char *comparison_finding(const struct comparison *cmp)
+{
+	const char *finding = "";
+
+	append_sentences(&finding, comparison_verdict(cmp));
+	append_sentences(&finding, comparison_explanation(cmp));
 	return finding;
 }

@@ -83,25 +83,52 @@ static bool needs_more_runs(const struct comparison *cmp)
 	return !surely_moved(total) && !is_surely_same(total);
 }
 
+/* A brief text keeps the warnings, and how each allocator fared. NULL for the others. */
+static const char *brief_note(const char *note)
+{
+	const char *all_well = strstr(note, " " NO_FAILED_ALLOCATION);
+
+	if (strncmp(note, REPLAY_WARNING, strlen(REPLAY_WARNING)) == 0)
+		return note;
+	if (!strstr(note, SLOWEST_CALL))
+		return NULL;
+	if (all_well && !strcmp(all_well + 1, NO_FAILED_ALLOCATION))
+		return phrase("%.*s", (int)(all_well - note), note);
+	return note;
+}
+
+static void pass_on(struct strlist *notes, const char *lead, const char *note,
+		    bool is_brief)
+{
+	const char *text = is_brief ? brief_note(note) : note;
+
+	if (text)
+		add_note(notes, "%s%s", lead, text);
+}
+
 /* What both sides say is said once. */
-void print_replay_notes(FILE *out, enum markup markup,
-			const struct comparison *cmp)
+void note_replay(struct strlist *notes, const struct comparison *cmp,
+		 enum verbosity verbosity)
 {
 	const struct strlist *base = &cmp->sides[BASE].replay_notes,
 			     *new = &cmp->sides[NEW].replay_notes;
+	bool is_brief = verbosity == VERBOSITY_BRIEF;
 
+	if (is_brief && (base->count || new->count))
+		add_note(
+			notes,
+			"A replay runs in user space, with stand-ins for locks and slab.");
 	for_each_in(note, base->items, base->count)
 		if (strlist_has(new, *note))
-			print_note(out, markup, "%s", *note);
+			pass_on(notes, "", *note, is_brief);
 	for_each_in(note, base->items, base->count)
 		if (!strlist_has(new, *note))
-			print_note(out, markup, "base: %s", *note);
+			pass_on(notes, "base: ", *note, is_brief);
 	for_each_in(note, new->items, new->count)
 		if (!strlist_has(base, *note))
-			print_note(out, markup, "new: %s", *note);
+			pass_on(notes, "new: ", *note, is_brief);
 	if (needs_more_runs(cmp))
-		print_note(
-			out, markup,
-			"To decide on the total time, replay with --runs %zu.",
-			MORE_RUNS_FACTOR * cmp->sides[BASE].runs);
+		add_note(notes,
+			 "To decide on the total time, replay with --runs %zu.",
+			 MORE_RUNS_FACTOR * cmp->sides[BASE].runs);
 }

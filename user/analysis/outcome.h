@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef ANALYSIS_OUTCOME_H
+#define ANALYSIS_OUTCOME_H
+
+/* The answer to a comparison's question: is the new side slower or faster? */
+
+#include "analysis/comparison.h"
+
+enum answer {
+	ANSWER_CANNOT_TELL,
+	ANSWER_NO_CHANGE,
+	ANSWER_SLOWER,
+	ANSWER_FASTER,
+};
+
+/* Why no figure can answer, whatever its own verdict. */
+enum unlikeness {
+	SIDES_ALIKE,
+	UNLIKE_ARCHITECTURES,
+	UNLIKE_CLOCKS,
+	UNLIKE_STATUS, /* a command that died early did less */
+	UNLIKE_EVENTS, /* only one side saw any */
+	UNLIKE_WORK, /* even the sign of a speed per store is in doubt */
+};
+
+/* One measure of speed, and what it answers. */
+struct measure {
+	enum {
+		MEASURE_NONE,
+		MEASURE_WORKLOAD, /* its rate or its time, by @metric */
+		MEASURE_PROFILE, /* the workload's CPU time, from the samples */
+		MEASURE_TREE, /* the maple tree's part of that */
+		MEASURE_TOTAL, /* the time of all the events of @total */
+	} kind;
+	enum metric metric;
+	const struct item *total;
+	const struct result *result;
+	enum answer answer;
+};
+
+struct outcome {
+	enum unlikeness unlikeness;
+	/* The verdict rests on @main. @other is the whole if that is a part, or the reverse. */
+	struct measure main, other;
+	const struct item *
+		lost; /* a total that lost too many events to compare; or NULL */
+};
+
+struct outcome outcome_of(const struct comparison *cmp);
+
+static inline bool measure_moved(const struct measure *measure)
+{
+	return measure->answer == ANSWER_SLOWER ||
+	       measure->answer == ANSWER_FASTER;
+}
+
+/* Whether its time lacks events that were lost, or more than a trifle that were not timed. */
+bool total_lacks_some(const struct item *total);
+
+/* Whether the profiles surely moved the way that @measure did, and so can say where. */
+bool profile_agrees(const struct comparison *cmp,
+		    const struct measure *measure);
+
+#endif
