@@ -33,11 +33,11 @@ def one_path(folder, ns, **more):
 def everything_moves(folder):
     """A later path moves more time."""
     return pair(folder, mix(**dict.fromkeys(PATHS, (500, 1000))),
-                mix(**{path: (550, 1200 + 200 * number)
+                mix(**{path: (500, 1200 + 200 * number)
                        for number, path in enumerate(PATHS)}),
-                [{"untraced_ns": ms * 10**6, "profile": profile(
-                    store=ms, lookup=ms, nodes=ms, user=100)}
-                 for ms in (200, 400)], clock="instructions")
+                [{"untraced_ns": ms * 10**6, "duration_ns": ms * 10**6,
+                  "profile": profile(store=ms, lookup=ms, nodes=ms, user=100)}
+                 for ms in (200, 400)], clock="instructions", command="c")
 
 
 def noise(folder):
@@ -59,7 +59,7 @@ def sweeps(folder):
         mix(1, node_store=(200, 100), split=(300 * (n % every == 0), 900))[0]
         for n in range(40)],
         [{"layout": n, "untraced_ns": 10**6 * (1 + (n % every == 0))}
-         for n in range(40)], clock="instructions")
+         for n in range(40)], clock="instructions", command="c")
         for name, every in (("a", 13), ("b", 3))]
 
 
@@ -136,6 +136,15 @@ def test_the_verdict_comes_first(tmp_path, ns, more, sentence):
     assert sentence in verdict(*one_path(tmp_path, ns, **more))
 
 
+def test_with_no_overall_time_the_verdict_names_a_path_that_moved(tmp_path):
+    assert verdict(*pair(tmp_path, *(
+        [[series("append", [ns] * 500), series("split", [], count=500)]] * 3
+        for ns in (1000, 1500)), clock="instructions")) == (
+        "Cannot tell whether the stores are slower on the new side than on "
+        "the base: no overall time can be compared; but on average append "
+        "(vma) takes 50.0% more instructions.")
+
+
 def test_the_verdict_owns_up_to_a_loss(tmp_path):
     def calls(**more):
         return [[series("split", [100] * 500),
@@ -194,7 +203,7 @@ def test_a_mark_is_explained_only_if_it_is_on_the_screen(tmp_path):
               series("exact_fit", [], count=fits, coverage="partial",
                      source="tracepoint", limit="l", remedy="r")]] * 3
             for ns, fits in ((1000, 500), (1200, count))),
-            clock="instructions")
+            each=[{}, {"duration_ns": 2}], clock="instructions")
 
     still, moved = sides("still", 500), sides("moved", 900)
     assert ">=" not in text(*still) and ">=" in text("--full", *still)
@@ -208,7 +217,7 @@ def test_markdown_has_a_whole_table_and_keeps_text_as_text(tmp_path):
     heading, rule, *rows = output.split("\n\n")[2].splitlines()
     assert rule == "|---|--:|--:|--:|" and rows
     assert {line.count("|") for line in [heading, *rows]} == {5}
-    assert r"on \[2\](x) than on # \*1\*" in output
+    assert r"on \[2\](x) than on \# \*1\*" in output
     assert r"a \| \<b\>" in output and "\n#" not in output
 
 

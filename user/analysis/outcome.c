@@ -48,16 +48,15 @@ static struct measure measure_whole(const struct comparison *cmp)
 }
 
 /* The total that the explanation splits, unless only the tree's CPU time moved. */
-static struct measure measure_part(const struct comparison *cmp)
+static struct measure measure_part(const struct comparison *cmp,
+				   const struct explanation *why)
 {
 	struct measure part = {};
-	struct explanation why;
 
-	explain(cmp, &why);
-	if (why.total) {
+	if (why->total) {
 		part.kind = MEASURE_TOTAL;
-		part.total = why.total;
-		part.result = &why.total->results[METRIC_TOTAL];
+		part.item = why->total;
+		part.result = &why->total->results[METRIC_TOTAL];
 		part.answer = answer_of(part.result, false);
 	}
 	if (measure_moved(&part) || !cpu_is_compared(cmp) ||
@@ -81,22 +80,54 @@ static bool part_leads(const struct comparison *cmp,
 	if (!cpu_is_compared(cmp))
 		return true;
 	return !cpu_cause(cmp->cpu).may_be_fixed_time &&
-	       !(part->total && cpu_time_dwarfs(cmp->cpu, part->total));
+	       !(part->item && cpu_time_dwarfs(cmp->cpu, part->item));
+}
+
+/* With no overall time, the question is of the commonest events, and only a path can have moved. */
+static void fall_back_on_paths(const struct comparison *cmp,
+			       struct outcome *outcome)
+{
+	const struct item *commonest = NULL, *path;
+	double most = 0;
+
+	for_each_item_of(cmp, ITEM_TOTAL, total) {
+		if (total->sides[BASE].total.count > most) {
+			most = total->sides[BASE].total.count;
+			commonest = total;
+		}
+	}
+	if (!commonest)
+		return;
+	outcome->main =
+		(struct measure){ .kind = MEASURE_TOTAL, .item = commonest };
+	path = find_mean_that_moved(cmp, commonest);
+	if (path)
+		outcome->other = (struct measure){
+			.kind = MEASURE_PATH,
+			.item = path,
+			.result = &path->results[METRIC_MEAN],
+			.answer = answer_of(&path->results[METRIC_MEAN], false),
+		};
 }
 
 struct outcome outcome_of(const struct comparison *cmp)
 {
 	struct outcome outcome = { .unlikeness = unlikeness_of(cmp) };
 	struct measure whole, part;
+	struct explanation why;
 	bool is_of_part;
 
 	if (outcome.unlikeness != SIDES_ALIKE)
 		return outcome;
 	whole = measure_whole(cmp);
-	part = measure_part(cmp);
+	explain(cmp, &why);
+	part = measure_part(cmp, &why);
 	is_of_part = part_leads(cmp, &whole, &part);
 	outcome.main = is_of_part ? part : whole;
 	outcome.other = is_of_part ? whole : part;
+	outcome.is_unresolved = why.unresolved;
+	if (outcome.main.kind == MEASURE_NONE)
+		fall_back_on_paths(cmp, &outcome);
 	/* The workload's own figures hold every event, lost or not. */
 	for_each_item_of(cmp, ITEM_TOTAL, total)
 		if (is_of_part && item_is_active(total) &&

@@ -30,20 +30,23 @@ struct measure {
 		MEASURE_WORKLOAD, /* its rate or its time, by @metric */
 		MEASURE_PROFILE, /* the workload's CPU time, from the samples */
 		MEASURE_TREE, /* the maple tree's part of that */
-		MEASURE_TOTAL, /* the time of all the events of @total */
+		MEASURE_TOTAL, /* the time of all the events of @item */
+		MEASURE_PATH, /* the mean of @item */
 	} kind;
 	enum metric metric;
-	const struct item *total;
-	const struct result *result;
+	const struct item *item;
+	const struct result *result; /* NULL if it was not compared */
 	enum answer answer;
 };
 
 struct outcome {
 	enum unlikeness unlikeness;
-	/* The verdict rests on @main. @other is the whole if that is a part, or the reverse. */
+	/* The verdict rests on @main. @other is a part of that, or the whole workload. */
 	struct measure main, other;
-	const struct item *
-		lost; /* a total that lost too many events to compare; or NULL */
+	/* The total time rests on durations that are too short to resolve. */
+	bool is_unresolved;
+	/* A total that lost too many events to compare; or NULL. */
+	const struct item *lost;
 };
 
 struct outcome outcome_of(const struct comparison *cmp);

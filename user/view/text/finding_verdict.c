@@ -48,11 +48,13 @@ static const char *subject_of(const struct comparison *cmp,
 
 	if (measure->kind == MEASURE_TREE)
 		return "the maple tree";
+	if (measure->kind == MEASURE_PATH)
+		return phrase("on average %s", item_name(cmp, measure->item));
 	if (measure->kind != MEASURE_TOTAL)
 		return "the workload";
 	if (allocator && allocator == cmp->sides[NEW].allocator)
 		return phrase("the %s allocator's calls", allocator->name);
-	return phrase("the %s", measure->total->sum_of->events_in_full);
+	return phrase("the %s", measure->item->sum_of->events_in_full);
 }
 
 /* Only a real clock's time is called plain "time". */
@@ -62,7 +64,7 @@ static const char *quantity_of(const struct comparison *cmp,
 	enum clock_kind clock = cmp->sides[BASE].clock;
 	bool is_cpu_time = measure->kind == MEASURE_WORKLOAD ?
 				   measure->metric == METRIC_CPU :
-				   measure->kind != MEASURE_TOTAL;
+				   !measure->item;
 
 	if (is_rate(measure))
 		return phrase(
@@ -87,8 +89,9 @@ static const char *verb_of(const struct measure *measure)
 static bool is_for_equal_work(const struct comparison *cmp,
 			      const struct measure *measure)
 {
-	if (measure->kind == MEASURE_TOTAL)
-		return measure->total->is_scaled;
+	if (measure->item)
+		return measure->kind == MEASURE_TOTAL &&
+		       measure->item->is_scaled;
 	return measure->kind != MEASURE_WORKLOAD && cmp->cpu->is_for_equal_work;
 }
 
@@ -117,7 +120,8 @@ static const char *claim_text(const struct comparison *cmp,
 				change > 0 ? "more" : less);
 	}
 	return phrase("%s%s %s %s %s%s%s", subject_of(cmp, measure),
-		      measure->total && total_lacks_some(measure->total) ?
+		      measure->kind == MEASURE_TOTAL &&
+				      total_lacks_some(measure->item) ?
 			      " that were measured" :
 			      "",
 		      verb_of(measure), amount, quantity_of(cmp, measure),
@@ -225,9 +229,12 @@ static const char *reason_for_doubt(const struct comparison *cmp,
 
 	if (outcome->unlikeness != SIDES_ALIKE)
 		return reasons[outcome->unlikeness];
+	if (!result && outcome->lost)
+		return loss_text(outcome->lost);
+	if (outcome->is_unresolved && outcome->main.kind == MEASURE_TOTAL)
+		return "their durations are too short to resolve";
 	if (!result)
-		return outcome->lost ? loss_text(outcome->lost) :
-				       "no overall time can be compared";
+		return "no overall time can be compared";
 	if (outcome->main.kind == MEASURE_PROFILE &&
 	    cpu_cause(cmp->cpu).may_be_fixed_time)
 		return "it may run for a fixed time";
@@ -265,7 +272,7 @@ const char *comparison_verdict(const struct comparison *cmp)
 		answer = describe_no_change(cmp, &outcome);
 	else
 		answer = describe_doubt(cmp, &outcome);
-	if (outcome.lost && outcome.main.kind != MEASURE_NONE)
+	if (outcome.lost && outcome.main.result)
 		answer = phrase("%s; %s", answer, loss_text(outcome.lost));
 	append_sentences(&verdict, unequal_work_finding(cmp));
 	append_sentences(&verdict, phrase("%s.", answer));

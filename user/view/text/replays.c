@@ -80,7 +80,9 @@ static bool needs_more_runs(const struct comparison *cmp)
 	    cmp->sides[BASE].runs > MOST_RUNS_TO_ADD_TO)
 		return false;
 	total = &comparison_total(cmp, op)->results[METRIC_TOTAL];
-	return !surely_moved(total) && !is_surely_same(total);
+	/* No number of runs helps a total that is too short to resolve. */
+	return !isnan(total->change) && !surely_moved(total) &&
+	       !is_surely_same(total);
 }
 
 /* A brief text keeps the warnings, and how each allocator fared. NULL for the others. */
