@@ -37,7 +37,7 @@ static enum row_state state_of(const struct result *result)
 /* A path's count and mean say why its total time and its percentiles moved. */
 static bool is_echo(const struct comparison *cmp, const struct row *row)
 {
-	if (row->part)
+	if (!row->item)
 		return row->part->scope == CPU_WORKLOAD;
 	switch (row->item->kind) {
 	case ITEM_WORKLOAD:
@@ -97,7 +97,7 @@ static double time_moved(const struct comparison *cmp, const struct row *row)
 	double by = fabs(figures[NEW] - figures[BASE]);
 	const struct item *item = row->item;
 
-	if (row->part || row->metric == METRIC_TOTAL)
+	if (!item || row->metric == METRIC_TOTAL)
 		return by;
 	if (row->metric == METRIC_COUNT)
 		return by * event_ns(item);
@@ -124,8 +124,8 @@ static int by_importance(const void *left, const void *right)
 static const struct item *item_of(const struct comparison *cmp,
 				  const struct row *row)
 {
-	return row->part && row->part->scope == CPU_WORKLOAD ? cmp->workload :
-							       row->item;
+	return !row->item && row->part->scope == CPU_WORKLOAD ? cmp->workload :
+								row->item;
 }
 
 static bool adds_something(const struct comparison *cmp,

@@ -9,9 +9,9 @@
 
 static const struct format {
 	const char *name;
-	enum markup markup; /* of a text */
 	/* Of a format that is always whole. */
 	void (*write)(FILE *out, struct comparison *const all[], size_t count);
+	enum markup markup; /* of the others */
 	bool lacks_warnings; /* so they go to standard error */
 } formats[] = {
 	{ .name = "text", .markup = MARKUP_MAIL },
