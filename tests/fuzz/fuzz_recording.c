@@ -65,7 +65,9 @@ static void print_as_text(struct comparison *cmp, enum verbosity verbosity)
 	struct comparison *const twice[] = { cmp, cmp };
 
 	comparisons_print(stdout, MARKUP_MAIL, verbosity, twice, 1);
-	comparisons_print(stdout, MARKUP_MARKDOWN, verbosity, twice, 2);
+	/* Only a brief text lays several out differently. */
+	comparisons_print(stdout, MARKUP_MARKDOWN, verbosity, twice,
+			  verbosity == VERBOSITY_BRIEF ? 2 : 1);
 }
 
 static void compare(const struct recording *base, const struct recording *new)
