@@ -99,9 +99,12 @@ def test_a_path_close_behind_is_named(recording, count, words):
 
 
 def test_a_stall_in_alloc_iova_comes_first(recording):
-    stalled = report(recording(allocations([300] * 997 + [2 ** 22] * 3),
-                               profile=profile(store=300, user=700)))
-    assert stalled.startswith(
+    path = recording(store("split", [900], function="mas_wr_bnode"),
+                     allocations([300] * 997 + [2 ** 22] * 3),
+                     profile=profile(store=300, user=700))
+    assert list(histograms(lines(path))) == ["alloc_iova", "mas_wr_bnode"]
+    assert "mas_wr_bnode (vma, split), raw ns" in report(path)
+    assert report(path).startswith(
         "The IOVA allocator stalled: 3 calls to alloc_iova() took about 4.19ms"
         " each (1,000 calls in all). Record with --slow 100us")
     assert "stalled" not in report(recording(allocations([300, 900_000])))

@@ -11,14 +11,26 @@ import pytest
 
 from harness import (FIXTURE, MAPLESCOPE, TOOLS, Recording, eventually, export,
                      run)
+from made_up import mix, write_runs
 
 # Appended to the page: presses the first button, and reports what it finds.
 INSPECTOR = """<script>
 const found = {};
 HTMLAnchorElement.prototype.click = function () { found.saved = this.href; };
 document.querySelector('figure button').click();
-found.overflow = document.documentElement.scrollWidth - innerWidth;
 found.charts = [...document.querySelectorAll('svg')].map(s => s.ariaLabel);
+const bottom = tag =>
+  document.querySelector(tag).getBoundingClientRect().bottom;
+found.first_screen = Math.max(bottom('h1'), bottom('figure'));
+const sections = [...document.querySelectorAll('details')];
+const title = section => section.querySelector('h2').textContent;
+found.folded = sections.filter(section => !section.open).map(title);
+found.contents = [...document.querySelectorAll('nav a')].map(link => {
+  link.onclick();
+  return [link.textContent, title(document.querySelector(link.hash))];
+});
+found.all_open = sections.every(section => section.open);
+found.overflow = document.documentElement.scrollWidth - innerWidth;
 found.paper = getComputedStyle(document.body).backgroundColor;
 document.title = JSON.stringify(found);
 </script>"""
@@ -37,6 +49,9 @@ def browse(page, tmp_path, *options):
     assert "CONSOLE" not in result.stderr
     found = json.loads(unescape(re.search("<title>(.*?)<", result.stdout)[1]))
     assert found["overflow"] <= 0
+    assert found["first_screen"] < 600
+    assert found["folded"] and found["all_open"]
+    assert all(link == title for link, title in found["contents"])
     assert ElementTree.fromstring(unquote(found["saved"].split(",", 1)[1])
                                   ).tag == "{http://www.w3.org/2000/svg}svg"
     return found
@@ -53,6 +68,27 @@ def test_a_recordings_page(real, tmp_path):
     assert "slow_buffer_full" in page
     dark = browse(page, tmp_path, "--blink-settings=preferredColorScheme=0")
     assert dark["paper"] != light["paper"]
+
+
+def test_histograms_come_before_domains_with_nothing_to_say(tmp_path):
+    found = browse(export("html", FIXTURE.with_stem("version-1-details")),
+                   tmp_path)
+    titles = [title for title, _ in found["contents"]]
+    quiet = "IOVA domains where nothing stands out"
+    assert titles[0] == "Latency histograms" not in found["folded"]
+    assert quiet in found["folded"]
+
+
+def test_a_comparisons_first_screen_has_its_warnings_and_times(tmp_path):
+    sides = [write_runs(tmp_path, name, mix(split=(100, ns), append=(50, 40)),
+                        command=name, clock="instructions")
+             for name, ns in (("a", 600), ("b", 900))]
+    page = run("compare", "--format", "html", *sides, check=True).stdout
+    first_chart = browse(page, tmp_path)["charts"][0]
+    assert first_chart == "Net instructions in a run, by path"
+    first_screen = page.split("<nav")[0]
+    for text in "<h1>Slower", "The workload differs", ">2000<":
+        assert text in first_screen
 
 
 def test_a_comparisons_page(tmp_path):

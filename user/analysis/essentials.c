@@ -91,23 +91,36 @@ static bool is_always_drawn(const struct recording *rec,
 		best_of_path(rec, series) == series);
 }
 
-/* One more is drawn while there is room: the one whose durations add up to the most. */
-bool histogram_is_essential(const struct recording *rec,
-			    const struct series *series)
+/* Of those with enough durations, the one whose add up to the most; or NULL. */
+static const struct series *longest_series(const struct recording *rec)
 {
 	const struct series *longest = NULL;
-	size_t drawn = 0;
 
-	if (is_always_drawn(rec, series))
-		return true;
-	recording_for_each_series(rec, other) {
-		drawn += is_always_drawn(rec, other);
-		if (other->hist.timed >= LEAST_FOR_HISTOGRAM &&
-		    !includes_nested_calls(&other->key) &&
-		    (!longest || other->hist.sum > longest->hist.sum))
-			longest = other;
-	}
-	return series == longest && drawn < 2;
+	recording_for_each_series(rec, series)
+		if (series->hist.timed >= LEAST_FOR_HISTOGRAM &&
+		    !includes_nested_calls(&series->key) &&
+		    (!longest || series->hist.sum > longest->hist.sum))
+			longest = series;
+	return longest;
+}
+
+const struct series **essential_histograms(const struct recording *rec,
+					   size_t *count)
+{
+	const struct series **drawn =
+		xcalloc(rec->nr_series, sizeof(const struct series *));
+	const struct series *leading = leading_series(rec);
+	const struct series *longest = longest_series(rec);
+
+	*count = 0;
+	if (leading && is_always_drawn(rec, leading))
+		drawn[(*count)++] = leading;
+	recording_for_each_series(rec, series)
+		if (series != leading && is_always_drawn(rec, series))
+			drawn[(*count)++] = series;
+	if (longest && !is_always_drawn(rec, longest) && *count < 2)
+		drawn[(*count)++] = longest;
+	return drawn;
 }
 
 bool estimate_is_essential(const struct series *series)

@@ -13,8 +13,12 @@
 const struct series *leading_series(const struct recording *rec);
 
 bool row_is_essential(const struct recording *rec, const struct series *series);
-bool histogram_is_essential(const struct recording *rec,
-			    const struct series *series);
+/*
+ * The series whose histograms are drawn, in order: featured paths and stalls, and the
+ * longest of the rest if there is room. The caller frees the array.
+ */
+const struct series **essential_histograms(const struct recording *rec,
+					   size_t *count);
 bool estimate_is_essential(const struct series *series);
 /* Whether the series' limit changes how a figure that is shown reads. */
 bool limit_is_essential(const struct recording *rec,

@@ -174,9 +174,8 @@ const char *path_with_place(const struct series_key *key)
 const char *function_with_place(const struct series *series)
 {
 	const struct series_key *key = &series->key;
-	const struct operation *op = operation_named(key->op);
 
-	if (op_path_named(op, key->path)->function)
+	if (strstr(series->function, key->path))
 		return phrase("%s (%s)", series->function, place_name(key));
 	return phrase("%s (%s, %s)", series->function, place_name(key),
 		      key->path);

@@ -34,7 +34,7 @@ const char *percentile_text(enum clock_kind clock, const struct hist *hist,
 const char *series_name(const struct series_key *key);
 /* "split", or "alloc_iova ok" */
 const char *path_name(const struct series_key *key);
-/* "mas_wr_split (vma)", or "alloc_iova (rbtree, failed)" */
+/* "mas_wr_split (vma)", or "mas_wr_bnode (vma, split)" if the name lacks the path */
 const char *function_with_place(const struct series *series);
 /* "split (vma)", or "append (v6_12 other)" */
 const char *path_with_place(const struct series_key *key);

@@ -70,6 +70,24 @@ void plot_bars(struct canvas *canvas, const char *title,
 	chart_end(&chart);
 }
 
+static int longest_first(const void *first, const void *second)
+{
+	const struct bar_row *a = first, *b = second;
+
+	return COMPARE(fmax(b->sizes[0], b->sizes[1]),
+		       fmax(a->sizes[0], a->sizes[1]));
+}
+
+void plot_longest_bars(struct canvas *canvas, const char *title,
+		       struct bar_row *rows, size_t count, size_t most)
+{
+	SORT(rows, count, longest_first);
+	if (count > most)
+		title = phrase("%s: top %zu of %zu", title, most, count);
+	if (count)
+		plot_bars(canvas, title, rows, MIN(count, most));
+}
+
 static double bin_count(const struct hist *hist, unsigned int first)
 {
 	double count = 0;

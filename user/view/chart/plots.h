@@ -2,7 +2,7 @@
 #ifndef VIEW_CHART_PLOTS_H
 #define VIEW_CHART_PLOTS_H
 
-/* The charts of a recording and of a comparison. */
+/* The kinds of chart that recordings and comparisons have. */
 
 #include "analysis/figures.h"
 #include "analysis/sweep.h"
@@ -20,6 +20,9 @@ struct bar_row {
 
 void plot_bars(struct canvas *canvas, const char *title,
 	       const struct bar_row *rows, size_t count);
+/* Sorts @rows, and draws at most @most of them, or no chart if there are none. */
+void plot_longest_bars(struct canvas *canvas, const char *title,
+		       struct bar_row *rows, size_t count, size_t most);
 void plot_distributions(struct canvas *canvas, const char *title,
 			const struct curve *curves, size_t count);
 void plot_percentiles(struct canvas *canvas, const char *title,

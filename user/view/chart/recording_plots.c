@@ -97,13 +97,6 @@ void plot_profile(struct canvas *canvas, const struct profile *profile)
 	profile_free(&summary);
 }
 
-static int largest_first(const void *first, const void *second)
-{
-	const struct bar_row *a = first, *b = second;
-
-	return COMPARE(b->sizes[0], a->sizes[0]);
-}
-
 static struct bar_row path_row(const struct recording *rec,
 			       const struct series *series, bool by_time)
 {
@@ -132,14 +125,9 @@ void plot_paths(struct canvas *canvas, const struct recording *rec)
 		if (is_ranked(series) &&
 		    !(by_time && ranking_lacks_time_of(rec, series)))
 			*APPEND(rows, count) = path_row(rec, series, by_time);
-	SORT(rows, count, largest_first);
 	if (by_time)
 		title = phrase("Net %s by %spath", clock_quantity(rec->clock),
 			       ranking.untimed_events ? "timed " : "");
-	if (count > MOST_PATHS)
-		title = phrase("%s: the first %d of %zu", title, MOST_PATHS,
-			       count);
-	if (count)
-		plot_bars(canvas, title, rows, MIN(count, MOST_PATHS));
+	plot_longest_bars(canvas, title, rows, count, MOST_PATHS);
 	free(rows);
 }

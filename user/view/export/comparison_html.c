@@ -1,129 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A comparison as a page. */
+/* A comparison as a page. A replay may put several on one. */
 
-#include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
-#include "analysis/cpu_cause.h"
-#include "analysis/explanation.h"
 #include "analysis/replays.h"
-#include "view/chart/plots.h"
+#include "view/chart/comparison_plots.h"
 #include "view/export/exports.h"
 #include "view/export/page.h"
 #include "view/text/comparison.h"
 
-static int sides_shown(const struct comparison *cmp)
+/* One of the page's comparisons. */
+struct numbered {
+	const struct comparison *cmp;
+	const char *number; /* "2. ", or "" if it is the only one */
+};
+
+static struct canvas canvas_of(const struct page *page,
+			       const struct comparison *cmp)
 {
-	return cmp->is_one_sided ? 1 : NR_SIDES;
-}
-
-static const char *per_run_text(const struct comparison *cmp)
-{
-	return cmp->work.unit == PER_RUN || cmp->work.stores_are_fixed ?
-		       "in a run" :
-		       "for equal work";
-}
-
-static void plot_cpu_time(struct canvas *canvas, const struct comparison *cmp)
-{
-	struct bar_row *rows = NULL;
-	size_t count = 0;
-
-	for_each_cpu_part(cmp->cpu, part) {
-		struct bar_row *row;
-
-		if (part->scope != CPU_ACTIVITY ||
-		    cpu_part_is_minor(cmp->cpu, part))
-			continue;
-		row = APPEND(rows, count);
-		row->name = cpu_part_name(part);
-		for (int side = 0; side < NR_SIDES; side++) {
-			row->sizes[side] = part->result.medians[side];
-			row->values[side] =
-				duration_text(canvas->clock, row->sizes[side]);
-		}
-	}
-	if (count)
-		plot_bars(canvas,
-			  phrase("CPU time %s, by activity", per_run_text(cmp)),
-			  rows, count);
-	free(rows);
-}
-
-static void plot_explanation(struct canvas *canvas,
-			     const struct comparison *cmp)
-{
-	static const char *const names[NR_PARTS] = {
-		[PART_VOLUME] = "number of events",
-		[PART_MIX] = "mix of paths",
-		[PART_SPEED] = "speed of paths",
-	};
-	struct bar_row rows[NR_PARTS];
-	struct explanation why;
-
-	if (!explain(cmp, &why))
-		return;
-	for (int part = 0; part < NR_PARTS; part++)
-		rows[part] = (struct bar_row){ names[part],
-					       { change_text(why.parts[part]) },
-					       { why.parts[part], NAN } };
-	plot_bars(canvas,
-		  phrase("The parts of the %s change in %s time",
-			 change_text(why.change),
-			 cpu_is_compared(cmp) ? why.total->sum_of->adjective :
-						"total"),
-		  rows, NR_PARTS);
-}
-
-static const char *mean_events_text(const struct item *item,
-				    enum side_name side, double events)
-{
-	if (!item->results[METRIC_COUNT].runs[side].count)
-		return "unobservable";
-	return at_least(short_count_text(llround(events), 9),
-			item->sides[side].partial);
-}
-
-static void plot_mix(struct canvas *canvas, const struct comparison *cmp)
-{
-	struct bar_row *rows = NULL;
-	size_t count = 0;
-
-	for_each_item_of(cmp, ITEM_SERIES, item) {
-		struct bar_row *row;
-
-		if (!item_is_active(item))
-			continue;
-		row = APPEND(rows, count);
-		row->name = item_name(cmp, item);
-		row->sizes[NEW] = NAN;
-		for (int side = 0; side < sides_shown(cmp); side++) {
-			row->sizes[side] = item_events(item, side);
-			row->values[side] =
-				mean_events_text(item, side, row->sizes[side]);
-		}
-	}
-	plot_bars(canvas, phrase("Path mix: mean events %s", per_run_text(cmp)),
-		  rows, count);
-	free(rows);
-}
-
-static void plot_overlays(struct canvas *canvas, const struct comparison *cmp)
-{
-	for_each_item_of(cmp, ITEM_SERIES, item) {
-		const struct curve curves[] = {
-			{ "base", &item->sides[BASE].pooled },
-			{ "new", &item->sides[NEW].pooled }
-		};
-
-		fputs("<div>", canvas->out);
-		plot_distributions(canvas, item_name(cmp, item), curves,
-				   sides_shown(cmp));
-		plot_percentiles(
-			canvas, phrase("%s, percentiles", item_name(cmp, item)),
-			curves, sides_shown(cmp));
-		fputs("</div>\n", canvas->out);
-	}
+	return (struct canvas){ .out = page->out,
+				.clock = cmp->sides[BASE].clock };
 }
 
 static bool has_loss(const struct comparison *cmp)
@@ -138,27 +34,95 @@ static bool has_loss(const struct comparison *cmp)
 	return false;
 }
 
-static void print_body(FILE *out, const struct comparison *cmp)
+/* The notes of a brief comparison that are warnings, or those that are not. */
+static void print_notes(struct page *page, const struct comparison *cmp,
+			bool warnings)
 {
-	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
-	struct canvas canvas = { .out = out, .clock = base->clock };
-	bool layouts = comparison_has_layouts(cmp);
+	AUTO_FREE struct strlist notes = {};
 
-	comparison_summary(out, MARKUP_HTML, cmp);
-	if (!has_loss(cmp) && !side_is_replayed(base))
-		print_note(out, MARKUP_HTML, "No events were lost.");
+	comparison_notes(cmp, VERBOSITY_BRIEF, &notes);
+	for_each_in(note, notes.items, notes.count)
+		if (!!strstr(*note, REPLAY_WARNING) == warnings)
+			print_note(page->out, MARKUP_HTML, "%s", *note);
+}
+
+static void print_verdict(struct page *page, struct numbered which)
+{
+	const struct comparison *cmp = which.cmp;
+	struct canvas canvas = canvas_of(page, cmp);
+	enum clock_kind clock = canvas.clock;
+
+	page_finding(page,
+		     phrase("%s%s", which.number, comparison_verdict(cmp)));
+	page_subject(
+		page,
+		cmp->same_clock ?
+			phrase("The clock is %s: %s.", clock_names[clock],
+			       clock_meanings[clock]) :
+			"The sides have different clocks, so durations are not compared.");
+	print_notes(page, cmp, true);
 	plot_cpu_time(&canvas, cmp);
+	if (!plot_path_times(&canvas, cmp))
+		plot_mix(&canvas, cmp);
+}
+
+static void print_moves(struct page *page, struct numbered which)
+{
+	const struct comparison *cmp = which.cmp;
+
+	page_section(page, FOLD_OPEN,
+		     phrase("%s%s", which.number,
+			    cmp->is_one_sided ? "The paths" : "What moved"));
+	if (*comparison_explanation(cmp))
+		print_paragraph(page->out, MARKUP_HTML, "%s",
+				comparison_explanation(cmp));
+	if (cmp->is_one_sided)
+		comparison_paths(page->out, MARKUP_HTML, cmp);
+	else
+		comparison_moves(page->out, MARKUP_HTML, cmp, MOST_BRIEF_ROWS);
+	print_notes(page, cmp, false);
+}
+
+static struct canvas folded_section(struct page *page, struct numbered which,
+				    const char *title)
+{
+	page_section(page, FOLD_CLOSED, phrase("%s%s", which.number, title));
+	return canvas_of(page, which.cmp);
+}
+
+static void print_details(struct page *page, struct numbered which)
+{
+	const struct comparison *cmp = which.cmp;
+	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW];
+	struct canvas canvas;
+
+	canvas =
+		folded_section(page, which, "The breakdown, and all the notes");
 	if (!cmp->is_one_sided)
 		plot_explanation(&canvas, cmp);
 	plot_mix(&canvas, cmp);
-	if (layouts)
-		plot_layouts(&canvas, &base->sweep, &new->sweep);
-	if (cmp->same_clock)
+	comparison_summary(page->out, MARKUP_HTML, cmp);
+	if (!has_loss(cmp) && !side_is_replayed(base))
+		print_note(page->out, MARKUP_HTML, "No events were lost.");
+	if (cmp->same_clock) {
+		canvas = folded_section(page, which,
+					"Latency histograms, over all runs");
 		plot_overlays(&canvas, cmp);
-	comparison_table(out, MARKUP_HTML, cmp);
-	if (layouts) {
-		comparison_layouts(out, MARKUP_HTML, cmp);
 	}
+	if (comparison_has_layouts(cmp)) {
+		canvas = folded_section(page, which, "Layouts");
+		plot_layouts(&canvas, &base->sweep, &new->sweep);
+		comparison_layouts(page->out, MARKUP_HTML, cmp);
+	}
+	folded_section(page, which, "Every figure");
+	comparison_table(page->out, MARKUP_HTML, cmp);
+}
+
+static struct numbered number_one(struct comparison *const all[], size_t count,
+				  size_t index)
+{
+	return (struct numbered){ all[index],
+				  count > 1 ? phrase("%zu. ", index + 1) : "" };
 }
 
 void comparisons_html(FILE *out, struct comparison *const all[], size_t count)
@@ -166,9 +130,11 @@ void comparisons_html(FILE *out, struct comparison *const all[], size_t count)
 	struct page page;
 
 	page_begin(&page, out, "comparison");
+	for (size_t i = 0; i < count; i++)
+		print_verdict(&page, number_one(all, count, i));
 	for (size_t i = 0; i < count; i++) {
-		page_finding(&page, comparison_finding(all[i]));
-		print_body(out, all[i]);
+		print_moves(&page, number_one(all, count, i));
+		print_details(&page, number_one(all, count, i));
 	}
 	page_end(&page);
 }

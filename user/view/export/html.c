@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A recording as a page. */
 
+#include <stdlib.h>
+
 #include "analysis/diagnosis.h"
 #include "analysis/essentials.h"
 #include "view/chart/recording_plots.h"
@@ -26,16 +28,14 @@ static void print_first_screen(struct page *page, const struct recording *rec)
 
 static void print_histograms(struct page *page, const struct recording *rec)
 {
-	bool has_section = false;
+	size_t count;
+	const struct series **drawn = essential_histograms(rec, &count);
 
-	recording_for_each_series(rec, series) {
-		if (!histogram_is_essential(rec, series))
-			continue;
-		if (!has_section)
-			page_section(page, FOLD_OPEN, "Latency histograms");
-		has_section = true;
-		plot_series(CANVAS(page, rec), rec, series);
-	}
+	if (count)
+		page_section(page, FOLD_OPEN, "Latency histograms");
+	for (size_t i = 0; i < count; i++)
+		plot_series(CANVAS(page, rec), rec, drawn[i]);
+	free(drawn);
 }
 
 static void print_caveats(struct page *page, const struct recording *rec)

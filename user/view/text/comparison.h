@@ -6,8 +6,6 @@
 #include "view/table.h"
 #include "view/words.h"
 
-/* The next two together. */
-const char *comparison_finding(const struct comparison *cmp);
 /* The first sentence: slower, faster, no change or cannot tell; by how much, and where. */
 const char *comparison_verdict(const struct comparison *cmp);
 /* The sentences that back it; "" for a replay on one source. */

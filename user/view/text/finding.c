@@ -233,12 +233,3 @@ const char *comparison_explanation(const struct comparison *cmp)
 	append_sentences(&finding, reads_finding(cmp));
 	return finding;
 }
-
-const char *comparison_finding(const struct comparison *cmp)
-{
-	const char *finding = "";
-
-	append_sentences(&finding, comparison_verdict(cmp));
-	append_sentences(&finding, comparison_explanation(cmp));
-	return finding;
-}

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The parts of a report, in order. */
 
+#include <stdlib.h>
+
 #include "analysis/essentials.h"
 #include "ops/ops.h"
 #include "view/text/histogram.h"
@@ -59,36 +61,32 @@ static void print_brief_histogram(FILE *out, enum markup markup,
 	print_fence(out, markup);
 }
 
-static bool is_drawn(enum verbosity verbosity, const struct recording *rec,
-		     const struct series *series)
+static void print_full_histograms(FILE *out, enum markup markup,
+				  const struct recording *rec)
 {
-	return verbosity == VERBOSITY_FULL ?
-		       series->hist.timed :
-		       histogram_is_essential(rec, series);
+	recording_for_each_series(rec, series) {
+		if (!series->hist.timed)
+			continue;
+		print_gap(out, markup);
+		print_full_histogram(out, markup, rec, series);
+	}
 }
 
-static void print_histograms(FILE *out, enum markup markup,
-			     enum verbosity verbosity,
-			     const struct recording *rec)
+static void print_brief_histograms(FILE *out, enum markup markup,
+				   const struct recording *rec)
 {
-	size_t count = 0, drawn = 0, lines;
+	size_t count;
+	const struct series **drawn = essential_histograms(rec, &count);
+	size_t lines = MIN(BRIEF_HISTOGRAM_LINES / MAX(count, 1),
+			   MOST_HISTOGRAM_LINES);
 
-	recording_for_each_series(rec, series)
-		count += is_drawn(verbosity, rec, series);
-	lines = MAX(MIN(BRIEF_HISTOGRAM_LINES / MAX(count, 1),
-			MOST_HISTOGRAM_LINES),
-		    LEAST_HISTOGRAM_LINES);
-	recording_for_each_series(rec, series) {
-		if (!is_drawn(verbosity, rec, series))
-			continue;
-		if (!drawn++ || verbosity == VERBOSITY_FULL ||
-		    markup != MARKUP_TEXT)
+	for (size_t i = 0; i < count; i++) {
+		if (!i || markup != MARKUP_TEXT)
 			print_gap(out, markup);
-		if (verbosity == VERBOSITY_FULL)
-			print_full_histogram(out, markup, rec, series);
-		else
-			print_brief_histogram(out, markup, rec, series, lines);
+		print_brief_histogram(out, markup, rec, drawn[i],
+				      MAX(lines, LEAST_HISTOGRAM_LINES));
 	}
+	free(drawn);
 }
 
 static void print_notes(FILE *out, enum markup markup, enum verbosity verbosity,
@@ -119,7 +117,10 @@ void report_print(FILE *out, enum markup markup, enum verbosity verbosity,
 		print_notes(out, markup, verbosity, rec);
 	footprints_print(out, markup, rec);
 	domains_print(out, markup, verbosity, rec);
-	print_histograms(out, markup, verbosity, rec);
+	if (verbosity == VERBOSITY_FULL)
+		print_full_histograms(out, markup, rec);
+	else
+		print_brief_histograms(out, markup, rec);
 	slow_events_print(out, markup, verbosity, rec);
 	processes_print(out, markup, verbosity, rec);
 	stacks_print(out, markup, verbosity, rec);
