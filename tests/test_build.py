@@ -294,7 +294,7 @@ def start_ab(desk, *options):
     return subprocess.Popen(
         ["copy/build/maplescope", "ab", "--source", "my linux", "--runs", "1",
          *options, "true"], cwd=desk.folder, env=desk.env, text=True,
-        stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        stdout=(desk.folder / "verdict").open("w"), stderr=subprocess.PIPE)
 
 
 def messages_of(process):
@@ -315,6 +315,8 @@ def test_abs_sides_differ_by_the_patch_alone(desk):
     for side, word in [("base", "two"), ("patched", "patched")]:
         log = desk.folder / "ab-1" / side / "run-0001.log"
         assert log.read_text().split() == ["SLOW", "one", word, "three"]
+    assert "on my linux with the patches" in " ".join(
+        (desk.folder / "verdict").read_text().split())
 
 
 def test_ab_with_a_patch_that_adds_options_and_no_code(desk):

@@ -263,3 +263,10 @@ def test_one_source_gets_a_row_for_each_path_and_a_count_of_the_rest():
     hidden = int(re.search(r"Not shown: (\d+) more", brief)[1])
     assert shown + hidden == len(table_rows(full)["means"])
     assert "lost 3 events" in brief and "native clock" in brief
+
+
+def test_the_verdict_uses_the_names_that_it_is_given(tmp_path):
+    sides = one_path(tmp_path, 2000)
+    assert " on my\\x1bfix than on v7.3" in verdict(
+        "--base-name", "v7.3", "--new-name", "my\x1bfix", *sides)
+    assert run("compare", "--new-name", "", *sides).returncode == 2

@@ -84,6 +84,7 @@ void comparison_destroy(struct comparison *cmp)
 		free(cmp->sides[side].sweep.layouts);
 		strlist_free(&cmp->sides[side].architectures);
 		strlist_free(&cmp->sides[side].replay_notes);
+		free(cmp->sides[side].name);
 	}
 	for_each_item(cmp, item)
 		destroy_item(item);

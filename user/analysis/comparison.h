@@ -99,6 +99,7 @@ struct side {
 	/* Set these first, to pick one engine or one allocator. */
 	const char *engine;
 	const struct allocator *allocator;
+	char *name; /* optional: what the verdict calls it */
 
 	size_t runs;
 	char *conditions[NR_CONDITIONS]; /* of the first run that says, or NULL */

@@ -364,6 +364,10 @@ static int compare_with_first(const struct ab *ab, size_t side)
 
 	strlist_add(&argv, own_path(), "compare");
 	strlist_extend(&argv, ab->compare_options.items);
+	/* The release of a kernel that was built here ends in a digest, which tells a reader nothing. */
+	if (ab->sides.build.source)
+		strlist_add(&argv, "--base-name", ab->sides.titles.items[0],
+			    "--new-name", ab->sides.titles.items[side]);
 	strlist_add(&argv,
 		    phrase("%s/%s", ab->folder.path, ab->sides.labels.items[0]),
 		    phrase("%s/%s", ab->folder.path,

@@ -5,6 +5,7 @@
 
 #include "analysis/cpu_time.h"
 #include "base/phrase.h"
+#include "base/text.h"
 #include "cmd/cmd.h"
 #include "cmd/unequal_work.h"
 #include "cmd/verdict.h"
@@ -22,6 +23,8 @@ static const char help[] =
 	"  --full                every figure and note, not only what moved most\n"
 	"  --format FORMAT       text, csv, markdown or html\n"
 	"  -o, --output FILE     instead of standard output\n"
+	"  --base-name NAME, --new-name NAME\n"
+	"                        what the verdict calls each side, if not its kernel\n"
 	"  --engines A,B         engine A is the base and B the new; or A alone, on both\n"
 	"  --allocators [A,B]    IOVA allocator A is the base and B the new: two of\n"
 	"                        rbtree, maple and augmented; default rbtree,maple\n"
@@ -73,6 +76,18 @@ static int set_allocators(const struct option_row *row, const char *value,
 	return 0;
 }
 
+static int set_name(const struct option_row *row, const char *value,
+		    struct error *err)
+{
+	struct side *side = row->context;
+
+	if (!*value)
+		return fail(err, "give a name, or leave it out",
+			    "--%s cannot be empty", row->name);
+	text_replace(&side->name, value);
+	return 0;
+}
+
 /* Returns -1 to go on, else the exit status. */
 static int parse(int argc, char **argv, struct request *request)
 {
@@ -83,6 +98,8 @@ static int parse(int argc, char **argv, struct request *request)
 		  .choice = &request->verdict.format },
 		{ "full", .flag = &request->verdict.full },
 		{ "output", 'o', .text = &request->output },
+		{ "base-name", .then = set_name, .context = &sides[BASE] },
+		{ "new-name", .then = set_name, .context = &sides[NEW] },
 		{ "engines", .text = &engines },
 		{ "allocators", .is_value = is_meant_as_allocators,
 		  .then = set_allocators, .context = sides },

@@ -18,6 +18,8 @@ static const char *side_text(const struct comparison *cmp, enum side_name name)
 	const struct side *base = &cmp->sides[BASE], *new = &cmp->sides[NEW],
 			  *side = &cmp->sides[name];
 
+	if (side->name)
+		return side->name;
 	if (base->allocator != new->allocator)
 		return phrase("the %s allocator", side->allocator->name);
 	if (base->engine && strcmp(base->engine, new->engine) != 0)
