@@ -147,7 +147,7 @@ def test_empty_groups_share_a_note_with_zero_and_unobservable(recording):
         {**allocations([]), **unseen},
         notes=["Engine idle is Linux 1.", "The cgroup was removed."])
     assert re.search(r"\* No events: (engine idle, store \(other\))\. "
-                     r"Unobservable: alloc_iova\. \*", report(path))
+                     r"Unobservable .*: alloc_iova\. \*", report(path))
     assert "The cgroup was removed." in report(path)
     for left_out in "no kprobes; add them", "Engine idle is Linux 1.":
         assert left_out not in report(path)
@@ -214,3 +214,32 @@ def test_text_from_a_recording_stays_text_in_markdown(recording):
 
 def test_an_unknown_format_is_refused():
     assert_refused(run("report", "--format", "html", FIXTURE), 2, "markdown")
+
+
+def test_the_finding_does_not_count_the_unobservable_as_zero(recording):
+    unseen = store("split", [], coverage="unobservable", limit="a", remedy="b")
+    assert report(recording(unseen, store("append", [50] * 500))).startswith(
+        "There were at least 500 events; the costliest timed path is append")
+    assert report(recording(unseen)).startswith("Nothing could be observed.")
+    assert report(recording(store("split", []))).startswith("No event was see")
+
+
+def test_an_iova_call_is_not_given_as_a_part_of_the_tree(recording):
+    assert ("of the tree's time). Of all that was probed, the costliest path "
+            "is alloc_iova ok (rbtree).") in report(recording(
+                allocations([900] * 50), profile=profile(store=30, iova=70)))
+
+
+def test_the_domain_in_the_worst_trouble_leads(tmp_path):
+    content = json.loads(FIXTURE.with_stem("version-1-domains").read_text())
+    assert "request failed" in report(
+        FIXTURE.with_stem("version-1-domains")).split(" kernel ")[0]
+    content["domains"] = [
+        {**domain, "number": number}
+        for number, domain in enumerate(content["domains"] * 4, 1)]
+    (tmp_path / "many").write_text(json.dumps(content))
+    text = report(tmp_path / "many")
+    assert "There is trouble in 11 other domains too." in text
+    assert "the trouble of 8 more domains" in text
+    assert text.count("* alloc_iova: ") == 1
+    assert report(tmp_path / "many", "--full").count("* alloc_iova: ") == 12

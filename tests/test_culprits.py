@@ -25,7 +25,7 @@ def functions(item):
 
 @in_guest("""
 maplescope record --slow 100us -o r.json -- maplescope bench iova-stall >report
-maplescope record -- true >idle
+maplescope record --full -- true >idle
 """, boot="icount", **ON_BOTH_ENDS)
 def test_the_stall_is_blamed_on_searching(job):
     recording = job.recording("r.json")

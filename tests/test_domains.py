@@ -9,7 +9,7 @@ from iova_cases import (BURST, LEAKED, LEAKING_FUNCTION, MAPPINGS, MIB,
                         MISSES_WITH_FIXED_DEPOT)
 from other_kernels import OUR_ALLOCATORS
 
-RECORD = "maplescope record --op alloc_iova --sampling off"
+RECORD = "maplescope record --full --op alloc_iova --sampling off"
 ALLOCATORS = ["rbtree", "maple", "augmented"]
 WITH_OUR_ALLOCATORS = {"kernels": [f"gcc-{name}" for name in OUR_ALLOCATORS],
                        "only": True}
@@ -18,7 +18,12 @@ WITH_OUR_ALLOCATORS = {"kernels": [f"gcc-{name}" for name in OUR_ALLOCATORS],
 def summaries(job, name="report"):
     """Each domain's part of the report, in one line."""
     return [" ".join(part.split()) for part in job.text(name).split("\n\n")
-            if part.startswith("Domain ")]
+            if part.startswith("Domain ") and "* alloc_iova: " in part]
+
+
+def each_domain(job):
+    """Each domain's figures, with its part of the report."""
+    return list(zip(domains(job), summaries(job), strict=True))
 
 
 def domains(job, name="r.json"):
@@ -68,7 +73,7 @@ def test_a_depot_that_overflows_is_told_from_a_cold_cache(job):
 class TestFailures:
     def test_a_failure_has_its_size_and_limit_and_the_free_space(self, job):
         found = [(domain, summary) for domain, summary
-                 in zip(domains(job), summaries(job))
+                 in each_domain(job)
                  if "rbtree allocator of engine no_retry" not in summary]
         assert len(found) == 5 * 3 - 1
         for domain, summary in found:
@@ -119,7 +124,7 @@ class TestFailures:
 """, boot="iova-cases", **ONLY_LATEST)
 def test_a_flushed_cache_is_neither_an_overflow_nor_a_failure(job):
     assert [domain["tree"] for domain in domains(job)] == ALLOCATORS
-    for domain, summary in zip(domains(job), summaries(job)):
+    for domain, summary in each_domain(job):
         assert domain["cache_flushes"] == domain["failures"] == 5
         assert "failed" not in domain and held_and_cached(domain) == (0, 0)
         assert "cache flushed after failures" in summary
@@ -137,7 +142,7 @@ printf '%s\\n' 'maplescope capture 1' 'domain 1 4096 1' \\
 """, boot="iova-cases", **ONLY_LATEST)
 def test_each_kind_of_request_is_told_from_the_others(job, probe):
     assert [domain["tree"] for domain in domains(job)] == ALLOCATORS
-    for domain, summary in zip(domains(job), summaries(job)):
+    for domain, summary in each_domain(job):
         assert [each["kind"] for each in domain["failed"]] == [
             "first_try", "fast", "aligned"]
         assert " 2 requests failed." in summary
@@ -154,7 +159,7 @@ def test_each_kind_of_request_is_told_from_the_others(job, probe):
 """, boot="iova-cases", **ONLY_LATEST)
 def test_the_gaps_of_a_deep_tree_are_all_found(job):
     assert [domain["tree"] for domain in domains(job)] == 2 * ALLOCATORS
-    for domain, summary in zip(domains(job), summaries(job)):
+    for domain, summary in each_domain(job):
         failed, = domain["failed"]
         assert failed["count"] == domain["failed_requests"] == 5
         assert failed["free"] == {"pages": 6000, "largest_gap": 2,
@@ -175,7 +180,7 @@ def test_the_gaps_of_a_deep_tree_are_all_found(job):
 class TestLeaks:
     def test_a_leak_is_shown_with_its_stack(self, job):
         assert [domain["tree"] for domain in domains(job)[:3]] == ALLOCATORS
-        for domain, summary in zip(domains(job)[:3], summaries(job)):
+        for domain, summary in each_domain(job)[:3]:
             holder, = domain["holders"]
             assert holder["ranges"] == held_and_cached(domain)[0] == LEAKED
             assert domain["most_held"] == LEAKED + 1
@@ -186,7 +191,7 @@ class TestLeaks:
 
     def test_ranges_that_are_replaced_or_set_up_once_are_no_leak(self, job):
         assert len(domains(job)) == 4 * 3
-        for domain, summary in zip(domains(job)[3:], summaries(job)[3:]):
+        for domain, summary in each_domain(job)[3:]:
             assert sum(each["ranges"] for each in domain["holders"]) == 200
             assert "leak" not in summary and "Never freed" not in summary
 

@@ -79,7 +79,7 @@ def test_make_and_make_run(debian, has_qemu):
             build/maplescope vm --kernel {kernel} -- sh -ec '
                 for options in "--probe fentry --capture my.capture" \\
                                "--probe kprobe --stacks --slow 1us"; do
-                    maplescope record --op all $options -- \\
+                    maplescope record --full --op all $options -- \\
                         maplescope bench mmap
                 done' 2>&1""")
         assert "refuses" not in reports

@@ -138,6 +138,6 @@ def test_a_damaged_profile_is_refused(write, rows, cause):
 
 
 def test_an_older_recording_has_none():
-    assert "Profile" not in report(FIXTURE)
+    assert "rofile" not in report(FIXTURE, "--full")
     assert_refused(run("export", "--format", "profile", FIXTURE), 1,
                    "no profile", "older")

@@ -15,14 +15,14 @@ def record_under_strace(tmp_path, *options):
 
 def test_btf_is_opened_once_and_kallsyms_never(tmp_path):
     result, calls = record_under_strace(tmp_path, "-e", "trace=openat")
-    assert result.returncode == 0 and "Splits have no" not in result.stdout
+    assert result.returncode == 0
     assert calls.count("/sys/kernel/btf/vmlinux") == 1
     assert "kallsyms" not in calls
 
 
 @in_guest("""
 unshare -m sh -c 'mount --bind /dev/null /proc/kallsyms
-    maplescope record --op store -o r.json -- known_stores 300'
+    maplescope record --full --op store -o r.json -- known_stores 300'
 """, kernels=["6.1", "6.12", "latest"])
 def test_no_source_needs_the_list_of_symbols(job):
     recording = job.recording("r.json")

@@ -225,22 +225,62 @@ struct diagnosis diagnose_domain(const struct recording *rec,
 	return found;
 }
 
-bool domain_is_troubled(const struct recording *rec,
-			const struct iova_domain_report *domain)
+/* The worst comes last. What holds up I/O now is worse than what may do so later. */
+enum trouble {
+	TROUBLE_NONE,
+	TROUBLE_OVERFLOW,
+	TROUBLE_LEAK,
+	TROUBLE_FAILURES,
+	TROUBLE_WAITS,
+	TROUBLE_LONG_CALLS,
+};
+
+static enum trouble trouble_of(const struct recording *rec,
+			       const struct iova_domain_report *domain)
 {
 	struct diagnosis found = diagnose_domain(rec, domain);
 
-	return found.long_calls || found.allocs_wait || found.frees_wait ||
-	       found.timer_waits || found.others_wait ||
-	       found.queue_contended || found.overflows || found.leaks ||
-	       found.fails;
+	if (found.long_calls)
+		return TROUBLE_LONG_CALLS;
+	if (found.allocs_wait || found.frees_wait || found.timer_waits ||
+	    found.others_wait || found.queue_contended)
+		return TROUBLE_WAITS;
+	if (found.fails)
+		return TROUBLE_FAILURES;
+	if (found.leaks)
+		return TROUBLE_LEAK;
+	return found.overflows ? TROUBLE_OVERFLOW : TROUBLE_NONE;
 }
 
-const struct iova_domain_report *
-find_troubled_domain(const struct recording *rec)
+bool domain_is_troubled(const struct recording *rec,
+			const struct iova_domain_report *domain)
 {
+	return trouble_of(rec, domain) != TROUBLE_NONE;
+}
+
+size_t count_troubled_domains(const struct recording *rec)
+{
+	size_t count = 0;
+
 	for_each_in(domain, rec->details.domains, rec->details.nr_domains)
-		if (domain_is_troubled(rec, domain))
-			return domain;
-	return NULL;
+		count += domain_is_troubled(rec, domain);
+	return count;
+}
+
+const struct iova_domain_report *find_worst_domain(const struct recording *rec)
+{
+	const struct iova_domain_report *worst = NULL;
+	enum trouble most = TROUBLE_NONE;
+
+	for_each_in(domain, rec->details.domains, rec->details.nr_domains) {
+		enum trouble trouble = trouble_of(rec, domain);
+
+		if (trouble > most || (worst && trouble == most &&
+				       domain->stats.long_search_ns >
+					       worst->stats.long_search_ns)) {
+			most = trouble;
+			worst = domain;
+		}
+	}
+	return worst;
 }

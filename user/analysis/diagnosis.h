@@ -23,9 +23,9 @@ struct diagnosis diagnose_domain(const struct recording *rec,
 /* Whether any of that is true of it. */
 bool domain_is_troubled(const struct recording *rec,
 			const struct iova_domain_report *domain);
-/* The first such domain, or NULL. */
-const struct iova_domain_report *
-find_troubled_domain(const struct recording *rec);
+size_t count_troubled_domains(const struct recording *rec);
+/* The one of those in the worst trouble, or NULL. */
+const struct iova_domain_report *find_worst_domain(const struct recording *rec);
 
 /* Why the per-CPU cache did not serve the requests of one size. */
 enum miss_cause {

@@ -25,7 +25,7 @@ static bool has_events(const struct recording *rec)
 
 const struct series *leading_series(const struct recording *rec)
 {
-	const struct iova_domain_report *domain = find_troubled_domain(rec);
+	const struct iova_domain_report *domain = find_worst_domain(rec);
 	const struct series *of_domain =
 		domain ? recording_find(rec, &domain->key) : NULL;
 	struct ranking ranking = rank_series(rec);

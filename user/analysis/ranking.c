@@ -121,6 +121,9 @@ struct ranking rank_series(const struct recording *rec)
 	recording_for_each_series(rec, series) {
 		double ns;
 
+		ranking.has_unobservable_path |=
+			series->coverage == COVERAGE_NONE &&
+			recording_group_count(rec, &series->key);
 		if (!is_ranked(series))
 			continue;
 		ranking.events += series->count;

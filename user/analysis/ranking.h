@@ -31,6 +31,7 @@ struct ranking {
 	const struct series
 		*close_second; /* one that takes nearly as much; or NULL */
 	uint64_t events, untimed_events;
+	bool has_unobservable_path; /* beside paths that had events */
 };
 
 struct ranking rank_series(const struct recording *rec);

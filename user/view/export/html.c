@@ -88,16 +88,15 @@ static void print_method(struct page *page, const struct recording *rec)
 
 void html_export(FILE *out, const struct recording *rec)
 {
-	size_t troubled_domains = 0;
+	size_t troubled_domains = count_troubled_domains(rec);
 	struct page page;
 
 	page_begin(&page, out, rec->command ?: rec->target);
 	print_first_screen(&page, rec);
 	print_histograms(&page, rec);
-	if (find_troubled_domain(rec)) {
+	if (troubled_domains) {
 		page_section(&page, FOLD_OPEN, "IOVA domains in trouble");
-		troubled_domains =
-			domains_print_some(page.out, MARKUP_HTML, rec, true);
+		domains_print_some(page.out, MARKUP_HTML, rec, true);
 	}
 	print_caveats(&page, rec);
 	if (profile_totals(&rec->profile).cpu.samples >=

@@ -6,6 +6,7 @@
 #include "view/words.h"
 
 #define LEAKS_SHOWN 3
+#define OTHER_VERDICTS_SHOWN 3
 
 static const char *size_class_name(int size)
 {
@@ -169,7 +170,7 @@ static void print_holders(FILE *out, enum markup markup,
 			     domain->holders);
 }
 
-static void print_domain(FILE *out, enum markup markup,
+static void print_domain(FILE *out, enum markup markup, const char *title,
 			 const struct recording *rec,
 			 const struct iova_domain_report *domain)
 {
@@ -177,11 +178,7 @@ static void print_domain(FILE *out, enum markup markup,
 	double search_ns = (double)stats->alloc_ns - (double)stats->wait_ns;
 
 	print_gap(out, markup);
-	/* The report's finding has the verdict on that one. */
-	print_title(out, markup, "%s",
-		    domain == find_troubled_domain(rec) ?
-			    domain_name(domain) :
-			    domain_summary(rec, domain));
+	print_title(out, markup, "%s", title);
 	print_note(
 		out, markup,
 		"alloc_iova: %s calls, %s failed; %s had the 32-bit limit, and %s of those failed.",
@@ -200,33 +197,50 @@ static void print_domain(FILE *out, enum markup markup,
 	print_sizes(out, markup, rec, domain);
 }
 
-size_t domains_print_some(FILE *out, enum markup markup,
-			  const struct recording *rec, bool troubled)
+void domains_print_some(FILE *out, enum markup markup,
+			const struct recording *rec, bool troubled)
 {
-	size_t count = 0;
+	for_each_in(domain, rec->details.domains, rec->details.nr_domains)
+		if (domain_is_troubled(rec, domain) == troubled)
+			print_domain(out, markup, domain_summary(rec, domain),
+				     rec, domain);
+}
 
-	for_each_in(domain, rec->details.domains, rec->details.nr_domains) {
-		if (domain_is_troubled(rec, domain) != troubled)
-			continue;
-		print_domain(out, markup, rec, domain);
-		count++;
-	}
-	return count;
+/* The worst domain's figures, whose verdict is in the finding, and the others' verdicts. */
+static void print_briefly(FILE *out, enum markup markup,
+			  const struct recording *rec)
+{
+	const struct iova_domain_report *worst = find_worst_domain(rec);
+	size_t quiet = rec->details.nr_domains - count_troubled_domains(rec);
+	size_t others = 0;
+
+	if (worst)
+		print_domain(out, markup, domain_name(worst), rec, worst);
+	if (rec->details.nr_domains > !!worst)
+		print_gap(out, markup);
+	for_each_in(domain, rec->details.domains, rec->details.nr_domains)
+		if (domain != worst && domain_is_troubled(rec, domain) &&
+		    others++ < OTHER_VERDICTS_SHOWN)
+			print_note(out, markup, "%s",
+				   domain_summary(rec, domain));
+	if (others > OTHER_VERDICTS_SHOWN)
+		print_note(out, markup, "--full has the trouble of %s.",
+			   counted_text(others - OTHER_VERDICTS_SHOWN,
+					"more domain"));
+	if (quiet)
+		print_note(out, markup, "Nothing stands out in %s.",
+			   counted_text(quiet, worst ? "other IOVA domain" :
+						       "IOVA domain"));
 }
 
 void domains_print(FILE *out, enum markup markup, enum verbosity verbosity,
 		   const struct recording *rec)
 {
-	size_t troubled = domains_print_some(out, markup, rec, true);
-	size_t quiet = rec->details.nr_domains - troubled;
-
-	if (verbosity == VERBOSITY_FULL) {
-		domains_print_some(out, markup, rec, false);
-	} else if (quiet) {
-		print_gap(out, markup);
-		print_paragraph(out, markup, "Nothing stands out in %s.",
-				counted_text(quiet,
-					     troubled ? "other IOVA domain" :
-							"IOVA domain"));
+	if (verbosity == VERBOSITY_BRIEF) {
+		print_briefly(out, markup, rec);
+		return;
 	}
+	for_each_in(domain, rec->details.domains, rec->details.nr_domains)
+		print_domain(out, markup, domain_summary(rec, domain), rec,
+			     domain);
 }

@@ -50,7 +50,7 @@ void empty_groups_print(FILE *out, enum markup markup,
 	static const char *const labels[NR_COVERAGES] = {
 		[COVERAGE_COMPLETE] = "No events",
 		[COVERAGE_PARTIAL] = "None seen, but some may be missed",
-		[COVERAGE_NONE] = "Unobservable",
+		[COVERAGE_NONE] = "Unobservable (see --full)",
 	};
 	const char *text = "";
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/diagnosis.h"
+#include "analysis/essentials.h"
 #include "analysis/ranking.h"
 #include "analysis/stalls.h"
 #include "model/coverage.h"
@@ -98,26 +99,30 @@ static const char *name_durations(const struct recording *rec,
 static const char *name_stalls(const struct recording *rec,
 			       const struct operation *op)
 {
-	const struct iova_domain_report *domain = find_troubled_domain(rec);
+	const struct iova_domain_report *domain = find_worst_domain(rec);
 	struct stalls stalls = find_stalls(rec, op);
-	/* With the details that the advice asks for, a domain's verdict says it better. */
-	bool has_details = rec->details.nr_domains;
+	bool advice_was_taken = rec->details.nr_domains;
 
-	if (!stalls.count || (domain && !strcmp(domain->key.op, op->name)))
+	if (!stalls.count)
+		return "";
+	/* That domain's verdict says it better. */
+	if (domain && !strcmp(domain->key.op, op->name) &&
+	    diagnose_domain(rec, domain).long_calls)
 		return "";
 	return phrase("%s stalled: %s%s to %s() took %s (%s in all).%s",
 		      op->stall_title, stalls.is_lower_bound ? "at least " : "",
 		      counted_text(stalls.count, "call"), op->function,
 		      name_durations(rec, &stalls),
 		      counted_text(stalls.of_calls, "call"),
-		      op->stall_advice && !has_details ?
+		      op->stall_advice && !advice_was_taken ?
 			      phrase(" %s", op->stall_advice) :
 			      "");
 }
 
 static const char *name_trouble(const struct recording *rec)
 {
-	const struct iova_domain_report *domain = find_troubled_domain(rec);
+	const struct iova_domain_report *domain = find_worst_domain(rec);
+	size_t troubled = count_troubled_domains(rec);
 	const char *text = "";
 
 	if (domain)
@@ -125,6 +130,10 @@ static const char *name_trouble(const struct recording *rec)
 	if (domain && coverage_group_has_loss(rec, &domain->key))
 		append_sentences(
 			&text, "These figures lack the calls that were lost.");
+	if (troubled > 1)
+		append_sentences(&text, phrase("There is trouble in %s too.",
+					       counted_text(troubled - 1,
+							    "other domain")));
 	for_each_operation(op)
 		append_sentences(&text, name_stalls(rec, op));
 	return text;
@@ -141,7 +150,9 @@ static const char *name_leading_path(const struct recording *rec)
 	if (ranking.outcome == UNRANKED_LOST)
 		return "too many events were lost to rank the paths";
 	if (ranking.outcome != RANKED)
-		return phrase("the commonest path is %s",
+		return phrase("the commonest %spath is %s",
+			      ranking.has_unobservable_path ? "observable " :
+							      "",
 			      path_with_place(&ranking.commonest->key));
 	if (ranking.runner_up)
 		second = phrase(", or perhaps %s",
@@ -151,7 +162,7 @@ static const char *name_leading_path(const struct recording *rec)
 				path_with_place(&ranking.close_second->key));
 	if (!ranking.costliest->hist.timed)
 		subject = "by estimate the costliest path";
-	else if (ranking.untimed_events)
+	else if (ranking.untimed_events || ranking.has_unobservable_path)
 		subject = "the costliest timed path";
 	return phrase("%s is %s%s", subject,
 		      path_with_place(&ranking.costliest->key), second);
@@ -161,7 +172,7 @@ static const char *name_leading_path(const struct recording *rec)
 static const char *describe_events(const struct recording *rec)
 {
 	struct ranking ranking = rank_series(rec);
-	bool lower_bound = false;
+	bool lower_bound = ranking.has_unobservable_path;
 
 	if (ranking.outcome == UNRANKED_NO_EVENTS)
 		return ranking_finding(rec);
@@ -179,13 +190,33 @@ const char *recording_finding(const struct recording *rec)
 	const char *text = name_trouble(rec);
 	/* After a stall, which path is the costliest goes without saying. */
 	bool names_path = !*text;
-	const char *share = profile_finding(
-		&rec->profile, names_path ? name_leading_path(rec) : NULL);
+	const char *path = names_path ? name_leading_path(rec) : NULL;
+	/* An IOVA call must not read as a part of the maple tree's time. */
+	bool is_of_tree = path &&
+			  operation_named(leading_series(rec)->key.op)->trees;
+	const char *share =
+		profile_finding(&rec->profile, is_of_tree ? path : NULL);
 
 	if (!share && names_path)
 		append_sentences(&text, describe_events(rec));
 	append_sentences(&text, share ?: profile_why_no_share(&rec->profile));
+	if (share && path && !is_of_tree)
+		append_sentences(&text,
+				 phrase("Of all that was probed, %s.", path));
 	return text;
+}
+
+static const char *why_nothing_is_ranked(const struct recording *rec)
+{
+	bool any_observable = false;
+
+	recording_for_each_series(rec, series) {
+		if (series->count)
+			return "No event is of an operation that this maplescope can rank.";
+		any_observable |= series->coverage != COVERAGE_NONE;
+	}
+	return any_observable ? "No event was seen during this recording." :
+				"Nothing could be observed.";
 }
 
 const char *ranking_finding(const struct recording *rec)
@@ -195,7 +226,7 @@ const char *ranking_finding(const struct recording *rec)
 	if (ranking.outcome == RANKED)
 		return name_costliest(rec, &ranking);
 	if (ranking.outcome == UNRANKED_NO_EVENTS)
-		return "None of the recorded operations was seen during this recording.";
+		return why_nothing_is_ranked(rec);
 	return phrase("%s The commonest path seen is %s, with %s events.",
 		      why_unranked(rec, &ranking),
 		      series_name(&ranking.commonest->key),

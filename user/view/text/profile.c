@@ -150,6 +150,13 @@ static void print_blind_spots(FILE *out, enum markup markup,
 			strcmp(profile->event, EVENT_CYCLES) ?
 				"code that runs with interrupts off (such as most IOVA calls), " :
 				"");
+	else
+		print_note(
+			out, markup,
+			"Samples miss %sinlined tree code, and frees by RCU.",
+			strcmp(profile->event, EVENT_CYCLES) ?
+				"code with interrupts off, " :
+				"");
 	if (misses_many_samples(profile))
 		print_note(
 			out, markup,
@@ -201,8 +208,7 @@ void profile_print(FILE *out, enum markup markup, enum verbosity verbosity,
 			out, markup, "Profile: %s samples by %s%s",
 			count_text(totals.cpu.samples + totals.probe.samples),
 			profile->event,
-			is_full ? "" :
-				  "; shares omit the probes and frees by RCU");
+			is_full ? "" : "; shares omit the probes");
 		print_activities(out, markup, verbosity, rec);
 	}
 	if (!is_full)

@@ -86,8 +86,11 @@ const char *profile_why_no_share(const struct profile *profile)
 {
 	if (profile->event)
 		return phrase(
-			"The profile has too few samples (%s); record for longer, or with --sampling 100us.",
-			count_text(profile_totals(profile).cpu.samples));
+			"The profile has too few samples (%s); record for longer%s.",
+			count_text(profile_totals(profile).cpu.samples),
+			is_densely_sampled(profile) ?
+				"" :
+				", or with --sampling 100us");
 	return profile->limit ? phrase("There is no profile, as %s; %s.",
 				       profile->limit, profile->remedy) :
 				"";

@@ -58,10 +58,10 @@ const char *domain_name(const struct iova_domain_report *domain);
 const char *domain_summary(const struct recording *rec,
 			   const struct iova_domain_report *domain);
 
-/* The figures of the IOVA domains that are in trouble, or of the others. Says how many. */
-size_t domains_print_some(FILE *out, enum markup markup,
-			  const struct recording *rec, bool troubled);
-/* The first, and then the others, or only their number. */
+/* The figures of the IOVA domains that are in trouble, or of the others. */
+void domains_print_some(FILE *out, enum markup markup,
+			const struct recording *rec, bool troubled);
+/* Every domain's figures or, in a brief report, only the worst one's. */
 void domains_print(FILE *out, enum markup markup, enum verbosity verbosity,
 		   const struct recording *rec);
 
