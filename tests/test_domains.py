@@ -263,7 +263,7 @@ BLOCKED = KNOWN + f"""
 set -- {" ".join(WAITS)}
 for run in runs/*.json; do
     mv $run $1.json
-    maplescope report $1.json >$1.report
+    maplescope report --full $1.json >$1.report
     shift
 done
 """

@@ -73,4 +73,4 @@ def test_the_stall_has_no_slow_mode(job):
     row = job.recording("r.json").row(op="alloc_iova", path="ok",
                                       tree=allocator_of(job))
     assert int(row["timed"]) > 50_000 and int(row["max_ns"]) < 100_000
-    assert "linear search" not in job.text("report")
+    assert "stalled" not in job.text("report")

@@ -150,7 +150,7 @@ def test_lockdown(job):
 
 @in_guest("""
 for probe in fentry kprobe; do
-    maplescope record --full --timing tracepoint --probe $probe --stacks -- true
+    maplescope record --full --timing tracepoint --probe $probe --stacks true
 done
 """, kernels=["6.1"])
 def test_the_programs_for_stacks_fit_the_verifiers_limits(job):
