@@ -31,7 +31,7 @@ def test_one_architecture_has_all_those_figures(side):
     both = runs_on(side, "a", "aarch64"), runs_on(side, "b", "aarch64", 2)
     assert {metric for _, metric in rows(*both)} >= {
         "share_pct", "p50_ns", "total_ns", "rate", "cpu_ns", "untraced_ns"}
-    assert "architecture" not in text(*both)
+    assert "architecture" not in text("--full", *both)
     assert gate(*both).returncode == 1
 
 
@@ -45,8 +45,9 @@ def test_across_architectures_only_counts_are_compared(side, clock):
         "The architectures differ, so only counts are compared; the count "
         "that moved most is split (vma), from 500 to 1,000 a run.")
     for form in "text", "markdown", "html":
-        shown = text("--format", form, *both)
-        assert shown.count("Warning") == 1
+        shown = text("--full", "--format", form, *both)
+        # A page has it on its first screen too.
+        assert shown.count("Warning") == (2 if form == "html" else 1)
         assert "ran on x86_64, and the new side on aarch64." in shown
         for absent in "p50", "net mean", "CPU time", "own rate", "percentiles":
             assert absent not in shown

@@ -16,7 +16,7 @@ from replays import (CAPTURE_FIXTURE, random_events, sources,
 PATHS = ["exact_fit", "append", "slot_store", "node_store", "split",
          "rebalance", "spanning", "store_root"]
 STATES = {"higher": "more that moved", "lower": "more that moved",
-          "same": "unchanged", "unsure": "too noisy to tell",
+          "same": "unchanged", "unsure": "unsure",
           "too noisy": "too noisy to tell"}
 
 
@@ -85,7 +85,7 @@ def shown_rows(*args):
 def assert_fits_a_screen(output):
     lines = output.splitlines()
     assert len(lines) <= 40 and max(map(len, lines)) <= 80, output
-    assert re.match("Slower: |Faster: |No change |Cannot tell ", output)
+    assert re.match("(Slower|Faster|Mixed): |No change |Cannot tell ", output)
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -107,6 +107,7 @@ def test_each_full_row_is_shown_or_counted(tmp_path, case):
     counted = Counter({"more that moved": len(shown_rows(*sides))})
     for part in re.search(r"Not shown: (.*?)\.", text(*sides))[1].split(", "):
         number, state = part.split(" ", 1)
+        state = state.replace("with too few runs to tell", "unsure")
         counted[state] += int(number)
     assert counted == expected
 
@@ -123,10 +124,13 @@ def test_each_full_row_is_shown_or_counted(tmp_path, case):
     (1200, dict(each=[{"kernel": {"release": name}} for name in "78"]),
      "Slower: the stores take 20.0% more instructions on 8 than on 7,"),
     (1000, dict(each=[{"rate": 100}, {"rate": 80}]),
-     "Slower: the workload makes 20.0% fewer operations an emulated second"),
-    (1200, dict(untraced_ns=10**9), "No change overall: the workload takes as "
-     "many instructions on the new side as on the base, to within 1%; but the "
-     "stores take 20.0% more instructions."),
+     "Slower: the workload makes 20.0% fewer operations for the same number "
+     "of instructions on the new side"),
+    (1200, dict(untraced_ns=10**9), "No change overall, unless the workload "
+     "runs for a fixed time: the workload takes as many instructions on the "
+     "new side as on the base, to within 1%; but the stores take 20.0% more "
+     "instructions."),
+    (1000, dict(rate=100), "No change overall: the workload makes as many"),
     (800, dict(each=[{}, {"exit_status": 139}]),
      "Cannot tell whether the workload is slower on the new side than on the "
      "base: the command's exit status differs."),
@@ -153,7 +157,7 @@ def test_the_verdict_owns_up_to_a_loss(tmp_path):
 
     said = verdict(*pair(tmp_path, calls(), calls(
         coverage="partial", limit="l", remedy="r"), clock="instructions"))
-    assert said.startswith("No change overall: the stores ")
+    assert said.startswith("No change in what was measured: the stores ")
     assert said.endswith("too many IOVA calls were lost to compare their "
                          "time.")
 
@@ -266,7 +270,7 @@ def test_one_source_gets_a_row_for_each_path_and_a_count_of_the_rest():
 
 
 def test_the_verdict_uses_the_names_that_it_is_given(tmp_path):
-    sides = one_path(tmp_path, 2000)
+    sides = one_path(tmp_path, 1200)
     assert " on my\\x1bfix than on v7.3" in verdict(
         "--base-name", "v7.3", "--new-name", "my\x1bfix", *sides)
     assert run("compare", "--new-name", "", *sides).returncode == 2

@@ -59,6 +59,9 @@ def test_one_layout_fails_no_gate(tmp_path, clock, others, verdict):
     assert gate(*sides).returncode == 125
     assert (f"without layout 7 the change is {others - 1:+.1%}"
             in finding(*sides))
+    if verdict == "higher":
+        assert re.match(r"Slower: the workload may take .* "
+                        r"\(\+2\.0% without layout 7\)\.", text(*sides))
     assert "3 runs of each layout" in gate(*sides).stderr
 
 

@@ -266,7 +266,8 @@ def test_a_loss_marks_only_what_it_can_touch(side):
 def test_an_unknown_path_that_no_call_took_is_hidden(side):
     folder = side("a", [[calls("ok", [1000] * 9, **PARTIAL),
                          calls("unknown", [])]])
-    assert "unknown" not in report(folder, "--full") + text(folder, folder)
+    assert "unknown" not in report(folder, "--full")
+    assert "unknown" not in text("--full", folder, folder)
     assert "* alloc_iova (counts are lower bounds)" in report(folder)
 
 

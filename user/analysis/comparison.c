@@ -69,6 +69,7 @@ static void destroy_item(struct item *item)
 		free(item->sides[side].counted_runs.values);
 		free(item->sides[side].timed_runs.values);
 		free(item->sides[side].probe_ns.values);
+		free(item->sides[side].slowest_ns.values);
 		free(item->sides[side].mean_margin_ns.values);
 		free(item->sides[side].resolution_ns.values);
 	}
@@ -295,6 +296,8 @@ static void add_total(struct comparison *cmp, struct item *item,
 		    !is_picked(cmp, side, &series->key))
 			continue;
 		observed = true;
+		item->lacks_slowest |= series->hist.timed &&
+				       slowest_are_left_out(series);
 		partial = partial ||
 			  coverage_group_is_partial(rec, &series->key);
 		time_total_add(&run, rec, series);
@@ -308,6 +311,7 @@ static void add_total(struct comparison *cmp, struct item *item,
 		double covered = run.count - run.left_out;
 
 		sample_add(&mine->resolution_ns, run.resolution_ns / covered);
+		sample_add(&mine->slowest_ns, run.slowest_ns / covered);
 		mine->fewest_timed = MIN(mine->fewest_timed, (uint64_t)covered);
 	}
 	add_value(item, side, METRIC_COUNT, run.count);

@@ -60,6 +60,7 @@ struct item {
 	struct series_key key;
 	const struct item *joins; /* a series' total, or NULL */
 	const struct op_total *sum_of; /* what a total is */
+	bool lacks_slowest; /* a total whose paths' times leave out their slowest 1% */
 	bool is_scaled; /* its total time is for the base's amount of work */
 	struct result results[NR_METRICS];
 	struct item_side {
@@ -76,6 +77,8 @@ struct item {
 		double sum_scale; /* makes a sum over the runs that of such a run */
 		struct sample probe_ns, mean_margin_ns;
 		struct sample resolution_ns; /* of one event */
+		/* Of a total: what the slowest 1% would add to each run's mean event */
+		struct sample slowest_ns;
 		uint64_t fewest_timed;
 		struct hist pooled;
 	} sides[NR_SIDES];
@@ -141,6 +144,7 @@ struct comparison {
 
 	/* Set by gate_mark(): the figure that failed --fail-above or left it in doubt; or NULL. */
 	const struct result *stopped_gate;
+	bool gate_failed;
 };
 
 struct comparison *comparison_create(void);

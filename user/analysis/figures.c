@@ -5,16 +5,31 @@
 #include "analysis/resolution.h"
 #include "ops/ops.h"
 
-double typical_ns(const struct series *series, double *margin)
+bool slowest_are_left_out(const struct series *series)
 {
 	/* A replay has taken its interrupts out already. */
-	bool trim = operation_named(series->key.op)->slowest_are_noise &&
-		    !series_source_is(series, SOURCE_REPLAY);
-	uint64_t dropped = trim ? series->hist.timed / 100 : 0;
+	return operation_named(series->key.op)->slowest_are_noise &&
+	       !series_source_is(series, SOURCE_REPLAY);
+}
+
+double typical_ns(const struct series *series, double *margin)
+{
+	uint64_t dropped =
+		slowest_are_left_out(series) ? series->hist.timed / 100 : 0;
 	double raw_ns = hist_trimmed_mean(&series->hist, dropped, margin);
 
 	*margin += (double)series->probe_margin_ns;
 	return fmax(raw_ns - (double)series->probe_ns, 0);
+}
+
+/* What the events that typical_ns() leaves out would add to it. */
+static double slowest_add_ns(const struct series *series)
+{
+	double margin;
+
+	return fmax(hist_mean(&series->hist) - (double)series->probe_ns -
+			    typical_ns(series, &margin),
+		    0);
 }
 
 bool mean_stands_for_all(const struct recording *rec,
@@ -41,6 +56,7 @@ void time_total_add(struct time_total *total, const struct recording *rec,
 		return;
 	}
 	total->ns += count * typical_ns(series, &margin);
+	total->slowest_ns += count * slowest_add_ns(series);
 	total->margin_ns += count * margin;
 	total->resolution_ns += count * (double)resolution_ns(rec, series);
 	total->assumed += count - (double)series->hist.timed;

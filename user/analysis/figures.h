@@ -17,9 +17,10 @@
 /* With fewer clock samples, an estimate is mostly chance. */
 #define LEAST_SAMPLES 10
 
+/* Whether its means leave out the slowest 1%, as the operation's row says those are noise. */
+bool slowest_are_left_out(const struct series *series);
 /*
- * The net mean duration of a series that has some. It leaves out the slowest
- * 1% if the operation's row says that those are noise.
+ * The net mean duration of a series that has some, without those.
  * The buckets' width, and on a coarse clock the probe's cost, leave it uncertain
  * by about @margin.
  */
@@ -43,6 +44,7 @@ bool includes_nested_calls(const struct series_key *key);
 /* The net time of several series. */
 struct time_total {
 	double ns, margin_ns;
+	double slowest_ns; /* what each path's slowest 1% would add to @ns */
 	double resolution_ns; /* that of each event in @ns, summed */
 	/* Events: all that were counted, and those of them that */
 	double count;

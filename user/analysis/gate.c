@@ -258,8 +258,10 @@ void gate_mark(struct comparison *cmp, double percent)
 {
 	const struct item *item = NULL;
 	enum metric metric = NR_METRICS;
+	enum gate gate = gate_check(cmp, percent, &item, &metric);
 
-	if (gate_check(cmp, percent, &item, &metric) == GATE_TREE_FAILED)
+	cmp->gate_failed = gate == GATE_FAILED || gate == GATE_TREE_FAILED;
+	if (gate == GATE_TREE_FAILED)
 		cmp->stopped_gate = &cmp->cpu->tree->result;
 	else if (metric != NR_METRICS)
 		cmp->stopped_gate = &item->results[metric];

@@ -28,7 +28,7 @@ enum gate {
 enum gate gate_check(const struct comparison *cmp, double percent,
 		     const struct item **item, enum metric *metric);
 
-/* Sets cmp->stopped_gate, so that a brief text shows that row. */
+/* Sets cmp->stopped_gate and cmp->gate_failed, for the verdict and the brief table. */
 void gate_mark(struct comparison *cmp, double percent);
 
 #endif

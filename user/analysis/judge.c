@@ -19,6 +19,7 @@
 static void find_medians(struct item *item, enum side_name side)
 {
 	sample_sort(&item->sides[side].resolution_ns);
+	sample_sort(&item->sides[side].slowest_ns);
 	for_each_in(result, item->results, NR_METRICS) {
 		struct sample *runs = &result->runs[side];
 

@@ -25,13 +25,31 @@ struct candidate {
 	size_t position; /* in the full tables */
 };
 
-static enum row_state state_of(const struct result *result)
+static bool has_too_few_runs(const struct comparison *cmp,
+			     const struct row *row)
 {
+	const struct result *result = row->result;
+
+	if (row->part)
+		return cmp->cpu->evidence == CPU_TENTATIVE;
+	return cmp->runs_needed && !isnan(result->p_holm) &&
+	       !result->by_layout && !result->may_be_drift;
+}
+
+static enum row_state state_of(const struct comparison *cmp,
+			       const struct row *row)
+{
+	const struct result *result = row->result;
+
 	if (surely_moved(result))
 		return ROW_MOVED;
 	if (is_surely_same(result))
 		return ROW_UNCHANGED;
-	return isnan(result->change) ? ROW_NOT_COMPARED : ROW_UNCERTAIN;
+	if (isnan(result->change))
+		return ROW_NOT_COMPARED;
+	if (result->verdict == VERDICT_SAME)
+		return ROW_TOO_NOISY;
+	return has_too_few_runs(cmp, row) ? ROW_TOO_FEW_RUNS : ROW_UNSURE;
 }
 
 /* A path's count and mean say why its total time and its percentiles moved. */
@@ -62,6 +80,9 @@ static enum rank rank_of(const struct comparison *cmp,
 		return RANK_GATE;
 	if (row->result == outcome->main.result)
 		return RANK_VERDICT;
+	for_each_in(exception, outcome->exceptions, outcome->nr_exceptions)
+		if (row->result == exception->result)
+			return RANK_SUMMARY;
 	if (row->result == outcome->other.result ||
 	    (row->item && row->metric == METRIC_LIVE_BYTES))
 		return RANK_SUMMARY;
@@ -162,7 +183,7 @@ struct moves moves_choose(const struct comparison *cmp, size_t most)
 		    adds_something(cmp, &moves.shown, next))
 			*APPEND(moves.shown.all, moves.shown.count) = next->row;
 		else
-			moves.hidden[state_of(next->row.result)]++;
+			moves.hidden[state_of(cmp, &next->row)]++;
 	}
 	free(sorted);
 	free(rows.all);

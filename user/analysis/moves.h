@@ -8,7 +8,9 @@
 
 enum row_state {
 	ROW_MOVED,
-	ROW_UNCERTAIN, /* "unsure" or "too noisy" */
+	ROW_TOO_FEW_RUNS, /* "unsure", as its test needs more */
+	ROW_TOO_NOISY,
+	ROW_UNSURE, /* for another reason, such as drift */
 	ROW_UNCHANGED,
 	ROW_NOT_COMPARED,
 	NR_ROW_STATES

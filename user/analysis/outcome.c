@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/outcome.h"
 #include "analysis/cpu_cause.h"
+#include "analysis/doubt.h"
 #include "analysis/explanation.h"
 #include "analysis/highlights.h"
+#include "analysis/omissions.h"
 
 static enum answer answer_of(const struct result *result, bool is_rate)
 {
@@ -47,26 +49,36 @@ static struct measure measure_whole(const struct comparison *cmp)
 	return whole;
 }
 
-/* The total that the explanation splits, unless only the tree's CPU time moved. */
-static struct measure measure_part(const struct comparison *cmp,
-				   const struct explanation *why)
+static struct measure measure_total(const struct item *total)
 {
-	struct measure part = {};
+	return (struct measure){
+		.kind = MEASURE_TOTAL,
+		.item = total,
+		.result = &total->results[METRIC_TOTAL],
+		.answer = answer_of(&total->results[METRIC_TOTAL], false),
+	};
+}
 
-	if (why->total) {
-		part.kind = MEASURE_TOTAL;
-		part.item = why->total;
-		part.result = &why->total->results[METRIC_TOTAL];
-		part.answer = answer_of(part.result, false);
-	}
-	if (measure_moved(&part) || !cpu_is_compared(cmp) ||
-	    !surely_moved(&cmp->cpu->tree->result))
-		return part;
+static struct measure measure_tree(const struct comparison *cmp)
+{
+	if (!cpu_is_compared(cmp))
+		return (struct measure){};
 	return (struct measure){
 		.kind = MEASURE_TREE,
 		.result = &cmp->cpu->tree->result,
 		.answer = answer_of(&cmp->cpu->tree->result, false),
 	};
+}
+
+/* The total that the explanation splits, unless only the tree's CPU time moved. */
+static struct measure measure_part(const struct comparison *cmp,
+				   const struct explanation *why)
+{
+	struct measure part = {}, tree = measure_tree(cmp);
+
+	if (why->total)
+		part = measure_total(why->total);
+	return !measure_moved(&part) && measure_moved(&tree) ? tree : part;
 }
 
 /* A sure change in a part says more than a doubt about the whole, unless the part is a trifle. */
@@ -110,9 +122,75 @@ static void fall_back_on_paths(const struct comparison *cmp,
 		};
 }
 
+static void add_if_exception(struct outcome *outcome, struct measure part)
+{
+	if (!measure_moved(&part) || part.answer == outcome->main.answer)
+		return;
+	for_each_in(known, outcome->exceptions, outcome->nr_exceptions)
+		if (known->result == part.result)
+			return;
+	if (outcome->nr_exceptions < MOST_EXCEPTIONS)
+		outcome->exceptions[outcome->nr_exceptions++] = part;
+}
+
+static void find_exceptions(const struct comparison *cmp,
+			    struct outcome *outcome)
+{
+	struct measure tree = measure_tree(cmp);
+
+	add_if_exception(outcome, outcome->other);
+	for_each_item_of(cmp, ITEM_TOTAL, total)
+		if (!item_is_incidental(cmp, total))
+			add_if_exception(outcome, measure_total(total));
+	/* The tree's time holds the stores', so once is enough to say that it moved that way. */
+	for_each_in(known, outcome->exceptions, outcome->nr_exceptions)
+		if (known->answer == tree.answer)
+			return;
+	add_if_exception(outcome, tree);
+}
+
+/* Only for a verdict on a part: the workload's own figures hold every event, seen or not. */
+static void find_missing_events(const struct comparison *cmp,
+				struct outcome *outcome)
+{
+	for_each_item_of(cmp, ITEM_TOTAL, total) {
+		if (item_is_active(total) && item_lost_many(total))
+			outcome->lost = total;
+		if (total_is_lopsided(cmp, total) &&
+		    !item_is_incidental(cmp, total))
+			outcome->lopsided = total;
+	}
+	outcome->is_incomplete = outcome->lost || outcome->lopsided ||
+				 (outcome->main.kind == MEASURE_TOTAL &&
+				  total_lacks_some(cmp, outcome->main.item));
+}
+
+static bool may_be_fixed_time(const struct comparison *cmp,
+			      const struct measure *main)
+{
+	if (main->answer != ANSWER_NO_CHANGE)
+		return false;
+	if (main->kind == MEASURE_PROFILE)
+		return !cmp->cpu->is_for_equal_work;
+	return main->kind == MEASURE_WORKLOAD && speed_may_be_hidden(cmp);
+}
+
+static struct row row_that_failed(const struct comparison *cmp)
+{
+	if (!cmp->gate_failed)
+		return (struct row){};
+	for_each_result(cmp, item, metric)
+		if (&item->results[metric] == cmp->stopped_gate)
+			return (struct row){ item, metric,
+					     .result = cmp->stopped_gate };
+	return (struct row){ .part = cmp->cpu->tree,
+			     .result = cmp->stopped_gate };
+}
+
 struct outcome outcome_of(const struct comparison *cmp)
 {
-	struct outcome outcome = { .unlikeness = unlikeness_of(cmp) };
+	struct outcome outcome = { .unlikeness = unlikeness_of(cmp),
+				   .failed = row_that_failed(cmp) };
 	struct measure whole, part;
 	struct explanation why;
 	bool is_of_part;
@@ -128,21 +206,34 @@ struct outcome outcome_of(const struct comparison *cmp)
 	outcome.is_unresolved = why.unresolved;
 	if (outcome.main.kind == MEASURE_NONE)
 		fall_back_on_paths(cmp, &outcome);
-	/* The workload's own figures hold every event, lost or not. */
-	for_each_item_of(cmp, ITEM_TOTAL, total)
-		if (is_of_part && item_is_active(total) &&
-		    item_lost_many(total))
-			outcome.lost = total;
+	if (is_of_part)
+		find_missing_events(cmp, &outcome);
+	find_exceptions(cmp, &outcome);
+	outcome.may_be_fixed_time = may_be_fixed_time(cmp, &outcome.main);
+	outcome.is_mixed =
+		outcome.main.answer == ANSWER_FASTER &&
+		(cmp->gate_failed || (is_of_part && outcome.nr_exceptions));
+	if (outcome.main.answer == ANSWER_SLOWER)
+		outcome.failed = (struct row){};
 	return outcome;
 }
 
-bool total_lacks_some(const struct item *total)
+bool measure_is_for_equal_work(const struct comparison *cmp,
+			       const struct measure *measure)
 {
-	for_each_in(side, total->sides, NR_SIDES)
-		if (side->total.left_out > TRIFLING_SHARE * side->total.count ||
-		    side->lost_ratio > 0)
-			return true;
-	return false;
+	if (measure->item)
+		return measure->kind == MEASURE_TOTAL &&
+		       measure->item->is_scaled;
+	return measure->kind != MEASURE_WORKLOAD && cmp->cpu->is_for_equal_work;
+}
+
+bool measure_is_tentative(const struct comparison *cmp,
+			  const struct measure *measure)
+{
+	return (measure_moved(measure) &&
+		rests_on_one_layout(measure->result)) ||
+	       (cmp->work.is_doubtful &&
+		measure_is_for_equal_work(cmp, measure));
 }
 
 bool profile_agrees(const struct comparison *cmp, const struct measure *measure)

@@ -4,7 +4,7 @@
 
 /* The answer to a comparison's question: is the new side slower or faster? */
 
-#include "analysis/comparison.h"
+#include "analysis/rows.h"
 
 enum answer {
 	ANSWER_CANNOT_TELL,
@@ -39,6 +39,9 @@ struct measure {
 	enum answer answer;
 };
 
+/* Room for every total, the maple tree and a path. */
+#define MOST_EXCEPTIONS 8
+
 struct outcome {
 	enum unlikeness unlikeness;
 	/* The verdict rests on @main. @other is a part of that, or the whole workload. */
@@ -47,6 +50,19 @@ struct outcome {
 	bool is_unresolved;
 	/* A total that lost too many events to compare; or NULL. */
 	const struct item *lost;
+	/* One that has events which only one side could observe; or NULL. */
+	const struct item *lopsided;
+	/* The parts that surely moved, but not as @main did. */
+	struct measure exceptions[MOST_EXCEPTIONS];
+	size_t nr_exceptions;
+	/* @main is faster, but that is not the whole answer. */
+	bool is_mixed;
+	/* @main is a part of the workload, and events are missing from it or beside it. */
+	bool is_incomplete;
+	/* @main did not move, as is bound to happen if the workload runs for a fixed time. */
+	bool may_be_fixed_time;
+	/* What failed --fail-above although @main is not slower. Else its result is NULL. */
+	struct row failed;
 };
 
 struct outcome outcome_of(const struct comparison *cmp);
@@ -57,8 +73,11 @@ static inline bool measure_moved(const struct measure *measure)
 	       measure->answer == ANSWER_FASTER;
 }
 
-/* Whether its time lacks events that were lost, or more than a trifle that were not timed. */
-bool total_lacks_some(const struct item *total);
+/* Whether the size of its change rests on one layout, or on a doubtful amount of work. */
+bool measure_is_tentative(const struct comparison *cmp,
+			  const struct measure *measure);
+bool measure_is_for_equal_work(const struct comparison *cmp,
+			       const struct measure *measure);
 
 /* Whether the profiles surely moved the way that @measure did, and so can say where. */
 bool profile_agrees(const struct comparison *cmp,

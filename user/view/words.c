@@ -29,30 +29,44 @@ const char *clock_unit(enum clock_kind clock)
 	return clock == CLOCK_KIND_INSTRUCTIONS ? "instructions" : "ns";
 }
 
-/* To three significant digits. Each of @units is a thousand of the one before. */
-static const char *scaled(double value, const char *const units[])
+/* To three significant digits and @more. Each of @units is a thousand of the one before. */
+static const char *scaled_finely(double value, const char *const units[],
+				 int more)
 {
 	if (fabs(value) < 999.5)
-		return phrase("%.0f%s", value, *units);
+		return phrase("%.*f%s", more, value, *units);
 	for (; fabs(value) >= 999.5 && units[1]; units++)
 		value /= 1000;
-	return phrase("%.*f%s", (fabs(value) < 9.995) + (fabs(value) < 99.95),
+	return phrase("%.*f%s",
+		      (fabs(value) < 9.995) + (fabs(value) < 99.95) + more,
 		      value, *units);
+}
+
+static const char *scaled(double value, const char *const units[])
+{
+	return scaled_finely(value, units, 0);
 }
 
 static const char *const multiples[] = {
 	"", "k", "M", "G", "T", "P", "E", NULL
 };
 
-const char *duration_text(enum clock_kind clock, double ns)
+const char *fine_duration_text(enum clock_kind clock, double ns,
+			       int more_digits)
 {
 	static const char *const times[] = { "ns", "us", "ms", "s", NULL };
 
 	if (isnan(ns))
 		return "-";
 	if (clock != CLOCK_KIND_INSTRUCTIONS)
-		return scaled(ns, times);
-	return fabs(ns) < 99999.5 ? phrase("%.0f", ns) : scaled(ns, multiples);
+		return scaled_finely(ns, times, more_digits);
+	return fabs(ns) < 99999.5 ? phrase("%.*f", more_digits, ns) :
+				    scaled_finely(ns, multiples, more_digits);
+}
+
+const char *duration_text(enum clock_kind clock, double ns)
+{
+	return fine_duration_text(clock, ns, 0);
 }
 
 const char *clocksource_text(const struct recording *rec)

@@ -9,6 +9,8 @@
 
 /* Three significant digits and a unit, in six columns: 1.23us, or 12.3k instructions. */
 const char *duration_text(enum clock_kind clock, double ns);
+const char *fine_duration_text(enum clock_kind clock, double ns,
+			       int more_digits);
 /* As count_text(), or rounded if that takes more than @width columns. */
 const char *short_count_text(uint64_t count, int width);
 /* Never 0.0% for some, nor 100% for nearly all. */

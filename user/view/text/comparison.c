@@ -65,6 +65,24 @@ const char *item_name(const struct comparison *cmp, const struct item *item)
 	return phrase("%s (%s)", path_name(&item->key), place);
 }
 
+const char *item_group_name(const struct comparison *cmp,
+			    const struct item *item)
+{
+	const char *place = place_of(cmp, &item->key);
+
+	return *place ? phrase("%s (%s)", item->key.op, place) : item->key.op;
+}
+
+const char *row_name(const struct comparison *cmp, const struct row *row)
+{
+	if (row->part)
+		return phrase("%s, in the profile", cpu_part_name(row->part));
+	return phrase("%s, %s",
+		      row->item == cmp->workload ? "the workload" :
+						   item_name(cmp, row->item),
+		      metrics[row->metric].label);
+}
+
 static bool has_shown_row(const struct comparison *cmp, const struct item *item)
 {
 	for (enum metric metric = 0; metric < NR_METRICS; metric++)
@@ -83,27 +101,28 @@ static const char *value_of(const struct comparison *cmp,
 {
 	const struct item_side *mine = &item->sides[side];
 	const struct time_total *total = &mine->total;
-	double value = item->results[metric].medians[side];
-	const char *duration =
-		if_unresolved(duration_text(cmp->sides[side].clock, value),
-			      side_is_unresolved(item, metric, side) ||
-				      both_are_unresolved(item, metric));
+	const double *figures = item->results[metric].medians;
 	const char *rough = mine->lost_ratio > 0 ? "~" : "";
+	const char *figure, *duration;
 
-	if (item->kind == ITEM_MEMORY)
-		return memory_figure_text(metric, value);
-	if (isnan(value) && mine->unobservable)
+	if (item->kind == ITEM_MEMORY &&
+	    (metric != METRIC_LEAF_FILL || isnan(figures[side])))
+		return memory_figure_text(metric, figures[side]);
+	if (isnan(figures[side]) && mine->unobservable)
 		return "unobservable";
-	if (isnan(value))
+	if (isnan(figures[side]))
 		return metric == METRIC_COUNT ? "not recorded" : "-";
-	if (metrics[metric].is_rate)
-		return speed_text(value);
+	figure = figure_text(cmp, metric, figures, side);
+	if (metrics[metric].is_rate || item->kind == ITEM_MEMORY)
+		return figure;
+	duration = if_unresolved(figure,
+				 side_is_unresolved(item, metric, side) ||
+					 both_are_unresolved(item, metric));
 	switch (metric) {
 	case METRIC_SHARE:
-		return phrase("%s%.1f%%", rough, value);
+		return phrase("%s%s", rough, figure);
 	case METRIC_COUNT:
-		return at_least(short_count_text(llround(value), 10),
-				mine->partial);
+		return at_least(figure, mine->partial);
 	case METRIC_TOTAL:
 		return phrase("%s%s",
 			      at_least(duration,
@@ -121,8 +140,7 @@ const char *row_value(const struct comparison *cmp, const struct row *row,
 		      enum side_name side)
 {
 	if (row->part)
-		return duration_text(cmp->sides[side].clock,
-				     row->result->medians[side]);
+		return figure_text(cmp, METRIC_CPU, row->result->medians, side);
 	return value_of(cmp, row->item, row->metric, side);
 }
 

@@ -6,7 +6,7 @@
 #include "view/table.h"
 #include "view/words.h"
 
-/* The first sentence: slower, faster, no change or cannot tell; by how much, and where. */
+/* The first sentence: slower, faster, mixed, no change or cannot tell; by how much, and where. */
 const char *comparison_verdict(const struct comparison *cmp);
 /* The sentences that back it; "" for a replay on one source. */
 const char *comparison_explanation(const struct comparison *cmp);
@@ -81,6 +81,11 @@ const char *engine_suffix(const struct comparison *cmp,
 			  const struct item *item);
 /* "split (vma)" */
 const char *item_name(const struct comparison *cmp, const struct item *item);
+/* "alloc_iova (rbtree)": a series' operation and tree. */
+const char *item_group_name(const struct comparison *cmp,
+			    const struct item *item);
+/* "split (vma), net mean" */
+const char *row_name(const struct comparison *cmp, const struct row *row);
 
 /* Each writes one document. Only a replay has more than one comparison. */
 void comparisons_print(FILE *out, enum markup markup, enum verbosity verbosity,

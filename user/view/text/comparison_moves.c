@@ -11,16 +11,6 @@
 /* A longer name gets a line of its own. */
 #define MOST_NAME_WIDTH 40
 
-static const char *row_name(const struct comparison *cmp, const struct row *row)
-{
-	if (row->part)
-		return phrase("%s, in the profile", cpu_part_name(row->part));
-	return phrase("%s, %s",
-		      row->item == cmp->workload ? "the workload" :
-						   item_name(cmp, row->item),
-		      metrics[row->metric].label);
-}
-
 static int name_width(const struct comparison *cmp, const struct rows *rows)
 {
 	size_t width = LEAST_NAME_WIDTH;
@@ -66,7 +56,9 @@ static const char *hidden_text(const struct moves *moves)
 {
 	static const char *const states[NR_ROW_STATES] = {
 		[ROW_MOVED] = "more that moved",
-		[ROW_UNCERTAIN] = "too noisy to tell",
+		[ROW_TOO_FEW_RUNS] = "with too few runs to tell",
+		[ROW_TOO_NOISY] = "too noisy to tell",
+		[ROW_UNSURE] = "unsure",
 		[ROW_UNCHANGED] = "unchanged",
 		[ROW_NOT_COMPARED] = "not compared",
 	};

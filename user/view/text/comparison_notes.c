@@ -7,6 +7,7 @@
 #include "analysis/explanation.h"
 #include "analysis/highlights.h"
 #include "analysis/odd_layouts.h"
+#include "analysis/omissions.h"
 #include "view/text/comparison.h"
 #include "view/text/layouts.h"
 
@@ -104,6 +105,72 @@ static void note_untimed(struct strlist *notes, const struct comparison *cmp,
 			add_note(notes, "%s", total->sum_of->if_untimed);
 }
 
+static const char *list_unobservable(const struct comparison *cmp,
+				     enum unobservable where)
+{
+	const char *names = "";
+
+	for_each_item_of(cmp, ITEM_SERIES, item)
+		if (where_unobservable(item) == where)
+			phrase_append_once(&names, ", ",
+					   group_is_unobservable_alike(cmp,
+								       item) ?
+						   item_group_name(cmp, item) :
+						   item_name(cmp, item));
+	return names;
+}
+
+static void note_unobservable(struct strlist *notes,
+			      const struct comparison *cmp)
+{
+	static const char *const sides[NR_UNOBSERVABLES] = {
+		[UNOBSERVABLE_ON_BASE] = "the base side only",
+		[UNOBSERVABLE_ON_NEW] = "the new side only",
+		[UNOBSERVABLE_ON_BOTH] = "both sides",
+	};
+
+	for (enum unobservable where = UNOBSERVABLE_ON_BASE;
+	     where < NR_UNOBSERVABLES; where++) {
+		const char *names = list_unobservable(cmp, where);
+
+		if (*names)
+			add_note(notes, "Unobservable on %s: %s.", sides[where],
+				 names);
+	}
+}
+
+static const char *slowest_add_text(const struct comparison *cmp,
+				    const struct item *total,
+				    enum side_name side)
+{
+	enum clock_kind clock = cmp->sides[side].clock;
+
+	return phrase(
+		"%s%s",
+		duration_text(clock,
+			      sample_median(&total->sides[side].slowest_ns)),
+		clock == CLOCK_KIND_INSTRUCTIONS ? " instructions" : "");
+}
+
+static void note_slowest(struct strlist *notes, const struct comparison *cmp,
+			 const struct item *total, enum verbosity verbosity)
+{
+	const char *rule =
+		phrase("The %s' times leave out the slowest 1%% of each path.",
+		       total->sum_of->events_in_full);
+
+	if (slowest_stand_out(cmp, total, BASE) ||
+	    slowest_stand_out(cmp, total, NEW))
+		add_note(
+			notes,
+			"%s Those differ greatly, in every run: they would add %s to the base's mean, and %s to the new side's.",
+			rule, slowest_add_text(cmp, total, BASE),
+			slowest_add_text(cmp, total, NEW));
+	/* The full text has the rule in its legend. */
+	else if (verbosity == VERBOSITY_BRIEF)
+		add_note(notes, "%s", rule);
+}
+
 static bool sweeps_varied_nothing(const struct comparison *cmp)
 {
 	return comparison_has_layouts(cmp) &&
@@ -181,6 +248,10 @@ void comparison_notes(const struct comparison *cmp, enum verbosity verbosity,
 	note_cpu_time(notes, cmp, verbosity);
 	if (cmp->same_clock)
 		note_untimed(notes, cmp, !explain(cmp, &why));
+	note_unobservable(notes, cmp);
+	for_each_item_of(cmp, ITEM_TOTAL, total)
+		if (cmp->same_clock && total->lacks_slowest)
+			note_slowest(notes, cmp, total, verbosity);
 	note_speed(notes, cmp);
 	note_doubts(notes, cmp);
 	/* The full text has these above its table of layouts. */

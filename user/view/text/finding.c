@@ -6,7 +6,7 @@
 #include "analysis/doubt.h"
 #include "analysis/explanation.h"
 #include "analysis/highlights.h"
-#include "analysis/outcome.h"
+#include "analysis/omissions.h"
 #include "view/text/comparison.h"
 #include "view/text/verdicts.h"
 
@@ -17,19 +17,21 @@ static const char *events_of(const struct item *item, enum side_name side,
 }
 
 /* "Total store time", and what it lacks. */
-static const char *name_of_time(const struct item *total)
+static const char *name_of_time(const struct comparison *cmp,
+				const struct item *total)
 {
 	return phrase("Total %s time%s%s", total->sum_of->adjective,
 		      total->is_scaled ? " for equal work" : "",
-		      total_lacks_some(total) ? ", as far as it was measured," :
-						"");
+		      total_lacks_some(cmp, total) ?
+			      ", as far as it was measured," :
+			      "");
 }
 
 static const char *cost_text(const struct comparison *cmp,
 			     const struct item *item, enum side_name side,
-			     double ns)
+			     const double ns[NR_SIDES])
 {
-	const char *cost = duration_text(cmp->sides[BASE].clock, ns);
+	const char *cost = figure_text(cmp, METRIC_MEAN, ns, side);
 
 	return side_is_unresolved(item, METRIC_MEAN, side) ?
 		       phrase("%s (below the resolution)", cost) :
@@ -41,10 +43,11 @@ static const char *describe_costs(const struct comparison *cmp,
 				  double new)
 {
 	enum clock_kind clock = cmp->sides[BASE].clock;
+	const double costs[NR_SIDES] = { base, new };
 
 	return phrase("%s went from %s to %s%s (%s)", item_name(cmp, item),
-		      cost_text(cmp, item, BASE, base),
-		      cost_text(cmp, item, NEW, new),
+		      cost_text(cmp, item, BASE, costs),
+		      cost_text(cmp, item, NEW, costs),
 		      clock == CLOCK_KIND_INSTRUCTIONS ? " instructions" : "",
 		      change_text(100 * (new / base - 1)));
 }
@@ -142,7 +145,7 @@ static const char *describe_no_change(const struct comparison *cmp,
 	const char *interval = interval_text(time);
 
 	return phrase(
-		"%s %s (%s)%s.", name_of_time(total),
+		"%s %s (%s)%s.", name_of_time(cmp, total),
 		is_surely_same(time) ? "is the same" : "is too noisy to tell",
 		*interval ? interval : change_text(time->change),
 		moved ? phrase(", but %s", describe_speed(cmp, moved)) : "");
@@ -153,7 +156,7 @@ static const char *describe_time(const struct comparison *cmp,
 				 const struct explanation *why)
 {
 	const struct result *time = &why->total->results[METRIC_TOTAL];
-	const char *name = name_of_time(why->total);
+	const char *name = name_of_time(cmp, why->total);
 
 	if (time->verdict == VERDICT_SAME)
 		return describe_no_change(cmp, why->total);

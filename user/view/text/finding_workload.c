@@ -26,8 +26,8 @@ static const char *times_text(const struct comparison *cmp,
 {
 	enum clock_kind clock = cmp->sides[BASE].clock;
 
-	return phrase("from %s to %s%s", duration_text(clock, ns[BASE]),
-		      duration_text(clock, ns[NEW]),
+	return phrase("from %s to %s%s", figure_text(cmp, METRIC_CPU, ns, BASE),
+		      figure_text(cmp, METRIC_CPU, ns, NEW),
 		      clock == CLOCK_KIND_INSTRUCTIONS ? " instructions" : "");
 }
 

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
+#include <string.h>
 
 #include "analysis/highlights.h"
 #include "view/text/verdicts.h"
 #include "view/words.h"
+
+#define MOST_MORE_DIGITS 3
+/* A smaller change prints as +0.0%. */
+#define LEAST_PRINTED_CHANGE 0.0005
 
 const char *verdict_text(const struct result *result)
 {
@@ -36,6 +41,34 @@ const char *doubt_text(const struct comparison *cmp,
 	if (cmp->runs_needed && !result->by_layout)
 		return ", but there are too few runs to be sure";
 	return ", but that is not sure";
+}
+
+static const char *with_digits(enum clock_kind clock, enum metric metric,
+			       double value, int more)
+{
+	if (metric == METRIC_SHARE || metric == METRIC_LEAF_FILL)
+		return phrase("%.*f%%", 1 + more, value);
+	if (metric != METRIC_COUNT && !metrics[metric].is_rate)
+		return fine_duration_text(clock, value, more);
+	if (more && value < 1e4)
+		return phrase("%.*f", more, value);
+	return metrics[metric].is_rate ? speed_text(value) :
+					 short_count_text(llround(value), 10);
+}
+
+const char *figure_text(const struct comparison *cmp, enum metric metric,
+			const double figures[NR_SIDES], enum side_name side)
+{
+	enum clock_kind clock = cmp->sides[side].clock;
+	bool differ = !cmp->is_one_sided && figures[BASE] > 0 &&
+		      fabs(figures[NEW] / figures[BASE] - 1) >=
+			      LEAST_PRINTED_CHANGE;
+
+	for (int more = 0; differ && more <= MOST_MORE_DIGITS; more++)
+		if (strcmp(with_digits(clock, metric, figures[BASE], more),
+			   with_digits(clock, metric, figures[NEW], more)) != 0)
+			return with_digits(clock, metric, figures[side], more);
+	return with_digits(clock, metric, figures[side], 0);
 }
 
 const char *speed_text(double per_second)

@@ -16,6 +16,13 @@ const char *interval_text(const struct result *result);
 const char *doubt_text(const struct comparison *cmp,
 		       const struct result *result);
 
+/*
+ * The figure of @side, among two of @metric. It gets more digits if the two would
+ * print alike beside a change that does not print as zero.
+ */
+const char *figure_text(const struct comparison *cmp, enum metric metric,
+			const double figures[NR_SIDES], enum side_name side);
+
 /* With three significant digits or more: "41.9", "95,000" or "1.20G". */
 const char *speed_text(double per_second);
 
