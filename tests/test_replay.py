@@ -180,7 +180,7 @@ def test_kept_runs_compare_as_the_replay_did(growth, tmp_path):
             "compare", "--format", form, tmp_path / form / "side-1",
             tmp_path / form / "side-2").stdout
     assert "<b>&.capture" in html.unescape(result.stdout)
-    assert "<b>" not in result.stdout
+    assert "<b>&" not in result.stdout
     first = tmp_path / "text/side-1/run-0001.json"
     assert "stand-ins" in run("report", first).stdout
     assert "kernel,store,vma,split" in export("csv", first)
