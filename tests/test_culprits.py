@@ -45,10 +45,11 @@ def test_the_stall_is_blamed_on_searching(job):
     assert sum(n for low, n in series["buckets"]
                if low > 5e5) == pytest.approx(stalls, abs=5)
     assert sum(n for low, n in series["buckets"] if low < 5e3) > 50000
-    slowest = of_path(recording, "slow", "ok")[0]
+    # Stalls that are all alike leave only the outer calls among the slowest.
+    slowest = of_path(recording, "slow", "oversize")[0]
     assert slowest["arguments"].startswith("64 pages")
     submit = "__arm64_sys_io_submit" if job.is_arm64 else "__x64_sys_io_submit"
-    assert {"alloc_iova_fast", submit} <= {*functions(slowest)}
+    assert {"iommu_dma_alloc_iova", submit} <= {*functions(slowest)}
     assert recording.losses.keys() == {"slow_buffer_full"}
     assert "Nothing reached" in words(job, "idle")
     assert max(map(len, job.text("report").splitlines())) <= 80

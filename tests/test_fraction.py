@@ -141,4 +141,4 @@ kill $!
 exit $status
 """)
 def test_a_real_time_task_does_not_keep_it_from_ending(job):
-    assert "Stores to address spaces" in job.text("report")
+    assert "This is a summary" in job.text("report")

@@ -155,11 +155,18 @@ static bool describes_idle_engine(const struct recording *rec, const char *note)
 	return describes_one;
 }
 
-/* Each table names its source, and what that source lacks is a limit of its series. */
+/* That the kernel lacks what the better source needs, as the limit of tracepoints says too. */
+static bool repeats_a_remedy(const char *note)
+{
+	return strstr(note, SUBSTITUTE_SOURCE_PHRASE) &&
+	       (strstr(note, "CONFIG_KPROBES") ||
+		strstr(note, "6.12 or later"));
+}
+
 bool note_is_essential(const struct recording *rec, const char *note)
 {
-	return !has_events(rec) || !(strstr(note, SUBSTITUTE_SOURCE_PHRASE) ||
-				     describes_idle_engine(rec, note));
+	return !has_events(rec) ||
+	       !(repeats_a_remedy(note) || describes_idle_engine(rec, note));
 }
 
 /* It explains why the operation has no events, which is odd only if its caller has some. */
