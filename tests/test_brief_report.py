@@ -243,3 +243,12 @@ def test_the_domain_in_the_worst_trouble_leads(tmp_path):
     assert "the trouble of 8 more domains" in text
     assert text.count("* alloc_iova: ") == 1
     assert report(tmp_path / "many", "--full").count("* alloc_iova: ") == 12
+
+
+@pytest.mark.parametrize("unnamed, shown", [(29, True), (31, False)])
+def test_a_sampled_path_is_shown_only_if_no_unnamed_one_can_be_larger(
+        recording, unnamed, shown):
+    samples = profile(store=unnamed)
+    samples["rows"] += [{**profile(store=30)["rows"][0], "path": "append"}]
+    text = lines(recording(store("split", [900]), profile=samples))
+    assert any(line.startswith("    append ") for line in text) == shown

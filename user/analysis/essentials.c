@@ -186,12 +186,27 @@ bool profile_table_is_essential(const struct profile *profile)
 	return profile_totals(profile).tree.samples >= LEAST_PROFILE_SAMPLES;
 }
 
+static uint64_t ns_without_path(const struct profile *profile,
+				const char *activity)
+{
+	uint64_t ns = 0;
+
+	for_each_profile_row(profile, row)
+		if (!*row->key.path && !strcmp(row->key.activity, activity))
+			ns += row->sampled.cpu_ns;
+	return ns;
+}
+
 bool profile_row_is_essential(const struct profile *profile,
 			      const struct profile_row *row)
 {
 	if (row->key.realm != REALM_TREE)
 		return !strcmp(row->key.activity,
 			       activities[ACTIVITY_IOVA].name);
+	/* Alone under its activity it would pass for the largest path, which may be unnamed. */
+	if (*row->key.path &&
+	    row->sampled.cpu_ns <= ns_without_path(profile, row->key.activity))
+		return false;
 	return share_of(row->sampled, profile_totals(profile).tree).percent >=
 	       (*row->key.path ? LEAST_PATH_PERCENT : LEAST_ACTIVITY_PERCENT);
 }
