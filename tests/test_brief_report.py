@@ -252,3 +252,13 @@ def test_a_sampled_path_is_shown_only_if_no_unnamed_one_can_be_larger(
     samples["rows"] += [{**profile(store=30)["rows"][0], "path": "append"}]
     text = lines(recording(store("split", [900]), profile=samples))
     assert any(line.startswith("    append ") for line in text) == shown
+
+
+def test_a_recording_of_healthy_domains_says_so_first(tmp_path):
+    content = json.loads(FIXTURE.with_stem("version-1-domains").read_text())
+    content["domains"] = [{**content["domains"][0], "cache_flushes": 0,
+                           "sizes": []}]
+    (tmp_path / "r").write_text(json.dumps(content))
+    text = report(tmp_path / "r")
+    assert text.startswith("Nothing stands out in 1 IOVA domain. ")
+    assert text.count("Nothing stands out") == 1

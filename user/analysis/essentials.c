@@ -39,6 +39,15 @@ const struct series *leading_series(const struct recording *rec)
 					   ranking.commonest;
 }
 
+bool quiet_domains_lead(const struct recording *rec)
+{
+	const struct series *leading = leading_series(rec);
+
+	return rec->details.nr_domains && !count_troubled_domains(rec) &&
+	       leading && !operation_named(leading->key.op)->trees &&
+	       !series_has_stall(rec, leading);
+}
+
 static bool is_featured(const struct series *series)
 {
 	return op_path_named(operation_named(series->key.op), series->key.path)

@@ -12,6 +12,9 @@
  */
 const struct series *leading_series(const struct recording *rec);
 
+/* Whether the recording is mainly of IOVA calls, and its diagnosis found nothing wrong. */
+bool quiet_domains_lead(const struct recording *rec);
+
 bool row_is_essential(const struct recording *rec, const struct series *series);
 /*
  * The series whose histograms are drawn, in order: featured paths and stalls, and the

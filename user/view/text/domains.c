@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/diagnosis.h"
+#include "analysis/essentials.h"
 #include "view/text/report.h"
 #include "view/words.h"
 
@@ -206,6 +207,16 @@ void domains_print_some(FILE *out, enum markup markup,
 				     rec, domain);
 }
 
+const char *quiet_domains_text(const struct recording *rec)
+{
+	size_t troubled = count_troubled_domains(rec);
+
+	return phrase("Nothing stands out in %s.",
+		      counted_text(rec->details.nr_domains - troubled,
+				   troubled ? "other IOVA domain" :
+					      "IOVA domain"));
+}
+
 /* The worst domain's figures, whose verdict is in the finding, and the others' verdicts. */
 static void print_briefly(FILE *out, enum markup markup,
 			  const struct recording *rec)
@@ -214,6 +225,8 @@ static void print_briefly(FILE *out, enum markup markup,
 	size_t quiet = rec->details.nr_domains - count_troubled_domains(rec);
 	size_t others = 0;
 
+	if (quiet_domains_lead(rec))
+		return;
 	if (worst)
 		print_domain(out, markup, domain_name(worst), rec, worst);
 	if (rec->details.nr_domains > !!worst)
@@ -228,9 +241,7 @@ static void print_briefly(FILE *out, enum markup markup,
 			   counted_text(others - OTHER_VERDICTS_SHOWN,
 					"more domain"));
 	if (quiet)
-		print_note(out, markup, "Nothing stands out in %s.",
-			   counted_text(quiet, worst ? "other IOVA domain" :
-						       "IOVA domain"));
+		print_note(out, markup, "%s", quiet_domains_text(rec));
 }
 
 void domains_print(FILE *out, enum markup markup, enum verbosity verbosity,

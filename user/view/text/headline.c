@@ -197,6 +197,8 @@ const char *recording_finding(const struct recording *rec)
 	const char *share =
 		profile_finding(&rec->profile, is_of_tree ? path : NULL);
 
+	if (quiet_domains_lead(rec))
+		append_sentences(&text, quiet_domains_text(rec));
 	if (!share && names_path)
 		append_sentences(&text, describe_events(rec));
 	append_sentences(&text, share ?: profile_why_no_share(&rec->profile));

@@ -58,6 +58,8 @@ const char *domain_name(const struct iova_domain_report *domain);
 const char *domain_summary(const struct recording *rec,
 			   const struct iova_domain_report *domain);
 
+/* A sentence that counts the domains which are not in trouble. */
+const char *quiet_domains_text(const struct recording *rec);
 /* The figures of the IOVA domains that are in trouble, or of the others. */
 void domains_print_some(FILE *out, enum markup markup,
 			const struct recording *rec, bool troubled);
