@@ -100,7 +100,7 @@ static bool is_always_drawn(const struct recording *rec,
 		best_of_path(rec, series) == series);
 }
 
-/* Of those with enough durations, the one whose add up to the most; or NULL. */
+/* The series with the most time in all, of those with enough events to draw; or NULL. */
 static const struct series *longest_series(const struct recording *rec)
 {
 	const struct series *longest = NULL;

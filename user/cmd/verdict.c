@@ -26,12 +26,12 @@ const struct choices verdict_formats = { formats, ARRAY_SIZE(formats),
 /* A base may be in several comparisons, so @said has the warnings given so far. */
 static void warn_of_replay(const struct side *side, struct strlist *said)
 {
-	const size_t skipped = strlen(REPLAY_WARNING);
+	const size_t skipped = strlen(WARNING_PREFIX);
 
 	for_each_in(note, side->replay_notes.items, side->replay_notes.count) {
 		const char *warning;
 
-		if (strncmp(*note, REPLAY_WARNING, skipped) != 0)
+		if (strncmp(*note, WARNING_PREFIX, skipped) != 0)
 			continue;
 		warning = phrase("%s on %s: %s",
 				 side->conditions[CONDITION_WORKLOAD],

@@ -5,7 +5,7 @@
 #include "model/unknown.h"
 
 /* It starts a note that even a format with no notes must pass on. */
-#define REPLAY_WARNING "Warning: "
+#define WARNING_PREFIX "Warning: "
 
 /* What a replay times besides stores. Each is a mean, in nanoseconds. */
 enum replay_time {

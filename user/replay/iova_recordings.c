@@ -55,7 +55,7 @@ void iova_note_capture(struct recording *rec, const struct steps *steps)
 			counted_text(calls->held_ranges, "range"));
 	iova_steps_doubts(calls, &doubts);
 	for_each_in(doubt, doubts.items, doubts.count)
-		recording_add_note(rec, REPLAY_WARNING "%s.", *doubt);
+		recording_add_note(rec, WARNING_PREFIX "%s.", *doubt);
 	recording_add_note(
 		rec,
 		"Replayed in user space, on one thread: locks and slab are stand-ins, and no timer trims the cache's depot.");

@@ -90,21 +90,21 @@ static void note_capture(struct recording *rec, const struct steps *steps)
 	if (steps->approximate_trees)
 		recording_add_note(
 			rec,
-			REPLAY_WARNING
+			WARNING_PREFIX
 			"%s of the capture's trees existed before it began and start%s from mappings, so the shape is approximate.",
 			count_text(steps->approximate_trees),
 			steps->approximate_trees == 1 ? "s" : "");
 	if (steps->lost)
 		recording_add_note(
 			rec,
-			REPLAY_WARNING
+			WARNING_PREFIX
 			"the capture lost %s event%s, first at line %" PRIu32
 			", from where its trees may differ from the kernel's.",
 			count_text(steps->lost), steps->lost == 1 ? "" : "s",
 			steps->first_loss_line);
 	if (steps->heading.ending == CAPTURE_FULL)
 		recording_add_note(
-			rec, REPLAY_WARNING
+			rec, WARNING_PREFIX
 			"the capture reached its size limit, so it has only the start of the workload.");
 }
 
@@ -168,7 +168,7 @@ void replay_fill_recording(struct recording *rec, const struct runs *runs,
 	if (checking->check->leaked_nodes)
 		recording_add_note(
 			rec,
-			REPLAY_WARNING "%s %s leaked, and outlived every tree.",
+			WARNING_PREFIX "%s %s leaked, and outlived every tree.",
 			count_text(checking->check->leaked_nodes),
 			checking->check->leaked_nodes == 1 ? "node was" :
 							     "nodes were");

@@ -42,7 +42,7 @@ static void print_notes(struct page *page, const struct comparison *cmp,
 
 	comparison_notes(cmp, VERBOSITY_BRIEF, &notes);
 	for_each_in(note, notes.items, notes.count)
-		if (!!strstr(*note, REPLAY_WARNING) == warnings)
+		if (!!strstr(*note, WARNING_PREFIX) == warnings)
 			print_note(page->out, MARKUP_HTML, "%s", *note);
 }
 

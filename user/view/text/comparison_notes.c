@@ -215,7 +215,7 @@ static void note_doubts(struct strlist *notes, const struct comparison *cmp)
 			count_text(cmp->sides[NEW].lost));
 	for (size_t i = 0; i < cmp->nr_warnings; i++)
 		if (cmp->warnings[i] != unequal_work_finding(cmp))
-			add_note(notes, "Warning: %s", cmp->warnings[i]);
+			add_note(notes, WARNING_PREFIX "%s", cmp->warnings[i]);
 	if (drift_left_doubt(cmp))
 		add_note(
 			notes,

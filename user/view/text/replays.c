@@ -90,7 +90,7 @@ static const char *brief_note(const char *note)
 {
 	const char *all_well = strstr(note, " " NO_FAILED_ALLOCATION);
 
-	if (strncmp(note, REPLAY_WARNING, strlen(REPLAY_WARNING)) == 0)
+	if (strncmp(note, WARNING_PREFIX, strlen(WARNING_PREFIX)) == 0)
 		return note;
 	if (!strstr(note, SLOWEST_CALL))
 		return NULL;
