@@ -7,6 +7,7 @@
 /* A kernel from "maplescope build --iova" has set this in its iova.h. */
 #ifndef MS_ALLOCATOR_BEHIND_IOVA_H
 #define MS_ALLOCATOR_BEHIND_IOVA_H MS_RBTREE
+#define IOVA_H_IS_STOCK
 #endif
 
 const enum ms_allocator ms_allocator_behind_iova_h = MS_ALLOCATOR_BEHIND_IOVA_H;
@@ -19,8 +20,11 @@ struct ms_domain {
 static void enlarge_granule(struct iova_domain *iovad, unsigned long granule)
 {
 	iovad->granule = granule;
+#ifdef IOVA_H_IS_STOCK
+	/* Our allocators' domains have no other field that follows the granule. */
 	iovad->dma_32bit_pfn = SZ_4G / granule;
 	iovad->max32_alloc_size = iovad->dma_32bit_pfn;
+#endif
 }
 
 static struct ms_domain *rbtree_create_with(unsigned long granule,
