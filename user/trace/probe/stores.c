@@ -133,8 +133,12 @@ struct store_pace stores_pace(void)
 		batch->units = (double)(now_ns() - start) / ROUNDS_IN_BATCH /
 			       STORES_IN_ROUND / batch->unit_ns;
 	}
+	/*
+	 * On 6.12 about half the batches take a new page for the nodes' slab, which costs
+	 * more than a probe. The median would be now one of those and now not.
+	 */
 	qsort(batches, PACE_BATCHES, sizeof(*batches), quickest_first);
-	return batches[PACE_BATCHES / 2];
+	return batches[PACE_BATCHES / 4];
 }
 
 uint64_t stores_time_added(struct session *session, struct store_pace bare)
