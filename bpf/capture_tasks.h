@@ -34,7 +34,7 @@ static __always_inline struct task_state *task_state(void)
 }
 
 /*
- * From 7.1 on a raw program can be preempted, and its CPU then skips it until that
+ * From 7.0 on a raw program can be preempted, and its CPU then skips it until that
  * task runs again. So spare programs follow it on the same tracepoint, and the first
  * that runs takes the event. They run in the order of @rank, which is 0 for the first.
  * So the task is at a new event if the rank has not risen, or if @hash has changed.

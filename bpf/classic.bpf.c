@@ -2,7 +2,7 @@
 /*
  * Counts stores from the ma_write and ma_op tracepoints, with classic programs.
  *
- * From 7.1 on a raw program can be preempted, and its CPU then skips it until that
+ * From 7.0 on a raw program can be preempted, and its CPU then skips it until that
  * task runs again. A classic one runs with preemption off, and so misses nothing.
  * But it is given only the event's record, and not the ma_state. So the tree is
  * found from the node, and every entry event counts its store as an exact fit

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from captures import INDICES, Capture, paths_of, ranges_in
-from guests import FOR_MODULE, MODULE_ON_OLDEST, ONLY_LATEST, in_guest
+from guests import FOR_MODULE, MODULE_ON_OLDEST, in_guest
 from harness import (MAPLESCOPE, TOOLS, Recording, assert_refused, figures,
                      run)
 from replays import replay
@@ -204,7 +204,7 @@ KNOWN_PAGE = "0x100000000000"  # of known_stores
 @in_guest("""
 maplescope record --op store --sampling off --timing $source \\
     --capture capture -- taskset -c 0 env PROCESSES=4 known_stores $rounds
-""", **ONLY_LATEST)
+""", kernels=["latest"], without=["6.1"])
 def test_tasks_that_are_preempted_in_a_probe_lose_nothing(job, source, rounds):
     assert "nothing lost" in job.text("stderr")
     sets = re.findall(rf"(?m)^set (\d+) {KNOWN_PAGE} ",

@@ -6,6 +6,7 @@
 #include <bpf/bpf.h>
 
 #include "trace/capture/programs.h"
+#include "trace/probe/tracepoints.h"
 #include "trace/source/breakpoint.h"
 
 #include "capture.skel.h"
@@ -20,17 +21,18 @@ static bool uses(const struct capture_programs *programs,
 	return programs->probe && programs->probe->source == source;
 }
 
-/* The big node went in 7.1, which also made raw programs preemptible. */
-static bool needs_spares(const struct session *session)
+/* Raw programs became preemptible in 7.0, the last to have the big node. */
+static bool needs_spares(struct session *session)
 {
-	return !session->kernel.big_node;
+	return !session->kernel.big_node ||
+	       tracepoints_check_raw(session).preemptible;
 }
 
 /* A tracepoint runs its programs in the order of attaching, which is that of the file. */
 static void enable_with_spares(const struct capture_programs *programs,
 			       struct bpf_program *program)
 {
-	int spares = needs_spares(programs->object.session) ? NR_SPARES : 0;
+	int spares = programs->has_spares ? NR_SPARES : 0;
 
 	for (int i = 0; i <= spares; i++) {
 		program_enable(program);
@@ -113,6 +115,7 @@ int capture_programs_attach(struct capture_programs *programs,
 	if (!skel)
 		return -1;
 	programs->probe = probe;
+	programs->has_spares = needs_spares(session);
 	object->cgroup_map = skel->maps.cgroup;
 	bpf_map__set_max_entries(skel->maps.ring, RING_SIZE);
 	choose_programs(programs, skel);
@@ -123,7 +126,7 @@ int capture_programs_attach(struct capture_programs *programs,
 		return refused(session, err);
 	*programs->state = (struct capture_state){
 		.ring_size = RING_SIZE,
-		.has_spares = needs_spares(session),
+		.has_spares = programs->has_spares,
 		.sees_all = !uses(programs, &tracepoint_source),
 	};
 	programs->ring_fd = bpf_map__fd(skel->maps.ring);

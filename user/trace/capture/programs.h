@@ -12,6 +12,7 @@ struct capture_programs {
 	struct probe *probe; /* of the running kernel's stores, or NULL */
 	struct capture_state *state;
 	int ring_fd;
+	bool has_spares; /* see is_new_event() in bpf/capture_tasks.h */
 };
 
 /* Close @programs even if this fails. */
