@@ -32,8 +32,8 @@
  * submitted. Others hold up the scattered ones, whose ends would make more holes,
  * while the reads run; with those they must fit in a queue of 256.
  */
-#define SLOW_AHEAD 12
-#define SLOW_BEHIND 22
+#define SLOW_AHEAD 20
+#define SLOW_BEHIND 14
 #define SLOW_SEGMENTS 7
 #define CACHED (32 * PAGE)
 #define SEGMENTS 250
