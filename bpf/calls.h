@@ -89,16 +89,14 @@ static __always_inline void call_find_and_leave(struct call *call, __u64 now,
 
 /*
  * Before the start and after the stop it does the same work, on TALLY_CALIBRATION.
- * With DETAIL it fills in @counted, and returns what collect_details() does. Functions
- * that are not inlined get that copy, as the whole call would not fit on the stack.
+ * With DETAIL it completes call->counted, and returns what collect_details() does.
  */
-static __always_inline __u64 call_tally_as(struct call *call, __u32 index,
-					   struct counted_event *counted)
+static __always_inline __u64 call_tally(struct call *call, __u32 index)
 {
+	struct counted_event *counted = &call->counted;
 	struct tally *tally = tally_at(index & shared.running);
 
 	if (DETAIL) {
-		*counted = call->counted;
 		counted->tally = index;
 		counted->timed = call->matched;
 	}
@@ -107,13 +105,6 @@ static __always_inline __u64 call_tally_as(struct call *call, __u32 index,
 	if (!call->matched || !tally_time(tally, call->counted.ns))
 		tally->untimed++;
 	return collect_details(call->ctx, counted);
-}
-
-static __always_inline void call_tally(struct call *call, __u32 index)
-{
-	struct counted_event counted;
-
-	call_tally_as(call, index, &counted);
 }
 
 /* How long the current task has waited for a CPU so far; 0 without CONFIG_SCHED_INFO. */

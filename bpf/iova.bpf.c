@@ -43,26 +43,25 @@ static __always_inline void alloc_returned(struct call *call, __u32 slot)
 		call_charge(call, LEVEL_IOVA_CACHE, shared.call_cost_ns);
 	__u64 start = detail_clock(), stack;
 	bool size_aligned = take_flag(call);
-	struct counted_event counted;
 
 	number_domain(call, slot);
-	stack = call_tally_as(call,
-			      IOVA_TALLY(slot, call->result ?
-						       TALLY_ALLOC_OK :
-						       TALLY_ALLOC_FAILED),
-			      &counted);
+	stack = call_tally(call,
+			   IOVA_TALLY(slot, call->result ? TALLY_ALLOC_OK :
+							   TALLY_ALLOC_FAILED));
 	if (!DETAIL)
 		return;
-	domain_alloc(&counted, call->tag, call->result,
-		     start - counted.ns - call->inner_ns);
+	domain_alloc(&call->counted, call->tag, call->result,
+		     start - call->counted.ns - call->inner_ns);
 	/* Within alloc_iova_fast(), what the caller gets is not yet settled. */
 	if (outer)
 		frame_add_details(outer, detail_clock() - start);
 	else if (call->result)
-		domain_hand_out_entry(&counted, slot, call->result, stack);
+		domain_hand_out_entry(&call->counted, slot, call->result,
+				      stack);
 	else
-		domain_failure(&counted, size_aligned ? REQUEST_ALIGNED :
-							REQUEST_UNALIGNED);
+		domain_failure(&call->counted, size_aligned ?
+						       REQUEST_ALIGNED :
+						       REQUEST_UNALIGNED);
 }
 
 static __always_inline void fast_entered(const struct entry *entry,
@@ -91,19 +90,17 @@ static __always_inline __u32 fast_path(const struct call *call)
 static __always_inline void fast_returned(struct call *call, __u32 slot)
 {
 	bool may_flush = take_flag(call);
-	struct counted_event counted;
 	__u64 stack;
 
 	number_domain(call, slot);
-	stack = call_tally_as(call, IOVA_TALLY(slot, fast_path(call)),
-			      &counted);
+	stack = call_tally(call, IOVA_TALLY(slot, fast_path(call)));
 	if (!DETAIL)
 		return;
-	domain_request(&counted, call->inner_calls, call->result);
+	domain_request(&call->counted, call->inner_calls, call->result);
 	if (call->result)
-		domain_hand_out(&counted, call->result, stack);
+		domain_hand_out(&call->counted, call->result, stack);
 	else
-		domain_failure(&counted,
+		domain_failure(&call->counted,
 			       may_flush ? REQUEST_FAST : REQUEST_FIRST_TRY);
 }
 
@@ -121,15 +118,12 @@ static __always_inline void count_free(struct call *call, __u32 slot,
 				       bool can_defer)
 {
 	bool deferred = can_defer && (__u8)call->result;
-	struct counted_event counted;
 
 	number_domain(call, slot);
-	call_tally_as(call,
-		      IOVA_TALLY(slot, deferred ? TALLY_FREE_DEFERRED :
-						  TALLY_FREE_OK),
-		      &counted);
+	call_tally(call, IOVA_TALLY(slot, deferred ? TALLY_FREE_DEFERRED :
+						     TALLY_FREE_OK));
 	if (DETAIL)
-		domain_free(&counted, call->tag);
+		domain_free(&call->counted, call->tag);
 }
 
 /* A program for each kind of free_iova(), so that none has to ask at run time. */

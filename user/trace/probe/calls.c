@@ -197,7 +197,7 @@ static int refused(const struct probe *probe, const char *function,
 	return fail(
 		err,
 		calls_by_kprobe(probe) ?
-			"use a kernel with CONFIG_KPROBE_EVENTS" :
+			SEE_DEBUG :
 			"use a kernel that allows it, with CONFIG_FUNCTION_TRACER and BTF, or try one with 'maplescope vm'",
 		"the kernel refuses %s on %s (%s)", probe->source->name,
 		function, strerror(errno));
