@@ -81,7 +81,8 @@ def check_probed_functions(folder, names):
 
 def test_clang_keeps_what_probes_read_in_the_core(tmp_path):
     make(tmp_path, "latest", CLANG, "kmod/core/timing.ll",
-         "kmod/core/faults.ll", "kmod/iova/maple.ll")
+         "kmod/core/faults.ll",
+         *(f"kmod/iova/{allocator}.ll" for allocator in OUR_ALLOCATORS))
     check_probed_functions(tmp_path, PROBED_IN_CORE | PROBED_IN_EVERY_ENGINE)
 
 
