@@ -3,6 +3,7 @@
 import os
 import pwd
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -119,3 +120,20 @@ def test_without_home_the_cache_is_in_the_users_home():
 def test_bad_input(args, status, phrase):
     run("vm", *args)  # may first fetch the package lists, and say so
     assert_refused(run("vm", *args), status, phrase)
+
+
+@pytest.mark.thorough
+def test_tmp_is_whole_while_the_host_removes_files_from_it(vm):
+    churn = "while :; do touch $0-gone{1..3000}; rm $0-gone{1..3000}; done"
+    prefix = f"/tmp/maplescope-test-{os.getpid()}"
+    for number in range(100):
+        Path(f"{prefix}-kept{number}").touch()
+    churner = subprocess.Popen(["bash", "-c", churn, prefix],
+                               start_new_session=True)
+    try:
+        result = vm("--", "sh", "-c", f"ls {prefix}-kept* | wc -l")
+    finally:
+        os.killpg(churner.pid, signal.SIGKILL)
+        churner.wait()
+        subprocess.run(f"rm {prefix}-*", shell=True, check=True)
+    assert result.stdout == "100\n", result.stderr
