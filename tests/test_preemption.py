@@ -52,6 +52,16 @@ def test_store_counts_equal_the_known_totals(job, source, tasks, cpus, rounds):
     assert not recording.losses.keys() - {"unwatched_callers"}
 
 
+@pytest.mark.parametrize("source, tasks, cpus, rounds", [
+    thorough("off", "PROCESSES=8", "0", 1000)])
+@in_guest(STORES.replace("$prefix ", ""))
+def test_counts_without_timing_are_exact_on_every_kernel(job, source, tasks,
+                                                         cpus, rounds):
+    recording = job.recording("r.json")
+    assert recording.total(tree="vma") == known_total(tasks, rounds)
+    assert not recording.losses
+
+
 @pytest.mark.parametrize("source, tasks, cpus, rounds, prefix", [
     ("tracepoint", "PROCESSES=8", "0", 1000,
      "setpriv --bounding-set=-all,+bpf,+perfmon")], ids=["service"])
@@ -155,10 +165,11 @@ setpriv --bounding-set=-all,+bpf,+perfmon \\
           without=["6.1", "6.12", "6.18", "7.0"])
 def test_classic_and_raw_programs_read_the_same_net_durations(job):
     classic, raw = job.recording("classic.json"), job.recording("raw.json")
-    for path in ("slot_store", "node_store"):
+    # A node store's median is the middle of a bucket that is 16 wide.
+    for path, rounding in ("slot_store", 0), ("node_store", 16):
         key = {"tree": "vma", "path": path}
         assert (int(classic.row(**key)["probe_ns"])
                 > 1.5 * int(raw.row(**key)["probe_ns"]))
         # Calibration takes a few branches that a recording does not.
         assert classic.corrected_median(**key) == pytest.approx(
-            raw.corrected_median(**key), abs=30)
+            raw.corrected_median(**key), abs=30 + rounding)

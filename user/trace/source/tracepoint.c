@@ -30,6 +30,14 @@ static int refused(struct error *err)
 		strerror(errno));
 }
 
+/* They cannot tell which path fills a big node, and the estimates of durations need that. */
+static bool classic_would_serve(const struct tracepoint_probe *self)
+{
+	const struct kernel_features *kernel = &self->probe.session->kernel;
+
+	return !kernel->big_node || (kernel->store_type && !self->timing);
+}
+
 static int tracepoint_open(struct probe *probe, struct error *err)
 {
 	struct tracepoint_probe *self = (struct tracepoint_probe *)probe;
@@ -42,8 +50,8 @@ static int tracepoint_open(struct probe *probe, struct error *err)
 		return fail(err, "use Linux 6.1 or later",
 			    "this kernel has no maple tree");
 	self->timing = tracepoints_time_stores(probe->session);
-	/* Classic programs cost more, and know only the events of 7.1 and later. */
-	if (!kernel->big_node && maple_events_allowed())
+	/* Classic programs cost more, so they serve only where raw ones lose events. */
+	if (classic_would_serve(self) && maple_events_allowed())
 		self->raw = tracepoints_check_raw(probe->session);
 	return tracepoints_open(probe, self->raw.preemptible, nr_tallies,
 				&self->programs, err);
@@ -240,7 +248,7 @@ static void mark_withheld(const struct tracepoint_probe *self,
 			  struct recording *rec)
 {
 	bool classic_would_help = !self->programs.classic &&
-				  !self->probe.session->kernel.big_node;
+				  classic_would_serve(self);
 
 	probe_mark_partial(
 		&self->probe, rec,
