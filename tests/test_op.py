@@ -61,13 +61,14 @@ def test_a_target_applies_to_waits_for_the_lock():
     assert "machine-wide" not in result.stderr
 
 
+# On 6.1 stores are counted by tracepoints, whose programs have fentry's type.
 @in_guest("""
 for op in store free_iova store,free_iova; do
     maplescope record --op $op --sampling off -a -o $op.json -- sh -c '
         cat /proc/$PPID/fdinfo/* 2>/dev/null | grep ^prog_type >$0.types
         maplescope bench dio --size 132K --ops 50' $op
 done
-""", kernels=["6.12"], without=WITHOUT_MODULES, boot="icount")
+""", kernels=["6.12"], without=["6.1", *WITHOUT_MODULES], boot="icount")
 def test_no_program_is_loaded_for_another_operation(job):
     def program_types(op):
         return sorted(job.text(f"{op}.types").split()[1::2])
