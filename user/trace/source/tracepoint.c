@@ -30,7 +30,7 @@ static int refused(struct error *err)
 		strerror(errno));
 }
 
-/* They cannot tell which path fills a big node, and the estimates of durations need that. */
+/* Classic programs cannot tell which path fills a big node, and timing needs to know that. */
 static bool classic_would_serve(const struct tracepoint_probe *self)
 {
 	const struct kernel_features *kernel = &self->probe.session->kernel;
