@@ -115,6 +115,19 @@ def test_the_gate_fails_on_more_than_a_few_nodes(tmp_path, base, new, status):
     assert ("see live_bytes of the trees' memory" in result.stderr) == status
 
 
+@pytest.mark.parametrize("nodes, is_named", [(106, True), (105, False)])
+def test_a_time_that_fails_does_not_hide_the_memory(tmp_path, nodes, is_named):
+    slower = {**TIMES, "split": (1000, 1800)}
+    result = gate(side(tmp_path, "base", *[footprint(100)] * 3),
+                  side(tmp_path, "new", *[footprint(nodes)] * 3, times=slower))
+    assert result.returncode == 1
+    time, *memory = result.stderr.splitlines()
+    assert "a cost rose by more than 5%" in time and "_ns of" in time
+    assert memory == is_named * [
+        "maplescope: memory also rose by more than 5%; "
+        "see live_bytes of the trees' memory"]
+
+
 def test_equal_memory_does_not_pass_unsure_times(tmp_path):
     both = sides(tmp_path, footprint(4), footprint(4), runs=1)
     assert gate(*both).returncode == 125

@@ -223,9 +223,20 @@ static enum gate check_time(const struct comparison *cmp, double percent,
 	return suspect->least < suspect->most ? GATE_ONE_LAYOUT : GATE_UNSURE;
 }
 
+const struct item *gate_failed_memory(const struct comparison *cmp,
+				      double percent)
+{
+	for_each_item_of(cmp, ITEM_MEMORY, item)
+		if (memory_rose_above(item, percent) &&
+		    surely_moved(&item->results[METRIC_LIVE_BYTES]))
+			return item;
+	return NULL;
+}
+
 enum gate gate_check(const struct comparison *cmp, double percent,
 		     const struct item **failed, enum metric *failed_metric)
 {
+	const struct item *memory;
 	enum gate gate;
 
 	if (!cmp->same_architecture)
@@ -237,15 +248,14 @@ enum gate gate_check(const struct comparison *cmp, double percent,
 	if (gate == GATE_FAILED || gate == GATE_TREE_FAILED)
 		return gate;
 	/* Memory can fail a comparison, but says nothing for its time. */
+	memory = gate_failed_memory(cmp, percent);
+	if (memory) {
+		*failed = memory;
+		*failed_metric = METRIC_LIVE_BYTES;
+		return GATE_FAILED;
+	}
 	for_each_item_of(cmp, ITEM_MEMORY, item) {
-		if (!memory_rose_above(item, percent))
-			continue;
-		if (surely_moved(&item->results[METRIC_LIVE_BYTES])) {
-			*failed = item;
-			*failed_metric = METRIC_LIVE_BYTES;
-			return GATE_FAILED;
-		}
-		if (gate == GATE_PASSED) {
+		if (gate == GATE_PASSED && memory_rose_above(item, percent)) {
 			*failed = item;
 			*failed_metric = METRIC_LIVE_BYTES;
 			gate = GATE_UNSURE;

@@ -28,6 +28,10 @@ enum gate {
 enum gate gate_check(const struct comparison *cmp, double percent,
 		     const struct item **item, enum metric *metric);
 
+/* The memory that fails the gate, or NULL. gate_check() names it only if no time fails. */
+const struct item *gate_failed_memory(const struct comparison *cmp,
+				      double percent);
+
 /* Sets cmp->stopped_gate and cmp->gate_failed, for the verdict and the brief table. */
 void gate_mark(struct comparison *cmp, double percent);
 

@@ -83,6 +83,18 @@ static int cannot_tell(double threshold, const char *rest)
 	return EXIT_CANNOT_TELL;
 }
 
+/* A time that fails may do so in one run and not the next, and must not hide the memory. */
+static int fail_on_time(const struct comparison *cmp, double threshold)
+{
+	const struct item *memory = gate_failed_memory(cmp, threshold);
+
+	if (memory)
+		notice("memory also rose by more than %g%%; see %s of %s",
+		       threshold, metrics[METRIC_LIVE_BYTES].name,
+		       item_name(cmp, memory));
+	return EXIT_FAILURE;
+}
+
 int verdict_status(const struct comparison *cmp, double threshold)
 {
 	const struct item *item;
@@ -100,11 +112,13 @@ int verdict_status(const struct comparison *cmp, double threshold)
 		       threshold, metrics[metric].name, item_name(cmp, item),
 		       metrics[metric].is_rate ? ", whose inverse is the cost" :
 						 "");
-		return EXIT_FAILURE;
+		return metric == METRIC_LIVE_BYTES ?
+			       EXIT_FAILURE :
+			       fail_on_time(cmp, threshold);
 	case GATE_TREE_FAILED:
 		notice("a cost rose by more than %g%%; see the CPU time of the maple tree",
 		       threshold);
-		return EXIT_FAILURE;
+		return fail_on_time(cmp, threshold);
 	case GATE_UNSURE:
 		return cannot_tell(
 			threshold,
