@@ -198,3 +198,13 @@ def test_the_size_limit_holds_once_decompressed(tmp_path):
     (tmp_path / "bomb").write_bytes(gzip.compress(b" " * (1 << 20)) * 257)
     assert_refused(run("report", tmp_path / "bomb", preexec_fn=memory_cap), 1,
                    "256 MiB")
+
+
+@pytest.mark.thorough
+@in_guest("""
+maplescope record --probe kprobe --stacks -o r.json -- \\
+    sh -c 'cat /proc/$PPID/fdinfo/* >fdinfo 2>/dev/null; true'
+""", kernels=["6.18"], only=True)
+def test_reading_about_the_kprobes_in_proc_does_not_crash_the_kernel(job):
+    for function in "alloc_iova", "put_iova_domain":
+        assert f"{function}+0x" in job.text("fdinfo")

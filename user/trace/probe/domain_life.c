@@ -134,8 +134,7 @@ static bool attach_kprobes(struct domain_life *life, struct mark *mark,
 		names[i] = phrase("%s%s", prefixes[i], mark->function);
 	if (count && life->kprobe_kind == KPROBE_MULTI)
 		return keep_kprobe(life, mark,
-				   bpf_program__attach_kprobe_multi_opts(
-					   program, NULL, &options));
+				   kprobe_attach_multi(program, &options));
 	for_each_in(name, names, count)
 		if (!keep_kprobe(life, mark,
 				 kprobe_attach_entry(KPROBE_PERF, program,

@@ -64,6 +64,23 @@ void kprobe_prepare(enum kprobe_kind kind, struct bpf_program *program,
 						      BPF_TRACE_KPROBE_MULTI);
 }
 
+struct bpf_link *kprobe_attach_multi(struct bpf_program *program,
+				     struct bpf_kprobe_multi_opts *options)
+{
+	/*
+	 * No program reads these. But without them 6.18 oopses when anything reads the
+	 * link's file in /proc/PID/fdinfo.
+	 */
+	__u64 *cookies = xcalloc(options->cnt, sizeof(*cookies));
+	struct bpf_link *link;
+
+	options->cookies = cookies;
+	link = bpf_program__attach_kprobe_multi_opts(program, NULL, options);
+	options->cookies = NULL;
+	free(cookies);
+	return link;
+}
+
 static struct bpf_link *attach_by_name(enum kprobe_kind kind,
 				       struct bpf_program *program,
 				       const char *function, bool at_return)
@@ -72,8 +89,7 @@ static struct bpf_link *attach_by_name(enum kprobe_kind kind,
 		    .retprobe = at_return);
 
 	if (is_multi(kind, at_return))
-		return bpf_program__attach_kprobe_multi_opts(program, NULL,
-							     &options);
+		return kprobe_attach_multi(program, &options);
 	return bpf_program__attach_kprobe(program, at_return, function);
 }
 
@@ -116,7 +132,7 @@ static struct bpf_link *attach_return_at(enum kprobe_kind kind,
 
 	for (size_t i = 0; i < count; i++)
 		addresses[i] = address;
-	link = bpf_program__attach_kprobe_multi_opts(program, NULL, &options);
+	link = kprobe_attach_multi(program, &options);
 	free(addresses);
 	return link;
 }

@@ -32,6 +32,8 @@ void kprobe_prepare(enum kprobe_kind kind, struct bpf_program *program,
 		    bool at_return);
 
 /* These return NULL and set errno. */
+struct bpf_link *kprobe_attach_multi(struct bpf_program *program,
+				     struct bpf_kprobe_multi_opts *options);
 struct bpf_link *kprobe_attach_entry(enum kprobe_kind kind,
 				     struct bpf_program *program,
 				     const char *function);
