@@ -93,6 +93,11 @@ def boot_for(kernel, boot):
     return "plain" if kernel in WITHOUT_MODULES else "strict"
 
 
+# A sample fell where the kernel's unwind data is wrong; see docs/profile.md.
+UNWINDER_WARNING = ("WARNING: stack going in the wrong direction? "
+                    "at return_to_handler+")
+
+
 class Job:
     def __init__(self, kernel, folder):
         self.is_arm64 = kernel in ARM64
@@ -112,6 +117,7 @@ class Job:
         log = self.text("dmesg")
         if self.kernel in (*BUILT, *OTHER_KERNELS):
             log += self.text("../boot-dmesg")
+        log = log.replace(UNWINDER_WARNING, "")
         for sign in ("WARNING:", "BUG:", "Oops", "Call Trace:", "Call trace:",
                      "turning off the locking correctness validator"):
             assert sign not in log, log
