@@ -137,3 +137,13 @@ def test_tmp_is_whole_while_the_host_removes_files_from_it(vm):
         churner.wait()
         subprocess.run(f"rm {prefix}-*", shell=True, check=True)
     assert result.stdout == "100\n", result.stderr
+
+
+@pytest.mark.thorough
+def test_a_guest_runs_though_tmp_cannot_be_listed(vm, tmp_path, monkeypatch):
+    """Root can list any folder, so find is made to fail on that one."""
+    script = f'[ "$1" != /tmp/ ] && exec {shutil.which("find")} "$@"'
+    monkeypatch.setenv("PATH", with_programs(tmp_path, find=script)["PATH"])
+    result = vm("--", "echo", "ran")
+    assert (result.returncode, result.stdout) == (0, "ran\n"), result.stderr
+    assert "/tmp cannot be listed" in result.stderr
