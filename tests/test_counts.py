@@ -91,6 +91,15 @@ def test_tracepoint_counts_equal_tracefs(job, source, workload):
     check_against_tracefs(job)
 
 
+@pytest.mark.thorough
+@pytest.mark.parametrize("workload", WORKLOADS)
+@pytest.mark.parametrize("source", ["off"])
+@in_guest(BESIDE_TRACEFS, kernels=["7.0"], only=True)
+def test_classic_programs_count_the_paths_of_a_big_node(job, source, workload):
+    """Only 7.0 has both, and only where stores are not timed."""
+    check_against_tracefs(job)
+
+
 @pytest.mark.parametrize("workload", WORKLOADS)
 @pytest.mark.parametrize("source", ["breakpoint"])
 @in_guest(BESIDE_TRACEFS, without=["6.1"])
