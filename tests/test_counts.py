@@ -96,7 +96,7 @@ def test_tracepoint_counts_equal_tracefs(job, source, workload):
 @pytest.mark.parametrize("source", ["off"])
 @in_guest(BESIDE_TRACEFS, kernels=["7.0"], only=True)
 def test_classic_programs_count_the_paths_of_a_big_node(job, source, workload):
-    """Only 7.0 has both, and only where stores are not timed."""
+    """No other kernel has a big node and gets classic programs."""
     check_against_tracefs(job)
 
 

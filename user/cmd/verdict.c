@@ -83,7 +83,7 @@ static int cannot_tell(double threshold, const char *rest)
 	return EXIT_CANNOT_TELL;
 }
 
-/* A time that fails may do so in one run and not the next, and must not hide the memory. */
+/* Call it after naming a timing that rose too much. It names the memory if that did too. */
 static int fail_on_time(const struct comparison *cmp, double threshold)
 {
 	const struct item *memory = gate_failed_memory(cmp, threshold);
