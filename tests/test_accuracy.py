@@ -120,12 +120,14 @@ maplescope record --fraction 10% -o some.json -- $brk
 """, kernels=["7.1"], without=["6.1"], boot="icount")
 def test_a_fraction_keeps_the_counts_and_the_medians(job):
     every, some = job.recording("all.json"), job.recording("some.json")
-    for path in ("slot_store", "node_store"):
+    # A node store's median is the middle of a bucket that is 32 wide, so one
+    # instruction can move it by that much.
+    for path, leeway in ("slot_store", 10), ("node_store", 32):
         key = {"tree": "vma", "path": path}
         assert some.total(**key) == every.total(**key)
         assert 0 < some.total("timed", **key) < some.total(**key) / 4
         assert some.corrected_median(**key) == pytest.approx(
-            every.corrected_median(**key), rel=0.05, abs=10)
+            every.corrected_median(**key), rel=0.05, abs=leeway)
 
 
 @pytest.mark.parametrize("args, phrase", [
