@@ -99,6 +99,19 @@ def test_a_fixed_job_is_compared_by_its_cpu_time(tmp_path):
     assert gate(*pair).returncode == 1
 
 
+@pytest.mark.parametrize("same", ["duration_ns", "command_cpu_ns"])
+@pytest.mark.parametrize("more_ops, per_store", [(26, False), (34, True)])
+def test_a_few_more_stores_in_the_same_time_show_no_fixed_time(
+        tmp_path, same, more_ops, per_store):
+    """Two short jobs can take equally long by chance, as when one waits."""
+    base = traced(400, 9900)
+    new = traced(400 + more_ops, 27000 if same == "duration_ns" else 9900)
+    base[same] = new[same]
+    base["duration_ns"] = max(base["duration_ns"], base["command_cpu_ns"])
+    pair = sides(tmp_path, [base], [new])
+    assert ("compared per store" in finding(*pair)) == per_store
+
+
 @pytest.mark.parametrize("rate", [True, False])
 def test_doing_less_is_not_being_faster(tmp_path, rate):
     pair = sides(tmp_path, fixed_work(1000, 9900, rate),

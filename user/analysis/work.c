@@ -169,6 +169,21 @@ static double fixed_time_ns(const struct sides *sides, measure *amount)
 	return NAN;
 }
 
+/*
+ * Runs whose stores differ by less than a program's start makes did not surely do
+ * different amounts of work. If they took the same time, that shows nothing.
+ */
+static double fixed_time_by_stores_ns(const struct sides *sides)
+{
+	struct sample stores = sample_of(&sides->all, stores_of);
+	bool work_differs = stores.count && stores.values[stores.count - 1] -
+							    stores.values[0] >=
+						    START_UP_STORES;
+
+	free(stores.values);
+	return work_differs ? fixed_time_ns(sides, stores_of) : NAN;
+}
+
 static bool is_busy_storing(const struct run_summaries *runs, double run_ns)
 {
 	return median_of(runs, stores_of) > START_UP_STORES &&
@@ -246,7 +261,7 @@ static struct work work_by_stores(const struct sides *sides, bool in_fixed_time)
 static struct work choose_unit(const struct sides *sides,
 			       struct work_conditions conditions)
 {
-	double fixed_ns = fixed_time_ns(sides, stores_of);
+	double fixed_ns = fixed_time_by_stores_ns(sides);
 	double bench_spread = spread_of(&sides->all, bench_ops_of);
 	bool counts_its_own_work =
 		!isnan(bench_spread) ||
