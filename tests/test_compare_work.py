@@ -325,6 +325,7 @@ def test_waiting_through_a_fixed_time_is_not_being_faster(tmp_path):
     assert headline_change(*pair) == pytest.approx(
         100 * (0.5 * own_time[0] / own_time[1] - 1), abs=0.1)
     assert "of its CPU time" not in finding(*pair)
+    assert "of the traced runs' elapsed time" in text("--full", *pair)
     assert gate(*pair).returncode == 1
 
 

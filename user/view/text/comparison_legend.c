@@ -63,7 +63,9 @@ const char *rows_legend(const struct comparison *cmp, const struct rows *rows)
 		if (row->item && row->metric == METRIC_STORE_RATE)
 			append_sentences(
 				&legend,
-				"Stores/s is of the traced runs' CPU time, less an estimate of the probes'; --rate measures the speed untraced.");
+				phrase("Stores/s is of the traced runs' %s time, less an estimate of the probes'; --rate measures the speed untraced.",
+				       cmp->work.waits_differ ? "elapsed" :
+								"CPU"));
 	append_sentences(&legend, memory_legend(rows));
 	return legend;
 }
