@@ -36,12 +36,8 @@ def against_perf(sources):
     return f"""
     work=(maplescope bench brk --ops 20000)
     cp /proc/kallsyms .
-    # perf's period is fixed, and can fall into step with the loop. One
-    # period can then put a share 5 points out, so there are many.
-    for period in 50021 61001 73009 83003 97001 109001 127031 139021; do
-        perf record -q --no-buildid --no-bpf-event -m 4096 -a -g \\
-            -e cpu-clock -c $period -o /tmp/perf.data -- "${{work[@]}}"
-        mv /tmp/perf.data $period.data
+    for run in 1 2 3 4; do
+        {ROOT}/tests/peers/perf-stacks $run.data "${{work[@]}}"
     done
     for source in {sources}; do
         maplescope record --op store --engine kernel --timing $source \\
