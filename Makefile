@@ -6,7 +6,7 @@
 #   make modules    maplescope.ko and every engine [KERNEL=7.3]
 #   make engine     one engine: SOURCE=tree NAME=name [PATCH=file|glob|folder]
 #   make test       set up and test, on the kernels that differ most
-#   make test-all   the same on every supported kernel
+#   make test-all   the same and the slow tests, on every supported kernel
 #   make bench      what tracing costs and how accurate it is, into results/
 #   make fuzz       fuzz each parser for [SECONDS=600]
 #   make lint       formatters, linters and type checkers

@@ -22,6 +22,7 @@ def flagged(*sides):
             if row["verdict"] in ("higher", "lower")}
 
 
+@pytest.mark.thorough
 def test_like_runs_are_seldom_told_apart(tmp_path):
     runs = [tmp_path / f"{number}.json" for number in range(40)]
     for file in runs:

@@ -156,7 +156,7 @@ for n in 200 400; do
     maplescope record --op store -o $n.json -- \\
         maplescope bench brk --tasks 12 --ops $n
 done
-""", kernels=["6.1", "latest"])
+""", kernels=["latest"])
 def test_preempted_and_migrating_tasks_lose_nothing(job):
     few, many = job.recording("200.json"), job.recording("400.json")
     assert many.total(tree="vma") - few.total(tree="vma") == 12 * 200 * 3

@@ -55,6 +55,7 @@ def test_the_stall_is_blamed_on_searching(job):
     assert max(map(len, job.text("report").splitlines())) <= 80
 
 
+@pytest.mark.thorough
 @in_guest("""
 maplescope record --engine kernel --timing tracepoint --slow 20us \\
     -o r.json -- sh -ec '
@@ -171,7 +172,7 @@ def test_a_full_table_keeps_a_costly_latecomer(tmp_path):
 @in_guest("""
 maplescope record --probe fentry --timing off --stacks -o r.json -- \\
     maplescope bench dio --ops 20
-""", without=WITHOUT_MODULES, boot="strict", kernels=["6.12", "latest"])
+""", without=WITHOUT_MODULES, boot="strict", kernels=["latest"])
 def test_an_address_outside_every_symbol_has_no_name(job):
     stacks = [stack for stack in job.recording("r.json").json["stacks"]
               if stack["op"] == "alloc_iova"]

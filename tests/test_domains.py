@@ -302,7 +302,7 @@ for size in 4K 132K; do
     {RECORD} --probe $probe --stacks -o $size.json -- \\
         maplescope bench dio --size $size --ops 100 >$size.report
 done
-""", without=WITHOUT_MODULES, boot="strict")
+""", without=WITHOUT_MODULES, boot="strict", kernels=["latest"])
 def test_a_disk_holds_as_much_after_its_reads_as_before(job, probe):
     (before,), (after,) = domains(job, "4K.json"), domains(job, "132K.json")
     assert "virtio" in after["device"] and after["frees"] >= 100

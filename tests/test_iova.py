@@ -32,7 +32,8 @@ def check_reads(job, probe):
 
 @pytest.mark.parametrize("probe", ["fentry", "kprobe"])
 @pytest.mark.other_kernels
-@in_guest(READS, without=WITHOUT_MODULES, boot="strict")
+@in_guest(READS, without=WITHOUT_MODULES, boot="strict",
+          kernels=["6.1", "latest"])
 def test_only_oversize_reads_reach_the_allocator(job, probe):
     assert check_reads(job, probe) < 0.005
 
@@ -68,7 +69,7 @@ maplescope record --op store,free_iova -o r.json -- bash -c '
     for seed in 1 2 3 4; do maplescope bench dio --ops 250 --seed $seed & done
     maplescope bench brk --tasks 3 --ops 300
     wait'
-""", without=WITHOUT_MODULES, boot="strict")
+""", without=WITHOUT_MODULES, boot="strict", kernels=["latest"])
 def test_frees_in_interrupts_and_idle_tasks_are_all_counted(job):
     recording = job.recording("r.json")
     frees = recording.row(op="free_iova", path="ok")

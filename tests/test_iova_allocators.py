@@ -60,6 +60,7 @@ def test_a_million_operations_with_failing_allocations(job):
     check_self_tests(job, 1_000_000)
 
 
+@pytest.mark.thorough
 @in_guest("""
 echo 1 >/sys/devices/system/cpu/cpu1/online
 maplescope selftest --engine v6_12 --ops 1000000 iova_concurrent >ktap

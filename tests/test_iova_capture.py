@@ -69,6 +69,7 @@ def test_a_capture_of_a_replay_is_what_was_played(job, tmp_path):
                                                          path) > 0
 
 
+@pytest.mark.thorough
 @in_guest("""
 maplescope bench iova-worst --engine kernel --allocator rbtree --live 20000 \\
     --ops 4e9 &
@@ -99,7 +100,7 @@ maplescope record --capture c -o r.json -- \\
     maplescope bench dio --size 132K --ops 300
 maplescope record --op alloc_iova --capture small --capture-limit 4K -- \\
     maplescope bench dio --ops 300
-""", without=WITHOUT_MODULES, boot="strict")
+""", without=WITHOUT_MODULES, boot="strict", kernels=["latest"])
 def test_a_devices_calls_are_kept_beside_the_stores(job, tmp_path):
     capture, kernel = Capture(job.folder / "c"), job.recording("r.json")
     lost = sum(int(count) for count, in capture.lines_of("calls-lost"))

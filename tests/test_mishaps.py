@@ -113,7 +113,7 @@ for n in 0 300; do
     maplescope record --comm known_stores -o outer$n.json -- \\
         maplescope record -o inner$n.json -- setarch -R known_stores $n
 done
-""", kernels=["6.1", "latest"])
+""", kernels=["latest"])
 def test_two_recorders_at_once(job):
     """The first may have every debug register, and the second then says so."""
     for name in ("inner", "outer"):

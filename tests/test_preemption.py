@@ -35,7 +35,7 @@ def known_total(tasks, rounds):
     ("tracepoint", "PROCESSES=8", "0", 1000),
     ("breakpoint", "PROCESSES=8", "0", 300),
     ("module", "PROCESSES=8", "0", 500),
-    ("tracepoint", "THREADS=2000", "0,1", 5),
+    thorough("tracepoint", "THREADS=2000", "0,1", 5),
     thorough("breakpoint", "THREADS=2000", "0,1", 5),
     thorough("module", "THREADS=2000", "0,1", 5),
     thorough("tracepoint", "PROCESSES=2000", "0,1", 50),

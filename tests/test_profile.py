@@ -72,6 +72,7 @@ def test_shares_are_perfs_under_every_source(job):
     check_against_perf(job)
 
 
+@pytest.mark.thorough
 @in_guest(against_perf("tracepoint"), boot="icount", kernels=["6.1"],
           only=True)
 def test_shares_are_perfs_on_the_oldest_kernel(job):

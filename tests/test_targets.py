@@ -75,7 +75,7 @@ rmdir $unit
 END
 maplescope record --cgroup $unit -o r.json -- bash -e restart
 rm /run/go /run/done
-""", kernels=["6.1", "latest"])
+""", kernels=["latest"])
 def test_a_cgroup_is_followed_through_restarts(job):
     recording = job.recording("r.json")
     assert recording.total(tree="vma") == 3 * 600

@@ -75,6 +75,7 @@ def test_which_kernels_are_unpacked_for_qemu(tmp_path, options, programs,
     assert start.startswith(b"\x7fELF") if unpacked else b"HdrS" in start
 
 
+@pytest.mark.thorough
 def test_an_image_of_ones_own_without_root(vm):
     vm("--timeout", "1s", "--", "true")
     with tempfile.TemporaryDirectory() as name:
